@@ -86,6 +86,15 @@ class SetField:
 
 
 @dataclass(frozen=True)
+class Outdate:
+    """The user said these notes stopped being true, and nothing takes their place."""
+
+    source_id: UUID
+    quote: str
+    note_ids: tuple[UUID, ...]
+
+
+@dataclass(frozen=True)
 class Forget:
     """The user asked for particular things to be forgotten."""
 
@@ -102,7 +111,7 @@ class ForgetEverything:
     quote: str
 
 
-Proposal = SaveNote | SetField | Forget | ForgetEverything
+Proposal = SaveNote | SetField | Outdate | Forget | ForgetEverything
 
 
 @dataclass(frozen=True)
