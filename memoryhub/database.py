@@ -1,0 +1,64 @@
+"""Reaching the configured database, embedded or not, from outside a request."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import psycopg
+from django.conf import settings
+from django.db import connection
+
+from memoryhub.errors import StartupError
+from memoryhub.postgres import Cluster
+
+OLDEST_POSTGRES = 15
+
+
+def embedded_cluster() -> Cluster | None:
+    if not settings.DATABASE_IS_EMBEDDED:
+        return None
+    return Cluster(settings.DATA_DIR, durable=settings.DATABASE_FSYNC)
+
+
+def parameters() -> dict[str, Any]:
+    """libpq parameters for the database that Django uses, which in tests is the test database."""
+    return settings.DATABASE_PARAMETERS | {"dbname": settings.DATABASES["default"]["NAME"]}
+
+
+def url_without_password() -> str:
+    rest = {name: value for name, value in parameters().items() if "password" not in name}
+    user, host, port, name = (
+        quote(rest.pop(part, ""), safe="") for part in ("user", "host", "port", "dbname")
+    )
+    del rest["connect_timeout"]
+    address = (f"{user}@" if user else "") + host + (f":{port}" if port else "")
+    query = f"?{urlencode(rest, quote_via=quote)}" if rest else ""
+    return f"postgresql://{address}/{name}{query}"
+
+
+def connect() -> psycopg.Connection:
+    """A connection of its own, outside Django's pool, or an error that says what is wrong."""
+    try:
+        return psycopg.connect(**parameters(), autocommit=True)
+    except psycopg.Error as error:
+        reason = " ".join(str(error).splitlines()[0].split()).rpartition("failed: ")[2]
+        raise StartupError(
+            f"Cannot reach the database at {url_without_password()} ({reason}). "
+            "Check that it is running, and MEMORYHUB_DATABASE_URL."
+        ) from None
+
+
+@contextmanager
+def available() -> Iterator[Cluster | None]:
+    """Keep the embedded database running, or check that the external one will do."""
+    cluster = embedded_cluster()
+    with cluster.running() if cluster else nullcontext():
+        with connect() as probe:
+            if probe.info.server_version < OLDEST_POSTGRES * 10_000:
+                raise StartupError(f"memoryhub needs PostgreSQL {OLDEST_POSTGRES} or newer.")
+        try:
+            yield cluster
+        finally:
+            connection.close()
+            connection.close_pool()  # type: ignore[attr-defined]

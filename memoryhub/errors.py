@@ -1,0 +1,2 @@
+class StartupError(Exception):
+    """Something the operator must fix. The message is one line and says how."""
