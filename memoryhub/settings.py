@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
+    "apps.index",
 ]
 
 MIDDLEWARE = [
@@ -136,6 +137,7 @@ EMBEDDING_MODEL = env.text("EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
 EMBEDDING_BASE_URL = env.url("EMBEDDING_BASE_URL")
 EMBEDDING_API_KEY = env.text("EMBEDDING_API_KEY")
 MODEL_CACHE_DIR = env.path("MODEL_CACHE_DIR", Path("~/.cache/memoryhub/models"))
+INDEX_CACHE_MB = env.integer("INDEX_CACHE_MB", 128, minimum=0)
 
 LLM_MODEL = env.text("LLM_MODEL")
 LLM_BASE_URL = env.url("LLM_BASE_URL")
@@ -143,4 +145,7 @@ LLM_API_KEY = env.text("LLM_API_KEY")
 
 # Background work
 
-CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {}
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
+    "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
+}

@@ -1,0 +1,1 @@
+"""Ranking as plain NumPy: no Django, no database and no text beyond the query."""

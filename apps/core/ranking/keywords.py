@@ -1,0 +1,52 @@
+"""BM25 over the rows that a search may see, with their own term statistics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.core.ranking.postings import Rows
+from apps.core.ranking.shelf import Shelf
+from apps.core.ranking.vectors import Floats
+from apps.core.text.terms import term_hash
+
+K1 = 1.2
+B = 0.5
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """Where a query's terms occur: one element of `term`, `row` and `gain` for each match."""
+
+    term: Rows
+    row: Rows
+    gain: Floats
+    weights: Floats  # the rarity of each term
+    frequencies: Rows  # in how many rows each term occurs
+    size: int
+
+    def scores(self) -> Floats:
+        return np.bincount(self.row, self.gain, self.size).astype(np.float32)
+
+    def coverage(self) -> Floats:
+        """The share of the query, by rarity, that each row holds: 0 to 1."""
+        held = np.bincount(self.row, self.weights[self.term], self.size)
+        return (held / max(float(self.weights.sum()), 1e-9)).astype(np.float32)
+
+
+def match(shelf: Shelf, terms: Sequence[str], visible: Mask) -> Matches:
+    term, row, counts = shelf.postings.find(np.array([term_hash(t) for t in terms], np.uint32))
+    total = np.count_nonzero(visible)
+    if total < shelf.size:
+        seen = visible[row]
+        term, row, counts = term[seen], row[seen], counts[seen]
+    frequencies = np.bincount(term, minlength=len(terms))
+    weights = np.log1p((total - frequencies + 0.5) / (frequencies + 0.5)).astype(np.float32)
+    lengths = shelf["length"]
+    average = max(float(np.dot(lengths, visible.astype(np.float32))) / max(total, 1), 1.0)
+    damping = lengths[row].astype(np.float32) * (K1 * B / average) + K1 * (1 - B)
+    gain = weights[term] * counts * (K1 + 1) / (counts + damping)
+    return Matches(term, row, gain, weights, frequencies, shelf.size)

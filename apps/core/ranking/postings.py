@@ -1,0 +1,77 @@
+"""An inverted index that grows by appending: sorted runs, merged when they are of like size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Hashes = NDArray[np.uint32]
+Rows = NDArray[np.intp]
+
+SMALL_RUN = 4096
+LARGEST_MERGE = 1_000_000  # bounds the pause that one write can cause
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    terms: Hashes  # distinct and sorted
+    starts: NDArray[np.int32]  # where each term's rows begin, and where the last ends
+    rows: NDArray[np.int32]
+    counts: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, terms: Hashes, rows: NDArray[np.integer]) -> "_Run":
+        pairs = terms.astype(np.uint64) << np.uint64(32) | rows.astype(np.uint64)
+        pairs.sort()
+        edges = _edges(pairs)
+        pairs = pairs[edges[:-1]]
+        terms = (pairs >> np.uint64(32)).astype(np.uint32)
+        starts = _edges(terms)
+        counts = np.minimum(np.diff(edges), 255).astype(np.uint8)
+        return cls(terms[starts[:-1]], starts.astype(np.int32), pairs.astype(np.int32), counts)
+
+    def occurrences(self) -> tuple[Hashes, NDArray[np.int32]]:
+        terms = np.repeat(self.terms, np.diff(self.starts))
+        return np.repeat(terms, self.counts), np.repeat(self.rows, self.counts)
+
+
+def _edges(ordered: NDArray[np.unsignedinteger]) -> Rows:
+    """Where each stretch of equal values starts, and the end of the last."""
+    return np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1], [True])))
+
+
+class Postings:
+    def __init__(self) -> None:
+        self._runs: list[_Run] = []
+
+    @property
+    def nbytes(self) -> int:
+        return sum(8 * len(run.terms) + 5 * len(run.rows) for run in self._runs)
+
+    def add(self, terms: Hashes, rows: Rows) -> None:
+        """Record that `terms[i]` occurs once in `rows[i]`."""
+        if not len(terms):
+            return
+        run = _Run.of(terms, rows)
+        while self._runs and len(self._runs[-1].rows) <= min(
+            max(2 * len(run.rows), SMALL_RUN), LARGEST_MERGE - len(run.rows)
+        ):
+            both = zip(self._runs.pop().occurrences(), run.occurrences(), strict=True)
+            run = _Run.of(*map(np.concatenate, both))
+        self._runs.append(run)
+
+    def find(self, terms: Hashes) -> tuple[Rows, Rows, NDArray[np.uint8]]:
+        """Every match of `terms`, as (index into `terms`, row, times it occurs there)."""
+        which, sizes = [0], [0]
+        rows, counts = [np.empty(0, np.int32)], [np.empty(0, np.uint8)]
+        for run in self._runs:
+            places = np.minimum(run.terms.searchsorted(terms), len(run.terms) - 1)
+            present = np.flatnonzero(run.terms[places] == terms)
+            places = places[present]
+            which += present.tolist()
+            bounds = zip(run.starts[places].tolist(), run.starts[places + 1].tolist(), strict=True)
+            for start, end in bounds:
+                sizes.append(end - start)
+                rows.append(run.rows[start:end])
+                counts.append(run.counts[start:end])
+        return np.repeat(which, sizes), np.concatenate(rows, dtype=np.intp), np.concatenate(counts)

@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+
+
+class IndexConfig(AppConfig):
+    name = "apps.index"
+    verbose_name = "Search index"
+    default_auto_field = "django.db.models.BigAutoField"

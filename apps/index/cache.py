@@ -1,0 +1,129 @@
+"""Each process's copy of the scopes it has lately searched, checked on every use."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+
+from apps.core.embedding.base import Embedder
+from apps.core.ranking.shelf import Shelf
+from apps.index import loading
+from apps.index.models import Change, Scope
+
+# Another process cannot tell this one of an erasure, so idle copies are not kept for long.
+IDLE_SECONDS = 900
+_OVERHEAD_BYTES = 16_384
+_TOLERATED_DEAD_ROWS = 2000
+
+
+@dataclass(slots=True)
+class _Copy:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    shelves: dict[str, Shelf] = field(default_factory=dict)
+    version: int = 0
+    stamp: UUID | None = None
+    model: int | None = None
+    counted_bytes: int = 0
+    used_at: float = 0.0
+
+
+_copies: OrderedDict[UUID, _Copy] = OrderedDict()  # least recently used first
+_lock = threading.Lock()
+_total_bytes = 0
+
+
+@contextmanager
+def opened(scope_id: UUID, stamp: UUID, model: Embedder | None) -> Iterator[Mapping[str, Shelf]]:
+    """A scope's shelves by kind, locked, and at least as new as the `stamp` just read.
+
+    Pass no model to search by keywords alone.
+    """
+    with _lock:
+        copy = _copies.setdefault(scope_id, _Copy())
+        _copies.move_to_end(scope_id)
+        copy.used_at = time.monotonic()
+    with copy.lock:
+        if model and model.tag != copy.model:
+            copy.stamp = None
+        if copy.stamp != stamp:
+            _refresh(scope_id, copy, model)
+        _trim()
+        yield copy.shelves
+
+
+def discard(scope_id: UUID) -> None:
+    with _lock:
+        _evict(scope_id)
+
+
+def size_in_bytes() -> int:
+    return _total_bytes
+
+
+def _refresh(scope_id: UUID, copy: _Copy, model: Embedder | None) -> None:
+    known, copy.stamp = copy.stamp, None  # if this fails halfway, the next use starts afresh
+    tag = model.tag if model else None
+    changes = []
+    if known and tag == copy.model and not any(map(_is_wasteful, copy.shelves.values())):
+        since = Change.objects.filter(scope_id=scope_id, version__gte=copy.version)
+        changes = list(since.order_by("version").values_list("version", "stamp", "removed"))
+    if changes and changes[0][1] == known:
+        removed = np.array([key for *_, keys in changes[1:] for key in keys], np.int64)
+        for shelf in copy.shelves.values():
+            shelf.remove(removed)
+        version, stamp, _ = changes[-1]
+    else:
+        copy.shelves, copy.version, copy.model = {}, 0, tag
+        head = Scope.objects.filter(id=scope_id).values_list("version", "stamp").first()
+        if head is None:
+            return
+        version, stamp = head
+    if version > copy.version:
+        # This may read writes newer than `version`. Reading them again next time does no harm.
+        dimensions = model.dimensions if model else 0
+        for kind, batch in loading.entries_since(scope_id, copy.version, tag, dimensions):
+            if kind not in copy.shelves:
+                copy.shelves[kind] = Shelf(dimensions)
+            copy.shelves[kind].add(batch)
+    copy.version, copy.stamp = version, stamp
+    _resize(scope_id, copy)
+
+
+def _is_wasteful(shelf: Shelf) -> bool:
+    return shelf.dead > max(_TOLERATED_DEAD_ROWS, 0.6 * shelf.size)
+
+
+def _resize(scope_id: UUID, copy: _Copy) -> None:
+    global _total_bytes
+    size = _OVERHEAD_BYTES + sum(shelf.nbytes for shelf in copy.shelves.values())
+    with _lock:
+        if _copies.get(scope_id) is copy:
+            _total_bytes += size - copy.counted_bytes
+            copy.counted_bytes = size
+
+
+def _trim() -> None:
+    """Drop idle copies, then the least recently used until the rest fit.
+
+    The last two always stay, however large: one request reads a subject and a knowledge base.
+    """
+    limit = settings.INDEX_CACHE_MB * 2**20
+    idle_since = time.monotonic() - IDLE_SECONDS
+    with _lock:
+        while _copies:
+            scope_id, oldest = next(iter(_copies.items()))
+            if oldest.used_at > idle_since and (_total_bytes <= limit or len(_copies) <= 2):
+                return
+            _evict(scope_id)
+
+
+def _evict(scope_id: UUID) -> None:
+    global _total_bytes
+    if copy := _copies.pop(scope_id, None):
+        _total_bytes -= copy.counted_bytes

@@ -1,0 +1,57 @@
+"""Read entries in bulk. PostgreSQL packs them, so that Python never touches a single row."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+import numpy as np
+from django.db import connection
+
+from apps.core.ranking.shelf import RECORD, Batch
+
+PAGE = 5000
+
+# The first aggregate is `shelf.RECORD`. All of them see a group's rows in the same order.
+_PAGE = r"""
+    SELECT kind,
+        string_agg(
+            int8send(id) || uuid_send(item_id)
+            || uuid_send(coalesce(group_id, '00000000-0000-0000-0000-000000000000'))
+            || int4send(position) || int4send((at AT TIME ZONE 'UTC')::date - '0001-01-01' + 1)
+            || int4send(first_day) || int4send(last_day) || int4send(length)
+            || int4send(octet_length(terms) / 4) || int4send(traits)
+            || substring(speaker || '\x00000000'::bytea FOR 4)
+            || boolsend(confined) || boolsend(historical) || boolsend(model = %(model)s),
+            ''
+        ),
+        string_agg(terms, ''),
+        coalesce(string_agg(vector, '') FILTER (WHERE model = %(model)s), ''),
+        coalesce(array_agg(DISTINCT speaker) FILTER (WHERE speaker <> ''), '{}'),
+        max(ARRAY[version, id])
+    FROM (
+        SELECT * FROM index_entry
+        WHERE scope_id = %(scope)s AND (version, id) > (%(version)s, %(id)s)
+        ORDER BY version, id LIMIT %(page)s
+    ) AS page
+    GROUP BY kind
+"""
+
+
+def entries_since(
+    scope_id: UUID, version: int, model: int | None, dimensions: int
+) -> Iterator[tuple[str, Batch]]:
+    """Batches, each of one kind, of what was written after `version`, with `model`'s vectors."""
+    params = {"scope": scope_id, "model": model or -1, "page": PAGE}
+    after = [version + 1, 0]
+    while True:
+        with connection.cursor() as cursor:
+            cursor.execute(_PAGE, {**params, "version": after[0], "id": after[1]})
+            rows = cursor.fetchall()
+        count = 0
+        for kind, packed, terms, vectors, signatures, last in rows:
+            records = np.frombuffer(packed, RECORD)
+            codes = np.frombuffer(vectors, np.int8).reshape(records["has_vector"].sum(), dimensions)
+            yield kind, Batch(records, np.frombuffer(terms, ">u4"), codes, signatures)
+            count += len(records)
+            after = max(after, last)
+        if count < PAGE:
+            return

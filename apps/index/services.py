@@ -1,0 +1,160 @@
+"""Writes to the index. Each joins the caller's transaction; the stores audit their own changes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db import connection, transaction
+
+from apps.core import embedding
+from apps.core.ranking.analysis import Analysis, analyse
+from apps.core.ranking.vectors import quantise
+from apps.index import cache
+from apps.index.models import NO_MODEL, Change, Entry, Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Indexable:
+    id: UUID
+    kind: str
+    text: str
+    at: datetime
+    group: UUID | None = None  # the thread or document
+    position: int = 0  # order within the group
+    speaker: str = ""
+    role: str = ""
+    confined: bool = False  # found only from its own thread
+    historical: bool = False  # superseded: found only when asking about a past date
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    item: Indexable
+    analysis: Analysis
+    vector: bytes = b""
+    model: int = NO_MODEL
+
+
+def prepare(items: Iterable[Indexable], *, embed: bool) -> list[Prepared]:
+    """Analyse and embed. This is the slow part: call it before taking locks."""
+    items = list(items)
+    made = make_vectors([item.text for item in items]) if embed and items else None
+    vectors, model = made or ([b""] * len(items), NO_MODEL)
+    return [
+        Prepared(item, analyse(item.text, item.at, item.speaker, item.role), vector, model)
+        for item, vector in zip(items, vectors, strict=True)
+    ]
+
+
+def make_vectors(texts: Sequence[str]) -> tuple[list[bytes], int] | None:
+    """Vectors as they are stored, and the tag of their model; None when no model is at hand."""
+    model, vectors = embedding.model(), embedding.embed(texts)
+    if model is None or vectors is None:
+        return None
+    return [row.tobytes() for row in quantise(vectors)], model.tag
+
+
+def put(scope_id: UUID, prepared: Iterable[Prepared]) -> None:
+    """Add items, or replace those that are already there."""
+    latest = {each.item.id: each for each in prepared}
+    if not latest:
+        return
+    with transaction.atomic(savepoint=False):
+        version = next_version(scope_id, create=True)
+        Entry.objects.bulk_create(
+            [_entry(scope_id, version, each) for each in latest.values()],
+            batch_size=500,
+            update_conflicts=True,
+            unique_fields=["scope_id", "item_id"],
+            update_fields=_REPLACED,
+        )
+
+
+def amend(
+    scope_id: UUID,
+    ids: Iterable[UUID],
+    *,
+    historical: bool | None = None,
+    at: datetime | None = None,
+) -> None:
+    """Change what is known about items whose text is the same."""
+    given = {"historical": historical, "at": at}
+    changes = {name: value for name, value in given.items() if value is not None}
+    if not changes or not (ids := list(ids)):
+        return
+    with transaction.atomic(savepoint=False):
+        if version := next_version(scope_id):
+            entries = Entry.objects.filter(scope_id=scope_id, item_id__in=ids)
+            entries.update(version=version, **changes)
+
+
+_REMOVE = """
+    WITH gone AS (
+        DELETE FROM index_entry WHERE scope_id = %(scope)s AND item_id = ANY(%(ids)s::uuid[])
+        RETURNING id
+    )
+    UPDATE index_change SET removed = ARRAY(SELECT id FROM gone)
+    WHERE scope_id = %(scope)s AND version = %(version)s
+"""
+
+
+def remove(scope_id: UUID, ids: Iterable[UUID]) -> None:
+    if not (ids := list(ids)):
+        return
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        if version := next_version(scope_id):
+            cursor.execute(_REMOVE, {"scope": scope_id, "ids": ids, "version": version})
+
+
+def drop_scope(scope_id: UUID) -> int:
+    """Erase a scope, and return how many entries it had."""
+    with transaction.atomic(savepoint=False):
+        Scope.objects.filter(id=scope_id).delete()
+        Change.objects.filter(scope_id=scope_id).delete()
+        count, _ = Entry.objects.filter(scope_id=scope_id).delete()
+    cache.discard(scope_id)
+    return count
+
+
+_CREATE_OR_ADVANCE = """
+    INSERT INTO index_scope AS scope (id, version, stamp) VALUES (%s, 1, gen_random_uuid())
+    ON CONFLICT (id) DO UPDATE SET version = scope.version + 1, stamp = excluded.stamp
+"""
+_ADVANCE = "UPDATE index_scope SET version = version + 1, stamp = gen_random_uuid() WHERE id = %s"
+_LOG = """
+    WITH head AS ({advance} RETURNING id, version, stamp)
+    INSERT INTO index_change (scope_id, version, stamp, removed, created_at)
+    SELECT id, version, stamp, ARRAY[]::bigint[], now() FROM head RETURNING version
+"""
+
+
+def next_version(scope_id: UUID, *, create: bool = False) -> int:
+    """Lock a scope for the caller's transaction and number its write; 0 if there is no scope."""
+    with connection.cursor() as cursor:
+        cursor.execute(_LOG.format(advance=_CREATE_OR_ADVANCE if create else _ADVANCE), [scope_id])
+        row = cursor.fetchone()
+    return row[0] if row else 0
+
+
+_REPLACED = [
+    field.name for field in Entry._meta.fields if field.name not in {"id", "scope_id", "item_id"}
+]
+
+
+def _entry(scope_id: UUID, version: int, prepared: Prepared) -> Entry:
+    item = prepared.item
+    return Entry(
+        scope_id=scope_id,
+        item_id=item.id,
+        version=version,
+        kind=item.kind,
+        at=item.at,
+        group_id=item.group,
+        position=item.position,
+        confined=item.confined,
+        historical=item.historical,
+        vector=prepared.vector,
+        model=prepared.model,
+        **prepared.analysis._asdict(),
+    )

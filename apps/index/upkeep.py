@@ -1,0 +1,96 @@
+"""Background work: vectors that are missing or from another model, and the log of changes."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import groupby
+from operator import attrgetter
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from apps.core import embedding
+from apps.index import services, sources
+from apps.index.models import Change, Entry, Scope
+
+BATCH = 128
+ASK_AGAIN_AFTER = timedelta(minutes=30)
+KEEP_CHANGES_FOR = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    embedded: int
+    waiting: int
+
+
+def progress() -> Progress | None:
+    """How many entries have a vector from the current model; None when no model is at hand."""
+    if (model := embedding.model()) is None:
+        return None
+    waiting = _lacking(model.tag).filter(declined_at=None)
+    return Progress(Entry.objects.filter(model=model.tag).count(), waiting.count())
+
+
+def fill_vectors(seconds: float = 45.0, *, scope_id: UUID | None = None) -> int:
+    """Embed, for about `seconds`, entries with no vector from the current model."""
+    if (model := embedding.model()) is None:
+        return 0
+    deadline, filled = time.monotonic() + seconds, 0
+    lacking = _lacking(model.tag).only("scope_id", "item_id", "kind", "version")
+    if scope_id:
+        lacking = lacking.filter(scope_id=scope_id)
+    never_asked = lacking.filter(declined_at=None)
+    for due in never_asked, lacking.filter(declined_at__lt=timezone.now() - ASK_AGAIN_AFTER):
+        while time.monotonic() < deadline and (entries := list(due[:BATCH])):
+            texts = _load_texts(entries)
+            wanted = [entry for entry in entries if entry.item_id in texts]
+            made = services.make_vectors([texts[entry.item_id] for entry in wanted])
+            if made is None:
+                return filled
+            for entry, vector in zip(wanted, made[0], strict=True):
+                entry.vector, entry.model = vector, made[1]
+            filled += _save_vectors(wanted)
+            for entry in entries:  # one by one, so that no lock is held while waiting for another
+                if entry.item_id not in texts:
+                    Entry.objects.filter(pk=entry.pk).update(declined_at=timezone.now())
+    return filled
+
+
+def prune_changes() -> int:
+    """A scope's latest change stays, since an idle cache resumes from it."""
+    is_latest = Scope.objects.filter(id=OuterRef("scope_id"), version=OuterRef("version"))
+    old = Change.objects.filter(created_at__lt=timezone.now() - KEEP_CHANGES_FOR)
+    return old.filter(~Exists(is_latest)).delete()[0]
+
+
+def _lacking(tag: int) -> QuerySet[Entry]:
+    # Two ranges rather than "not equal", which could not use the index.
+    return Entry.objects.filter(Q(model__lt=tag) | Q(model__gt=tag), kind__in=list(sources.loaders))
+
+
+def _load_texts(entries: Iterable[Entry]) -> dict[UUID, str]:
+    by_kind = defaultdict(list)
+    for entry in entries:
+        by_kind[entry.kind].append(entry.item_id)
+    texts: dict[UUID, str] = {}
+    for kind, ids in by_kind.items():
+        texts |= sources.loaders[kind](ids)
+    return texts
+
+
+def _save_vectors(entries: Sequence[Entry]) -> int:
+    saved, scope_of = 0, attrgetter("scope_id")
+    for scope_id, of_scope in groupby(sorted(entries, key=scope_of), scope_of):
+        with transaction.atomic():
+            version = services.next_version(scope_id)
+            for entry in of_scope:
+                # An entry rewritten or erased while its text was being embedded is left alone.
+                saved += Entry.objects.filter(pk=entry.pk, version=entry.version).update(
+                    version=version, vector=entry.vector, model=entry.model, declined_at=None
+                )
+    return saved
