@@ -1,0 +1,158 @@
+"""Passwords, which have no shape of their own and are known by how people state them."""
+
+import re
+from collections.abc import Iterator
+
+from .spans import LABEL_START, Kind, Secret, is_placeholder
+
+_HINT = re.compile(
+    r"pass|pw|p/w|contraseña|senha|kennwort|wachtwoord|hasło|пароль|密[码碼]|パスワード|비밀번호"
+    r"|log|sign|cred|wi-?fi|curl|mysql|identified by"
+)
+_LABEL = re.compile(
+    rf"(?:{LABEL_START}|(?=password))(?:pass[ _-]?(?:word|phrase|code)|passw(?:or)?d|passwort|pwd?|"
+    r"p/w|pass(?=[\"']? ?[:=])|(?:wi-?fi|admin|root|login|db) (?:pass|key|code)|contraseña|senha|"
+    r"mot de passe|kennwort|wachtwoord|hasło|пароль|密[码碼]|パスワード|비밀번호)(?![a-z])",
+    re.I,
+)
+_VERB = (
+    r"(?:(?:['’]s|,? (?:is|was|will be|should be|would be|remains|ist|lautet|es|est|é|è|это))"
+    r"(?: (?:now|still|just|simply|actually|currently|literally|always|set to))*+[ :]"
+    r"|(?: (?:has been|was|is|got))? (?:changed|set|reset|updated) to "
+    r"| ?(?:就?是|为|為|は|는|：))"
+)
+_WHOSE = r"(?: (?:for|to|on|of|at|in|i|we|für|de|del|da|do|от)(?: [\w'’.@/-]{1,40}){1,6}?)??"
+_ASIDE = r"(?: ?\([^()\n\x1f]{1,40}\))?"
+_STATED = re.compile(rf"{_WHOSE}{_ASIDE}{_VERB}[ \t\r\n]{{0,4}}", re.I)
+_ASSIGNED = re.compile(
+    rf"(?:[\"'*\]]{{0,2}}|{_WHOSE}){_ASIDE} {{0,4}}(?::=|=>|->|[:=])\*{{0,2}}[ \t]{{0,8}}", re.I
+)
+_CHANGED = re.compile(r"\b(?:chang|set|reset|updat|switch)\w{0,4}(?: \S{1,20}){0,3} $", re.I)
+_TO = re.compile(rf"{_WHOSE} to ", re.I)
+_ADJACENT = re.compile(r"[ \t]{1,4}(?:[-–—] )?|:?[ \t]{0,4}[\r\n]{1,4}[ \t]{0,8}|>")
+_LATER = re.compile(
+    r"(?:\b(?:is|was|it['’]?s|to|be|use|using|try|tried|typed|with|or)|[:=]) ", re.I
+)
+_QUOTED = re.compile(r"[\"“„«「]([^\"”“»」\n\x1f]{1,128})[\"”“»」]|['‘`]([^'’`\n\x1f]{1,128})['’`]")
+_TOKEN = re.compile(
+    r"(?:(?!</|&\w{1,20}=|;\w[\w ]{0,20}=)[^\s\u3000-\u9fff\uac00-\ud7af，；]){1,256}"
+)
+_PLAIN_WORDS = re.compile(
+    r"([^\W\d_]{2,24}(?:[ -][^\W\d_]{2,24}){0,7}?)"
+    r"(?=[.,;!?)]{0,3}(?:$|\r?\n)|[.,;!?)]\s| [-–—(]| (?:and|but|so|if|btw|please|can|lol)\b)"
+)
+_OTHER_FORMS = re.compile(
+    r"(?<!\S)(?P<before>\S{4,64}) (?:is|as) (?:my|the|our|your)(?: [\w-]{1,20}){0,2}? "
+    r"pass(?:word|code|phrase)\b(?! (?:manager|reset|hint|policy|field|vault|app))"
+    r"|\b(?:log[ -]?in|sign[ -]?in|creds|credentials)\b[^\n\x1f/]{0,40}?(?: is| are| with|:) "
+    r"[\w.@+-]{2,64}(?: ?/ ?|:| and )(?P<pair>[^\s/]{4,64})(?!\S)"
+    r"|\bcurl\b[^\n\x1f]{0,200}? (?:-u|--user) ?[\"']?[\w.@-]{1,64}:(?P<curl>[^\s\"']{1,128})"
+    r"|\bmysql\w{0,5} [^\n\x1f]{0,100}?(?<= )(?-i:-p)(?P<mysql>\S{3,128})"
+    r"|\bidentified by '(?P<sql>[^'\n\x1f]{1,128})'",
+    re.I,
+)
+_NOT_A_PASSWORD = re.compile(
+    r"https?://.*|www\..*|~?/.*/.*|[\w.+-]+@[\w-]+\.[a-z.]+|[\w-]+\.(?:com|org|net|io|txt|env|json|"
+    r"ya?ml|py|js|html|php|conf)|[A-Z]{1,6}-\d+|0x[0-9A-Fa-f]+|\d{4}-\d\d-\d\d|\d+(?:st|nd|rd|th|x)|"
+    r"\d+\+?-[a-z-]+|(?i:1password|lastpass|keepass\w*|bitwarden|[2m]fa|base64|utf-?8|sha-?\d+|md5|"
+    r"argon2\w*|[bs]crypt|pbkdf2|aes-?\d+|wpa\d|oauth2?|auth0|\w*(?:office|windows|iphone)\d+|n/a)"
+)
+_MEASURE = re.compile(r" (?:char|digit|letter|day|month|year|time|bit|byte|hashed|encrypted)", re.I)
+# What is said about a password, as opposed to what it is.
+_DESCRIBES = re.compile(
+    r"""a|an|the|my|your|our|his|her|their|its|it|this|that|these|those|not|no|never|n?or|and|also|
+    too|so|very|still|just|now|then|in|on|at|of|to|for|from|with|by|as|about|under|over|behind|
+    inside|below|above|here|there|what|which|where|when|how|why|who|same|different|like|one|all|
+    some\w*|any\w*|every\w*|no(?:thing|ne|where)|i|you|we|they|is|are|was|be|been|can|must|should|
+    do|does|has|have|please|wrong|right|(?:in)?correct|(?:in)?valid|fine|ok|okay|good|bad|weak|
+    strong|long|short|(?:in|un)?secure|(?:un)?safe|simple|complex|easy|hard|tough|old|new|blank|
+    empty|gone|lost|due|up|out|off|down|dead|broken|stolen|hidden|forgotten|written|given|taken|
+    shown|(?:un)?known|sent|set|reset|unset|kept|stuck|private|public|unique|random|ready|enough|
+    stale|\w*(?:weak|strong|long|short|bett|easi|hard|saf)er|case|plain(?:text)?|default|fake|
+    rubbish|crap|garbage|terrible|awful|stupid|dumb|important|alphanumeric|numeric|lowercase|
+    uppercase|yes|str|string|text|char|varchar|bytes|bool|boolean|int|forgot|again|help|
+    \w{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ory|ary|nal|ial|ful|lete|[ae]nt)|
+    falsch|nicht|abgelaufen|incorrect[ao]|incorrecte|expiré|errada|muy|zu|trop|pas""",
+    re.X | re.I,
+)
+
+
+def stated_passwords(text: str) -> Iterator[Secret]:
+    if not _HINT.search(text.lower()):
+        return
+    position = 0
+    while label := _LABEL.search(text, position):
+        span = _value_after(text, label)
+        position = span[1] if span else label.end()
+        if span:
+            yield Secret(*span, Kind.PASSWORD)
+    for found in _OTHER_FORMS.finditer(text):
+        form = found.lastgroup or ""
+        if form in ("before", "pair"):
+            if span := _value_at(text, found.start(form), plain=False):
+                yield Secret(*span, Kind.PASSWORD)
+        elif not is_placeholder(found[form]):
+            yield Secret(*found.span(form), Kind.PASSWORD)
+
+
+def _value_after(text: str, label: re.Match[str]) -> tuple[int, int] | None:
+    """The firmer the link between label and value, the less the value must look the part."""
+    end = label.end()
+    links = [_STATED.match(text, end), _ASSIGNED.match(text, end)]
+    if (to := _TO.match(text, end)) and _CHANGED.search(text, max(0, end - 60), label.start()):
+        links.append(to)
+    for link in filter(None, links):
+        if span := _value_at(text, link.end(), plain=True):
+            return span
+    if (link := _ADJACENT.match(text, end)) and (span := _value_at(text, link.end(), plain=False)):
+        return span
+    for link in _LATER.finditer(text, end, end + 64):
+        span = _value_at(text, link.end(), plain=False)
+        if span and _is_strong(text[span[0] : span[1]]):
+            return span
+    return None
+
+
+def _value_at(text: str, start: int, *, plain: bool) -> tuple[int, int] | None:
+    """The password that starts here, if any. `plain` lets ordinary words be one."""
+    if quoted := _QUOTED.match(text, start):
+        group = quoted.lastindex or 0
+        value = quoted[group]
+        if is_placeholder(value) or value != value.strip() or _DESCRIBES.fullmatch(value):
+            return None
+        return quoted.span(group) if plain or _is_odd(value) else None
+    token = _TOKEN.match(text, start)
+    if not token or is_placeholder(token[0].rstrip(".,;")):
+        return None
+    value = token[0].rstrip(".,;:?)]}\"'")
+    if _NOT_A_PASSWORD.fullmatch(value) or _MEASURE.match(text, token.end()):
+        return None
+    if _is_odd(value):
+        return start, start + len(value)
+    words = _PLAIN_WORDS.match(text, start) if plain else None
+    if words and _are_arbitrary(re.split("[ -]", words[1])):
+        return words.span(1)
+    is_setting = plain and text[start - 1] == "=" and not _LABEL.search(value)
+    return (start, start + len(value)) if is_setting and len(value) > 3 else None
+
+
+def _is_odd(value: str) -> bool:
+    """Unlike a word: it has a digit, an inner symbol or an inner capital."""
+    if len(value) < 4 or " " in value or not any(map(str.isalnum, value)):
+        return False
+    return re.search(r"\d|[@#$%^&*_+=~]|!\w|[a-z][A-Z]", value) is not None
+
+
+def _is_strong(value: str) -> bool:
+    classes = (r"[a-z]", r"\d", r"[A-Z@#$%^&*!]")
+    return len(value) >= 7 and all(re.search(kind, value) for kind in classes)
+
+
+def _are_arbitrary(words: list[str]) -> bool:
+    """Tell "sunshine" and "correct horse battery staple" from "wrong" and "not working"."""
+    if len(words) == 1:
+        return (
+            len(words[0]) > 3 and not _DESCRIBES.fullmatch(words[0]) and not _LABEL.match(words[0])
+        )
+    describing = [word for word in words if _DESCRIBES.fullmatch(word)]
+    return len(words) > 2 and len(describing) * 4 <= len(words) and min(map(len, words)) > 2

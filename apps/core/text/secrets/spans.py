@@ -1,0 +1,42 @@
+"""What the detectors report, and the judgements they share."""
+
+import re
+from enum import StrEnum
+from typing import NamedTuple
+
+# Stands in for text that is masked already. It counts as white space, so no value includes it.
+MASKED = "\x1f"
+# A label may be the end of a longer name: STRIPE_API_KEY, authToken.
+LABEL_START = r"(?:(?<![A-Za-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+
+
+class Kind(StrEnum):
+    PASSWORD = "password"
+    PIN = "PIN"
+    API_KEY = "API key"
+    TOKEN = "token"
+    PRIVATE_KEY = "private key"
+    RECOVERY_PHRASE = "recovery phrase"
+    CARD = "card number"
+    CARD_CODE = "card security code"
+    BANK_ACCOUNT = "bank account number"
+    NATIONAL_ID = "national id number"
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+
+
+_PLACEHOLDER = re.compile(
+    r"[*•.xX_#?-]+|<.*>|\{.*\}?|\[.*\]|\$[{(].*|\$[A-Z_]+|%\w+%|%\(?\w*\)?s"
+    r"|(?i:(?:your|insert|enter)[_-].*|.*[_-]here|null|none|nil|true|false|undefined|redacted)"
+    r"|[A-Z]+(?:_[A-Z]+)+|[A-Za-z_][A-Za-z_.]*(?:\([\"')].*|\[[\"'].*|[(\[])"
+    r"|(?:os|process|env|self|this|settings|config|request|req|args|var|secrets|form)\.[\w.]+.*"
+)
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether the value only stands for a secret: `****`, `<password>`, `$TOKEN`, some code."""
+    return len(value) <= 256 and _PLACEHOLDER.fullmatch(value) is not None

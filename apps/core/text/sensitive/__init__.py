@@ -1,0 +1,107 @@
+"""Recognise talk of health, religion, sexuality and politics.
+
+Allergies, diets and access needs are ordinary, and so is working in one of these fields. This runs
+for every message served, so a text is split into words once and most end at a set look-up.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+from ..sentences import sentence_spans
+from .senses import HARMLESS, MEDICAL_ENDINGS, NOT_MEDICAL, PERSONAL_SENSES
+from .vocabulary import STEMS, TERMS, UNSPACED
+
+__all__ = ["WITHHELD", "sensitive_topic", "without_sensitive"]
+
+WITHHELD = "[withheld]"
+_WORD = re.compile(r"\w+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def _words(text: str) -> list[str]:
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return _WORD.findall(text.lower())
+
+
+_TOPIC_OF_TERM = {
+    " ".join(_words(term.replace("_", " "))): topic
+    for topic, terms in TERMS.items()
+    for term in terms.split()
+}
+_PHRASES: dict[str, dict[str, str]] = defaultdict(dict)
+for _term, _topic in _TOPIC_OF_TERM.items():
+    if " " in _term:
+        _PHRASES[max(_term.split(), key=len)][_term] = _topic
+_SENSES: dict[str, list[tuple[str, re.Pattern[str]]]] = defaultdict(list)
+for _topic, _cues, _context in PERSONAL_SENSES:
+    _pattern = re.compile(rf" (?:{_context.replace('@', f'(?:{_cues})')}) ")
+    for _cue in _cues.split("|"):
+        _SENSES[_cue].append((_topic, _pattern))
+_STEMS: dict[str, list[tuple[str, str]]] = defaultdict(list)
+for _topic, _stems in STEMS.items():
+    for _stem in _words(_stems):
+        _STEMS[_stem[:5]].append((_stem, _topic))
+_UNSPACED = {topic: re.compile("|".join(terms.split())) for topic, terms in UNSPACED.items()}
+
+
+def sensitive_topic(text: str) -> str | None:
+    """One of "health", "religion", "sexuality" and "politics", or None for ordinary text."""
+    if not text.isascii():
+        for topic, terms in _UNSPACED.items():
+            if terms.search(text):
+                return topic
+    words = _words(text)
+    if not any(map(_is_cue, set(words))):
+        return None
+    line = f" {' '.join(words)} "
+    return _topic_in(line) and _topic_in(HARMLESS.sub(" _", line))
+
+
+def without_sensitive(text: str) -> str:
+    """The text with each run of sensitive sentences replaced by `[withheld]`."""
+    if text.isascii() and not any(map(_is_cue, set(_words(text)))):
+        return text
+    pieces, position, in_run = [], 0, False
+    for start, end in sentence_spans(text):
+        is_sensitive = sensitive_topic(text[start:end]) is not None
+        if is_sensitive:
+            if not in_run:
+                pieces += [text[position:start], WITHHELD]
+            position = end
+        in_run = is_sensitive
+    return "".join(pieces) + text[position:]
+
+
+def _is_cue(word: str) -> bool:
+    return word in _SENSES or word in _PHRASES or _topic_of(word) is not None
+
+
+def _topic_of(word: str) -> str | None:
+    if (topic := _TOPIC_OF_TERM.get(word)) or len(word) < 5:
+        return topic
+    singular = word.removesuffix("s")
+    if topic := _TOPIC_OF_TERM.get(singular):
+        return topic
+    for stem, topic in _STEMS.get(word[:5], ()):
+        if word.startswith(stem):
+            return topic
+    is_medical = word.endswith(MEDICAL_ENDINGS) or singular.endswith(MEDICAL_ENDINGS)
+    return "health" if is_medical and len(word) > 6 and singular not in NOT_MEDICAL else None
+
+
+def _topic_in(line: str) -> str | None:
+    """The topic of a line of lower-case words, each with one space on either side."""
+    tried: set[re.Pattern[str]] = set()
+    for word in dict.fromkeys(line.split()):
+        if found := _topic_of(word):
+            return found
+        for phrase, topic in _PHRASES.get(word, {}).items():
+            if f" {phrase} " in line or f" {phrase}s " in line:
+                return topic
+        for topic, sense in _SENSES.get(word, ()):
+            if sense not in tried and sense.search(line):
+                return topic
+            tried.add(sense)
+    return None
