@@ -1,0 +1,58 @@
+"""The parser process: a line of JSON and the file on standard input, JSON on standard output."""
+
+import json
+import os
+import resource
+import signal
+import sys
+import threading
+import time
+from contextlib import redirect_stdout, suppress
+from dataclasses import asdict
+from typing import Any
+
+from .failures import ParseError, Reason
+from .reader import read
+from .results import Limits
+from .sandbox import out_of_memory
+
+
+def main() -> None:
+    request = json.loads(sys.stdin.buffer.readline())
+    limits = Limits(**request["limits"])
+    threading.Thread(target=_exit_with_parent, args=[request["parent"]], daemon=True).start()
+    _restrict(limits)
+    with redirect_stdout(sys.stderr):
+        answer = _answer(request["name"], limits)
+    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode())
+
+
+def _exit_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def _restrict(limits: Limits) -> None:
+    signal.alarm(limits.seconds + 1)  # Ends even native code that outlives its parent.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold the file.
+    with suppress(ValueError):  # macOS refuses this cap, and a lower one may be in force.
+        resource.setrlimit(resource.RLIMIT_AS, (limits.memory_bytes, limits.memory_bytes))
+
+
+def _answer(name: str, limits: Limits) -> dict[str, Any]:
+    try:
+        return asdict(read(sys.stdin.buffer.read(), name, limits))
+    except ParseError as error:
+        failure = error
+    except MemoryError:
+        failure = out_of_memory(limits)
+    except ImportError:
+        raise  # A broken installation is not the file's fault.
+    except BaseException:  # A panic in a Rust library is not an Exception.
+        failure = ParseError(Reason.DAMAGED)
+    return {"reason": failure.reason, "limit": failure.limit}
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A module for each format. Its `read` takes the bytes or decoded text and yields blocks."""

@@ -1,0 +1,42 @@
+"""Reads a file in this process, with no cap on time or memory. Callers use `parse`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from importlib import import_module
+
+from . import detect, passages
+from .blocks import Block, Paragraph, clean
+from .failures import ParseError, Reason
+from .formats import csv
+from .results import Limits, Parsed
+
+
+def read(data: bytes, name: str, limits: Limits) -> Parsed:
+    content: bytes | str = data
+    format_name = detect.binary_format(data, limits)
+    if format_name is None:
+        content = detect.decode(data, name)
+        format_name = detect.text_format(content, name)
+        if format_name == "text" and csv.is_table(content):
+            format_name = "csv"
+    # By name, so that a file pays only for importing its own format's library.
+    reader = import_module(f"{__package__}.formats.{format_name}")
+    blocks = _collect(reader.read(content), limits)
+    if not blocks:
+        raise ParseError(Reason.EMPTY)
+    return Parsed(format_name, "\n\n".join(block.text for block in blocks), passages.split(blocks))
+
+
+def _collect(blocks: Iterable[Block], limits: Limits) -> list[Block]:
+    kept = []
+    characters = 0
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            block = replace(block, text=clean(block.text))
+        characters += len(block.text)
+        if characters > limits.characters:
+            limit = f"it holds more than the limit of {limits.characters:,} characters"
+            raise ParseError(Reason.TOO_LARGE, limit)
+        if block.text:
+            kept.append(block)
+    return kept

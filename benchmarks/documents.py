@@ -1,0 +1,53 @@
+"""Parses a folder of sample files and checks each against its manifest.
+
+    python -m benchmarks.documents FOLDER
+
+FOLDER/manifest.json lists `{file, phrase, note}`. A file must yield its phrase in one passage. One
+with no phrase must fail as a scan, and one whose note says "encrypted" as password-protected.
+"""
+
+import argparse
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from apps.knowledge.parsing import Limits, ParseError, Reason, parse
+
+
+def expected_failure(entry: dict[str, Any]) -> Reason | None:
+    if "encrypted" in entry.get("note", ""):
+        return Reason.PASSWORD_PROTECTED
+    return None if entry["phrase"] else Reason.NO_TEXT
+
+
+def check(folder: Path, entry: dict[str, Any]) -> tuple[bool, str]:
+    try:
+        parsed = parse((folder / entry["file"]).read_bytes(), entry["file"], Limits())
+    except ParseError as error:
+        return error.reason == expected_failure(entry), error.reason
+    found = expected_failure(entry) is None and any(
+        entry["phrase"] in " ".join(passage.text.split()) for passage in parsed.passages
+    )
+    return found, f"{parsed.format}, {len(parsed.passages)} passages"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Check parsing against a folder's manifest.")
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    entries = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    right = 0
+    for entry in entries:
+        started = time.perf_counter()
+        is_right, outcome = check(folder, entry)
+        right += is_right
+        seconds = time.perf_counter() - started
+        print(f"{'ok' if is_right else 'WRONG':5} {seconds:5.2f} s  {entry['file']}: {outcome}")
+    print(f"{right} of {len(entries)} right")
+    sys.exit(right < len(entries))
+
+
+if __name__ == "__main__":
+    main()
