@@ -1,5 +1,6 @@
 """Reaching the configured database, embedded or not, from outside a request."""
 
+import select
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -7,7 +8,9 @@ from urllib.parse import quote, urlencode
 
 import psycopg
 from django.conf import settings
+from django.core.management import call_command
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
 from memoryhub.errors import StartupError
 from memoryhub.postgres import Cluster
@@ -60,5 +63,29 @@ def available() -> Iterator[Cluster | None]:
         try:
             yield cluster
         finally:
-            connection.close()
-            connection.close_pool()  # type: ignore[attr-defined]
+            disconnect()
+
+
+def disconnect() -> None:
+    """Close Django's connection and pool, neither of which can be shared with a fork."""
+    connection.close()
+    connection.close_pool()  # type: ignore[attr-defined]
+
+
+def migrate() -> None:
+    """Apply pending migrations. Processes that start together take turns."""
+    with connect() as turn:
+        turn.execute("SELECT pg_advisory_lock(hashtext('memoryhub.migrate'))")
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0)
+    disconnect()
+
+
+def has_hung_up(idle: psycopg.Connection) -> bool:
+    """Costs no round trip: a server says nothing on an idle connection except goodbye."""
+    if idle.closed:
+        return True
+    poll = select.poll()
+    poll.register(idle.fileno(), select.POLLIN)
+    return bool(poll.poll(0))

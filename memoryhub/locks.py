@@ -4,6 +4,8 @@ import fcntl
 from pathlib import Path
 from typing import IO
 
+SERVE_LOCK = "serve.lock"
+
 
 def try_lock(path: Path) -> IO[str] | None:
     """The file, locked exclusively until it is closed; None when someone else holds it."""

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from memoryhub import environment as env
-from memoryhub import home
+from memoryhub import home, logs
 from memoryhub.postgres import Cluster
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -35,10 +35,14 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
+    "memoryhub.broker",
     "apps.index",
 ]
 
 MIDDLEWARE = [
+    "memoryhub.web.middleware.answer_probes",
+    "memoryhub.web.middleware.observe_requests",
+    "memoryhub.web.middleware.trust_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -48,6 +52,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "memoryhub.web.middleware.DatabaseOutageMiddleware",
 ]
 
 ROOT_URLCONF = "memoryhub.urls"
@@ -90,7 +95,22 @@ PUBLIC_URL = env.origin("PUBLIC_URL")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.items("ALLOWED_HOSTS")]
 if public_host := urlsplit(PUBLIC_URL).hostname:
     ALLOWED_HOSTS.append(f"[{public_host}]" if ":" in public_host else public_host)
+HOSTS_ARE_CONFIGURED = bool(PUBLIC_URL or env.items("ALLOWED_HOSTS"))
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+
+TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if TRUSTED_PROXIES else None
+if PUBLIC_URL.startswith("https://"):
+    if not TRUSTED_PROXIES:  # Every request would look like plain HTTP and be redirected.
+        raise env.malformed("TRUSTED_PROXIES", "set when MEMORYHUB_PUBLIC_URL is https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and preloading it, are for the owner of the domain to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+WEB_PROCESSES = env.integer("WEB_PROCESSES", 1)
+WEB_THREADS = env.integer("WEB_THREADS", 128)
 
 # Database
 
@@ -106,7 +126,7 @@ if DATABASE_POOL_SIZE:
     _options["pool"] = {"min_size": 1, "max_size": DATABASE_POOL_SIZE, "timeout": 10}
 DATABASES = {
     "default": {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "memoryhub.backend",
         "NAME": _options.pop("dbname"),
         "USER": _options.pop("user", ""),
         "PASSWORD": _options.pop("password", ""),
@@ -143,8 +163,67 @@ LLM_MODEL = env.text("LLM_MODEL")
 LLM_BASE_URL = env.url("LLM_BASE_URL")
 LLM_API_KEY = env.text("LLM_API_KEY")
 
+# Logs and metrics
+
+METRICS_TOKEN = env.text("METRICS_TOKEN")
+_log_level = env.choice("LOG_LEVEL", "info", ["debug", "info", "warning", "error"]).upper()
+LOGGING: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "content_free": {
+            "()": "memoryhub.logs.Formatter",
+            "as_json": env.choice("LOG_FORMAT", "text", ["text", "json"]) == "json",
+        }
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": None if DEBUG else "content_free",
+            "filters": [logs.is_news],
+        }
+    },
+    # Libraries stay at WARNING whatever the level: below it they log URLs, SQL and prompts.
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "apps": {"level": _log_level},
+        "django": {"handlers": [], "level": "WARNING"},
+        "memoryhub": {"level": _log_level},
+    },
+}
+
 # Background work
 
+WORKER_THREADS = {
+    "default": env.integer("WORKER_THREADS", 4),
+    "parsing": env.integer("PARSING_THREADS", 2),
+}
+BROKER_URL = env.url("BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
+CELERY_BROKER_URL = BROKER_URL or "pgmq://database"
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
+    "visibility_timeout": 600,  # A task that a killed worker had taken comes back after this.
+    "max_retries": 0,  # A request never waits for the broker: the sweep sends its job later.
+}
+if not BROKER_URL:
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {
+        "use_notify": True,
+        "wait_time_seconds": 0,
+        "polling_interval": 2,
+    }
+elif BROKER_URL.startswith("redis"):
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 1, "socket_timeout": 5}
+CELERY_BROKER_CONNECTION_TIMEOUT = 1
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_POOL_LIMIT = 4
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_DEFAULT_QUEUE = "default"
+CELERY_TASK_ACKS_LATE = True
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_BEAT_SCHEDULER = "memoryhub.broker.scheduler:Scheduler"
+CELERY_BEAT_MAX_LOOP_INTERVAL = 5
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},

@@ -68,7 +68,7 @@ class Cluster:
         """Return once the server accepts connections, launching it if nobody else has."""
         launched = False
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not self.is_ready():
+        while not self._is_ready():
             lock = locks.try_lock(self._server_lock)
             if (lock and launched) or time.monotonic() > deadline:
                 if lock:
@@ -80,9 +80,12 @@ class Cluster:
                 launched = True
             time.sleep(0.02)
 
-    def is_ready(self) -> bool:
+    def is_running(self) -> bool:
         if self._process:
             self._process.poll()  # Reaps a server that has died.
+        return locks.is_locked(self._server_lock)
+
+    def _is_ready(self) -> bool:
         if self._pid_file()[7:8] != ["ready"]:
             return False
         with socket.socket(socket.AF_UNIX) as probe:
@@ -90,7 +93,7 @@ class Cluster:
 
     def pid(self) -> int | None:
         lines = self._pid_file()
-        return int(lines[0]) if lines and locks.is_locked(self._server_lock) else None
+        return int(lines[0]) if lines and self.is_running() else None
 
     def _launch(self, lock: IO[str]) -> None:
         oversized = self.log_path.exists() and self.log_path.stat().st_size > LOG_BYTES_KEPT
@@ -140,7 +143,7 @@ class Cluster:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGINT)  # PostgreSQL's "fast" shutdown
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while locks.is_locked(self._server_lock) and time.monotonic() < deadline:
+        while self.is_running() and time.monotonic() < deadline:
             time.sleep(0.02)
         if self._process:
             with suppress(subprocess.TimeoutExpired):

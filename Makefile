@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint constraints
+
+run: $(VENV)/.run
+	@exec $(BIN)/memoryhub serve --demo $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# These load the settings, which would otherwise make a data folder in the home directory.
+lint: export MEMORYHUB_HOME = $(abspath $(VENV))/home
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py check --fail-level WARNING
+	$(BIN)/python manage.py makemigrations --check --dry-run
+	$(BIN)/mypy
+
+# Pins what is installed, so run it in an environment whose tests pass.
+constraints:
+	$(BIN)/python -m pip list --format freeze --exclude-editable \
+		--exclude pip --exclude setuptools --exclude uv > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "memoryhub needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into $(VENV)..."
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into $(VENV), with the test tools..."
+	$(INSTALL) '.[dev]'
+	@touch $@ $(VENV)/.run

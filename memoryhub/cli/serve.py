@@ -1,0 +1,60 @@
+import time
+from typing import IO
+
+import click
+
+from memoryhub import locks
+from memoryhub.broker import QUEUES
+from memoryhub.cli import startup
+from memoryhub.errors import StartupError
+
+# The children of a server that was killed hold its lock for a moment longer.
+SECONDS_TO_WAIT_FOR_LOCK = 3
+
+
+@click.command()
+@startup.host_option
+@startup.port_option
+@click.option("--demo", is_flag=True, help="Add fictional demo data.")
+def serve(host: str, port: int, demo: bool) -> None:
+    """Run everything: the database, web server, workers and scheduler."""
+    startup.load_django()
+    from memoryhub.cli import welcome
+    from memoryhub.processes import beat, web, worker
+    from memoryhub.processes.supervisor import Child, Supervisor
+
+    with claim_data_folder():
+        address = web.free_address(host, port)
+        with startup.migrated_database() as cluster, Supervisor(cluster) as supervisor:
+            first_login = welcome.create_first_login()
+            if demo and _has_demo():
+                click.echo("Adding demo data...")
+                seed = Child("demo", "django.core.management.call_command", ("seed_demo",))
+                if not supervisor.run_once(seed):
+                    click.echo("Warning: the demo data is incomplete.", err=True)
+            supervisor.add(web.child_for(address, port), beat.child())
+            supervisor.add(*map(worker.child_for, QUEUES))
+            supervisor.run(until=lambda: web.is_listening(address, port))
+            click.echo(welcome.banner(address, port, first_login))
+            supervisor.run()
+
+
+def claim_data_folder() -> IO[str]:
+    """A lock that only one server, or one restore, can hold."""
+    from django.conf import settings
+
+    deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_LOCK
+    while not (lock := locks.try_lock(settings.DATA_DIR / locks.SERVE_LOCK)):
+        if time.monotonic() > deadline:
+            raise StartupError(
+                f"memoryhub is already running on {settings.DATA_DIR}. "
+                "Stop it first, or set MEMORYHUB_HOME to another folder."
+            )
+        time.sleep(0.1)
+    return lock
+
+
+def _has_demo() -> bool:
+    from django.core.management import get_commands
+
+    return "seed_demo" in get_commands()

@@ -1,0 +1,48 @@
+"""What the commands that work on the local installation do first."""
+
+import difflib
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from memoryhub import environment
+
+if TYPE_CHECKING:
+    from memoryhub.postgres import Cluster
+
+host_option = click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Address to bind.",
+)
+port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def load_django() -> None:
+    import django
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
+    # Our arrays are small: a thread pool per process would cost more than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwind on SIGTERM as on Ctrl-C, so that the embedded database is stopped.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    django.setup()
+    for name in environment.unknown_names():
+        for meant in difflib.get_close_matches(name, environment.known_names, n=1, cutoff=0.9):
+            click.echo(f"Warning: {name} is not a setting. Did you mean {meant}?", err=True)
+
+
+@contextmanager
+def migrated_database() -> Iterator["Cluster | None"]:
+    from memoryhub import database
+
+    with database.available() as cluster:
+        database.migrate()
+        yield cluster

@@ -1,0 +1,35 @@
+import socket
+import sys
+import threading
+import warnings
+
+from celery.exceptions import SecurityWarning
+from django.conf import settings
+
+from apps.core import embedding
+from memoryhub.celery import app
+from memoryhub.processes.supervisor import Child
+
+
+def child_for(queue: str) -> Child:
+    return Child(f"{queue} worker", f"{__name__}.run", (queue,))
+
+
+def run(queue: str) -> None:
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # Root is the operator's choice.
+    if queue == "default":
+        threading.Thread(target=embedding.warm_up, name="warm-up", daemon=True).start()
+    worker = app.Worker(
+        hostname=f"{queue}@{socket.gethostname()}",
+        queues=[queue],
+        # Threads share one copy of the embedding model. Parsing is capped in a subprocess.
+        pool_cls="threads",
+        concurrency=settings.WORKER_THREADS[queue],
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    worker.start()
+    sys.exit(worker.exitcode)
