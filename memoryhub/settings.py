@@ -162,6 +162,9 @@ INDEX_CACHE_MB = env.integer("INDEX_CACHE_MB", 128, minimum=0)
 LLM_MODEL = env.text("LLM_MODEL")
 LLM_BASE_URL = env.url("LLM_BASE_URL")
 LLM_API_KEY = env.text("LLM_API_KEY")
+LLM_ANTHROPIC_URL = env.url("LLM_ANTHROPIC_URL") or "https://api.anthropic.com"
+LLM_TIMEOUT_SECONDS = env.integer("LLM_TIMEOUT_SECONDS", 120, minimum=1)
+LLM_CHUNK_CHARACTERS = env.integer("LLM_CHUNK_CHARACTERS", 6000, minimum=1000)
 
 # Logs and metrics
 

@@ -1,0 +1,169 @@
+"""Turn a model's answer into proposals. A bad item is dropped with a reason; the rest go on."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import get_args
+from uuid import UUID
+
+from apps.core.text.dates import resolve_relative_dates
+from apps.core.text.sentences import sentence_spans
+from apps.core.text.terms import terms
+
+from ..proposals import Forget, NoteKind, Outdate, Passed, Proposal, SaveNote, SetField, Utterance
+from ..speech import asks_to_forget, asks_to_remember
+from .excerpts import Excerpt
+from .fidelity import invented_details, main_script
+from .field_values import typed_value
+from .shapes import Json, items_in, text_in, texts_in
+
+_MOST_ITEMS = 50
+_LONGEST_NOTE = 1000
+_LONGEST_QUOTE = 4000
+_LONGEST_LABEL = 100
+_ALIKE = {"'": "['’‘]", "’": "['’‘]", '"': '["“”]', "“": '["“”]', "”": '["“”]', " ": r"\s{1,7}"}
+_ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
+
+
+class _Dropped(Exception):
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class _Item:
+    """One entry of an answer whose quote was found."""
+
+    excerpt: Excerpt
+    values: Json
+    source: Utterance
+    quote: str
+
+    def known_ids(self) -> tuple[UUID, ...]:
+        notes, aliases = self.excerpt.notes, texts_in(self.values.get("known"), _LONGEST_LABEL)
+        return tuple(notes[alias].id for alias in aliases if alias in notes)
+
+    def label(self, name: str) -> str:
+        return text_in(self.values.get(name), _LONGEST_LABEL)
+
+
+def read_answer(answer: Json, excerpt: Excerpt) -> tuple[list[Proposal], list[Passed]]:
+    proposals: list[Proposal] = []
+    passed: list[Passed] = []
+    for section, build in _BUILDERS.items():
+        entries = items_in(answer.get(section))
+        if len(entries) > _MOST_ITEMS:
+            passed.append(Passed(None, "too_many"))
+        for entry in entries[:_MOST_ITEMS]:
+            source_id = None
+            try:
+                item = _located(entry, excerpt)
+                source_id = item.source.id
+                if (proposal := build(item)) not in proposals:
+                    proposals.append(proposal)
+            except _Dropped as dropped:
+                passed.append(Passed(source_id, dropped.reason))
+    return proposals, passed
+
+
+def _located(entry: object, excerpt: Excerpt) -> _Item:
+    """Find the words quoted, forgiving case, spacing, quote marks and a wrong line id."""
+    if not isinstance(entry, dict):
+        raise _Dropped("malformed")
+    quote = text_in(entry.get("quote"), _LONGEST_QUOTE).strip('"“”.… ')
+    if not terms(quote):
+        raise _Dropped("no_quote")
+    pattern = re.compile("".join(_ALIKE.get(c) or re.escape(c) for c in quote), re.I)
+    named_first = sorted(excerpt.lines.items(), key=lambda pair: pair[0] != entry.get("source"))
+    for _, line in named_first:
+        found = pattern.search(line.text) if line.quotable else None
+        if found and found[0] in line.utterance.text:
+            return _Item(excerpt, entry, line.utterance, found[0])
+    raise _Dropped("no_quote")
+
+
+def _note(item: _Item) -> SaveNote:
+    text = text_in(item.values.get("text"), _LONGEST_NOTE)
+    kind = item.values.get("kind") or "fact"
+    if not text or kind not in get_args(NoteKind):
+        raise _Dropped("malformed")
+    if item.source.role == "assistant" and kind != "recovery":
+        raise _Dropped("assistant_claim")
+    known, relation = item.known_ids(), item.label("relation")
+    _check_support(text, item)
+    entities = texts_in(item.values.get("entities"), _LONGEST_LABEL)
+    return SaveNote(
+        source_id=item.source.id,
+        quote=item.quote,
+        text=resolve_relative_dates(text, item.source.at),
+        kind=kind,
+        entities=tuple(name for name in entities if name.casefold() in text.casefold()),
+        slot=item.label("slot").lower(),
+        value=item.label("value"),
+        exclusive=item.values.get("exclusive") is True and bool(item.label("slot")),
+        repeats=known[0] if known and relation == "repeats" else None,
+        replaces=known if relation == "replaces" else (),
+        conflicts_with=known if relation == "conflicts" else (),
+        useful_to_all=item.values.get("useful_to_all") is True,
+        requested=item.source.role != "assistant" and asks_to_remember(_surroundings(item)),
+    )
+
+
+def _check_support(text: str, item: _Item) -> None:
+    """A real quote must not lend its credit to a statement that the model made up."""
+    shown = [line.shown for line in item.excerpt.lines.values()]
+    if main_script(text) not in {main_script(item.quote), main_script(item.source.text)}:
+        raise _Dropped("language_changed")
+    known = [note.text for note in item.excerpt.notes.values()]
+    if invented_details(_ISO_DATE.sub("", text), shown + known):
+        raise _Dropped("unsupported")
+    if not set(terms(text)) & set(terms(" ".join(shown))):
+        raise _Dropped("unsupported")
+
+
+def _surroundings(item: _Item) -> str:
+    """The quote's sentences and one on either side, as in "I have asthma. Remember that."."""
+    text = item.source.text
+    start = text.index(item.quote)
+    spans = sentence_spans(text)
+    inside = [i for i, (a, b) in enumerate(spans) if a < start + len(item.quote) and b > start]
+    around = spans[max(0, inside[0] - 1) : inside[-1] + 2]
+    return text[around[0][0] : around[-1][1]]
+
+
+def _field(item: _Item) -> SetField:
+    spec = next((f for f in item.excerpt.reading.fields if f.name == item.label("name")), None)
+    if not spec:
+        raise _Dropped("unknown_field")
+    given = items_in(item.values.get("values")) or [item.values.get("value")]
+    value = typed_value(spec, given, item.quote, item.source)
+    if value is None:
+        raise _Dropped("invalid_value")
+    return SetField(item.source.id, item.quote, spec.name, value)
+
+
+def _ended(item: _Item) -> Outdate:
+    if item.source.role == "assistant" or not item.known_ids():
+        raise _Dropped("unknown_note")
+    return Outdate(item.source.id, item.quote, item.known_ids())
+
+
+def _forget(item: _Item) -> Forget:
+    # Erasing cannot be undone, so the model's word that it was asked for is not enough.
+    if item.source.role == "assistant" or not asks_to_forget(item.source.text):
+        raise _Dropped("not_asked")
+    names = texts_in(item.values.get("fields"), _LONGEST_LABEL)
+    fields = tuple(f.name for f in item.excerpt.reading.fields if f.name in names)
+    about = item.label("about")
+    about = about if set(terms(about)) <= set(terms(item.source.text)) else ""
+    if not (item.known_ids() or fields or about):
+        raise _Dropped("unknown_note")
+    return Forget(item.source.id, item.quote, item.known_ids(), fields, about)
+
+
+_BUILDERS: dict[str, Callable[[_Item], Proposal]] = {
+    "notes": _note,
+    "fields": _field,
+    "ended": _ended,
+    "forget": _forget,
+}
