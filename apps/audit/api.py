@@ -1,0 +1,60 @@
+from typing import Any
+
+import django_filters
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.audit import selectors
+from apps.audit.models import Entry
+from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.callers import Ability
+
+ACTIONS = {"store": 0, "change": 1, "delete": 2, "retrieve": 3}
+
+
+class AuditEntryOut(serializers.ModelSerializer[Entry]):
+    at = serializers.DateTimeField(source="timestamp")
+    action = serializers.SerializerMethodField()
+    user_id = serializers.UUIDField(source="subject_id", allow_null=True)
+
+    class Meta:
+        model = Entry
+        fields = [
+            *("id", "at", "action", "event", "actor_kind", "actor_id"),
+            *("agent_id", "user_id", "object_ids", "counts", "changes"),
+        ]
+
+    def get_action(self, entry: Entry) -> str:
+        return list(ACTIONS)[entry.action]
+
+
+class AuditFilter(django_filters.FilterSet):
+    action = django_filters.ChoiceFilter(choices=[(a, a) for a in ACTIONS], method="by_action")
+    user_id = django_filters.UUIDFilter("subject_id")
+    object_id = django_filters.UUIDFilter(method="by_object")
+    since = django_filters.IsoDateTimeFilter("timestamp", "gte")
+    until = django_filters.IsoDateTimeFilter("timestamp", "lt")
+
+    class Meta:
+        model = Entry
+        fields = ["event", "actor_kind", "actor_id", "agent_id"]
+
+    def by_action(self, entries: Any, name: str, value: str) -> Any:
+        return entries.filter(action=ACTIONS[value])
+
+    def by_object(self, entries: Any, name: str, value: Any) -> Any:
+        return entries.filter(object_ids__contains=[value])
+
+
+class AuditLog(ApiView):
+    tag = "Audit"
+
+    @operation(Ability.ADMINISTER, filters=AuditFilter, lists=AuditEntryOut)
+    def get(self, request: Request) -> Response:
+        """Read the audit log"""
+        return self.respond_with(self.page(selectors.entries(self.caller)))
+
+
+urlpatterns = [path("audit", AuditLog.as_view())]

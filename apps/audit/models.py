@@ -1,0 +1,59 @@
+from typing import Any
+
+from auditlog.models import AbstractLogEntry, LogEntryManager
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from apps.audit.actors import current_actor
+from apps.core.ids import uuid7
+
+
+class EntryManager(LogEntryManager):
+    def log_create(self, instance: Any, force_log: bool = False, **kwargs: Any) -> Any:
+        """Write a configuration model's change with its actor, and without its text."""
+        actor, name = current_actor.get(), instance._meta.model_name
+        return self.create(
+            workspace_id=getattr(instance, "workspace_id", instance.pk),
+            agent_id=instance.pk if name == "agent" else getattr(instance, "agent_id", None),
+            actor_kind=actor.kind if actor else "system",
+            actor_id=actor.id if actor else None,
+            action=kwargs["action"],
+            event=f"{name}.{('create', 'update', 'delete')[kwargs['action']]}",
+            object_ids=[instance.pk],
+            changes=kwargs["changes"],
+        )
+
+
+class Entry(AbstractLogEntry):
+    """Who did what, to which ids, when. It has no foreign keys, so it outlives every erasure."""
+
+    id = models.UUIDField(primary_key=True, default=uuid7, editable=False)
+    timestamp = models.DateTimeField(default=timezone.now)
+    workspace_id = models.UUIDField()
+    agent_id = models.UUIDField(null=True)
+    subject_id = models.UUIDField(null=True)
+    actor_kind = models.CharField(max_length=16)
+    actor_id = models.UUIDField(null=True)
+    action = models.PositiveSmallIntegerField(choices=AbstractLogEntry.Action.choices)
+    event = models.CharField(max_length=48)
+    object_ids = ArrayField(models.UUIDField(), default=list)
+    counts = models.JSONField(default=dict)
+
+    # Inherited columns that would hold content, a name or an address, or that ours replace.
+    actor = actor_email = remote_addr = remote_port = cid = None
+    content_type = object_pk = object_id = object_repr = None
+    serialized_data = additional_data = changes_text = None
+
+    objects = EntryManager()
+
+    class Meta:
+        verbose_name = "audit entry"
+        verbose_name_plural = "audit entries"
+        indexes = [
+            models.Index(fields=["workspace_id", "id"], name="audit_by_workspace"),
+            models.Index(fields=["subject_id", "id"], name="audit_by_subject"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.event} {self.pk}"

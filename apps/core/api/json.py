@@ -1,0 +1,93 @@
+"""JSON in and out, within the limits on size and nesting."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import IO, Any
+
+import orjson
+from rest_framework.parsers import BaseParser
+from rest_framework.renderers import BaseRenderer
+from rest_framework.utils.encoders import JSONEncoder
+
+from apps.core import limits
+from apps.core.errors import Invalid, Refused, TooLarge
+
+
+class JsonParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
+    ) -> Any:
+        return loads(stream.read(limits.JSON_BODY_BYTES + 1))
+
+
+class JsonRenderer(BaseRenderer):
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(
+        self,
+        data: Any,
+        accepted_media_type: str | None = None,
+        renderer_context: Mapping[str, Any] | None = None,
+    ) -> bytes:
+        return b"" if data is None else dumps(data)
+
+
+def check_body_size(size: int) -> None:
+    if size > limits.JSON_BODY_BYTES:
+        limit = limits.describe_size(limits.JSON_BODY_BYTES)
+        raise TooLarge(f"The body is over the limit of {limit}. Send it in several calls.")
+
+
+def loads(raw: bytes) -> Any:
+    check_body_size(len(raw))
+    try:
+        value = json.loads(raw, parse_constant=_finite, parse_float=_finite)
+    except RecursionError:
+        raise _too_deep() from None
+    except UnicodeDecodeError:
+        raise Invalid("The body is not valid UTF-8.", code="malformed_json") from None
+    except ValueError as error:
+        raise Invalid(f"The body is not valid JSON: {error}.", code="malformed_json") from None
+    _check_depth(value)
+    return value
+
+
+def dumps(data: Any) -> bytes:
+    try:
+        return orjson.dumps(data, default=JSONEncoder().default, option=orjson.OPT_UTC_Z)
+    except TypeError:  # an integer past 64 bits, or an error that quotes broken Unicode
+        return json.dumps(data, cls=JSONEncoder).encode()
+
+
+def _finite(literal: str) -> float:
+    number = float(literal)
+    if not math.isfinite(number):
+        raise ValueError("a number is out of range")
+    return number
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(limits.JSON_DEPTH):
+        level = [
+            child
+            for parent in level
+            if isinstance(parent, dict | list)
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return
+    raise _too_deep()
+
+
+def _too_deep() -> Refused:
+    return Refused(f"JSON may be nested {limits.JSON_DEPTH} levels deep.", code="too_deep")

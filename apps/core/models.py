@@ -1,0 +1,85 @@
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.utils import timezone
+
+from apps.core.ids import uuid7
+
+
+class Record(models.Model):
+    """The base of our models."""
+
+    id = models.UUIDField(primary_key=True, default=uuid7, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        # Django's admin log and error messages store this, so it must hold no content.
+        return f"{self._meta.verbose_name} {self.pk}"
+
+
+class Job(Record):
+    """Background work, written with the request that needs it. It holds ids, never content."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    UNFINISHED = (Status.QUEUED, Status.RUNNING)
+
+    kind = models.CharField(max_length=64)
+    queue = models.CharField(max_length=32, default="default")
+    workspace_id = models.UUIDField()
+    agent_id = models.UUIDField(null=True)
+    subject_id = models.UUIDField(null=True, db_index=True)
+    payload = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    result = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    error = models.TextField(blank=True)
+    resend_at = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["workspace_id", "id"], name="job_by_workspace"),
+            models.Index(
+                fields=["resend_at"],
+                condition=models.Q(status__in=["queued", "running"]),
+                name="job_unfinished",
+            ),
+            models.Index(
+                fields=["workspace_id"], condition=models.Q(status="failed"), name="job_failed"
+            ),
+        ]
+
+
+class IdempotencyRecord(Record):
+    """The answer to a write, kept for a day so that a retry gets it again."""
+
+    workspace_id = models.UUIDField()
+    key_digest = models.CharField(max_length=64, unique=True)
+    request_digest = models.CharField(max_length=64)
+    status = models.PositiveSmallIntegerField()
+    answer = models.BinaryField(null=True)  # null once what it spoke of has been erased
+    refers_to = ArrayField(models.UUIDField(), default=list)
+
+    class Meta:
+        indexes = [
+            GinIndex(fields=["refers_to"], name="idempotency_refers_to"),
+            models.Index(fields=["created_at"], name="idempotency_age"),
+        ]
+
+
+class RateWindow(models.Model):
+    """How much of one minute's allowance the web processes have drawn."""
+
+    pk = models.CompositePrimaryKey("bucket", "minute")
+    bucket = models.CharField(max_length=64)
+    minute = models.BigIntegerField()
+    drawn = models.PositiveIntegerField()

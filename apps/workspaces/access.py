@@ -1,0 +1,108 @@
+"""The one place that decides which agents and subjects a caller may see.
+
+Each function fetches and authorises in one step, and answers alike for missing and forbidden.
+"""
+
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+
+from apps.core.errors import NotFound
+from apps.core.limits import repaired
+from apps.core.models import Job
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent, Subject
+
+M = TypeVar("M", bound=Model)
+
+
+def one(rows: QuerySet[M], **lookup: Any) -> M:
+    """The matching row of a queryset that is already limited to the caller's scope."""
+    storable = all(repaired(value) == value for value in lookup.values() if isinstance(value, str))
+    found = rows.filter(**lookup)[:1] if storable else ()
+    for row in found:
+        return row
+    raise NotFound(f"There is no such {rows.model._meta.verbose_name}.")
+
+
+def agents(caller: Caller) -> QuerySet[Agent]:
+    found = caller.workspace.agents.all()
+    return found.filter(id=caller.agent.id) if caller.agent else found
+
+
+def agent(caller: Caller, slug: str) -> Agent:
+    if caller.agent and caller.agent.slug == slug:
+        return caller.agent
+    return one(agents(caller), slug=slug)
+
+
+def check_agent(caller: Caller, agent: Agent) -> None:
+    if agent.workspace_id != caller.workspace_id or caller.agent not in (None, agent):
+        raise NotFound("There is no such agent.")
+
+
+def subject_scope(caller: Caller, path: str = "") -> Q:
+    """Limits rows to subjects whose memory the caller may read. ``path`` leads to the subject."""
+    lookups: dict[str, Any] = {"standing__in": sorted(caller.reach)}
+    if caller.agent:
+        lookups["agent_id"] = caller.agent.id
+    else:
+        lookups["agent__workspace_id"] = caller.workspace_id
+    if caller.pin:
+        lookups["digest"] = caller.pin.digest
+    return Q(**{f"{path}__{name}" if path else name: value for name, value in lookups.items()})
+
+
+def subjects(caller: Caller) -> QuerySet[Subject]:
+    return Subject.objects.filter(subject_scope(caller))
+
+
+def subject(caller: Caller, subject_id: UUID) -> Subject:
+    return one(subjects(caller).select_related("agent__workspace", "subscriber"), id=subject_id)
+
+
+def identify(
+    caller: Caller,
+    agent: Agent,
+    user: str | None = None,
+    channel: str | None = None,
+    subscriber: str | None = None,
+) -> Identity:
+    """The person a request speaks of, if the caller may reach them. Creates nothing."""
+    if pin := caller.pin:
+        channel = channel or pin.channel
+        subscriber = (pin.subscriber or None) if subscriber is None else subscriber
+        if user in (None, pin.user) and (channel, subscriber or "") == (pin.channel, pin.subscriber):
+            check_agent(caller, agent)
+            return pin
+        user = pin.user if user is None else user
+    who = Identity.named(agent, user, channel, subscriber)
+    check_identity(caller, who)
+    return who
+
+
+def check_identity(caller: Caller, who: Identity) -> None:
+    check_agent(caller, who.agent)
+    if who.standing not in caller.reach or (caller.pin and caller.pin.digest != who.digest):
+        raise NotFound("There is no such user.")
+
+
+def find_subject(caller: Caller, who: Identity) -> Subject | None:
+    """None for a person who is not known yet."""
+    check_identity(caller, who)
+    for found in Subject.objects.filter(agent=who.agent, digest=who.digest):
+        found.agent = who.agent
+        return found
+    return None
+
+
+def jobs(caller: Caller) -> QuerySet[Job]:
+    found = Job.objects.filter(workspace_id=caller.workspace_id)
+    if caller.agent:
+        found = found.filter(agent_id=caller.agent.id)
+    about_nobody = Q(subject_id=None)
+    if not caller.can(Ability.READ_MEMORY):
+        return found.filter(about_nobody)
+    return found.filter(about_nobody | Exists(subjects(caller).filter(id=OuterRef("subject_id"))))

@@ -1,0 +1,189 @@
+"""What every route of the native API shares: a caller, strict input, paging and idempotency."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, cast
+
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponseBase, QueryDict
+from django_filters import FilterSet
+from django_filters.utils import translate_validation
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.core import idempotency
+from apps.core.api import json, problems
+from apps.core.api.paging import Page, PageIn, page_of, paginate
+from apps.core.api.serializers import Input, NameField, reject_unknown
+from apps.core.errors import Invalid
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent, Channel
+
+Serializer = type[serializers.BaseSerializer[Any]]
+
+IDENTITY_FIELDS = ("user", "channel", "subscriber")
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location=OpenApiParameter.HEADER,
+    description="Makes a retry safe for a day: the write happens once.",
+)
+
+
+class IdentityIn(Input):
+    user = NameField(required=False, help_text="Your id for the person. A pinned key needs none.")
+    channel = serializers.ChoiceField(Channel.values, required=False, help_text="Default: `api`.")
+    subscriber = NameField(required=False, help_text="The subscriber this person is, or is under.")
+
+
+class ApiView(APIView):
+    """Decorate each handler with ``operation``."""
+
+    tag = ""  # its heading in the API reference
+    http_method_names = ["get", "post", "put", "patch", "delete"]
+    params: dict[str, Any]  # the validated query string
+    body: dict[str, Any]  # the validated body
+    filterset_class: type[FilterSet] | None
+    item_serializer: Any
+
+    @property
+    def caller(self) -> Caller:
+        return cast(Caller, self.request.auth)
+
+    @cached_property
+    def agent(self) -> Agent:
+        return access.agent(self.caller, self.kwargs["slug"])
+
+    def identify(self) -> Identity:
+        """The person the request names. Takes the identity fields out of body and params."""
+        source = self.params if self.request.method in ("GET", "DELETE") else self.body
+        named = {name: source.pop(name, None) for name in IDENTITY_FIELDS}
+        return access.identify(self.caller, self.agent, **named)
+
+    def page(self, rows: QuerySet[Any], *, oldest_first: bool = False) -> Page:
+        if self.filterset_class:
+            filterset = self.filterset_class(self.request.query_params, rows, request=self.request)
+            if not filterset.is_valid():
+                raise translate_validation(filterset.errors)
+            rows = filterset.qs
+        limit, cursor = self.params["limit"], self.params.get("cursor")
+        return paginate(rows, limit=limit, cursor=cursor, oldest_first=oldest_first)
+
+    def respond_with(self, page: Page) -> Response:
+        results = self.item_serializer(page.rows, many=True, context={"caller": self.caller}).data
+        return Response({"results": results, "next_cursor": page.next_cursor})
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        response["Cache-Control"] = "no-store"
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+def operation(
+    needs: Ability,
+    *,
+    query: type[Input] | None = None,
+    body: type[Input] | None = None,
+    filters: type[FilterSet] | None = None,
+    returns: Any = None,
+    lists: Serializer | None = None,
+    keep_answer: bool = True,
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Declare a handler's access rule, input and output, for both the request and the schema.
+
+    ``returns`` is a serializer or a mapping from status to one; ``lists`` makes it a paged list.
+    The docstring's first line is the summary. ``keep_answer=False`` is for answers with a secret.
+    """
+    queries = [shape for shape in (query, PageIn if lists else None) if shape]
+
+    def decorate(handler: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(handler)
+        def handle(view: ApiView, request: Request, **path: Any) -> HttpResponseBase:
+            view.filterset_class, view.item_serializer = filters, lists
+            view.params = _read_query(request.query_params, queries, filters)
+            view.body = _read_body(request, body)
+            key = request.META.get("HTTP_IDEMPOTENCY_KEY")
+            if not key or request.method == "GET" or needs.name.startswith("READ"):
+                return cast(HttpResponseBase, handler(view, request, **path))
+            return _once(view, lambda: handler(view, request, **path), key, keep_answer)
+
+        summary, _, description = (inspect.getdoc(handler) or "").partition("\n\n")
+        answers = returns if isinstance(returns, dict) else {200: page_of(lists) if lists else returns}
+        writes = handler.__name__ != "get" and not needs.name.startswith("READ")
+        handle.needs, handle.filters = needs, filters  # type: ignore[attr-defined]
+        return extend_schema(
+            summary=summary,
+            description=description,
+            parameters=[*queries, *([IDEMPOTENCY_KEY] if writes else [])],
+            request=body,
+            responses={**answers, ("default", problems.MEDIA_TYPE): problems.ProblemOut},
+        )(handle)
+
+    return decorate
+
+
+def _read_query(
+    given: QueryDict, shapes: list[type[Input]], filters: type[FilterSet] | None
+) -> dict[str, Any]:
+    known = [name for shape in shapes for name in shape._declared_fields]
+    reject_unknown(given, [*known, *(filters.base_filters if filters else ())])
+    for name in known:
+        # DRF takes the last of two values and reads a blank as absent; either could change whose
+        # memory is meant.
+        if len(given.getlist(name)) > 1:
+            raise Invalid(f"'{name}' is given more than once.", field=name)
+        if name in IDENTITY_FIELDS and given.get(name) == "":
+            raise Invalid(f"'{name}' may not be blank.", field=name)
+    params: dict[str, Any] = {}
+    for shape in shapes:
+        own = QueryDict(mutable=True)
+        own.update({name: given[name] for name in shape._declared_fields if name in given})
+        params |= _validated(shape, own)
+    return params
+
+
+def _read_body(request: Request, shape: type[Input] | None) -> dict[str, Any]:
+    if request.method == "GET":
+        return {}
+    if request.content_type.startswith(json.JsonParser.media_type):
+        json.check_body_size(int(request.META.get("CONTENT_LENGTH") or 0))
+    return _validated(shape or Input, request.data)
+
+
+def _validated(shape: type[Input], data: Any) -> dict[str, Any]:
+    serializer = shape(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+def _once(view: ApiView, handle: Callable[[], Response], key: str, keep: bool) -> HttpResponse:
+    def write() -> idempotency.Answer:
+        response = handle()
+        return idempotency.Answer(response.status_code, json.JsonRenderer().render(response.data))
+
+    answer = idempotency.once(
+        write,
+        workspace_id=view.caller.workspace_id,
+        key=f"{view.caller.id}:{key}",
+        request=_fingerprint(view.request),
+        keep_answer=keep,
+    )
+    return HttpResponse(answer.body, status=answer.status, content_type="application/json")
+
+
+def _fingerprint(request: Request) -> bytes:
+    digest = hashlib.sha256(f"{request.method} {request.get_full_path()}".encode())
+    if not request.FILES:
+        digest.update(json.dumps(request.data))
+        return digest.digest()
+    digest.update(request.POST.urlencode().encode())
+    for upload in request.FILES.values():
+        for chunk in upload.chunks():
+            digest.update(chunk)
+        upload.seek(0)
+    return digest.digest()

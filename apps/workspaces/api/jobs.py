@@ -1,0 +1,89 @@
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.audit import services as audit
+from apps.core import jobs
+from apps.core.api.serializers import Input
+from apps.core.models import Job
+from apps.memories import selectors as memories
+from apps.workspaces import access, services
+from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.callers import Ability
+
+LONGEST_WAIT_SECONDS = 120
+
+
+class JobOut(serializers.ModelSerializer[Job]):
+    result = serializers.DictField(help_text="What was learned or done, or why nothing was.")
+
+    class Meta:
+        model = Job
+        fields = ["id", "kind", "status", "attempts", "result", "error", "created_at", "finished_at"]
+
+
+class AcceptedOut(serializers.Serializer[Any]):
+    job = serializers.UUIDField()
+
+
+class WaitIn(Input):
+    wait = serializers.FloatField(
+        min_value=0,
+        default=0,
+        help_text=f"Seconds to wait for the job to finish; at most {LONGEST_WAIT_SECONDS} are used.",
+    )
+
+
+class JobFilter(django_filters.FilterSet):
+    class Meta:
+        model = Job
+        fields = ["status", "kind", "agent_id"]
+
+
+class Jobs(ApiView):
+    tag = "Jobs"
+
+    @operation(Ability.READ_SHARED, filters=JobFilter, lists=JobOut)
+    def get(self, request: Request) -> Response:
+        """List jobs"""
+        return self.respond_with(self.page(access.jobs(self.caller)))
+
+
+class OneJob(ApiView):
+    tag = "Jobs"
+
+    @operation(Ability.READ_SHARED, query=WaitIn, returns=JobOut)
+    def get(self, request: Request, job_id: UUID) -> Response:
+        """Read a job, or wait for it"""
+        job = access.one(access.jobs(self.caller), id=job_id)
+        job = jobs.wait(job, min(self.params["wait"], LONGEST_WAIT_SECONDS))
+        self._add_note_texts(job)
+        return Response(JobOut(job).data)
+
+    def _add_note_texts(self, job: Job) -> None:
+        """A result names notes by id alone, so that forgetting one need not look in jobs."""
+        lists = [value for value in job.result.values() if isinstance(value, list)]
+        items = [item for items in lists for item in items if isinstance(item, dict)]
+        ids = [item["note_id"] for item in items if item.get("note_id")]
+        if not ids:
+            return
+        texts = dict(memories.notes(self.caller).filter(id__in=ids).values_list("id", "text"))
+        for item in items:
+            if item.get("note_id"):
+                item["text"] = texts.get(UUID(item["note_id"]))
+        audit.retrieved(
+            self.caller, "note.read", texts, agent_id=job.agent_id, subject_id=job.subject_id
+        )
+
+
+class RetryJob(ApiView):
+    tag = "Jobs"
+
+    @operation(Ability.WRITE_MEMORY, returns={202: JobOut})
+    def post(self, request: Request, job_id: UUID) -> Response:
+        """Retry a failed job"""
+        return Response(JobOut(services.retry_job(self.caller, job_id)).data, 202)

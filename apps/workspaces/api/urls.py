@@ -1,0 +1,19 @@
+from django.urls import path
+
+from apps.workspaces.api import agents, jobs, keys, users
+
+urlpatterns = [
+    path("workspace", agents.CurrentWorkspace.as_view()),
+    path("agents", agents.Agents.as_view()),
+    path("agents/<slug:slug>", agents.OneAgent.as_view()),
+    path("agents/<slug:slug>/keys", keys.AgentKeys.as_view()),
+    path("agents/<slug:slug>/users", users.Users.as_view()),
+    path("agents/<slug:slug>/pause", users.Pause.as_view()),
+    path("agents/<slug:slug>/resume", users.Resume.as_view()),
+    path("agents/<slug:slug>/subscribers", users.Subscribers.as_view()),
+    path("keys", keys.Keys.as_view()),
+    path("keys/<uuid:key_id>", keys.OneKey.as_view()),
+    path("jobs", jobs.Jobs.as_view()),
+    path("jobs/<uuid:job_id>", jobs.OneJob.as_view()),
+    path("jobs/<uuid:job_id>/retry", jobs.RetryJob.as_view()),
+]

@@ -1,0 +1,18 @@
+from apps.workspaces.models.agents import Agent
+from apps.workspaces.models.keys import ApiKey
+from apps.workspaces.models.members import Login, Member, Role, Workspace
+from apps.workspaces.models.subjects import Channel, Pause, Standing, Subject, Subscriber
+
+__all__ = [
+    "Agent",
+    "ApiKey",
+    "Channel",
+    "Login",
+    "Member",
+    "Pause",
+    "Role",
+    "Standing",
+    "Subject",
+    "Subscriber",
+    "Workspace",
+]

@@ -1,0 +1,61 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import PermissionsMixin
+from django.db import models
+
+from apps.core.models import Record
+
+
+class LoginManager(BaseUserManager["Login"]):
+    def get_by_natural_key(self, username: str | None) -> "Login":
+        return self.get(email=(username or "").strip().lower())
+
+    def create_user(self, email: str, password: str | None = None, **extra: Any) -> "Login":
+        login = self.model(email=email.strip().lower(), **extra)
+        login.set_password(password)
+        login.save()
+        return login
+
+    def create_superuser(self, email: str, password: str | None = None) -> "Login":
+        return self.create_user(email, password, is_superuser=True)
+
+
+class Login(Record, AbstractBaseUser, PermissionsMixin):
+    """An email and a password, for a member or a subscriber. It grants nothing by itself."""
+
+    email = models.EmailField(unique=True)
+    is_active = models.BooleanField(default=True)
+
+    objects: ClassVar[LoginManager] = LoginManager()
+
+    USERNAME_FIELD = "email"
+
+    @property
+    def is_staff(self) -> bool:
+        return self.is_superuser or self.memberships.filter(role=Role.ADMIN).exists()
+
+
+class Workspace(Record):
+    name = models.CharField(max_length=200)
+    memory_enabled = models.BooleanField(default=True)
+    audit_retention_days = models.PositiveIntegerField(null=True, blank=True)
+    daily_token_cap = models.PositiveIntegerField(null=True, blank=True, default=2_000_000)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer"
+    OWNER = "owner"
+    ADMIN = "admin"
+
+
+class Member(Record):
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="members")
+    login = models.ForeignKey(Login, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=8, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "login"], name="member_once")]

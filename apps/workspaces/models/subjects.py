@@ -1,0 +1,72 @@
+from django.db import models
+from django.utils import timezone
+
+from apps.core.limits import NAME_CHARS
+from apps.core.models import Record
+from apps.workspaces.models.agents import Agent
+from apps.workspaces.models.members import Login
+
+
+class Channel(models.TextChoices):
+    API = "api", "API"
+    WEB = "web"
+    WHATSAPP = "whatsapp", "WhatsApp"
+    TELEGRAM = "telegram"
+    SLACK = "slack"
+    IM = "im", "IM"
+    EMAIL = "email"
+    VISITOR = "visitor"
+    WIDGET = "widget"
+    PREVIEW = "preview"
+
+
+class Standing(models.TextChoices):
+    """Whose side a subject is on, which decides who may read their memory."""
+
+    DIRECT = "direct", "The owner's side"
+    SUBSCRIBER = "subscriber", "A subscriber's own"
+    NESTED = "nested", "A subscriber's visitor"
+
+
+class Subscriber(Record):
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="subscribers", db_index=False)
+    external_id = models.CharField(max_length=NAME_CHARS)
+    name = models.CharField(max_length=200, blank=True)
+    login = models.ForeignKey(
+        Login, models.SET_NULL, null=True, blank=True, related_name="subscriptions"
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["agent", "external_id"], name="subscriber_once")
+        ]
+
+
+class Subject(Record):
+    """One person as one agent knows them. Whatever writes or erases their memory locks this row."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="subjects", db_index=False)
+    subscriber = models.ForeignKey(
+        Subscriber, models.CASCADE, null=True, blank=True, related_name="subjects"
+    )
+    channel = models.CharField(max_length=16, choices=Channel)
+    external_id = models.CharField(max_length=NAME_CHARS)
+    # The keyed hash of subscriber, channel and external id.
+    digest = models.CharField(max_length=64, editable=False)
+    standing = models.CharField(max_length=16, choices=Standing)
+    last_seen_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = "user"
+        constraints = [models.UniqueConstraint(fields=["agent", "digest"], name="subject_once")]
+        indexes = [models.Index(fields=["agent", "id"], name="subject_by_agent")]
+
+
+class Pause(Record):
+    """A person's wish that nothing new be learned. It names only a hash, and outlives erasure."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="pauses", db_index=False)
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["agent", "digest"], name="pause_once")]

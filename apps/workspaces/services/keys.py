@@ -1,0 +1,77 @@
+import secrets
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from apps.audit.actors import acting
+from apps.core.errors import Invalid
+from apps.workspaces import access, selectors
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent, ApiKey
+from apps.workspaces.services.subjects import ensure_subscriber
+
+LAST_USED_PRECISION = timedelta(minutes=1)
+
+
+@transaction.atomic
+def create_key(
+    caller: Caller,
+    *,
+    name: str,
+    agent: Agent | None = None,
+    read_only: bool = False,
+    reaches_subscribers: bool = False,
+    pin: Identity | None = None,
+    pin_to_own_user: bool = False,
+    expires_at: datetime | None = None,
+) -> tuple[ApiKey, str]:
+    """The key and its secret, which is not stored. Without an agent it is a management key."""
+    caller.require(Ability.MANAGE if agent and not reaches_subscribers else Ability.ADMINISTER)
+    if expires_at and expires_at <= timezone.now():
+        raise Invalid("'expires_at' must be in the future.", field="expires_at")
+    secret = f"mh_{secrets.token_urlsafe(32)}"
+    key = ApiKey(
+        workspace=caller.workspace,
+        agent=agent,
+        name=name,
+        prefix=secret[:9],
+        digest=ApiKey.digest_of(secret),
+        read_only=read_only,
+        reaches_subscribers=reaches_subscribers,
+        expires_at=expires_at,
+    )
+    if agent:
+        access.check_agent(caller, agent)
+        pin = pin or (Identity.named(agent, key.own_user) if pin_to_own_user else None)
+    if pin:
+        access.check_identity(caller, pin)
+        key.pinned_digest, key.pinned_user, key.pinned_channel = pin.digest, pin.user, pin.channel
+        key.pinned_subscriber = ensure_subscriber(caller, pin)
+    key.clean_fields()
+    with acting(caller):
+        key.save()
+    return key, secret
+
+
+@transaction.atomic
+def revoke_key(caller: Caller, key: ApiKey) -> ApiKey:
+    key = access.one(selectors.keys(caller), id=key.id)
+    key.revoked_at = key.revoked_at or timezone.now()
+    with acting(caller):
+        key.save(update_fields=["revoked_at"])
+    return key
+
+
+def authenticate_key(secret: str) -> Caller | None:
+    keys = ApiKey.objects.select_related("workspace", "agent")
+    key = next(iter(keys.filter(digest=ApiKey.digest_of(secret))), None)
+    if key is None or not key.is_usable:
+        return None
+    if key.agent:
+        key.agent.workspace = key.workspace
+    now = timezone.now()
+    if not key.last_used_at or now - key.last_used_at > LAST_USED_PRECISION:
+        ApiKey.objects.filter(id=key.id).update(last_used_at=now)
+    return Caller.for_key(key)

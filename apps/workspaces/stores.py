@@ -1,0 +1,21 @@
+from apps.core.registry import Owner, declare, exempt
+from apps.workspaces.models import (
+    Agent,
+    ApiKey,
+    Login,
+    Member,
+    Pause,
+    Subject,
+    Subscriber,
+    Workspace,
+)
+
+declare(Workspace, Owner.WORKSPACE, "id", store="workspaces")
+declare(Member, Owner.WORKSPACE, "workspace_id", store="members", exported=False)
+declare(Agent, Owner.AGENT, "id", store="agents")
+declare(Subscriber, Owner.AGENT, "agent_id", store="subscribers")
+declare(Pause, Owner.AGENT, "agent_id", store="pauses")
+declare(ApiKey, Owner.WORKSPACE, "workspace_id", store="keys", exported=False)
+declare(ApiKey, Owner.AGENT, "agent_id", store="keys", exported=False)
+declare(Subject, Owner.SUBJECT, "id", store="users")
+exempt(Login, because="It spans workspaces, and goes with its last membership or subscription.")
