@@ -3,8 +3,9 @@
 An event is a fixed name such as ``note.write``. Everything else is an id or a number.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from apps.audit.actors import Actor
@@ -46,3 +47,18 @@ stored = partial(_record, Entry.Action.CREATE)
 changed = partial(_record, Entry.Action.UPDATE)
 deleted = partial(_record, Entry.Action.DELETE)
 retrieved = partial(_record, Entry.Action.ACCESS)
+
+
+def retrieved_rows(
+    actor: Actor, event: str, rows: Sequence[Any], *, agent_id: UUID | None = None
+) -> None:
+    """Record a read of rows that have a ``subject_id``, under their subject if they share one."""
+    subjects = {row.subject_id for row in rows}
+    retrieved(
+        actor,
+        event,
+        [row.id for row in rows],
+        agent_id=agent_id,
+        subject_id=subjects.pop() if len(subjects) == 1 else None,
+        counts={"rows": len(rows)},
+    )

@@ -55,6 +55,12 @@ def subject_scope(caller: Caller, path: str = "") -> Q:
     return Q(**{f"{path}__{name}" if path else name: value for name, value in lookups.items()})
 
 
+def person_scope(caller: Caller, who: Identity, path: str) -> Q:
+    """Limits rows to one person's, without looking their subject up first."""
+    check_identity(caller, who)
+    return Q(**{f"{path}__agent_id": who.agent.id, f"{path}__digest": who.digest})
+
+
 def subjects(caller: Caller) -> QuerySet[Subject]:
     return Subject.objects.filter(subject_scope(caller))
 

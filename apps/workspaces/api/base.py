@@ -62,9 +62,15 @@ class ApiView(APIView):
 
     def identify(self) -> Identity:
         """The person the request names. Takes the identity fields out of body and params."""
-        source = self.params if self.request.method in ("GET", "DELETE") else self.body
-        named = {name: source.pop(name, None) for name in IDENTITY_FIELDS}
+        named = {name: self._input.pop(name, None) for name in IDENTITY_FIELDS}
         return access.identify(self.caller, self.agent, **named)
+
+    def names_someone(self) -> bool:
+        return any(name in self._input for name in IDENTITY_FIELDS)
+
+    @property
+    def _input(self) -> dict[str, Any]:
+        return self.params if self.request.method in ("GET", "DELETE") else self.body
 
     def page(self, rows: QuerySet[Any], *, oldest_first: bool = False) -> Page:
         if self.filterset_class:

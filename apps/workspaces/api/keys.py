@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from apps.core.api.serializers import Input, TimeField
 from apps.workspaces import access, selectors, services
-from apps.workspaces.api.base import IDENTITY_FIELDS, ApiView, IdentityIn, operation
+from apps.workspaces.api.base import ApiView, IdentityIn, operation
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import ApiKey
 
@@ -83,7 +83,7 @@ class AgentKeys(ApiView):
 
         Naming a `user` pins the key to that person.
         """
-        pin = self.identify() if self.body.keys() & set(IDENTITY_FIELDS) else None
+        pin = self.identify() if self.names_someone() else None
         own_user = self.body.pop("pinned")
         return _created(
             *services.create_key(

@@ -1,0 +1,86 @@
+"""Reads a message in OpenAI's or Anthropic's form as plain text, with who really said it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from apps.core.errors import Invalid
+
+TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
+
+
+@dataclass(frozen=True)
+class Piece:
+    role: str
+    text: str
+    tool: str = ""
+    from_mcp: bool = False
+    failed: bool = False
+
+
+class ContentReader:
+    """Reads one call's messages in order, so that a tool's result is matched to its call."""
+
+    def __init__(self) -> None:
+        self._tools: dict[str, str] = {}
+
+    def read(self, message: dict[str, Any]) -> list[Piece]:
+        """The message's pieces, its own words last.
+
+        Anthropic's form puts tool results inside a user message. They come out as tool messages,
+        or they would be learned as the user's words.
+        """
+        role = "system" if message["role"] == "developer" else message["role"]
+        for call in message.get("tool_calls") or ():
+            function = call.get("function")
+            self._note_call(call, function if isinstance(function, dict) else call)
+        texts, results = self._split(message.get("content"))
+        own = Piece(role, "\n".join(texts))
+        if role == "tool":
+            tool = message.get("name") or self._tools.get(message.get("tool_call_id") or "", "")
+            from_mcp = bool(message.get("mcp")) or _is_mcp(tool)
+            own = replace(own, tool=tool, from_mcp=from_mcp, failed=bool(message.get("is_error")))
+        return results if results and not texts else [*results, own]
+
+    def _split(self, content: Any, *, nested: bool = False) -> tuple[list[str], list[Piece]]:
+        if content is None or isinstance(content, str):
+            return [content] if content else [], []
+        if not isinstance(content, list):
+            raise _malformed()
+        texts, results = [], []
+        for part in content:
+            if isinstance(part, str):
+                texts.append(part)
+            elif not isinstance(part, dict) or not isinstance(kind := part.get("type"), str):
+                raise _malformed()
+            elif kind in TEXT_PARTS:
+                text = part.get("text", part.get("refusal"))
+                if not isinstance(text, str):
+                    raise _malformed()
+                texts.append(text)
+            elif kind.endswith("tool_use"):
+                self._note_call(part, part)
+            elif kind.endswith("tool_result") and not nested:
+                results.append(self._result(part))
+            # Images, audio, files and the model's thinking hold no words of the conversation.
+        return texts, results
+
+    def _note_call(self, call: dict[str, Any], named: dict[str, Any]) -> None:
+        self._tools[str(call.get("id"))] = str(named.get("name") or "")
+
+    def _result(self, part: dict[str, Any]) -> Piece:
+        content = part.get("content")
+        texts, _ = self._split([content] if isinstance(content, dict) else content, nested=True)
+        tool = self._tools.get(str(part.get("tool_use_id")), "")
+        from_mcp = _is_mcp(part["type"]) or _is_mcp(tool)
+        return Piece("tool", "\n".join(texts), tool, from_mcp, bool(part.get("is_error")))
+
+
+def _is_mcp(name: str) -> bool:
+    return name.lower().startswith(("mcp_", "mcp:", "mcp.", "mcp/", "mcp-"))
+
+
+def _malformed() -> Invalid:
+    return Invalid(
+        "'content' is a string, or a list of parts such as {\"type\": \"text\", \"text\": \"…\"}.",
+        field="content",
+    )

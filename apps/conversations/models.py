@@ -1,0 +1,87 @@
+from django.db import models
+from django.utils import timezone
+
+from apps.core.limits import NAME_CHARS
+from apps.core.models import Record
+from apps.workspaces.models import Subject
+
+
+class Thread(Record):
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="threads", db_index=False)
+    name = models.CharField(max_length=NAME_CHARS)
+    throwaway = models.BooleanField(default=False)
+    owner_name = models.CharField(max_length=NAME_CHARS, blank=True)
+    length = models.PositiveIntegerField(default=0)  # the position of the next message
+    last_active_at = models.DateTimeField(default=timezone.now)
+    review_due_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subject", "name"], name="thread_name")]
+        indexes = [
+            models.Index(
+                fields=["review_due_at"],
+                condition=models.Q(review_due_at__isnull=False),
+                name="thread_review_due",
+            )
+        ]
+
+
+class Message(Record):
+    class Role(models.TextChoices):
+        USER = "user"
+        ASSISTANT = "assistant"
+        SYSTEM = "system"
+        TOOL = "tool"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="messages", db_index=False)
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="messages", db_index=False)
+    position = models.PositiveIntegerField()
+    external_id = models.CharField(max_length=NAME_CHARS, blank=True)
+    role = models.CharField(max_length=16, choices=Role)
+    name = models.CharField(max_length=NAME_CHARS, blank=True)
+    content = models.TextField(blank=True)
+    at = models.DateTimeField()
+    by_owner = models.BooleanField(default=False)
+    guest_digest = models.CharField(max_length=64, blank=True)  # erased with that person
+    from_mcp = models.BooleanField(default=False)
+    tool_failed = models.BooleanField(default=False)
+    # Said while paused or off, or in a throwaway thread: it serves that thread alone, for good.
+    confined = models.BooleanField(default=False)
+    processed_at = models.DateTimeField(null=True, blank=True)  # indexed and learned from
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["thread", "position"], name="message_position"),
+            models.UniqueConstraint(
+                fields=["thread", "external_id"],
+                condition=~models.Q(external_id=""),
+                name="message_once",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["subject", "at"], name="message_by_subject"),
+            models.Index(
+                fields=["guest_digest"], condition=~models.Q(guest_digest=""), name="message_guest"
+            ),
+            models.Index(
+                fields=["thread"], condition=models.Q(processed_at=None), name="message_unprocessed"
+            ),
+        ]
+
+
+class Feedback(Record):
+    class Rating(models.TextChoices):
+        UP = "up"
+        DOWN = "down"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="feedback")
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="feedback")
+    message = models.ForeignKey(
+        Message, models.CASCADE, null=True, blank=True, related_name="feedback"
+    )
+    rating = models.CharField(max_length=4, choices=Rating)
+    comment = models.TextField(blank=True)
+    confined = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "feedback"

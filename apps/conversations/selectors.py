@@ -1,0 +1,23 @@
+from django.db.models import QuerySet
+
+from apps.conversations.models import Feedback, Message, Thread
+from apps.workspaces import access
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+
+
+def threads(caller: Caller) -> QuerySet[Thread]:
+    return Thread.objects.filter(access.subject_scope(caller, "subject"))
+
+
+def threads_of(caller: Caller, who: Identity) -> QuerySet[Thread]:
+    return Thread.objects.filter(access.person_scope(caller, who, "subject"))
+
+
+def messages(caller: Caller) -> QuerySet[Message]:
+    """Expired ones too: what serves an agent must filter on ``agent.retained_since()``."""
+    return Message.objects.filter(access.subject_scope(caller, "subject"))
+
+
+def feedback(caller: Caller) -> QuerySet[Feedback]:
+    return Feedback.objects.filter(access.subject_scope(caller, "subject"))

@@ -1,0 +1,86 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from apps.core.api.serializers import Input, NameField
+from apps.memories.models import Evidence, Note, ProjectStatement, Revision
+from apps.workspaces.api.base import IdentityIn
+
+MOST_NAMES = 100
+
+
+class EvidenceOut(serializers.ModelSerializer[Evidence]):
+    message_id = serializers.CharField(
+        source="message.external_id", allow_null=True, allow_blank=True, help_text="Your id for it."
+    )
+    thread_id = serializers.UUIDField(source="message.thread_id", allow_null=True)
+
+    class Meta:
+        model = Evidence
+        fields = ["quote", "said_at", "message", "message_id", "thread_id", "feedback"]
+
+
+class RevisionOut(serializers.ModelSerializer[Revision]):
+    at = serializers.DateTimeField(source="created_at")
+
+    class Meta:
+        model = Revision
+        fields = ["id", "event", "text", "actor_kind", "actor_id", "at"]
+
+
+class NoteOut(serializers.ModelSerializer[Note]):
+    """Needs a note from ``selectors.with_evidence``."""
+
+    user_id = serializers.UUIDField(source="subject_id")
+    evidence = EvidenceOut(many=True)
+    merged_from: Any = serializers.PrimaryKeyRelatedField(
+        many=True, read_only=True, pk_field=serializers.UUIDField()
+    )
+
+    class Meta:
+        model = Note
+        fields = [
+            *("id", "user_id", "title", "text", "kind", "status", "scope", "key", "entities"),
+            *("catalog_objects", "metadata", "source", "author_id", "evidence", "merged_from"),
+            *("superseded_by", "said_at", "valid_from", "valid_until", "renewed_at"),
+            *("confirmations", "recall_count", "last_recalled_at", "citation_count"),
+            *("last_cited_at", "version", "created_at", "updated_at"),
+        ]
+
+
+class NoteDetailOut(NoteOut):
+    history = RevisionOut(many=True)
+
+    class Meta(NoteOut.Meta):
+        fields = [*NoteOut.Meta.fields, "history"]
+
+
+class NoteChange(IdentityIn):
+    text = serializers.CharField(required=False)
+    title = serializers.CharField(required=False, allow_blank=True, max_length=120)
+    kind = serializers.ChoiceField(Note.Kind.values, required=False)
+    scope = serializers.ChoiceField(Note.Scope.values, required=False)
+    key = NameField(required=False, allow_blank=True, help_text="The same key updates the note.")
+    entities = serializers.ListField(child=NameField(), required=False, max_length=MOST_NAMES)
+    catalog_objects = serializers.ListField(
+        child=NameField(), required=False, max_length=MOST_NAMES
+    )
+    metadata = serializers.DictField(required=False, help_text="Yours; memoryhub never reads it.")
+
+
+class NoteIn(NoteChange):
+    text = serializers.CharField()
+
+
+class StatementOut(serializers.ModelSerializer[ProjectStatement]):
+    class Meta:
+        model = ProjectStatement
+        fields = ["id", "text", "created_at", "updated_at"]
+
+
+class StatementIn(Input):
+    text = serializers.CharField()
+
+
+class PromotionIn(Input):
+    text = serializers.CharField(required=False, help_text="Default: the note's own wording.")

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from apps.memories.api import notes, project
+
+NOTE = "agents/<slug:slug>/notes/<uuid:note_id>"
+
+urlpatterns = [
+    path("agents/<slug:slug>/notes", notes.Notes.as_view()),
+    path(NOTE, notes.OneNote.as_view()),
+    path(f"{NOTE}/retire", notes.RetireNote.as_view()),
+    path(f"{NOTE}/reactivate", notes.ReactivateNote.as_view()),
+    path(f"{NOTE}/promote", project.PromoteNote.as_view()),
+    path("project-context", project.Statements.as_view()),
+    path("project-context/<uuid:statement_id>", project.OneStatement.as_view()),
+]

@@ -1,0 +1,35 @@
+from collections.abc import Iterable
+from uuid import UUID
+
+from apps.index import services as index
+from apps.memories import wording
+from apps.memories.models import Note
+
+KIND = "note"
+
+
+def searchable_text(note: Note) -> str:
+    title = "" if note.title == wording.title_for(note.text) else note.title
+    folded = note.text.casefold()
+    extras = [extra for extra in (title, *note.entities) if extra.casefold() not in folded]
+    return " ".join([note.text, *extras])
+
+
+def put(note: Note) -> None:
+    """Make the index agree with a note's wording and status."""
+    if note.status == Note.Status.RETIRED or note.merged:
+        index.remove(note.subject_id, [note.id])
+        return
+    item = index.Indexable(
+        id=note.id,
+        kind=KIND,
+        text=searchable_text(note),
+        at=note.renewed_at,
+        historical=note.status == Note.Status.SUPERSEDED,
+    )
+    index.put(note.subject_id, index.prepare([item], embed=note.subject.agent.semantic_search))
+
+
+def texts_to_embed(ids: Iterable[UUID]) -> dict[UUID, str]:
+    notes = Note.objects.filter(id__in=ids, subject__agent__semantic_search=True)
+    return {note.id: searchable_text(note) for note in notes}

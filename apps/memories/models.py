@@ -1,0 +1,142 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from apps.conversations.models import Feedback, Message, Thread
+from apps.core.limits import NAME_CHARS
+from apps.core.models import Record
+from apps.workspaces.models import Subject, Workspace
+
+
+class Note(Record):
+    class Kind(models.TextChoices):
+        FACT = "fact"
+        PREFERENCE = "preference"
+        CORRECTION = "correction"
+        DEFINITION = "definition"
+        PROJECT = "project"
+        RECOVERY = "recovery"
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        SUPERSEDED = "superseded"
+        RETIRED = "retired"
+
+    class Scope(models.TextChoices):
+        USER = "user"
+        PROJECT = "project"  # a label for admins to act on; it shares nothing
+
+    class Source(models.TextChoices):
+        EXTRACTED = "extracted", "Learned from a message"
+        REQUESTED = "requested", "The user asked for it to be remembered"
+        REVIEW = "review", "Learned when the thread was reviewed"
+        MERGED = "merged", "Merged from other notes"
+        TOOL = "tool", "Recorded by the agent"
+        KEY = "key", "Written through the API"
+        MEMBER = "member", "Written by a member"
+        USER = "user", "Written by the user"
+        SYSTEM = "system", "Written by memoryhub"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="notes")
+    title = models.CharField(max_length=120)
+    text = models.TextField()
+    text_digest = models.CharField(max_length=32, editable=False)
+    kind = models.CharField(max_length=16, choices=Kind, default=Kind.FACT)
+    status = models.CharField(max_length=16, choices=Status, default=Status.ACTIVE)
+    scope = models.CharField(max_length=8, choices=Scope, default=Scope.USER)
+    key = models.CharField(max_length=NAME_CHARS, blank=True)
+    entities = ArrayField(models.CharField(max_length=NAME_CHARS), default=list, blank=True)
+    catalog_objects = ArrayField(models.CharField(max_length=NAME_CHARS), default=list, blank=True)
+    metadata = models.JSONField(default=dict, blank=True)
+    # What an extractor took it to be about, such as "employer" and the employer's name.
+    slot = models.CharField(max_length=NAME_CHARS, blank=True)
+    value = models.CharField(max_length=NAME_CHARS, blank=True)
+
+    source = models.CharField(max_length=16, choices=Source)
+    author_id = models.UUIDField(null=True, blank=True)  # the key or member that wrote it
+    lesson_of = models.OneToOneField(
+        Thread, models.SET_NULL, null=True, blank=True, related_name="lesson"
+    )
+    superseded_by = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="predecessors"
+    )
+    merged = models.BooleanField(default=False)  # its successor is a merge, not a correction
+
+    said_at = models.DateTimeField(default=timezone.now)
+    valid_from = models.DateTimeField(default=timezone.now)
+    valid_until = models.DateTimeField(null=True, blank=True)
+    # Retention counts from here: the last time it was stated, confirmed or cited.
+    renewed_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+    version = models.PositiveIntegerField(default=1)  # moves with its wording and status
+
+    confirmations = models.PositiveIntegerField(default=0)
+    recall_count = models.PositiveIntegerField(default=0)
+    last_recalled_at = models.DateTimeField(null=True, blank=True)
+    citation_count = models.PositiveIntegerField(default=0)
+    last_cited_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = "note"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["subject", "text_digest", "key"],
+                condition=models.Q(status="active"),
+                name="note_text_once",
+            ),
+            models.UniqueConstraint(
+                fields=["subject", "key"],
+                condition=~models.Q(key="") & ~models.Q(status="superseded"),
+                name="note_key_once",
+            ),
+        ]
+
+
+class Evidence(Record):
+    """The words a note came from. The quote outlasts a message that expires before the note."""
+
+    note = models.ForeignKey(Note, models.CASCADE, related_name="evidence")
+    message = models.ForeignKey(
+        Message, models.SET_NULL, null=True, blank=True, related_name="evidence"
+    )
+    feedback = models.ForeignKey(
+        Feedback, models.SET_NULL, null=True, blank=True, related_name="evidence"
+    )
+    quote = models.TextField()
+    said_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["said_at", "id"]
+        verbose_name_plural = "evidence"
+
+
+class Revision(Record):
+    """One step in a note's history, with its wording after that step."""
+
+    class Event(models.TextChoices):
+        CREATED = "created"
+        EDITED = "edited"
+        RETIRED = "retired"
+        REACTIVATED = "reactivated"
+        SUPERSEDED = "superseded"
+
+    note = models.ForeignKey(Note, models.CASCADE, related_name="history")
+    event = models.CharField(max_length=16, choices=Event)
+    text = models.TextField()
+    actor_kind = models.CharField(max_length=16)
+    actor_id = models.UUIDField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["created_at", "id"]
+
+
+class ProjectStatement(Record):
+    """Project context: served to every agent of the workspace."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="project_context")
+    text = models.TextField()
+    promoted_from = models.ForeignKey(
+        Note, models.SET_NULL, null=True, blank=True, related_name="promotions"
+    )
+    author_id = models.UUIDField(null=True, blank=True)
+    updated_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,38 @@
+from django.db.models import Prefetch, QuerySet
+
+from apps.memories.models import Evidence, Note, ProjectStatement
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Subject
+
+
+def notes(caller: Caller) -> QuerySet[Note]:
+    """Of every status, and expired ones too: people may read and erase whatever is kept."""
+    return Note.objects.filter(access.subject_scope(caller, "subject"))
+
+
+def notes_of(caller: Caller, who: Identity) -> QuerySet[Note]:
+    return Note.objects.filter(access.person_scope(caller, who, "subject"))
+
+
+def servable_notes(subject: Subject) -> QuerySet[Note]:
+    """What an agent may be given. The subject must have come from ``access``."""
+    if not subject.agent.remembers:
+        return Note.objects.none()
+    return subject.notes.filter(
+        status=Note.Status.ACTIVE, renewed_at__gte=subject.agent.retained_since()
+    )
+
+
+def with_evidence(found: QuerySet[Note]) -> QuerySet[Note]:
+    evidence = Evidence.objects.select_related("message").defer("message__content")
+    merged_from = Note.objects.filter(merged=True).only("id", "superseded_by")
+    return found.prefetch_related(
+        Prefetch("evidence", evidence), Prefetch("predecessors", merged_from, "merged_from")
+    )
+
+
+def project_context(caller: Caller) -> QuerySet[ProjectStatement]:
+    caller.require(Ability.READ_SHARED)
+    return caller.workspace.project_context.all()

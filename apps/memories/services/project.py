@@ -1,0 +1,56 @@
+"""Project context, which only admins write."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from apps.audit import services as audit
+from apps.core import limits
+from apps.core.errors import Invalid
+from apps.memories import selectors
+from apps.memories.models import Note, ProjectStatement
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+
+
+@transaction.atomic
+def add_statement(caller: Caller, text: str, promoted_from: Note | None = None) -> ProjectStatement:
+    caller.require(Ability.ADMINISTER)
+    statement = caller.workspace.project_context.create(
+        text=_checked(text), promoted_from=promoted_from, author_id=caller.id
+    )
+    audit.stored(caller, "project.promote" if promoted_from else "project.store", [statement.id])
+    return statement
+
+
+def promote_note(caller: Caller, note: Note, text: str = "") -> ProjectStatement:
+    """Copy a note, as it stands or reworded, into what every agent of the workspace is told."""
+    note = access.one(selectors.notes(caller), id=note.id)
+    return add_statement(caller, text or note.text, note)
+
+
+@transaction.atomic
+def edit_statement(caller: Caller, statement: ProjectStatement, text: str) -> ProjectStatement:
+    statement = _locked(caller, statement)
+    statement.text, statement.updated_at = _checked(text), timezone.now()
+    statement.save(update_fields=["text", "updated_at"])
+    audit.changed(caller, "project.edit", [statement.id])
+    return statement
+
+
+@transaction.atomic
+def remove_statement(caller: Caller, statement: ProjectStatement) -> None:
+    statement = _locked(caller, statement)
+    audit.deleted(caller, "project.remove", [statement.id])
+    statement.delete()
+
+
+def _locked(caller: Caller, statement: ProjectStatement) -> ProjectStatement:
+    caller.require(Ability.ADMINISTER)
+    return access.one(selectors.project_context(caller).select_for_update(), id=statement.id)
+
+
+def _checked(text: str) -> str:
+    limits.check_value(text, "text")
+    if not text.strip():
+        raise Invalid("'text' may not be blank.", field="text")
+    return text.strip()
