@@ -36,7 +36,13 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "rest_framework",
     "memoryhub.broker",
+    # Ours, each after those it builds on: erasure and import follow this order.
+    "apps.core",
     "apps.index",
+    "apps.audit",
+    "apps.workspaces",
+    "apps.conversations",
+    "apps.memories",
 ]
 
 MIDDLEWARE = [
@@ -81,6 +87,7 @@ USE_TZ = True
 
 # Logging in
 
+AUTH_USER_MODEL = "workspaces.Login"
 LOGIN_URL = "/login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
@@ -88,6 +95,33 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+
+# The API
+
+KEY_REQUESTS_PER_MINUTE = env.integer("KEY_REQUESTS_PER_MINUTE", 12_000)
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["apps.workspaces.api.authentication.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["apps.workspaces.api.authentication.DeclaredAbility"],
+    "DEFAULT_PARSER_CLASSES": ["apps.core.api.json.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["apps.core.api.json.JsonRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "apps.workspaces.api.schema.Schema",
+    "EXCEPTION_HANDLER": "apps.core.api.problems.handle_exception",
+    "UNAUTHENTICATED_USER": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "memoryhub",
+    "DESCRIPTION": "Ask for `context` before a turn, and hand over its `messages` afterwards.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "POSTPROCESSING_HOOKS": [],  # Choices stay inline, where a reader looks for them.
+}
+
+AUDITLOG_LOGENTRY_MODEL = "audit.Entry"
 
 # Addresses and HTTPS
 
@@ -228,6 +262,8 @@ CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BEAT_SCHEDULER = "memoryhub.broker.scheduler:Scheduler"
 CELERY_BEAT_MAX_LOOP_INTERVAL = 5
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "sweep-jobs": {"task": "core.sweep_jobs", "schedule": 5, "options": {"expires": 5}},
+    "prune": {"task": "core.prune", "schedule": 3600},
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
 }

@@ -81,6 +81,6 @@ def _is_mcp(name: str) -> bool:
 
 def _malformed() -> Invalid:
     return Invalid(
-        "'content' is a string, or a list of parts such as {\"type\": \"text\", \"text\": \"…\"}.",
+        '\'content\' is a string, or a list of parts such as {"type": "text", "text": "…"}.',
         field="content",
     )

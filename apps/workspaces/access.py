@@ -80,7 +80,10 @@ def identify(
     if pin := caller.pin:
         channel = channel or pin.channel
         subscriber = (pin.subscriber or None) if subscriber is None else subscriber
-        if user in (None, pin.user) and (channel, subscriber or "") == (pin.channel, pin.subscriber):
+        if user in (None, pin.user) and (channel, subscriber or "") == (
+            pin.channel,
+            pin.subscriber,
+        ):
             check_agent(caller, agent)
             return pin
         user = pin.user if user is None else user

@@ -12,7 +12,12 @@ _PART = {"type": "object", "properties": {"type": {"type": "string"}}, "required
 
 
 @extend_schema_field(
-    {"oneOf": [{"type": "string"}, {"type": "array", "items": {"oneOf": [_PART, {"type": "string"}]}}]}
+    {
+        "oneOf": [
+            {"type": "string"},
+            {"type": "array", "items": {"oneOf": [_PART, {"type": "string"}]}},
+        ]
+    }
 )
 class ContentField(serializers.JSONField):
     pass
@@ -39,7 +44,9 @@ class MessageIn(Input):
         allow_null=True,
         help_text="A guest speaker's id, or `{user, channel, subscriber}`. Erased with them.",
     )
-    tool_calls = serializers.ListField(child=serializers.DictField(), required=False, allow_null=True)
+    tool_calls = serializers.ListField(
+        child=serializers.DictField(), required=False, allow_null=True
+    )
     tool_call_id = NameField(required=False, allow_null=True)
     is_error = serializers.BooleanField(required=False, help_text="This tool call failed.")
     mcp = serializers.BooleanField(
@@ -83,7 +90,9 @@ class FeedbackIn(IdentityIn):
     thread = NameField()
     rating = serializers.ChoiceField(Feedback.Rating.values)
     comment = ProseField(required=False, allow_blank=True)
-    message_id = NameField(required=False, help_text="The reply that is rated. Default: the latest.")
+    message_id = NameField(
+        required=False, help_text="The reply that is rated. Default: the latest."
+    )
 
 
 class FeedbackOut(serializers.Serializer[Any]):

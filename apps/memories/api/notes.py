@@ -57,7 +57,9 @@ class Notes(NoteView):
         if self.params["status"] != "all":
             notes = notes.filter(status=self.params["status"])
         age = "renewed_at__lt" if self.params["expired"] else "renewed_at__gte"
-        page = self.page(selectors.with_evidence(notes.filter(**{age: self.agent.retained_since()})))
+        page = self.page(
+            selectors.with_evidence(notes.filter(**{age: self.agent.retained_since()}))
+        )
         audit.retrieved_rows(self.caller, "note.list", page.rows, agent_id=self.agent.id)
         return self.respond_with(page)
 

@@ -28,7 +28,9 @@ def write_note(
     check_may_learn(who)
     note = _existing(subject, details["text"], details.get("key", ""))
     if note is None:
-        return add_note(caller, Note(subject=subject, source=source or caller.kind, **details)), True
+        return add_note(
+            caller, Note(subject=subject, source=source or caller.kind, **details)
+        ), True
     if wording.digest(details["text"]) == note.text_digest:
         confirm(caller, note)
         if not details.get("key"):

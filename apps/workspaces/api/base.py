@@ -119,7 +119,9 @@ def operation(
             return _once(view, lambda: handler(view, request, **path), key, keep_answer)
 
         summary, _, description = (inspect.getdoc(handler) or "").partition("\n\n")
-        answers = returns if isinstance(returns, dict) else {200: page_of(lists) if lists else returns}
+        answers = (
+            returns if isinstance(returns, dict) else {200: page_of(lists) if lists else returns}
+        )
         writes = handler.__name__ != "get" and not needs.name.startswith("READ")
         handle.needs, handle.filters = needs, filters  # type: ignore[attr-defined]
         return extend_schema(

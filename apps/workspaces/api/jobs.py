@@ -23,7 +23,16 @@ class JobOut(serializers.ModelSerializer[Job]):
 
     class Meta:
         model = Job
-        fields = ["id", "kind", "status", "attempts", "result", "error", "created_at", "finished_at"]
+        fields = [
+            "id",
+            "kind",
+            "status",
+            "attempts",
+            "result",
+            "error",
+            "created_at",
+            "finished_at",
+        ]
 
 
 class AcceptedOut(serializers.Serializer[Any]):
@@ -34,7 +43,7 @@ class WaitIn(Input):
     wait = serializers.FloatField(
         min_value=0,
         default=0,
-        help_text=f"Seconds to wait for the job to finish; at most {LONGEST_WAIT_SECONDS} are used.",
+        help_text=f"Seconds to wait for it to finish, up to {LONGEST_WAIT_SECONDS}.",
     )
 
 

@@ -30,7 +30,9 @@ class Schema(AutoSchema):
             )
         ]
 
-    def _map_serializer(self, serializer: Any, direction: Any, bypass_extensions: bool = False) -> Any:
+    def _map_serializer(
+        self, serializer: Any, direction: Any, bypass_extensions: bool = False
+    ) -> Any:
         schema = super()._map_serializer(serializer, direction, bypass_extensions)
         if isinstance(serializer, Input):
             schema["additionalProperties"] = False

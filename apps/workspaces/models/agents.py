@@ -35,7 +35,8 @@ class Agent(Record):
     slug = models.SlugField(max_length=64, db_index=False)
     name = models.CharField(max_length=200)
     memory_enabled = models.BooleanField(
-        default=True, help_text="Learn and serve per-user memory. Retention keeps counting when off."
+        default=True,
+        help_text="Learn and serve per-user memory. Retention keeps counting when off.",
     )
     retention_days = models.PositiveSmallIntegerField(
         choices=RETENTION_CHOICES,
