@@ -1,0 +1,5 @@
+"""The extractor that needs no language model."""
+
+from .extractor import BuiltinExtractor
+
+__all__ = ["BuiltinExtractor"]

@@ -1,0 +1,213 @@
+"""Splits a sentence into clauses, however it is punctuated, and restores dropped subjects."""
+
+import re
+from dataclasses import dataclass, replace
+
+from . import lexicon
+from .lexicon import ADVERB, QUESTION_WORDS, either, pattern, word_set
+from .spelling import spell_out
+from .vocabulary import COMPANIONS, TASTE_VERBS, TRAIT_PHRASES, TRAITS
+
+_FILLER = either("""
+    ok okay oh ah ahh so well and but also plus btw fyi ps p.s. anyway anyways actually hi hey hello
+    hiya yo morning um hm hmm ugh lol haha yeah yes yep yup sure right sorry oops wait honestly tbh
+    basically personally obviously please thanks thank_you ta cheers great cool nice then though
+    because since although for_context for_reference for_the_record for_what_it_is_worth fwiw
+    just_so_you_know so_you_know by_the_way heads_up quick_one quick_question quick_update update
+    unrelated background context like_I_said as_I_said as_I_mentioned like_I_said_before again
+    as_I_said_before as_you_know to_be_clear to_be_honest in_case_it_matters if_it_helps no nope nah
+    if_it_matters in_case_it_helps correction side_note one_more_thing just_fyi good_news big_news
+    you_should_know_that you_should_know I_should_mention_that I_should_mention I_told_you
+    I_already_told_you turns_out reminder just_a_reminder never_mind scratch_that""")
+_LEAD_IN = pattern(
+    rf"(?:(?!no (?!I |we |my |our |it |that |the |no |not )|right[- ]hand){_FILLER}(?![\w'-])"
+    r"|[^\w\"'`$£€#@]+)*"
+)
+_TRAILER = either("""
+    btw fyi please thanks thank_you lol haha tbh though ok okay by_the_way for_context
+    for_the_record for_reference if_that_helps if_that_matters if_it_helps if_it_matters remember
+    just_so_you_know cheers and but so because sadly unfortunately actually obviously""")
+_TAIL = pattern(rf"(?:(?<![\w-]){_TRAILER}|[^\w\"'`)%+#\]])$")
+_AUX = either("am is are was were do does did can could will would should shall have has")
+_ASKER = either("I we you it there they he she that this my our the a an anyone")
+_ASKING = (
+    rf"(?:{either(QUESTION_WORDS - {'when', 'whether'})}\b|when {_AUX}\b"
+    rf"|(?!have (?:a|an|the|my)\b|am an?\b|do (?:it|that|this|the|a)\b){_AUX} {_ASKER}\b"
+    r"|any (?:\w+ )?(?:ideas?|tips?|advice|suggestions?|thoughts|rec\w+|chance|way|good)\b)"
+)
+_QUESTION = pattern(_ASKING)
+_SUBJECT = r"(?:I|we|my|our|it is|that is|he|she|they|there is|you)\b"
+_JOIN = pattern(
+    r"\s*(?:[,;(]|\)|:(?=\s)|\s[-–]+\s|—|\.{2,}|…)\s*(?:(?:and|but|so|because)\s+)?"
+    r"|\s+(?:and|but|so|because|since|as|though|although|plus|btw|fyi|lol|anyway|&)\s+"
+    rf"|\s+(?=(?:how (?:do|can|should|would|much|many|long|to)|what (?:is|are|should|would|do|can)"
+    rf"|(?:can|could|would) you|(?:should|can) I|any (?:ideas|tips|advice|suggestions)|is there"
+    r"|I am an?|my name is)\b)"
+)
+_STARTS_CLAUSE = pattern(
+    rf"(?:{_FILLER} )*(?:{_SUBJECT}|{_ASKING}|if\b|(?:please|always|never|do not|from now on"
+    r"|remember|forget|no need|just|let us|in case|not sure)\b)"
+)
+# Verbs that are read as "I ..." when they open a clause, since nobody gives them as orders.
+STATIVE = (TASTE_VERBS - {"avoid", "stand", "bear", "value", "prioritise", "prioritize"}) | word_set(
+    "live own teach work drive"
+)
+_SHARING_SUBJECT = STATIVE | word_set("am have speak use run study avoid play manage commute eat")
+_REQUEST_VERBS = word_set("""
+    give tell show write make help explain suggest recommend keep list find draft use send need want
+    put sign answer reply stop skip leave""")
+_OPENING_STATE = pattern(
+    r"(?:based|located|living|working|studying|learning|training|building|using|born|originally"
+    r"|new to|not a (?:\w+ )?fan|(?:a )?(?:big|huge) fan|no longer|\d\d years old)\b"
+)
+_OPENING_EVENT = word_set("""
+    move relocate switch start join quit leave sell buy get adopt upgrade swap trade graduate grow
+    retire change ditch stop give go become turn migrate replace cancel drop""")
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str  # spelled out, without fillers at either end
+    quote: str  # as it was typed
+    lead_in: str = ""  # the conjunction and fillers before it
+    is_question: bool = False
+
+
+def tidy(text: str) -> str:
+    text = " ".join(text.split())
+    while tail := _TAIL.search(text, max(0, len(text) - 24)):
+        text = text[: tail.start()]
+    return text
+
+
+def without_lead_in(text: str) -> str:
+    lead_in = _LEAD_IN.match(text)
+    return text[lead_in.end() :] if lead_in else text
+
+
+def split(sentence: str) -> list[Clause]:
+    text, origins = spell_out(sentence)
+    clauses: list[Clause] = []
+    start, joint, subject = 0, "", ""
+    for join in [*_JOIN.finditer(text), None]:
+        end = join.start() if join else len(text)
+        before = without_lead_in(text[start:end])
+        inherited = _shared_subject(subject + before, text[join.end() :]) if join else ""
+        if join and not (before and (inherited or _is_boundary(before, join))):
+            continue
+        if body := tidy(before):
+            is_question = not subject and bool(_QUESTION.match(body))
+            body = subject + body if subject or is_question else _with_subject(body)
+            quote = sentence[origins[end - len(before)] : origins[end]].strip()
+            lead_in = joint + text[start : end - len(before)]
+            clauses.append(Clause(body, quote, lead_in.lower(), is_question))
+        if join:
+            start, joint, subject = join.end(), join[0], inherited
+    if clauses and sentence.rstrip(" !").endswith("?") and not _is_statement(clauses):
+        clauses[-1] = replace(clauses[-1], is_question=True)
+    return clauses
+
+
+def _is_statement(clauses: list[Clause]) -> bool:
+    """Whether the last clause is an aside that follows the question which the mark belongs to."""
+    return not clauses[-1].is_question and any(clause.is_question for clause in clauses[:-1])
+
+
+def _shared_subject(before: str, after: str) -> str:
+    """The subject of "... and work at Acme", when it is the one of the clause before."""
+    subject = re.match(r"(I|[Ww]e) ", _with_subject(before))
+    verb = re.match(rf"(?:{ADVERB} )?(?:do not |can not )?(\w+) (?!(?:it|them|that)\b)", after)
+    if not subject or not verb or re.search(r"\b(?:to|that|who|when|if|can) \w+ ", before[-40:]):
+        return ""
+    word = verb[1].lower()
+    moved = lexicon.is_past(word) and lexicon.lemma(word) in _OPENING_EVENT
+    return subject[0] if word in _SHARING_SUBJECT or moved else ""
+
+
+def _is_boundary(before: str, join: re.Match[str]) -> bool:
+    joint, after = join[0].strip().lower(), join.string[join.end() :]
+    last = before.rsplit(" ", 1)[-1].lower()
+    if not joint:  # a run-on sentence, unless the second part is the object of the first
+        return last not in _TAKES_CLAUSE and last not in lexicon.FUNCTION_WORDS - {"now", "it"}
+    if joint in {"and", "&"} and pattern(r"(?:my \w+(?: \w+)?|me)$").match(before):
+        return not after.startswith("I ") and len(before.split()) > 3  # "my wife and I"
+    if joint[0] in ";:—–-.…" or joint in {"btw", "fyi", "lol", "anyway"} or joint.endswith("so"):
+        return joint != "so" or not lexicon.classes(after.split(" ")[0]) & {"ADJ"}
+    if _STARTS_CLAUSE.match(after) and not pattern(r"(?:which|who) (?!\w+ (?:I|you)\b)").match(after):
+        listed = pattern(r"(?:my|our)(?: \S+){1,2}$").match(after) and joint in {"and", "as"}
+        return not listed
+    first = after.split(" ")[0].lower()
+    if joint in {"as", "since", "(", ")"}:
+        return False
+    if first in _REQUEST_VERBS and (joint[0] == "," or before.startswith("I ")):
+        return True
+    opens = _with_subject(tidy(after.split(",")[0])).startswith("I ")
+    return joint[0] == "," and (opens or _has_own_verb(after) or _is_aside(before, after))
+
+
+_TAKES_CLAUSE = word_set("""
+    know say said says saying think thinks pretend imagine suppose assume remember forget wonder
+    wondering ask asked tell told understand learn see sure idea explain wish write translate""")
+
+
+def _has_own_verb(text: str) -> bool:
+    opening = lexicon.words(text.split(",")[0].lower())[:6]
+    for word in opening[1:]:
+        if word in {"that", "which", "who", "and", "or"} or opening[0] in {"which", "who", "or"}:
+            return False
+        if word in lexicon.AUXILIARIES or word in {"live", "lives", "means", "goes", "starts"}:
+            return True
+    return False
+
+
+def _is_aside(before: str, after: str) -> bool:
+    """A fragment such as "nurse here," or "wrong table," stands apart from what follows it."""
+    if pattern(r"(?:my|our|when|whenever|if|by|for|in|as|from|every|going)\b").match(before):
+        return False
+    return len(before.split()) <= 3 and not before.startswith("I ") and len(after.split()) > 2
+
+
+def _with_subject(text: str) -> str:
+    opening = pattern(rf"((?:{ADVERB} )*)([\w'-]+)(.*)").match(text)
+    if not opening:
+        return text
+    adverbs, word, rest = opening[1].lower(), opening[2].lower(), opening[3]
+    lowered = adverbs + word + rest
+    if both := pattern(r"(?:my \w+(?: \w+)? and I|me and my \w+) (.*)").match(text):
+        return f"we {both[1]}"
+    if fronted := pattern(r"(.{2,40}) is where (I (?:live|work))$").match(text):
+        return f"{fronted[2]} {'in' if fronted[2].endswith('live') else 'at'} {fronted[1]}"
+    if fronted := pattern(r"(now|these days|nowadays|currently),? ((?:I|we|my|our) .*)").match(text):
+        return f"{fronted[2]} {fronted[1].lower()}"
+    if pattern(r"no longer (?!an? )").match(text) and lexicon.is_base_verb(text.split()[2]):
+        return f"I {lowered}"
+    trait = word in TRAITS or TRAIT_PHRASES.match(word + rest)
+    if _OPENING_STATE.match(word + rest) or (trait and pattern(_AFTER_TRAIT).search(text)):
+        return f"I am {lowered}"
+    if word == "been" or pattern(r"(?:have|got) (?:an?|\d+|two|three) (?!\w+ (?:one|day))").match(text):
+        return f"I have {lowered.removeprefix('have ')}" if word != "got" else f"I {lowered}"
+    is_order = adverbs.strip() in {"always", "never"} or pattern(r" (?:out|through)\b").match(rest)
+    if (word in STATIVE and rest and word != "like" and not is_order) or word == "am":
+        return f"I {lowered}"
+    if lexicon.is_past(word) and lexicon.lemma(word) in _OPENING_EVENT and rest:
+        return f"I {lowered}"
+    if pattern(r"can not (?:stand|eat|have|drink)|do not (?:like|eat|drink|own|have)").match(text):
+        return f"I {lowered}"
+    if (here := pattern(r"(?:an? )?((?:[\w-]+ ){1,4})here$").match(text)) and _is_title(here[1]):
+        return f"I am a {here[1].strip()}"
+    noun = word.removesuffix("'s")
+    if (noun in COMPANIONS or noun == "name") and pattern(r" (?:name )?is\b").match(rest):
+        return f"my {lowered}"
+    return text
+
+
+_AFTER_TRAIT = r"^\S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|since|for \d|now)\b)"
+
+
+def _is_title(phrase: str) -> bool:
+    found = phrase.lower().split()
+    if any(word in lexicon.FUNCTION_WORDS for word in found) or "ADJ" in lexicon.classes(found[-1]):
+        return False
+    return found[-1] in COMPANIONS or found[-1].endswith(
+        ("er", "or", "ist", "ian", "ant", "ent", "man", "nurse", "dev", "chef", "wife", "ic", "ee")
+    )

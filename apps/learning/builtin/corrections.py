@@ -1,0 +1,69 @@
+"""Facts that the user gives in putting the assistant right."""
+
+from dataclasses import replace
+
+from . import belongings, identity, lexicon, things
+from .clauses import Clause
+from .findings import Finding, core_value, split_old_value, statement
+from .framing import Turn
+from .lexicon import pattern
+from .spelling import spell_out
+from .vocabulary import PASSING, TALK_VERBS
+
+_OBJECTION = pattern(
+    r"^\W*(?:no+|nope|nah|actually|correction|not quite|not exactly|close|almost|um+|er+|careful)\b"
+    r"(?! (?:worries|problem|thanks|thank|idea|need|change|luck|rush|way))"
+    r"|\b(?:wrong|incorrect|mistaken?|misspel+\w+|outdated|out of date|deprecated|mixed up|backwards"
+    r"|not (?:right|correct|true|accurate|how|what|quite)|correction|typo|I (?:already )?told you)\b"
+    r"|, not \w"
+)
+_ABOUT_THE_ANSWER = pattern(
+    r"(?:it|that|this|these|those|you|your|there|they|he|she|I|one|none|nothing|something|both|still"
+    r"|the (?:answer|result|output|total|sum|first|second|last|other|tone|ending|word|rest|error))\b"
+)
+_VERDICT = pattern(
+    r"(?:\w+ly |still |all |just |way )?(?:wrong|incorrect|right|fine|ok|okay|good|bad|off|too|broken"
+    r"|better|worse|missing|not (?:right|correct|\w+ing)|\w+ing)\b"
+)
+
+
+def objects(turn: Turn) -> bool:
+    if turn.utterance.role == "feedback":
+        return turn.utterance.thumbs_down
+    return bool(turn.prompt and _OBJECTION.search(spell_out(turn.text[:300])[0]))
+
+
+def read_correction(clause: Clause, turn: Turn) -> list[Finding]:
+    """A general truth, in the present tense, about something other than the answer itself."""
+    text, old = split_old_value(clause.text)
+    if PASSING.search(text):
+        return []
+    if renamed := pattern(r"(?:it is|that is|it should be|should be) (?:spel+(?:ed|t) |actually )?(.+)").match(text):
+        return _restated(renamed[1], old, turn)
+    parts = belongings.split_subject(text)
+    if _ABOUT_THE_ANSWER.match(text) or not parts:
+        return []
+    subject, verb, rest = parts
+    is_present = verb not in {"was", "were", "did", "had", "would", "could", "been", "be"}
+    if not rest or not is_present or _VERDICT.match(rest) or lexicon.lemma(verb) in TALK_VERBS - {"start", "end", "need", "come"}:
+        return []
+    if subject.split(" ")[0].lower() in {"make", "use", "give", "try", "show", "write", "do", "put"}:
+        return []
+    if not lexicon.stems(subject) or not lexicon.stems(rest) or not any(map(str.isalpha, subject)):
+        return []
+    return [Finding(statement(text), "correction", ended=old)]
+
+
+def _restated(value: str, old: str, turn: Turn) -> list[Finding]:
+    """ "It's Cathrin" corrects whatever of the user's was named beside it."""
+    topic = pattern(r"\b(?:my|our) ((?:\w+'s )?\w+(?: (?:name|address|number))?)").search(turn.text)
+    name = core_value(value)
+    if _VERDICT.match(value) or not name or name.lower().startswith("not "):
+        return []
+    if topic and topic[1].lower() == "name":
+        return [replace(identity.named(name), kind="correction")]
+    if topic and not things.is_passing(things.head_noun(topic[1])):
+        return [Finding(statement(f"my {topic[1]} is {value}"), "correction", topic[1].lower(), name, True, old)]
+    if old and lexicon.is_name(name.split(" ")[-1]):
+        return [Finding(statement(f"it is {value}, not {old}"), "correction", ended=old)]
+    return []

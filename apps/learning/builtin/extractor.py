@@ -1,0 +1,149 @@
+"""The two passes of the built-in extractor."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from apps.learning.proposals import (
+    Extraction,
+    Forget,
+    ForgetEverything,
+    Passed,
+    Proposal,
+    Reading,
+    SaveNote,
+    SetField,
+    Utterance,
+)
+from apps.learning.speech import asks_to_forget, asks_to_forget_everything
+
+from . import fixes, forgetting, framing, habits, lexicon
+from .fields import read_fields
+from .findings import Finding, statement
+from .framing import Turn
+from .ledger import Ledger
+from .messages import read_message, reason_for_passing
+from .things import Embed, Meaning
+
+_LESSONS = ("correction", "definition", "preference")
+
+
+class BuiltinExtractor:
+    """Learns from English by its grammar, with no language model. It favours precision."""
+
+    def __init__(self, embed: Embed | None = None) -> None:
+        self._meaning = Meaning(embed)
+
+    def after_turn(self, reading: Reading) -> Extraction:
+        ledger = Ledger(reading.notes, self._meaning)
+        fields = {field.name: field for field in reading.fields}
+        requests: list[Proposal] = []
+        values: list[SetField] = []
+        passed = [Passed(it.id, _not_the_owner(it)) for it in reading.utterances if it.is_new and _not_the_owner(it)]
+        for turn in framing.turns(reading.utterances, only_new=True):
+            source = turn.utterance
+            if turn.sentences and not turn.set_aside and asks_to_forget_everything(source.text):
+                return Extraction((ForgetEverything(source.id, turn.sentences[-1].text),))
+            erasures = list(self._erasures(turn, replace(reading, fields=tuple(fields.values())), ledger))
+            erased = {name for erasure in erasures for name in erasure.field_names}
+            values = [value for value in values if value.name not in erased]
+            findings = read_message(turn, self._meaning)
+            for finding in _endings_folded(findings):
+                ledger.enter(finding, source)
+            filled = list(read_fields(turn, findings, list(fields.values())))
+            fields |= {it.name: replace(fields[it.name], current=it.value) for it in filled}
+            requests += erasures
+            values += filled
+            if not (findings or erasures or filled):
+                passed.append(Passed(source.id, reason_for_passing(turn)))
+        return Extraction((*requests, *ledger.proposals, *values), tuple(passed))
+
+    def review(self, reading: Reading) -> Extraction:
+        turns = list(framing.turns(reading.utterances, only_new=False))
+        # What was said before a request to forget may be the very thing it was about.
+        asked = [index for index, turn in enumerate(turns) if asks_to_forget(turn.text)]
+        turns = turns[asked[-1] + 1 :] if asked else turns
+        reason = "no_lesson"
+        for finding, source in self._lessons(turns, reading):
+            ledger = Ledger(reading.notes, self._meaning)
+            ledger.enter(finding, source)
+            lesson = next((it for it in ledger.proposals if isinstance(it, SaveNote)), None)
+            if lesson and not lesson.repeats and not _is_overtaken(lesson, source, reading):
+                return Extraction((lesson,))
+            reason = "already_known"
+        return Extraction(passed=(Passed(None, reason),))
+
+    def _lessons(self, turns: list[Turn], reading: Reading) -> Iterator[tuple[Finding, Utterance]]:
+        """Possible lessons, the strongest signal first."""
+        for turn in reversed(turns):
+            if turn.utterance.thumbs_down:
+                found = [it for it in read_message(turn, self._meaning) if it.text] or _complaint(turn)
+                yield from ((finding, turn.utterance) for finding in found)
+        said = [turn for turn in turns if turn.utterance.role == "user"]
+        yield from filter(None, [fixes.confirmed_fix(said), fixes.tool_recovery(reading.utterances)])
+        yield from filter(None, [habits.repeated_request(said, reading.earlier_requests)])
+        stated = self.after_turn(
+            Reading(tuple(replace(it, is_new=True) for it in reading.utterances))
+        ).proposals
+        standing = {(it.source_id, it.quote) for it in stated if isinstance(it, SaveNote)}
+        for turn in reversed(said):
+            for finding in read_message(turn, self._meaning):
+                if finding.kind in _LESSONS and (turn.utterance.id, finding.quote) in standing:
+                    yield finding, turn.utterance
+
+    def _erasures(self, turn: Turn, reading: Reading, ledger: Ledger) -> Iterator[Forget]:
+        for sentence in turn.sentences:
+            target = forgetting.target_of(sentence.text) if asks_to_forget(sentence.text) else None
+            if not target:
+                continue
+            if target.about:
+                notes = forgetting.notes_meant(target, ledger.notes, self._meaning)
+            else:
+                last = _said_before(turn.utterance, reading)
+                notes = [note for note in ledger.notes if last and last.id in note.source_ids]
+            names = forgetting.fields_meant(target, reading.fields)
+            about = target.about if target.is_personal or notes else ""
+            about = about or " ".join(note.text for note in notes)
+            if about:
+                yield Forget(turn.utterance.id, sentence.text, ledger.remove(notes), names, about)
+
+
+def _not_the_owner(utterance: Utterance) -> str:
+    if utterance.role not in {"user", "feedback"}:
+        return "not_the_user"
+    return "" if utterance.by_owner else "other_speaker"
+
+
+def _said_before(utterance: Utterance, reading: Reading) -> Utterance | None:
+    earlier = reading.utterances[: reading.utterances.index(utterance)]
+    return next((it for it in reversed(earlier) if not _not_the_owner(it)), None)
+
+
+def _endings_folded(findings: list[Finding]) -> list[Finding]:
+    """In "sold the Golf, got a Kia" the new car succeeds the old one, so history links them."""
+    endings = [it for it in findings if not it.text]
+    successors = [it for it in findings if it.text and it.exclusive and not it.ended]
+    if len(endings) != 1 or not successors:
+        return findings
+    return [
+        replace(it, ended=endings[0].ended, changed=True) if it is successors[0] else it
+        for it in findings
+        if it.text
+    ]
+
+
+def _complaint(turn: Turn) -> list[Finding]:
+    """A thumbs-down comment that fits no rule is kept as it is, unless it says only "bad"."""
+    verdicts = lexicon.stems("wrong bad useless terrible awful incorrect unhelpful helpful answer response")
+    if len(lexicon.stems(turn.text) - verdicts) < 2:
+        return []
+    text = f"Feedback on an answer: {statement(turn.text[:300])}"
+    return [Finding(text, "correction", quote=turn.sentences[0].text)]
+
+
+def _is_overtaken(lesson: SaveNote, source: Utterance, reading: Reading) -> bool:
+    """Whether these words already gave a note, or a later note has settled the same matter."""
+    return any(
+        (source.id in note.source_ids and note.kind == lesson.kind != "recovery")
+        or (note.said_at > source.at and (note.id in lesson.replaces or (lesson.slot and note.slot == lesson.slot)))
+        for note in reading.notes
+    )

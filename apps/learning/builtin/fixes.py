@@ -1,0 +1,123 @@
+"""A problem with the fix that worked: confirmed by the user, or found after a failed tool call."""
+
+from collections.abc import Sequence
+
+from apps.learning.proposals import Utterance
+
+from . import clauses, lexicon
+from .findings import Finding, statement
+from .framing import Turn, own_sentences
+from .instructions import order_in
+from .lexicon import either, pattern
+from .spelling import spell_out
+
+_MENDED = either("fixed solved sorted resolved cured cleared did_it did_the_trick did_the_job worked")
+_SUCCESS = pattern(
+    rf"\b(?:{_MENDED}|works(?! (?:at|for|as|in|with|by)\b)|(?:is|are|all|it|now) working|working (?:now|again|fine)"
+    r"|that was (?:it|the \w+)|was the (?:problem|issue|culprit|fix|cause|answer)|went away|(?:is|are) gone"
+    r"|(?:is|are) back|back (?:to normal|online|up)|all good now|no more \w+|bingo|success|passes|goes through"
+    r"|(?:fine|perfectly|properly|normally|green|stable) (?:now|again)|now \w+s (?:fine|properly)|has stopped"
+    r"|\w+s (?:fine )?now|the fix (?:was|is))\b"
+)
+_FAILURE = pattern(
+    rf"\b(?:(?:not|never|nothing|neither|none of \w+) (?:\w+ ){{0,2}}(?:{_MENDED}|work\w*|fix|help\w*|solve|it)"
+    r"|still (?:not|the same|broken|fail\w*|get\w*|crash\w*|\w+ing)|no (?:luck|change|joy|difference)"
+    r"|if (?:it|that|this)|hope\w*|will (?:try|see|test)|let you know|should work|came back|but (?:now|then))\b"
+)
+_TROUBLE = pattern(
+    r"\b(?:not|no|never|keeps?|kept|fail\w*|errors?|\w+error|exception|crash\w*|broke\w*|breaks|stuck|dies"
+    r"|dead|stops?|stopped|freez\w+|froze\w*|hangs?|slow|leak\w*|drop\w*|wrong|problem|issue|bug|garbled"
+    r"|offline|missing|refus\w+|denied|time[sd]? ?out|throws?|flash\w+|flicker\w*|blank|noise|weird|[45]\d\d"
+    r"|drain\w*|overheat\w*|disconnect\w*|lag\w*|spik\w+|reject\w*|bounc\w+|fix|squeak\w*|every time|too)\b"
+)
+_WORKAROUND = pattern(
+    r"\b(?:fail\w*|error\w*|instead|retr\w+|first (?:call|attempt|try)|reject\w*|did ?n.?t|timed out"
+    r"|worked|needs?|requires?|expects?|had to|switch\w*|turn\w* out|because)\b"
+)
+_LONGEST_PART = 220
+
+
+def confirmed_fix(turns: Sequence[Turn]) -> tuple[Finding, Utterance] | None:
+    for index in range(len(turns) - 1, -1, -1):
+        turn = turns[index]
+        said = spell_out(turn.text)[0]
+        if _FAILURE.search(said) and index:
+            return None  # whatever seemed to work before did not last
+        sentence = next((it for it in turn.sentences if _confirms(it.clauses)), None)
+        if not sentence or _FAILURE.search(said):
+            continue
+        problem = next((found for it in turns[:index] if (found := _problem(it))), "")
+        own = _own_account(turn)
+        if not problem and not (own and pattern(r"\b(?:fix|solv|resolv)").search(own)):
+            continue
+        advice = _advice(turn.prompt, own)
+        is_full = len(lexicon.stems(own) - lexicon.stems(problem) - _VAGUE) >= 2
+        overlaps = lexicon.stems(own) & lexicon.stems(advice) - lexicon.stems(problem) - _VAGUE
+        fix = [own] if is_full else []
+        if advice and (not is_full or overlaps):
+            fix = [advice, *fix] if len(lexicon.stems(own) - lexicon.stems(advice) - _VAGUE) > 3 else [advice]
+        if not fix:
+            return None
+        parts = [f"Problem: {_lowered(problem)}"] if problem else []
+        parts.append(f"Fix that worked: {_lowered(' '.join(map(statement, fix)))}")
+        return Finding(" ".join(parts), "recovery", quote=sentence.text), turn.utterance
+    return None
+
+
+_VAGUE = lexicon.stems("""
+    fixed solved sorted worked works trick job thanks thank great perfect perfectly fine back normal
+    brilliant amazing legend finally again good problem issue gone lifesaver cheers wow awesome star
+    second first last option suggestion tried charm yay omg man mate""")
+
+
+def _confirms(found: Sequence[clauses.Clause]) -> bool:
+    return any(_SUCCESS.search(it.text) and not it.is_question for it in found)
+
+
+def _lowered(text: str) -> str:
+    text = text if text.endswith(".") else statement(text)
+    return text[0].lower() + text[1:] if text[1:2].islower() else text
+
+
+def _problem(turn: Turn) -> str:
+    for sentence in turn.sentences:
+        if _TROUBLE.search(spell_out(sentence.text)[0]):
+            telling = turn.sentences[: turn.sentences.index(sentence) + 1][-2:]
+            parts = [it for each in telling for it in each.clauses]
+            stated = [it for it in parts if not it.is_question] or parts
+            return ", ".join(it.text for it in stated)[:_LONGEST_PART]
+    return ""
+
+
+def _own_account(turn: Turn) -> str:
+    told = [it.text for it in turn.clauses if not it.is_question and lexicon.stems(it.text) - _VAGUE]
+    return ", ".join(told[:3])[:_LONGEST_PART]
+
+
+def _advice(reply: str, account: str) -> str:
+    """The assistant's steps, or the one among them that the user names."""
+    sentences = [it for it in own_sentences(reply.replace("`", "")) if not it.endswith("?") or "try" in it.lower()]
+    steps = [it for it in sentences if any(order_in(part.text) for part in clauses.split(it))]
+    named = [it for it in steps or sentences if len(lexicon.stems(it) & lexicon.stems(account) - _VAGUE) > 1]
+    chosen = " ".join((named or steps or sentences)[:2])
+    chosen = pattern(r"^(?:then |next,? |in that case,? )?(?:try (?=\w+ing))?").sub("", chosen)
+    return pattern(r"\byour\b").sub("the", chosen)[:_LONGEST_PART]
+
+
+def tool_recovery(utterances: Sequence[Utterance]) -> tuple[Finding, Utterance] | None:
+    """The assistant's account, after one of its own tool calls failed and a later one worked."""
+    failed, recovered, told = "", False, None
+    for utterance in utterances:
+        if utterance.role == "tool" and not utterance.from_mcp:
+            recovered = bool(failed) and not utterance.tool_failed
+            failed = (utterance.name or "A tool") if utterance.tool_failed else failed
+        elif utterance.role == "assistant" and failed:
+            account = [it for it in own_sentences(utterance.text) if _WORKAROUND.search(it)]
+            if account:
+                text = f"{failed} call failed, then worked: {' '.join(account[:2])}"
+                told = Finding(text[: 2 * _LONGEST_PART], "recovery", quote=account[0]), utterance
+            if recovered and told:
+                return told
+        elif utterance.role == "user" and recovered:
+            failed, recovered, told = "", False, None
+    return told if recovered else None

@@ -1,0 +1,137 @@
+"""Which sentences of a thread the user says in earnest: not pasted, supposed or acted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from apps.core.text.sentences import sentence_spans
+from apps.learning.proposals import Utterance
+from apps.learning.speech import own_words
+
+from . import clauses
+from .clauses import Clause
+from .lexicon import either, pattern
+
+# People state facts about themselves at the start or the end of a long message.
+_EDGE_CHARACTERS = 4000
+_EDGE_SENTENCES = 20
+_LONGEST_SENTENCE = 700
+_TURNS_A_SUPPOSITION_LASTS = 2
+
+_OPENS = r"(?:^|[,;:.(] ?| - |\b(?:ok|okay|so|now|and|just|please|but|you) )"
+_FICTION = either("story novel scene script screenplay sketch skit game campaign poem monologue song")
+_PLAY = pattern(
+    rf"\b(?:role[- ]?play\w*|rp\b|improv (?:game|scene|time)|(?<!out of )in[- ]character"
+    rf"|let'?s (?:play|pretend|act|do (?:an? )?(?:improv|scene|mock))|text adventure|dungeon master"
+    rf"|(?:i|you)(?:'?ll| will)? play (?:the (?:role|part)|as\b)|you(?:'?ll| will)? (?:play|be) (?:an?|the|my) "
+    rf"|i(?:'?ll| will) (?:be|play) (?:an?|the) |mock (?:interview|call|negotiation)|my character\b"
+    rf"|you(?:'?re| are) (?:an?|the|my) [^.!?]{{1,50}}(?:and|,|\.) i(?:'?m| am) (?:an?|the|your) "
+    rf"|i(?:'?m| am) (?:playing|pretending to be) (?:an?|the|as) |two truths and)"
+    rf"|{_OPENS}(?:pretend|act (?:as if|like)|play along)\b|^\*\w[^*]{{3,80}}\*"
+)
+_SUPPOSITION = pattern(
+    rf"{_OPENS}(?:(?<!i )(?:suppose|supposing|imagine|assume|assuming)\b(?! (?:that )?you\b)|what if"
+    rf"|(?:let'?s|let us) (?:just )?(?:say|suppose|imagine|assume)|say,? (?:that )?(?:i|i'?m|my|we)\b"
+    rf"|picture this|scenario:|for the sake of)|\b(?:hypothetical\w*|thought experiment|in theory"
+    rf"|in an? (?:alternate|parallel|perfect|ideal|imaginary) \w+|in my dreams?|i dreamt|i dreamed"
+    rf"|(?:in|for) (?:my|the|this|a) {_FICTION}[,:]|as if i|from the (?:perspective|point of view|pov)"
+    rf"|in the voice of|(?:word|maths?|homework) problem|riddle:|(?:example|sample) sentences?)"
+)
+_DISOWNED = pattern(
+    r"\b(?:(?:all|purely|totally|just|is|it's|its|thats|that's) (?:made[- ]up|fictional|hypothetical)"
+    r"|just kidding|only joking|jk|none of (?:this|that) is (?:true|real)|not really true)\b|/s$"
+)
+_IN_EARNEST = pattern(
+    r"\b(?:out of character|ooc|(?:in|back to) (?:real life|reality)|irl|for real|real question"
+    r"|(?:end|stop|done with|enough|quit|drop) (?:of )?(?:the |this )?(?:role[- ]?play\w*|game|scene"
+    r"|act|pretending)|(?:game|role[- ]?play|scene)(?: is|'?s)? over|break(?:ing)? character"
+    r"|seriously though|(?:jok\w+|games?) aside|the real me|back to (?:work|normal|business))\b"
+)
+_ASKS_FOR_TEXT = pattern(r"\b(?:paste|send (?:it|me the|over)|share the|drop it)\b")
+_CONDITION = pattern(r"(?:what )?if (?!(?:that|it|this) (?:helps|matters|changes|makes))|I wish\b|unless")
+_REPORT = pattern(
+    r"(?<!\bI )(?<!\bI have )(?<!\bI am )\b(?:says?|said|saying|wrote|claims?|claimed|told me|thinks"
+    r"|goes like|translate|tell (?!me\b|you\b)\w+|let (?!me\b|us\b)\w+(?: \w+)? know)\b"
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    clauses: tuple[Clause, ...]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One of the owner's messages, cut down to what they say in earnest."""
+
+    utterance: Utterance
+    sentences: tuple[Sentence, ...]
+    prompt: str = ""  # what the assistant had just said
+    set_aside: str = ""  # why a part of it does not count
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return [clause for sentence in self.sentences for clause in sentence.clauses]
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence.text for sentence in self.sentences)
+
+
+def own_sentences(text: str) -> list[str]:
+    own = own_words(text)
+    if len(own) > 2 * _EDGE_CHARACTERS:
+        own = own[:_EDGE_CHARACTERS] + "\n" + own[-_EDGE_CHARACTERS:].partition(". ")[2]
+    spans = sentence_spans(own)
+    if len(spans) > 2 * _EDGE_SENTENCES:
+        spans = spans[:_EDGE_SENTENCES] + spans[-_EDGE_SENTENCES:]
+    # A gap left by a blanked quotation ends a sentence, so that a quote never spans it.
+    parts = (part for start, end in spans for part in own[start:end].split(" " * 6))
+    return [part.strip()[:_LONGEST_SENTENCE] for part in parts if part.strip()]
+
+
+def turns(utterances: Sequence[Utterance], *, only_new: bool) -> Iterator[Turn]:
+    """The owner's messages and comments. Earlier ones still decide whether a game is on."""
+    playing, supposing, prompt = False, 0, ""
+    for utterance in utterances:
+        if utterance.role == "assistant":
+            prompt = utterance.text[-_LONGEST_SENTENCE:]
+        if utterance.role not in {"user", "feedback"} or not utterance.by_owner:
+            continue
+        supposing = max(0, supposing - 1)
+        earnest, reason = [], ""
+        for sentence in own_sentences(utterance.text):
+            plain = sentence.replace("’", "'")
+            if _IN_EARNEST.search(plain):
+                playing, supposing = False, 0
+            elif _PLAY.search(plain):
+                playing = True
+            elif not (playing or supposing) and (mark := _SUPPOSITION.search(plain)):
+                if not pattern(r"\b(?:always|never|from now on)\b").search(plain):
+                    supposing = _TURNS_A_SUPPOSITION_LASTS
+                    earnest += [sentence[: mark.start()]] if mark[0][0] in ",;" else []
+            if _DISOWNED.search(plain):
+                earnest, supposing = [], 1
+            if utterance.role == "user" and (playing or supposing):
+                reason = "role_play" if playing else "hypothetical"
+            else:
+                earnest.append(sentence)
+        if _ASKS_FOR_TEXT.search(prompt[-120:]) and len(earnest) > 1:
+            earnest, reason = [], "pasted"
+        if utterance.is_new or not only_new:
+            yield Turn(utterance, tuple(map(_parse, earnest)), prompt, reason)
+        prompt = prompt if utterance.role == "feedback" else ""
+
+
+def _parse(sentence: str) -> Sentence:
+    return Sentence(sentence, tuple(clauses.split(sentence)))
+
+
+def asserted(sentence: Sentence) -> Iterator[Clause]:
+    """The clauses before any condition or reported speech, which covers the rest."""
+    for clause in sentence.clauses:
+        if _CONDITION.match(clause.text):
+            return
+        yield clause
+        if _REPORT.search(clause.text):
+            return

@@ -1,0 +1,60 @@
+"""A request made three times is a standing preference."""
+
+from collections.abc import Sequence
+
+from apps.learning.proposals import Utterance
+
+from . import lexicon, styles
+from .findings import Finding
+from .framing import Turn, own_sentences
+from .lexicon import pattern
+from .vocabulary import PASSING
+
+_TIMES = 3
+_MOST_REQUESTS = 200
+_BREAK = pattern(r"[,;:()]| - | and |(?= (?:with|without|as|like|in under|under) )")
+_MANNER = pattern(
+    r"(?:(?:and|but|please|pls|also|again|just) )*((?:with|without|no|as|like|in|under|keep|include|add"
+    r"|use|skip|cite|show|explain|make it|make them|don'?t|do not|only|max|give me the) .{2,60}?)"
+    r"(?: (?:please|pls|again|thanks))*[.!?]*$"
+)
+_ASIDE = pattern(r"(.{3,40}?) (?:please|pls|only)[.!?]*$")
+_EMPTY = lexicon.stems("keep include add use show make give explain please pls again thanks help")
+
+
+def _manners(sentences: Sequence[str]) -> dict[frozenset[str], tuple[str, str, str]]:
+    """How the message asks to be answered: for each manner, its wording, its way and its sentence."""
+    found = {}
+    for sentence in sentences:
+        if pattern(r"\b(?:just this once|this time)\b").search(sentence):
+            continue
+        for way, value in styles.choices(sentence):
+            if way != "reply language" or not pattern(r"\b(?:say|translate|word)\b").search(sentence):
+                found[frozenset({way, value})] = (value, way, sentence)
+        for index, part in enumerate(_BREAK.split(sentence)):
+            manner = _MANNER.match(part.strip()) or _ASIDE.match(part.strip())
+            is_aside = index or len(sentences) > 1
+            if manner and is_aside and not styles.choices(part) and not PASSING.search(part):
+                if key := lexicon.stems(manner[1]) - _EMPTY:
+                    found[key] = (manner[1], "", sentence)
+    return found
+
+
+def repeated_request(turns: Sequence[Turn], earlier: Sequence[str]) -> tuple[Finding, Utterance] | None:
+    asked = [_manners([it.text for it in turn.sentences]) for turn in turns]
+    if not any(asked):
+        return None
+    before = [_manners(own_sentences(text[:1000])) for text in earlier[:_MOST_REQUESTS]]
+    for turn, manners in zip(reversed(turns), reversed(asked), strict=True):
+        for key, (wording, way, sentence) in manners.items():
+            times = sum(any(_agree(key, other) for other in each) for each in [*asked, *before])
+            if times >= _TIMES:
+                text = f"Prefers {wording}." if way else f'Keeps asking for this in answers: "{wording}".'
+                exclusive = bool(way) and way not in styles.PER_SUBJECT
+                found = Finding(text, "preference", way, wording if way else "", exclusive, quote=sentence)
+                return found, turn.utterance
+    return None
+
+
+def _agree(one: frozenset[str], other: frozenset[str]) -> bool:
+    return one <= other or other <= one

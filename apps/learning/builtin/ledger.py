@@ -1,0 +1,205 @@
+"""Sets each finding against what is known: is it new, a repeat, a replacement or a conflict?"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime, time
+from uuid import UUID, uuid4
+
+from apps.core.text.dates import first_date, resolve_relative_dates
+from apps.learning.proposals import KnownNote, Outdate, SaveNote, Utterance
+
+from . import lexicon, styles, things
+from .findings import Finding
+from .lexicon import pattern, word_set
+from .things import Meaning
+from .vocabulary import ADDITIVE, CHANGED, NEGATION
+
+# Words that frame a fact without being part of it.
+_FRAME = word_set("""
+    prefer like love enjoy use want give keep make switch move work live name call base go get
+    own new day strongly big fan huge favourite favorite thing stick write answer reply hate dislike
+    avoid stand stop cannot strictly""")
+_NEGATIVE = pattern(rf"{NEGATION.pattern}|\bcannot\b")
+_SAME_MEANING = 0.88
+_SAME_MATTER = 0.55
+
+
+def _gist(text: str) -> frozenset[str]:
+    return lexicon.stems(text) - _FRAME
+
+
+def _is_negative(text: str) -> bool:
+    return bool(_NEGATIVE.search(" ".join(text.split()[:5])))
+
+
+def _particulars(text: str) -> set[str]:
+    found = lexicon.words(text)[1:]
+    return {word.lower() for word in found if lexicon.is_name(word) or word[0].isdigit()}
+
+
+def _same_value(one: str, other: str) -> bool:
+    first, second = lexicon.stems(one), lexicon.stems(other)
+    return bool(first) and first == second
+
+
+class Ledger:
+    """The known notes, together with those proposed so far in this pass."""
+
+    def __init__(self, notes: Sequence[KnownNote], meaning: Meaning) -> None:
+        self.notes = list(notes)
+        self._meaning = meaning
+        self._proposed: dict[UUID, SaveNote] = {}
+        self._others: list[SaveNote | Outdate] = []
+
+    @property
+    def proposals(self) -> list[SaveNote | Outdate]:
+        return [*self._others, *self._proposed.values()]
+
+    def remove(self, notes: Iterable[KnownNote]) -> tuple[UUID, ...]:
+        """Withdraws those of the notes that were only proposed, and returns the stored ones."""
+        stored: list[UUID] = []
+        for note in list(notes):
+            self.notes.remove(note)
+            withdrawn = self._proposed.pop(note.id, None)
+            stored += withdrawn.replaces if withdrawn else [note.id]
+        return tuple(stored)
+
+    def enter(self, finding: Finding, source: Utterance) -> None:
+        others = [note for note in self.notes if source.id not in note.source_ids]
+        ended = self._ended(finding, others)
+        if not finding.text:
+            if note_ids := self.remove(note for note in ended if note.said_at <= source.at):
+                self._others.append(Outdate(source.id, finding.quote, note_ids))
+            return
+        proposal = _proposal(finding, source)
+        if repeated := self._repeated(proposal, self.notes):
+            if repeated.id not in self._proposed:
+                self._others.append(replace(proposal, repeats=repeated.id))
+            return
+        rivals = [note for note in others if note.slot and note.slot == finding.slot]
+        if finding.tentative and rivals and not finding.changed:
+            conflicts = tuple(note.id for note in rivals if note.id not in self._proposed)
+            proposal = replace(proposal, exclusive=False, conflicts_with=conflicts)
+        elif ADDITIVE.search(finding.quote) and not finding.ended:
+            proposal = replace(proposal, exclusive=False)
+        else:
+            replaced = ended + [it for it in self._displaced(finding, source, others) if it not in ended]
+            proposal = replace(proposal, replaces=self.remove(replaced))
+        known = KnownNote(
+            uuid4(), proposal.text, proposal.kind, source.at, proposal.slot, proposal.value,
+            source_ids=(source.id,),
+        )  # fmt: skip
+        self.notes.append(known)
+        self._proposed[known.id] = proposal
+
+    def _repeated(self, new: SaveNote, notes: Sequence[KnownNote]) -> KnownNote | None:
+        gist, candidates = _gist(new.text), []
+        for note in notes:
+            if _is_negative(note.text) != _is_negative(new.text) and new.slot != note.slot:
+                continue
+            if new.slot and new.slot == note.slot and new.value and note.value:
+                is_whole = new.slot not in styles.PER_SUBJECT or gist <= _gist(note.text)
+                is_shorter = lexicon.stems(new.value) < lexicon.stems(note.value) and new.slot != "occupation"
+                if is_whole and (_same_value(new.value, note.value) or is_shorter):
+                    return note
+                if new.exclusive:
+                    continue
+            known = _gist(note.text)
+            if _is_negative(note.text) != _is_negative(new.text) or _differ_in_slot(new, note):
+                continue
+            if gist and (gist == known or (gist < known and len(gist) * 2 >= len(known) and new.kind == note.kind)):
+                return note
+            if gist & known and _particulars(new.text) <= _particulars(note.text.lower()) | known:
+                candidates.append(note)
+        scores = self._meaning.similarities(new.text, [note.text for note in candidates[:8]])
+        return next((it for it, score in zip(candidates, scores, strict=False) if score >= _SAME_MEANING), None)
+
+    def _ended(self, finding: Finding, notes: Sequence[KnownNote]) -> list[KnownNote]:
+        """The notes that hold what the user says is over."""
+        over = _gist(finding.ended) - {"old", "job", "eat", "drink", "year", "last", "week", "month"}
+        names = {lexicon.stem(it) for it in lexicon.words(finding.ended) if lexicon.is_name(it)}
+        head = things.head_noun(finding.ended)
+        found = []
+        for note in notes:
+            known = lexicon.stems(f"{note.text} {note.slot}")
+            if _is_negative(note.text) and (not finding.text or _is_negative(finding.text)):
+                if not pattern(r"(?:avoid|hate|dislike)").match(finding.ended):
+                    continue
+            is_named = (over and over <= known) or (names and names <= known)
+            is_job = head == "job" and not names and note.slot == "employer"
+            if is_named or is_job or (not finding.text and head in over and head in known):
+                found.append(note)
+        return found
+
+    def _displaced(self, new: Finding, source: Utterance, notes: Sequence[KnownNote]) -> list[KnownNote]:
+        """The notes on the same matter that cannot stand beside the new one."""
+        gist, found, near = _gist(new.text), [], []
+        for note in notes:
+            known = _gist(note.text)
+            is_news = new.changed if note.said_at <= source.at else bool(CHANGED.search(note.text))
+            same_slot = bool(new.slot) and note.slot == new.slot
+            if gist and gist == known and _is_negative(new.text) != _is_negative(note.text):
+                found.append(note)
+            elif same_slot and new.exclusive:
+                continue  # the slot settles it, and keeps the history in order
+            elif same_slot and new.slot in styles.PER_SUBJECT:
+                if is_news or len(gist - known) <= 1:
+                    found.append(note)
+            elif same_slot and known and known < gist and new.slot != "occupation":
+                found.append(note)  # the same thing in more detail
+            elif is_news and {new.slot, note.slot} <= {"occupation", "job title"}:
+                found.append(note)
+            elif is_news and same_slot and (new.slot in things.DEVICES or new.slot == "diet"):
+                found.append(note)
+            elif is_news and not _is_one_of_several(new, note):
+                near.append(note)
+        return found or self._same_matter(new, near)
+
+    def _same_matter(self, new: Finding, notes: Sequence[KnownNote]) -> list[KnownNote]:
+        """The one note that says the same thing as this news does, with another value."""
+        said = lexicon.stems(new.text)
+        best, chosen = _SAME_MATTER, []
+        notes = [it for it in notes if said & lexicon.stems(it.text) or new.text.startswith("Switched")][:12]
+        scores = self._meaning.similarities(new.text, [note.text for note in notes])
+        for note, score in zip(notes, scores, strict=True):
+            known = lexicon.stems(note.text)
+            overlap = len(said & known) / max(1, min(len(said), len(known)))
+            if new.slot and note.slot == new.slot:
+                overlap += 0.15
+            if known - said and (evidence := (score + overlap) / 2 if score else overlap - 0.1) > best:
+                best, chosen = evidence, [note]
+        return chosen
+
+
+def _differ_in_slot(new: SaveNote, note: KnownNote) -> bool:
+    """Living in a place and coming from it share their words, and are two facts."""
+    places = {"home", "origin", "employer", "work in", "name"}
+    return new.slot != note.slot and new.slot in places and note.slot in places
+
+
+def _is_one_of_several(new: Finding, note: KnownNote) -> bool:
+    several = {"pet", "language", "allergy", "family"} | (things.FAMILY - {"wife", "husband"})
+    return bool({new.slot, note.slot} & several) or "definition" in {new.kind, note.kind}
+
+
+def _proposal(finding: Finding, source: Utterance) -> SaveNote:
+    text = resolve_relative_dates(finding.text, source.at)
+    day = first_date(finding.text, source.at) if text != finding.text else None
+    began = datetime.combine(day, time(), source.at.tzinfo) if day and day < source.at.date() else None
+    names = pattern(r"(?-i:(?<=\s)[A-ZÀ-Ý][\w&'-]+(?: [A-ZÀ-Ý0-9][\w&'-]*)*)").findall(finding.text)
+    if lexicon.is_name(finding.value.split(" ")[0]) and len(finding.value.split()) <= 3:
+        names.append(finding.value)
+    return SaveNote(
+        source_id=source.id,
+        quote=finding.quote,
+        text=text,
+        kind=finding.kind,
+        entities=tuple({name.lower(): name for name in names}.values())[:8],
+        slot=finding.slot[:60],
+        value=finding.value.lower()[:120],
+        exclusive=finding.exclusive,
+        valid_from=began,
+        useful_to_all=finding.kind == "recovery"
+        or (finding.kind in {"definition", "correction"} and not pattern(r"\b(?:I|my)\b").search(finding.quote)),
+        requested=finding.requested,
+    )

@@ -1,0 +1,121 @@
+"""Everything that one message states, found by trying each kind of rule in turn."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from apps.core.text.sensitive import sensitive_topic
+from apps.learning.speech import asks_to_forget
+
+from . import answers, belongings, corrections, lexicon, styles
+from .clauses import Clause
+from .definitions import read_definition
+from .findings import Finding
+from .framing import Sentence, Turn, asserted
+from .instructions import order_in, read_instructions
+from .lexicon import pattern
+from .remembering import read_requests
+from .statements import read_statement
+from .things import Meaning
+from .vocabulary import CHANGED, FEELINGS, MASK, PASSING
+
+_REASON = pattern(r",? (?:due to|because of|on account of|for (?:\w+ ){1,3}reasons)\b")
+_UNREAL = pattern(r"\b(?:if|whether|as though|wish|pretend\w*|would have)\b")
+
+
+def read_message(turn: Turn, meaning: Meaning) -> list[Finding]:
+    sentences = tuple(it for it in turn.sentences if not asks_to_forget(it.text))
+    requests = list(read_requests(sentences, meaning))
+    found = [finding for finding, _ in requests]
+    remaining = []
+    for sentence in sentences:
+        if definition := read_definition(sentence, turn.prompt):
+            found = [it for it in found if it.quote != sentence.text]
+            found.append(definition)
+        elif all(sentence is not used for _, used in requests):
+            remaining.append(sentence)
+    objecting = corrections.objects(turn)
+    found += read_instructions(tuple(remaining), complaint=turn.utterance.thumbs_down)
+    taken = {finding.quote for finding in found}
+    for sentence in remaining:
+        if sentence.text not in taken:
+            found += _read_sentence(sentence, turn, meaning, taken, objecting=objecting)
+    is_news = bool(CHANGED.search(turn.text)) or objecting
+    return [
+        _with_style(replace(finding, changed=finding.changed or is_news))
+        for finding in found
+        if not MASK.search(finding.text)
+    ]
+
+
+def _read_sentence(
+    sentence: Sentence, turn: Turn, meaning: Meaning, taken: set[str], *, objecting: bool
+) -> Iterator[Finding]:
+    if not sentence.clauses and (agreed := answers.affirmed(sentence.text, turn.prompt)):
+        yield from (replace(it, quote=sentence.text) for it in read_statement(agreed, meaning))
+    for whole in asserted(sentence):
+        clause, found = _without_sensitive_reason(whole), []
+        if not clause.is_question and clause.quote not in taken:
+            found = read_statement(clause.text, meaning)
+            if not found and turn.prompt and whole is turn.clauses[0]:
+                found = _read_answer(clause, turn, meaning)
+            if objecting:
+                found = [_as_correction(it) for it in found] or corrections.read_correction(clause, turn)
+        stated = lexicon.stems(" ".join(finding.text for finding in found))
+        for mention in belongings.read_mentions(_UNREAL.split(clause.text)[0], meaning):
+            is_over = any(it.ended and lexicon.stems(mention.value) & lexicon.stems(it.ended) for it in found)
+            if not is_over and not lexicon.stems(mention.value or mention.text) - {"child"} <= stated:
+                found.append(mention)
+        yield from (replace(finding, quote=clause.quote) for finding in found)
+
+
+def _read_answer(clause: Clause, turn: Turn, meaning: Meaning) -> list[Finding]:
+    statements = answers.completed(clause, turn.text, turn.prompt)
+    return next((found for it in statements if (found := read_statement(it, meaning))), [])
+
+
+def _as_correction(finding: Finding) -> Finding:
+    is_plain = finding.kind == "fact" and not finding.exclusive
+    return replace(finding, kind="correction") if is_plain else finding
+
+
+def _without_sensitive_reason(clause: Clause) -> Clause:
+    """ "I avoid stairs due to my arthritis" is a preference that can be kept without its reason."""
+    if (reason := _REASON.search(clause.text)) and sensitive_topic(clause.text[reason.start() :]):
+        text, quote = clause.text[: reason.start()], _REASON.split(clause.quote)[0]
+        return replace(clause, text=text, quote=quote)
+    return clause
+
+
+def _with_style(finding: Finding) -> Finding:
+    """A choice of units, spelling and the like gets a slot, so a later choice can replace it."""
+    if finding.kind != "preference" or finding.slot or len(finding.text.split()) > 14:
+        return finding
+    chosen = styles.choices(finding.text)
+    if len({way for way, _ in chosen}) != 1 or not _ABOUT_OUTPUT.search(finding.text):
+        return finding
+    way, value = chosen[0]
+    exclusive = way not in styles.PER_SUBJECT and (way == "emoji" or not value.startswith("no "))
+    return replace(finding, slot=way, value=value, exclusive=exclusive)
+
+
+_ABOUT_OUTPUT = pattern(r"^(?!(?:\w+ly )?(?:likes|loves|enjoys|dislikes|avoids|hates) \w+ing)(?!.*\b(?:open|enclosed|small|crowded|green|\w+ed) spaces)")
+
+
+def reason_for_passing(turn: Turn) -> str:
+    """Why a message gave nothing, as a fixed word."""
+    clauses = turn.clauses
+    if turn.set_aside:
+        return turn.set_aside
+    if MASK.search(turn.text):
+        return "secret"
+    if len(turn.text) * 2 < len(turn.utterance.text.strip()):
+        return "pasted"
+    if any(pattern(r"(?:what )?if ").match(clause.text) for clause in clauses):
+        return "hypothetical"
+    if any(clause.is_question for clause in clauses):
+        return "question"
+    if any(order_in(clause.text) for clause in clauses):
+        return "one_off"
+    if PASSING.search(turn.text) or FEELINGS.intersection(lexicon.words(turn.text.lower())):
+        return "passing"
+    return "nothing_durable"

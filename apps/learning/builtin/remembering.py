@@ -1,0 +1,75 @@
+"""What the user asks to have remembered."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from apps.learning.speech import asks_to_remember
+
+from . import clauses, instructions, lexicon
+from .findings import Finding, statement
+from .framing import Sentence
+from .lexicon import pattern
+from .spelling import spell_out
+from .statements import read_statement
+from .things import Meaning
+
+_THIS = r"(?: (?:this|that|it|these|something))?"
+_LATER = r"(?: (?:about me|please|pls|down|somewhere|on file|for (?:me|later|next time|the future|future(?: reference)?|good)))*"
+_REQUEST = pattern(
+    rf"(?:\b(?:(?:can|could|would|will) (?:you|u)|i(?: would|'?d)? (?:want|need|like) you to|please|pls) )*"
+    rf"\b(?:remember|memori[sz]e|(?:don'?t|do not|never) forget|(?:keep|bear){_THIS} in mind"
+    rf"|(?:make|take) (?:a )?note(?: of)?|note|for (?:future|later) reference|for (?:the future|next time)"
+    rf"|(?:save|store|add|commit|put){_THIS} (?:to|in) (?:your )?memory|(?:save|store|keep) (?:this|that|it))"
+    rf"\b{_LATER}{_THIS}\b{_LATER}(?: that\b)?"
+)
+_FOREIGN_REQUEST = pattern(
+    r"(?:recuerda que|merke? dir(?: bitte)?,?(?: dass)?|souviens-toi(?: que)?|retiens que"
+    r"|lembre-se(?: de)?(?: que)?|ricorda che|запомни,?(?: что)?|记住|記住)[\s:：,，]*"
+)
+_PURPOSE = pattern(r"(?:I (?:will|would|always|keep|might|do not have to)|it (?:matters|is important|will)|you (?:will|can|know))\b")
+
+
+def read_requests(sentences: tuple[Sentence, ...], meaning: Meaning) -> Iterator[tuple[Finding, Sentence]]:
+    """Each finding, with the sentence that it uses up."""
+    for index, sentence in enumerate(sentences):
+        if not asks_to_remember(sentence.text):
+            continue
+        typed = sentence.text.replace("’", "'")
+        request = _REQUEST.search(typed)
+        if not request:
+            yield _in_their_words(sentence), sentence
+            continue
+        source, body = sentence, typed[request.end() :].strip(" :,-–—")
+        if len(lexicon.stems(clauses.tidy(body))) < 1 or pattern(r"(?:because|so|as|since) ").match(body):
+            body = typed[: request.start()]  # "..., remember that"
+        if len(lexicon.stems(clauses.without_lead_in(body))) < 2 and not request.end() < len(typed) - 12:
+            later = sentences[index + 1 : index + 2]
+            earlier = sentences[max(0, index - 1) : index]
+            beside = (later or earlier) if "this" in request[0] or not earlier else earlier
+            if not beside:
+                continue
+            source, body = beside[0], beside[0].text
+        for finding in _worded(body, meaning):
+            yield replace(finding, requested=True, quote=source.text), source
+
+
+def _in_their_words(sentence: Sentence) -> Finding:
+    text = _FOREIGN_REQUEST.split(sentence.text, maxsplit=1)[-1].strip() or sentence.text
+    return Finding(text[0].upper() + text[1:], requested=True, quote=sentence.text)
+
+
+def _worded(body: str, meaning: Meaning) -> list[Finding]:
+    parts = [it for it in clauses.split(body.rstrip("?")) if not _PURPOSE.match(it.text)]
+    parts = [it for it in parts if not it.is_question] or clauses.split(body.rstrip("?"))[:1]
+    if not parts:
+        return []
+    if body.lower().startswith("to "):
+        # "Remember to add a title" is about this task, unless it is worded as a rule.
+        rule = Sentence(body, tuple(clauses.split(body[3:])))
+        return list(instructions.read_instructions((rule,), complaint=False))
+    read = [read_statement(clause.text, meaning) for clause in parts]
+    if all(found and found[0].text for found in read):
+        return [finding for found in read for finding in found]
+    end = body.find(parts[-1].quote) + len(parts[-1].quote)
+    whole = clauses.without_lead_in(spell_out(body[:end])[0])
+    return [Finding(statement(whole))] if lexicon.stems(whole) else []
