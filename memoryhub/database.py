@@ -72,12 +72,21 @@ def disconnect() -> None:
     connection.close_pool()  # type: ignore[attr-defined]
 
 
+def has_tables() -> bool:
+    with connect() as probe:
+        return probe.execute("SELECT FROM pg_tables WHERE schemaname = 'public'").rowcount > 0
+
+
+def pending_migrations() -> int:
+    executor = MigrationExecutor(connection)
+    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def migrate() -> None:
     """Apply pending migrations. Processes that start together take turns."""
     with connect() as turn:
         turn.execute("SELECT pg_advisory_lock(hashtext('memoryhub.migrate'))")
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if pending_migrations():
             call_command("migrate", interactive=False, verbosity=0)
     disconnect()
 

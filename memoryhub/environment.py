@@ -3,6 +3,7 @@
 import ipaddress
 import os
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -97,6 +98,11 @@ def postgres_url(name: str) -> dict[str, Any]:
     if not value.startswith(("postgres://", "postgresql://")) or not parameters.get("dbname"):
         raise malformed(name, "a URL such as postgresql://user:password@host:5432/database")
     return parameters
+
+
+def require_extra(name: str, *, extra: str, module: str) -> None:
+    if find_spec(module) is None:
+        raise StartupError(f"{PREFIX}{name} needs an extra: pip install '.[{extra}]'.")
 
 
 def unknown_names() -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from memoryhub.cli import beat, init, serve, web, worker
+from memoryhub.cli import backup, beat, doctor, init, restore, serve, web, worker
 from memoryhub.errors import StartupError
 
 
@@ -24,6 +24,9 @@ def main() -> None:
 
 main.add_command(serve.serve)
 main.add_command(init.init)
+main.add_command(doctor.doctor)
+main.add_command(backup.backup)
+main.add_command(restore.restore)
 main.add_command(web.web)
 main.add_command(worker.worker)
 main.add_command(beat.beat)

@@ -1,15 +1,7 @@
-import time
-from typing import IO
-
 import click
 
-from memoryhub import locks
 from memoryhub.broker import QUEUES
 from memoryhub.cli import startup
-from memoryhub.errors import StartupError
-
-# The children of a server that was killed hold its lock for a moment longer.
-SECONDS_TO_WAIT_FOR_LOCK = 3
 
 
 @click.command()
@@ -23,7 +15,7 @@ def serve(host: str, port: int, demo: bool) -> None:
     from memoryhub.processes import beat, web, worker
     from memoryhub.processes.supervisor import Child, Supervisor
 
-    with claim_data_folder():
+    with startup.claim_data_folder():
         address = web.free_address(host, port)
         with startup.migrated_database() as cluster, Supervisor(cluster) as supervisor:
             first_login = welcome.create_first_login()
@@ -37,21 +29,6 @@ def serve(host: str, port: int, demo: bool) -> None:
             supervisor.run(until=lambda: web.is_listening(address, port))
             click.echo(welcome.banner(address, port, first_login))
             supervisor.run()
-
-
-def claim_data_folder() -> IO[str]:
-    """A lock that only one server, or one restore, can hold."""
-    from django.conf import settings
-
-    deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_LOCK
-    while not (lock := locks.try_lock(settings.DATA_DIR / locks.SERVE_LOCK)):
-        if time.monotonic() > deadline:
-            raise StartupError(
-                f"memoryhub is already running on {settings.DATA_DIR}. "
-                "Stop it first, or set MEMORYHUB_HOME to another folder."
-            )
-        time.sleep(0.1)
-    return lock
 
 
 def _has_demo() -> bool:

@@ -4,16 +4,21 @@ import difflib
 import os
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import click
 
-from memoryhub import environment
+from memoryhub import environment, locks
+from memoryhub.errors import StartupError
 
 if TYPE_CHECKING:
     from memoryhub.postgres import Cluster
+
+# The children of a server that was killed hold its lock for a moment longer.
+SECONDS_TO_WAIT_FOR_LOCK = 3
 
 host_option = click.option(
     "--host",
@@ -37,6 +42,21 @@ def load_django() -> None:
     for name in environment.unknown_names():
         for meant in difflib.get_close_matches(name, environment.known_names, n=1, cutoff=0.9):
             click.echo(f"Warning: {name} is not a setting. Did you mean {meant}?", err=True)
+
+
+def claim_data_folder() -> IO[str]:
+    """A lock that only one server, or one restore, can hold."""
+    from django.conf import settings
+
+    deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_LOCK
+    while not (lock := locks.try_lock(settings.DATA_DIR / locks.SERVE_LOCK)):
+        if time.monotonic() > deadline:
+            raise StartupError(
+                f"memoryhub is already running on {settings.DATA_DIR}. "
+                "Stop it first, or set MEMORYHUB_HOME to another folder."
+            )
+        time.sleep(0.1)
+    return lock
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Callable
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
@@ -64,9 +65,15 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
 
 
 def trust_proxies(get_response: Handler) -> Handler:
-    """Take the scheme from X-Forwarded-Proto, but only when a configured proxy sent it."""
+    """Take the scheme from X-Forwarded-Proto, but only when a configured proxy sent it.
+
+    With an https public URL and no proxy named, TLS is taken to end in front of us.
+    """
+    always_https = settings.SECURE_SSL_REDIRECT and not settings.TRUSTED_PROXIES
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        if always_https:
+            request.META["wsgi.url_scheme"] = "https"
         if "HTTP_X_FORWARDED_PROTO" in request.META and not network.came_through_proxy(request):
             del request.META["HTTP_X_FORWARDED_PROTO"]
         return get_response(request)
