@@ -8,12 +8,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Literal
 
-import httpx
 from django.conf import settings
 from django.core import checks
 from django.core.files.storage import default_storage
 
-from apps.core import embedding
+from apps.core import embedding, llm
 from memoryhub import database, environment, locks, logs
 from memoryhub.broker import QUEUES
 from memoryhub.broker.tasks import PING_CHANNEL, ping
@@ -21,7 +20,6 @@ from memoryhub.celery import app
 from memoryhub.errors import StartupError
 
 SECONDS_FOR_WORKERS = 10
-SECONDS_FOR_MODEL = 30
 LOW_DISK_BYTES = 2**30
 
 
@@ -133,23 +131,11 @@ def _embedder() -> Finding:
 
 def _language_model() -> Finding:
     name = "language_model"
-    if not settings.LLM_MODEL:
+    if not llm.is_configured():
         return Finding(name, "ok", "None is set; the built-in English extractor learns.")
-    fix = "Check MEMORYHUB_LLM_MODEL, MEMORYHUB_LLM_BASE_URL and MEMORYHUB_LLM_API_KEY."
-    if not settings.LLM_BASE_URL:
-        return Finding(name, "warning", f"{settings.LLM_MODEL} has no base URL to try.", fix)
     try:
-        response = httpx.post(
-            f"{settings.LLM_BASE_URL.rstrip('/')}/chat/completions",
-            json={
-                "model": settings.LLM_MODEL,
-                "messages": [{"role": "user", "content": "Say OK."}],
-            },
-            headers={"Authorization": f"Bearer {settings.LLM_API_KEY or 'none'}"},
-            timeout=SECONDS_FOR_MODEL,
-        )
-    except httpx.HTTPError as error:
-        return Finding(name, "failed", f"No answer: {logs.summarise(error)}.", fix)
-    if not response.is_success:
-        return Finding(name, "failed", f"The endpoint answered {response.status_code}.", fix)
+        llm.chat({"messages": [{"role": "user", "content": "Say OK."}]})
+    except llm.ModelError as error:
+        fix = "Check MEMORYHUB_LLM_MODEL, MEMORYHUB_LLM_BASE_URL and MEMORYHUB_LLM_API_KEY."
+        return Finding(name, "failed", str(error), fix)
     return Finding(name, "ok", f"{settings.LLM_MODEL} answers.")

@@ -287,7 +287,7 @@ CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BEAT_SCHEDULER = "memoryhub.broker.scheduler:Scheduler"
 CELERY_BEAT_MAX_LOOP_INTERVAL = 5
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
-    "sweep-jobs": {"task": "core.sweep_jobs", "schedule": 5, "options": {"expires": 5}},
+    "sweep-jobs": {"task": "core.sweep_jobs", "schedule": 5},
     "prune": {"task": "core.prune", "schedule": 3600},
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},

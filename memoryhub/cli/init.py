@@ -13,10 +13,16 @@ from memoryhub.cli import startup
 def init(name: str, email: str, password: str, as_json: bool) -> None:
     """Make a workspace with its admin and a management key, whether or not a server runs."""
     startup.load_django()
+    from apps.core.api.problems import as_problem
     from apps.workspaces.services import create_workspace
 
     with startup.migrated_database():
-        workspace, key = create_workspace(name=name, email=email, password=password)
+        try:
+            workspace, key = create_workspace(name=name, email=email, password=password)
+        except Exception as error:
+            if problem := as_problem(error):
+                raise click.ClickException(problem.detail) from None
+            raise
     if as_json:
         click.echo(json.dumps({"workspace_id": str(workspace.pk), "api_key": key}))
     else:

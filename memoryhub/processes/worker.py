@@ -5,8 +5,9 @@ import warnings
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
+from django.db import connection
 
-from apps.core import embedding
+from apps.core import embedding, jobs
 from memoryhub.celery import app
 from memoryhub.processes.supervisor import Child
 
@@ -17,6 +18,11 @@ def child_for(queue: str) -> Child:
 
 def run(queue: str) -> None:
     warnings.filterwarnings("ignore", category=SecurityWarning)  # Root is the operator's choice.
+    threads = settings.WORKER_THREADS[queue]
+    if pool := connection.settings_dict["OPTIONS"].get("pool"):
+        pool["max_size"] = max(pool["max_size"], threads)  # A running job holds a connection.
+    jobs.resend_unfinished()
+    connection.close()
     if queue == "default":
         threading.Thread(target=embedding.warm_up, name="warm-up", daemon=True).start()
     worker = app.Worker(
@@ -24,7 +30,7 @@ def run(queue: str) -> None:
         queues=[queue],
         # Threads share one copy of the embedding model. Parsing is capped in a subprocess.
         pool_cls="threads",
-        concurrency=settings.WORKER_THREADS[queue],
+        concurrency=threads,
         quiet=True,
         redirect_stdouts=False,
         without_gossip=True,

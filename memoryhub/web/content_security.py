@@ -2,12 +2,12 @@ from csp.constants import SELF, UNSAFE_EVAL, UNSAFE_INLINE
 from csp.middleware import CSPMiddleware, PolicyParts
 from django.http import HttpRequest, HttpResponseBase
 
-# Pages that libraries draw. The admin's Alpine.js evaluates its attributes, and Swagger UI starts
-# from an inline script. Neither may load from, or send to, another site.
+# Pages that libraries draw. Both style inline, and the admin's Alpine.js evaluates its attributes.
+# Neither may load from, or send to, another site.
 INLINE_STYLES = {"style-src": [SELF, UNSAFE_INLINE]}
 RELAXED = {
     "/admin/": INLINE_STYLES | {"script-src": [SELF, UNSAFE_EVAL]},
-    "/api/docs": INLINE_STYLES | {"script-src": [SELF, UNSAFE_INLINE]},
+    "/api/docs": INLINE_STYLES,
 }
 
 

@@ -1,12 +1,20 @@
 """Prometheus metrics."""
 
 import os
+from collections.abc import Iterator
 
 from django.conf import settings
+from django.db import Error
+from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
 
+from apps.core.models import Job
+from memoryhub.broker import QUEUES
 from memoryhub.web import responses
 
 registry = CollectorRegistry()
@@ -17,6 +25,33 @@ request_seconds = Histogram(
     ["method", "route", "status", "process"],
     registry=registry,
 )
+
+
+class JobCollector(Collector):
+    """Read from the job table, so the figures hold for every broker and every worker."""
+
+    def collect(self) -> Iterator[Metric]:
+        now = timezone.now()
+        depth = GaugeMetricFamily("memoryhub_queue_depth", "Unfinished jobs.", labels=["queue"])
+        age = GaugeMetricFamily(
+            "memoryhub_queue_oldest_seconds", "Age of the oldest unfinished job.", labels=["queue"]
+        )
+        for queue in QUEUES:
+            unfinished = Job.objects.filter(queue=queue, status__in=Job.UNFINISHED)
+            found = unfinished.aggregate(count=Count("*"), oldest=Min("created_at", default=now))
+            depth.add_metric([queue], found["count"])
+            age.add_metric([queue], (now - found["oldest"]).total_seconds())
+
+        failed = GaugeMetricFamily(
+            "memoryhub_failed_jobs", "Jobs that gave up and were not retried.", labels=["kind"]
+        )
+        by_kind = Job.objects.filter(status=Job.Status.FAILED).values_list("kind")
+        for kind, count in by_kind.annotate(count=Count("*")):
+            failed.add_metric([kind], count)
+        yield from (depth, age, failed)
+
+
+registry.register(JobCollector())
 
 
 def record_request(method: str, route: str, status: int, seconds: float) -> None:
@@ -31,4 +66,7 @@ def scrape(request: HttpRequest) -> HttpResponse:
         response = responses.problem(401, "not_authenticated", "Send the metrics bearer token.")
         response["WWW-Authenticate"] = "Bearer"
         return response
-    return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
+    try:
+        return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
+    except Error:
+        return responses.database_unavailable()

@@ -28,7 +28,6 @@ def pytest_load_initial_conftests(early_config):
 def pytest_configure():
     from django.conf import settings
 
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
     settings.WHITENOISE_AUTOREFRESH = True  # Or every test client would index the static files.
 
 
