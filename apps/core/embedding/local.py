@@ -8,7 +8,14 @@ import numpy as np
 import onnxruntime
 import tokenizers
 
-from apps.core.embedding.base import Vectors, model_tag, unit, well_formed
+from apps.core.embedding.base import (
+    UNRELATED_TEXTS,
+    Vectors,
+    model_tag,
+    noise_of,
+    unit,
+    well_formed,
+)
 
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
@@ -32,7 +39,8 @@ class LocalEmbedder:
         self._tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary)).compile()
         self._truncation = tokenizers.Truncation(MAX_TOKENS)
         self.english_only = self._tokenizer.get_vocab_size() < MULTILINGUAL_VOCABULARY
-        self.dimensions = len(self._embed_one("size"))
+        probes = self.embed(UNRELATED_TEXTS)
+        self.dimensions, self.noise = probes.shape[1], noise_of(probes)
         self.tag = model_tag(_checksum(weights))
 
     def embed(self, texts: Sequence[str]) -> Vectors:

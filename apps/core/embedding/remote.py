@@ -5,7 +5,14 @@ from collections.abc import Sequence
 import httpx
 import numpy as np
 
-from apps.core.embedding.base import Vectors, model_tag, unit, well_formed
+from apps.core.embedding.base import (
+    UNRELATED_TEXTS,
+    Vectors,
+    model_tag,
+    noise_of,
+    unit,
+    well_formed,
+)
 
 BATCH = 64
 MAX_CHARACTERS = 2000
@@ -24,7 +31,8 @@ class RemoteEmbedder:
         self._name = name
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._client = httpx.Client(base_url=base_url, headers=headers)
-        self.dimensions = self._request(["size"], BATCH_TIMEOUT_SECONDS).shape[1]
+        probes = unit(self._request(UNRELATED_TEXTS, BATCH_TIMEOUT_SECONDS))
+        self.dimensions, self.noise = probes.shape[1], noise_of(probes)
         self.tag = model_tag(name, self.dimensions)
 
     def embed(self, texts: Sequence[str]) -> Vectors:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from enum import IntFlag
+from enum import IntFlag, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +16,13 @@ OPENING_CHARACTERS = 2000
 
 
 class Trait(IntFlag):
-    ASKS = 1
-    ENDS_ASKING = 2
-    FIRST_PERSON = 4
-    SECOND_PERSON = 8
-    TELLS_TIME = 16
-    NAMES_SOMETHING = 32
-    HAS_NUMBER = 64
-    ASSISTANT = 128
-    FOREIGN = 256
+    ASKS = auto()
+    FIRST_PERSON = auto()
+    TELLS_TIME = auto()
+    NAMES_SOMETHING = auto()
+    HAS_NUMBER = auto()
+    ASSISTANT = auto()
+    FOREIGN = auto()
 
 
 class Analysis(NamedTuple):
@@ -38,9 +36,7 @@ class Analysis(NamedTuple):
 
 _PATTERNS = {
     Trait.ASKS: re.compile("[?？؟]"),
-    Trait.ENDS_ASKING: re.compile(r"[?？؟][^\w?？؟]{0,8}$"),
     Trait.FIRST_PERSON: re.compile(r"\b(?:i|im|ive|my|we|our)\b", re.IGNORECASE),
-    Trait.SECOND_PERSON: re.compile(r"\b(?:you|your|u|ur)\b", re.IGNORECASE),
     Trait.TELLS_TIME: re.compile(
         r"\b(?:ago|recently|lately|since|just|soon|the other day|years?|months?|weeks?|weekend)\b",
         re.IGNORECASE,

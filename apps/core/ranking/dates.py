@@ -35,6 +35,7 @@ _CALENDAR = [
         rf"(?:in|of|during) {_YEAR}",
     )
 ]
+_MAY_HOLD_DATE = re.compile(rf"\d|\b(?:{'|'.join(_MONTHS)})")
 _COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "couple": 2, "three": 3, "few": 3, "four": 4}
 _COUNTS |= {"five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 _UNIT_DAYS = {"day": 1, "week": 7, "weekend": 7, "month": 30, "year": 365}
@@ -55,13 +56,19 @@ def period_in(text: str, today: date) -> Period | None:
 
 def calendar_period(text: str, today: date) -> Period | None:
     """A date with no year is taken to be the latest that is not far ahead of `today`."""
-    for pattern in _CALENDAR:
+    for pattern in _CALENDAR if _MAY_HOLD_DATE.search(text) else ():
         if match := pattern.search(text):
             try:
                 return _calendar_period(match.groupdict(), today)
             except ValueError:
                 continue
     return None
+
+
+def without_calendar_dates(text: str) -> str:
+    for pattern in _CALENDAR:
+        text = pattern.sub(" ", text)
+    return text
 
 
 def relative_period(text: str, today: date) -> Period | None:

@@ -27,9 +27,19 @@ class Matches:
     weights: Floats  # the rarity of each term
     frequencies: Rows  # in how many rows each term occurs
     size: int
+    total: int  # how many rows were searched
 
     def scores(self) -> Floats:
         return np.bincount(self.row, self.gain, self.size).astype(np.float32)
+
+    def table(self, rows: Rows) -> Floats:
+        """For each term and each of `rows`, 1 where the term occurs. Row -1 holds nothing."""
+        distinct, inverse = np.unique(rows, return_inverse=True)
+        slots = np.full(self.size + 1, len(distinct), np.int32)
+        slots[distinct] = np.arange(len(distinct))
+        held = np.zeros((len(self.weights), len(distinct) + 1), np.float32)
+        held[self.term, slots[self.row]] = 1
+        return held[:, inverse.reshape(rows.shape)]
 
     def coverage(self) -> Floats:
         """The share of the query, by rarity, that each row holds: 0 to 1."""
@@ -37,16 +47,20 @@ class Matches:
         return (held / max(float(self.weights.sum()), 1e-9)).astype(np.float32)
 
 
+def rarity(frequencies: Rows | int, total: int) -> Floats:
+    return np.log1p((total - frequencies + 0.5) / (frequencies + 0.5), dtype=np.float32)
+
+
 def match(shelf: Shelf, terms: Sequence[str], visible: Mask) -> Matches:
     term, row, counts = shelf.postings.find(np.array([term_hash(t) for t in terms], np.uint32))
-    total = np.count_nonzero(visible)
+    total = int(np.count_nonzero(visible))
     if total < shelf.size:
         seen = visible[row]
         term, row, counts = term[seen], row[seen], counts[seen]
     frequencies = np.bincount(term, minlength=len(terms))
-    weights = np.log1p((total - frequencies + 0.5) / (frequencies + 0.5)).astype(np.float32)
+    weights = rarity(frequencies, total)
     lengths = shelf["length"]
-    average = max(float(np.dot(lengths, visible.astype(np.float32))) / max(total, 1), 1.0)
+    average = max(int(lengths.sum(where=visible)) / max(total, 1), 1.0)
     damping = lengths[row].astype(np.float32) * (K1 * B / average) + K1 * (1 - B)
     gain = weights[term] * counts * (K1 + 1) / (counts + damping)
-    return Matches(term, row, gain, weights, frequencies, shelf.size)
+    return Matches(term, row, gain, weights, frequencies, shelf.size, total)

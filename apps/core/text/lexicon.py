@@ -10,7 +10,7 @@ ENGLISH_STOP_WORDS = frozenset(
     theirs them themselves then there these they this those through to too under until up us very
     was we were what when where which while who whom whose why will with won't would you your yours
     yourself yourselves
-    """.split()  # noqa: SIM905
+    """.split()
 )
 
 # German, French, Spanish, Portuguese, Italian, Dutch and Russian. Those that are also English
@@ -24,7 +24,7 @@ FOREIGN_STOP_WORDS = frozenset(
     como cual cuando cuantos donde el en es esta fue las los para pero por quien una
     em foi nao qual quando uma che della di gli sono een het niet voor zijn
     в во и из к как какие какои когда кто на не о от по с у что это я был была были было для
-    """.split()  # noqa: SIM905
+    """.split()
 )
 
 STOP_WORDS = ENGLISH_STOP_WORDS | FOREIGN_STOP_WORDS
@@ -47,3 +47,12 @@ _IRREGULAR = """
 BASE_FORMS = {
     form: base for base, *forms in map(str.split, _IRREGULAR.split(";")) for form in forms
 }
+
+# Words that help to rank but, shared by a query and a memory, do not show that the two are related.
+VAGUE_WORDS = frozenset(
+    """
+    anything ask bad best day explain find get give go good great hello help hey hi know let like
+    look lot love make many much need new now ok okay one please prefer really recommend say see
+    something suggest take tell thank thing think time today try use user want way well yes
+    """.split()
+)

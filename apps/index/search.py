@@ -1,0 +1,98 @@
+"""Rank the index for a query. Hits are ids: each store has the last word on what is served."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from uuid import UUID
+
+from django.utils import timezone
+
+from apps.core import embedding
+from apps.core.embedding.base import Embedder
+from apps.core.ranking import query as queries
+from apps.core.ranking.keywords import Mask
+from apps.core.ranking.ranker import Hit, Style, rank
+from apps.core.ranking.shelf import Shelf
+from apps.core.ranking.signals import Meaning, Signals
+from apps.index import cache, selectors
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """One kind of item in one scope, and which of them the caller may see."""
+
+    scope_id: UUID
+    kind: str
+    style: Style
+    limit: int
+    only_relevant: bool = False
+    own_groups: Sequence[UUID] = ()  # confined items of these groups are found too
+    only_own_groups: bool = False
+    historical: bool = False
+    since: date | None = None
+    until: date | None = None
+
+    def visible(self, shelf: Shelf) -> Mask:
+        visible = ~shelf["confined"] & (not self.only_own_groups)
+        for group in self.own_groups:
+            visible |= shelf.in_group(group)
+        visible &= shelf["alive"]
+        if not self.historical:
+            visible &= ~shelf["historical"]
+        if self.since:
+            visible &= shelf["day"] >= self.since.toordinal()
+        if self.until:
+            visible &= shelf["day"] <= self.until.toordinal()
+        return visible
+
+
+@dataclass
+class Searcher:
+    """One query, parsed and embedded once for however many targets."""
+
+    text: str
+    scope_ids: Sequence[UUID]
+    semantic: bool = True
+    explain: bool = False
+    _vectors: dict[str, embedding.Vectors | None] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self._query = queries.parse(self.text, timezone.now().date())
+        self._stamps = selectors.stamps(self.scope_ids) if self.text.strip() else {}
+        self._model: Embedder | None = embedding.model() if self.semantic and self._stamps else None
+
+    def find(self, target: Target) -> list[Hit]:
+        if (stamp := self._stamps.get(target.scope_id)) is None:
+            return []
+        query = self._query
+        with cache.opened(target.scope_id, stamp, self._model) as shelves:
+            if (shelf := shelves.get(target.kind)) is None or shelf.size == shelf.dead:
+                return []
+            if target.style is Style.CONVERSATION:
+                query = queries.for_conversation(query, shelf)
+        # Embedding may be a call over the network, so the scope is not held meanwhile.
+        meaning = self._meaning(query, target.style)
+        with cache.opened(target.scope_id, stamp, self._model) as shelves:
+            if (shelf := shelves.get(target.kind)) is None:
+                return []
+            return rank(
+                Signals(shelf, query, meaning, target.visible(shelf)),
+                target.style,
+                target.limit,
+                only_relevant=target.only_relevant,
+                explain=self.explain,
+            )
+
+    def _meaning(self, query: queries.Query, style: Style) -> Meaning | None:
+        if self._model is None or (vector := self._vector(query.text)) is None:
+            return None
+        # "Uses a Pixel 8" is far from "calls keep dropping on my phone", but near to "phone".
+        wanted = style is Style.STATEMENTS and query.belonging
+        belonging = self._vector(query.belonging) if wanted else None
+        return Meaning(vector, self._model.noise, self._model.english_only, belonging)
+
+    def _vector(self, text: str) -> embedding.Vectors | None:
+        if text not in self._vectors:
+            vectors = embedding.embed([text])
+            self._vectors[text] = None if vectors is None else vectors[0]
+        return self._vectors[text]
