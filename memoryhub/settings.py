@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "auditlog",
     "django_filters",
     "django_htmx",
@@ -45,6 +46,7 @@ INSTALLED_APPS = [
     "apps.workspaces",
     "apps.conversations",
     "apps.memories",
+    "apps.dashboard",
 ]
 
 MIDDLEWARE = [
@@ -82,6 +84,8 @@ TEMPLATES = [
         },
     },
 ]
+
+FORM_RENDERER = "apps.dashboard.forms.Renderer"
 
 LANGUAGE_CODE = "en"
 TIME_ZONE = "UTC"

@@ -7,4 +7,7 @@ urlpatterns = [
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     path("admin/", admin.site.urls),
+    path("", include("apps.dashboard.urls")),
 ]
+
+handler404 = "apps.dashboard.views.base.not_found"

@@ -1,0 +1,71 @@
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
+
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.sessions import memberships
+
+register = template.Library()
+
+# Each tab of an agent: its address, its label and what a member needs to see it.
+AGENT_TABS = [
+    ("agent-memory", "Memory", Ability.READ_SETTINGS),
+    ("agent-users", "Users", Ability.READ_MEMORY),
+    ("agent-knowledge", "Knowledge", Ability.READ_SHARED),
+    ("agent-insights", "Insights", Ability.READ_SETTINGS),
+    ("agent-playground", "Playground", Ability.WRITE_MEMORY),
+    ("agent-diagnosis", "Why doesn’t it remember?", Ability.READ_MEMORY),
+]
+
+
+@register.filter
+def can(caller: Caller, ability: str) -> bool:
+    return caller.can(Ability[ability])
+
+
+@register.filter
+def when(moment: datetime | None) -> SafeString:
+    """A recent time as "3 hours ago" and an older one as its date; hovering gives it in full."""
+    if moment is None:
+        return format_html('<span class="muted">{}</span>', "never")
+    age = timezone.now() - moment
+    if timedelta(0) <= age < timedelta(minutes=1):
+        shown = "just now"
+    elif timedelta(0) <= age < timedelta(days=7):
+        shown = f"{timesince(moment, depth=1)} ago"
+    else:
+        shown = date_format(moment, "j M Y")
+    full = date_format(moment, "j F Y, H:i e")
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), full, shown)
+
+
+@register.inclusion_tag("components/sidebar.html", takes_context=True)
+def sidebar(context: template.RequestContext) -> dict[str, Any]:
+    request: Any = context.request
+    return {
+        "request": request,
+        "csrf_token": context.get("csrf_token"),
+        "current_agent": context.get("agent"),
+        "agents": access.agents(request.caller).order_by("name"),
+        "memberships": memberships(request),
+    }
+
+
+@register.inclusion_tag("components/tabs.html", takes_context=True)
+def agent_tabs(context: template.RequestContext) -> dict[str, Any]:
+    request: Any = context.request
+    links = [
+        (reverse(name, args=[context["agent"].slug]), label)
+        for name, label, needs in AGENT_TABS
+        if request.caller.can(needs)
+    ]
+    tabs = [(url, label, request.path.startswith(url)) for url, label in links]
+    return {"label": "Agent", "tabs": tabs}

@@ -1,0 +1,121 @@
+"""What every page shares: who is asking, and how a refusal is shown."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
+
+from apps.core.api.paging import Page, paginate
+from apps.core.api.problems import as_problem
+from apps.core.errors import Forbidden, Invalid, NotFound, Problem
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.sessions import current_member
+
+View = Callable[..., HttpResponseBase]
+
+ROWS_PER_PAGE = 50
+
+
+class PageRequest(HttpRequest):
+    caller: Caller
+    htmx: Any
+
+
+def page(needs: Ability, *, methods: tuple[str, ...] = ("GET",)) -> Callable[[View], View]:
+    """A member's page. It finds ``request.caller`` set, and may let a Problem escape."""
+
+    def decorate(view: View) -> View:
+        @never_cache
+        @require_http_methods(list(methods))
+        @shows_problems
+        @wraps(view)
+        def guarded(request: PageRequest, **path: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return ask_to_log_in(request)
+            member = current_member(request)
+            if member is None:
+                raise Forbidden("This login is not a member of any workspace.")
+            request.caller = Caller.for_member(member)
+            request.caller.require(needs)
+            return view(request, **path)
+
+        guarded.needs = needs  # type: ignore[attr-defined]
+        return guarded
+
+    return decorate
+
+
+def shows_problems(view: View) -> View:
+    @wraps(view)
+    def showing(request: PageRequest, **path: Any) -> HttpResponseBase:
+        try:
+            if "\x00" in "".join(value for _, values in request.GET.lists() for value in values):
+                raise Invalid("The address holds a null character.")
+            return view(request, **path)
+        except (Problem, ValidationError) as error:
+            return problem_page(request, as_problem(error) or Invalid("That is not valid."))
+
+    return showing
+
+
+def problem_page(request: HttpRequest, problem: Problem) -> HttpResponse:
+    if is_partial(request):
+        # The script shows this text next to whatever was clicked.
+        headers = {"Content-Type": "text/plain; charset=utf-8", "X-Problem": problem.code}
+        return HttpResponse(problem.detail, status=problem.status, headers=headers)
+    return render(request, "problem.html", {"problem": problem}, status=problem.status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem_page(request, NotFound("There is nothing at this address."))
+
+
+def is_partial(request: HttpRequest) -> bool:
+    """Whether HTMX asked for part of a page. Going back in history asks for a whole one."""
+    htmx = getattr(request, "htmx", None)
+    return bool(htmx and not htmx.history_restore_request)
+
+
+def ask_to_log_in(request: HttpRequest) -> HttpResponse:
+    if is_partial(request):
+        return HttpResponseClientRefresh()
+    return redirect_to_login(request.get_full_path())
+
+
+def go_to(request: HttpRequest, to: str, *args: Any) -> HttpResponse:
+    """A redirect that leaves the page, whether or not HTMX sent the request."""
+    response = redirect(to, *args)
+    return HttpResponseClientRedirect(response["Location"]) if is_partial(request) else response
+
+
+@contextmanager
+def problems_in(form: BaseForm) -> Iterator[None]:
+    """Show a service's refusal on the form, next to the field it names."""
+    try:
+        yield
+    except NotFound:
+        raise
+    except (Problem, ValidationError) as error:
+        problem = as_problem(error) or Invalid("That is not valid.")
+        field = problem.field if problem.field in form.fields else None
+        form.add_error(field, problem.detail.removeprefix(f"{field}: "))
+
+
+def page_from(request: HttpRequest, rows: QuerySet[Any], *, oldest_first: bool = False) -> Page:
+    """The page that the address's ``cursor`` names; ``components/pager.html`` links to the next."""
+    try:
+        cursor = UUID(request.GET["cursor"])
+    except (KeyError, ValueError):
+        cursor = None
+    return paginate(rows, limit=ROWS_PER_PAGE, cursor=cursor, oldest_first=oldest_first)

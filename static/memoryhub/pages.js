@@ -1,0 +1,62 @@
+// Behaviour that every page shares. Pages opt in with data attributes; nothing is inline.
+(() => {
+  const dialog = document.getElementById("dialog");
+
+  function showError(source, text) {
+    const place = source.closest("form, .actions, td") || source;
+    const error = Object.assign(document.createElement("p"), { className: "error", textContent: text });
+    error.setAttribute("role", "alert");
+    error.dataset.passing = "";
+    if (place === source && place.tagName !== "FORM") place.after(error);
+    else place.append(error);
+  }
+
+  document.addEventListener("htmx:beforeRequest", ({ detail }) => {
+    if (detail.requestConfig.verb === "get") return;
+    document.querySelectorAll("[data-passing]").forEach((error) => error.remove());
+  });
+  document.addEventListener("htmx:responseError", ({ detail: { elt, xhr } }) => {
+    const explained = xhr.getResponseHeader("X-Problem");
+    showError(elt, explained ? xhr.responseText : `The server answered ${xhr.status}. Reload the page and try again.`);
+  });
+  document.addEventListener("htmx:sendError", ({ detail }) => {
+    showError(detail.elt, "The server could not be reached.");
+  });
+  document.addEventListener("htmx:afterSwap", ({ detail }) => {
+    if (detail.target === dialog && !dialog.open) dialog.showModal();
+  });
+  dialog.addEventListener("close", () => dialog.replaceChildren());
+
+  async function copy(button) {
+    const source = document.getElementById(button.dataset.copy);
+    const label = button.textContent;
+    try {
+      await navigator.clipboard.writeText(source.textContent);
+      button.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(source); // The clipboard needs HTTPS.
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = label), 1500);
+  }
+
+  function switchTheme() {
+    const root = document.documentElement;
+    const now = root.dataset.theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+    localStorage.theme = root.dataset.theme = now === "dark" ? "light" : "dark";
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    const button = target.closest("button");
+    if (!button) return;
+    if ("close" in button.dataset) dialog.close();
+    if ("copy" in button.dataset) copy(button);
+    if ("themeSwitch" in button.dataset) switchTheme();
+    if (button.matches(".menu-button")) {
+      const open = button.closest(".sidebar").classList.toggle("open");
+      button.setAttribute("aria-expanded", open);
+    }
+  });
+
+  document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+})();
