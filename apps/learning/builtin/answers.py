@@ -31,6 +31,7 @@ _FRAMES = [
         (rf"how many (\w+) do you have", "I have {} \\1"),
         (rf"{_KIND_OF}{_DETAIL} (?:do you (?:\w+ly )?(?:have|use|own|run)|are you (?:using|on|running|with|in)|have you got)", "my \\1 is {}"),
         (rf"(?:who|where|what|how) do you (?:\w+ly )?((?!want|need|mean|think|feel|like|see|get)\w+(?: {_LINK})?)\?", "I \\1 {}"),
+        (r"wh(?:at|ich)(?: \w+)? are you (?:running|using|working)(?: it| this)?(?: on| with)?\?", "I use {}"),
         (r"(?:which|what) (phone|laptop|car|os|operating system|editor|browser|bank|time ?zone)\b", "my \\1 is {}"),
     )
 ]  # fmt: skip
@@ -61,8 +62,7 @@ def completed(clause: Clause, typed: str, prompt: str) -> list[str]:
             frame = found.expand(frame)
             said = pattern(rf"^{_LINK} ").sub("", answer)
             if frame.endswith(" a {}"):
-                said = pattern(r"^an? ").sub("", said)
-                frame = frame.replace(" a ", " an ") if said[:1].lower() in "aeiou" else frame
+                frame, said = frame.replace(" a ", " "), lexicon.with_article(pattern(r"^an? ").sub("", said))
             statements.append(frame.replace("{}", said))
     if _YES.match(typed) and pattern(r"(?:do you have|have you got) any").search(asked):
         statements.append(f"I have {answer}")

@@ -24,7 +24,7 @@ from .vocabulary import (
 _LEANING = pattern(
     r"\b(?:preference|aversion|dislike|distaste|disdain|hatred|fear|phobia|allerg(?:y|ies)|passion"
     r"|intolerance|tolerance|sensitivity|fondness|love|interest|soft spot|sweet tooth|diet|dietary"
-    r"|restrictions?|policy|rule|objection|commitment|affinity|sensitive|mobility)\b"
+    r"|bias|restrictions?|policy|rule|objection|commitment|affinity|sensitive|mobility)\b"
 )
 _CURRENT = pattern(r"\b(?:main|current|new|primary|preferred|usual|default|daily|actual|full|own) ")
 _SAME_SLOT = {
@@ -32,7 +32,7 @@ _SAME_SLOT = {
     "position": "job title", "boss": "manager", "line manager": "manager", "supervisor": "manager",
     "email address": "email", "e-mail": "email", "timezone": "time zone", "tz": "time zone",
     "number": "phone number", "mobile number": "phone number", "mobile": "phone", "city": "home",
-    "location": "home", "company": "employer", "workplace": "employer", "driver": "car",
+    "salary": "pay", "location": "home", "company": "employer", "workplace": "employer", "driver": "car",
 }  # fmt: skip
 # Properties whose value is a plain word or a figure, and still lasts.
 _PROPERTIES = word_set("""
@@ -55,7 +55,7 @@ _AS_ROLE = pattern(r"(?:speaking )?(?:as|being) (an? (?:[\w-]+ ){0,4}?[\w-]+)(?:
 def read_having(rest: str, meaning: Meaning, verb: str = "have") -> list[Finding]:
     """What follows "I have" or "I own"."""
     text = f"I {verb} {rest}"
-    opening = " ".join(rest.split()[:6])
+    opening = " ".join(rest.split()[:8])
     if POINTING.match(rest) or rest.lower().startswith("to "):
         return []
     if _LEANING.search(opening):
@@ -99,7 +99,7 @@ def split_subject(text: str) -> tuple[str, str, str] | None:
         plural = lexicon.lemma(previous, "NOUN") != previous
         agrees = lexicon.is_base_verb(word) if plural else lexicon.is_third_person(word)
         is_verb = agrees and following and following not in lexicon.AUXILIARIES | {"of"}
-        if word in lexicon.AUXILIARIES or is_verb or word in {"always", "never", "only", "now"}:
+        if word in lexicon.AUXILIARIES | {"turned"} or is_verb or word in {"always", "never", "only", "now"}:
             return " ".join(tokens[:index]), word, " ".join(tokens[index + 1 :])
     return None
 
@@ -121,6 +121,8 @@ def read_possessive(text: str, meaning: Meaning) -> list[Finding]:
         if companion and (nouns[-1] in {companion, "name"} or lexicon.is_name(subject.split()[-1])):
             return _about_companion(text, subject, companion, rest, meaning)
         return _property(text, owned, rest)
+    if companion and pattern(r"(?:was born|turn(?:ed|s) \d|started (?:at )?(?:school|nursery|uni))").match(f"{verb} {rest}"):
+        return [Finding(statement(text))]
     if verb in lexicon.ADVERBS:
         verb, _, rest = rest.partition(" ")
     base = lexicon.lemma(verb)
@@ -167,13 +169,15 @@ def _property(text: str, owned: str, rest: str) -> list[Finding]:
         return [identity.named(bare)]
     if first in {"not", "too", "so", "down", "up", "over", "off", "out", "being", "due", "like"}:
         return []
-    if things.is_passing(head) and not (is_property and (name != head or name in _SAME_SLOT)):
+    if things.is_passing(head) and not (is_property and (name != head or name in _SAME_SLOT or "@" in bare)):
         return []
     is_named = any(lexicon.is_name(word) or "@" in word for word in lexicon.words(bare)[:4])
-    is_state = lexicon.is_past(first) or lexicon.classes(first) & {"ADJ"}
+    is_named = is_named or bool(things.noun_sort(name) and things.maker_sort(bare))
+    is_state = (lexicon.is_past(first) or "ADJ" in lexicon.classes(first)) and not bare[0].isupper()
     if first in {"called", "named", "based", "written", "built", "hosted", "located"}:
         is_named, is_state = True, False
-    if pattern(r"(?:at|on) \d+ ?%|an? (?:bit|little)").match(bare) or (bare.isupper() and is_state):
+    shouted = bare.isupper() and lexicon.classes(first) & {"ADJ", "VERB"}
+    if pattern(r"(?:at|on) \d+ ?%|an? (?:bit|little)").match(bare) or shouted:
         return []
     timed = pattern(r"(?:on|at|every|in) .*(?:\d|days?\b)").match(bare) and not things.sort_of(name)
     plain_state = is_state and "NOUN" not in lexicon.classes(first) and len(bare.split()) < 3
@@ -191,7 +195,11 @@ def read_mentions(text: str, meaning: Meaning) -> list[Finding]:
     found = []
     for mention in _COMPANION.finditer(text):
         relation, noun, _, name = mention.groups()
-        if _is_personal_name(name) and not set(relation.lower().split()) & (FUNCTION_WORDS - {"other"}):
+        following = text[mention.end() :].split()[:1]
+        # In "our dog biscuit ate it" only a name can stand between the noun and its verb.
+        before_verb = noun.lower() in PETS | FAMILY and lexicon.classes(name) == {"NOUN"} and following and (following[0] in {"is", "has"} or lexicon.is_past(following[0]))
+        is_named = _is_personal_name(name) or pattern(r" (?:called|named) ").search(mention[0]) or (before_verb and name not in _PET_THINGS)
+        if is_named and name.lower() not in FUNCTION_WORDS and not set(relation.lower().split()) & (FUNCTION_WORDS - {"other"}):
             who, name = noun.lower(), name.removesuffix("'s")
             relation = relation.replace("other ", "")
             worded = f"Their {relation} is {name.title() if name.islower() else name}."
@@ -203,14 +211,14 @@ def read_mentions(text: str, meaning: Meaning) -> list[Finding]:
     for owned in _OWNED.finditer(text):
         model = _model_name(owned[1])
         if things.maker_sort(model) in things.DEVICES and " old " not in owned[0]:
-            article = "an" if model[0].lower() in "aeio" else "a"
-            device = possession(f"I have {article} {model}", model)
+            device = possession(f"I have {lexicon.with_article(model)}", model)
             found.append(Finding(device.text, slot=device.slot, value=device.value))
     if (being := _AS_ROLE.match(text)) and things.head_noun(being[1]) not in _NOT_ROLES:
         found += identity.read_being(being[1], meaning)
     return found
 
 
+_PET_THINGS = word_set("sitter walker groomer litter insurance tank bowl collar car holiday dinner")
 _NOT_ROLES = word_set("""
     rule result test joke reminder example aside default favour favor treat start list table thank
     follow-up side note bonus gift matter general preference kid child""")

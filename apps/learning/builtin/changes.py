@@ -12,7 +12,7 @@ _SWITCHES = word_set("switch change swap upgrade downgrade migrate trade replace
 _ENDINGS = word_set("sell quit leave stop ditch drop cancel rehome scrap return uninstall abandon")
 _MILESTONES = pattern(
     r"(?:grew up|was (?:born|raised|brought up)|graduated|retired|studied|majored|trained as"
-    r"|qualified as|founded|co-?founded|emigrated|got (?:married|engaged|divorced)|married"
+    r"|founded|co-?founded|emigrated|got (?:married|engaged|divorced)|married"
     r"|had a baby|had twins|served in|spent \w+ years|took up|enrolled|opened (?:an?|my|our) "
     r"(?:\w+ )?(?:shop|cafe|bakery|studio|practice|business|restaurant))\b"
 )
@@ -27,7 +27,9 @@ def read_event(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
     base, text = lexicon.lemma(verb), f"I {verb} {rest}".strip()
     if base == "leave" or verb == "left":
         base = "leave"
-    if _MILESTONES.match(text[2:]):
+    if trained := pattern(r"(?:retrained|qualified) as (.+)").match(text[2:]):
+        return _news(identity.role(trained[1]))
+    if _MILESTONES.match(text[2:]) and not rest.endswith(" it"):
         return [Finding(statement(text))]
     if ending := pattern(r"(?:got rid of|gave (?:up|away)|broke up with|moved out of) (.+)").match(text[2:]):
         return [Finding(ended=ending[1])]
@@ -51,7 +53,12 @@ def read_event(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
         had = belongings.read_having(thing, meaning)
         if base == "get" and not _WHEN.search(rest):
             return had
-        return [replace(it, text=statement(things.with_sort(text, things.sort_of(thing)))) for it in had]
+        place = pattern(r"\b(?:house|flat|apartment|home|place) in (.+)").search(thing)
+        if place and had:
+            return [identity.home(place[1], text)]
+        named = core_value(thing)
+        worded = statement(text.replace(named, things.with_sort(named, things.sort_of(thing)), 1))
+        return [replace(it, text=worded) for it in had]
     if base == "name" and things.head_noun(" ".join(rest.split()[:2])) in PETS:
         return [Finding(statement(text))]
     return []
@@ -84,10 +91,15 @@ def _new_job(verb: str, rest: str, text: str) -> list[Finding]:
         return [Finding(statement(text), slot=things.head_noun(rest), changed=True)]
     if not about_work or pattern(r"\b(?:working on|interview|at \d)").search(rest):
         return []
-    found = [identity.employer(place[1], f"{text}, and works there")] if place else []
+    found = [identity.employer(place[1], f"I work at {core_value(place[1])} ({_start(place[1])})")] if place else []
     if title:
         found += identity.role(title[1], "I work as")[:1]
     return _news(found)
+
+
+def _start(place: str) -> str:
+    when = place.partition(core_value(place))[2].partition(" as ")[0]
+    return f"new job, starting{when}" if _WHEN.search(when) or " next " in when else "new job"
 
 
 def _switch(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
@@ -95,16 +107,18 @@ def _switch(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
     rest = _FROM.sub("", rest, count=1).strip()
     target = _TO.search(rest)
     if not target or POINTING.match(target[1]):
-        return [Finding(ended=old[1])] if old else []
+        ended = old[1] if old else "" if verb == "move" else core_value(rest)
+        return [Finding(ended=ended, tentative=not old)] if ended else []
     new, what = target[1], rest[: target.start()].strip()
     what = pattern(r"\b(?:over|back|in|house|home|up|down|out|here|across)\b ?").sub("", what).strip()
     ended = old[1] if old else what
     sort = things.sort_of(new) or things.noun_sort(things.head_noun(what))
     is_group = pattern(r"\b(?:team|department|plan|tier|office|shifts?)\b").search(core_value(new))
     if verb in {"move", "relocate"} and not (sort or is_group or _WHEN.sub("", what).strip()):
-        if lexicon.is_name(new.removeprefix("the ").split(" ")[0]) or new[:2] != "th":
-            place = identity.home(new, f"I moved to {new}, and lives there")
-            return [replace(place, ended=ended, changed=True)]
+        is_clear = verb == "relocate" or not (old or "over" in rest) and new[0].isupper() and not lexicon.classes(core_value(new))
+        if is_clear or meaning.is_place(core_value(new)):
+            place = identity.home(new, f"I live in {core_value(new)} (moved there{new.partition(core_value(new))[2].removesuffix(' now')})")
+            return [replace(place, text=place.text.replace(" (moved there)", ""), ended=ended, changed=True)]
     if pattern(r"(?:jobs?|compan\w+|employers?)$").match(what):
         return _news([identity.employer(new, f"I now work at {new}")])
     if name := pattern(r"(?:my|our) (.+)").match(what):
@@ -115,6 +129,7 @@ def _switch(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
     if what and verb in {"change", "move", "convert"} and not (sort or lexicon.is_name(new.split()[0])):
         return []
     what = "" if target[0].startswith(("for", "with")) or things.maker_sort(what) else what
-    worded = statement(f"I switched {what} to {things.with_sort(new, sort)}")
+    new = new.replace(core_value(new), things.with_sort(core_value(new), sort), 1)
+    worded = statement(f"I switched {what} to {new}")
     slot = sort or (is_group[0].lower() if is_group else "")
     return [Finding(worded, "fact", slot, core_value(new), bool(slot), ended, changed=True)]

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from . import lexicon
-from .lexicon import ADVERB, QUESTION_WORDS, either, pattern, word_set
+from .lexicon import ADVERB, QUESTION_WORDS, either, pattern, with_article, word_set
 from .spelling import spell_out
-from .vocabulary import COMPANIONS, TASTE_VERBS, TRAIT_PHRASES, TRAITS
+from .vocabulary import COMPANIONS, PASSING, POINTING, TASTE_VERBS, TRAIT_PHRASES, TRAITS
 
 _FILLER = either("""
     ok okay oh ah ahh so well and but also plus btw fyi ps p.s. anyway anyways actually hi hey hello
@@ -26,7 +26,7 @@ _LEAD_IN = pattern(
 _TRAILER = either("""
     btw fyi please thanks thank_you lol haha tbh though ok okay by_the_way for_context
     for_the_record for_reference if_that_helps if_that_matters if_it_helps if_it_matters remember
-    just_so_you_know cheers and but so because sadly unfortunately actually obviously""")
+    just_so_you_know even cheers and but so because sadly unfortunately actually obviously""")
 _TAIL = pattern(rf"(?:(?<![\w-]){_TRAILER}|[^\w\"'`)%+#\]])$")
 _AUX = either("am is are was were do does did can could will would should shall have has")
 _ASKER = either("I we you it there they he she that this my our the a an anyone")
@@ -42,7 +42,7 @@ _JOIN = pattern(
     r"|\s+(?:and|but|so|because|since|as|though|although|plus|btw|fyi|lol|anyway|&)\s+"
     rf"|\s+(?=(?:how (?:do|can|should|would|much|many|long|to)|what (?:is|are|should|would|do|can)"
     rf"|(?:can|could|would) you|(?:should|can) I|any (?:ideas|tips|advice|suggestions)|is there"
-    r"|I am an?|my name is)\b)"
+    r"|I am an?|my name is|if (?:that|it) (?:helps|matters|changes|makes)|in case)\b)"
 )
 _STARTS_CLAUSE = pattern(
     rf"(?:{_FILLER} )*(?:{_SUBJECT}|{_ASKING}|if\b|(?:please|always|never|do not|from now on"
@@ -52,7 +52,7 @@ _STARTS_CLAUSE = pattern(
 STATIVE = (TASTE_VERBS - {"avoid", "stand", "bear", "value", "prioritise", "prioritize"}) | word_set(
     "live own teach work drive"
 )
-_SHARING_SUBJECT = STATIVE | word_set("am have speak use run study avoid play manage commute eat")
+_SHARING_SUBJECT = STATIVE | word_set("am have speak use run study avoid play manage commute eat cook")
 _REQUEST_VERBS = word_set("""
     give tell show write make help explain suggest recommend keep list find draft use send need want
     put sign answer reply stop skip leave""")
@@ -60,7 +60,9 @@ _OPENING_STATE = pattern(
     r"(?:based|located|living|working|studying|learning|training|building|using|born|originally"
     r"|new to|not a (?:\w+ )?fan|(?:a )?(?:big|huge) fan|no longer|\d\d years old)\b"
 )
+_OPENING_HABIT = pattern(r"am |live (?:in|near|with|alone)|work (?:at|for|as|in|from)|(?:own|drive) an? |teach (?!me|us)")
 _OPENING_EVENT = word_set("""
+    retrain rescue marry accept land take pick finish
     move relocate switch start join quit leave sell buy get adopt upgrade swap trade graduate grow
     retire change ditch stop give go become turn migrate replace cancel drop""")
 
@@ -116,7 +118,7 @@ def _is_statement(clauses: list[Clause]) -> bool:
 def _shared_subject(before: str, after: str) -> str:
     """The subject of "... and work at Acme", when it is the one of the clause before."""
     subject = re.match(r"(I|[Ww]e) ", _with_subject(before))
-    verb = re.match(rf"(?:{ADVERB} )?(?:do not |can not )?(\w+) (?!(?:it|them|that)\b)", after)
+    verb = re.match(rf"(?:{ADVERB} )?(?:do not |can not )?(\w+)(?: (?!(?:it|them|that)\b)|(?<=ed)\b)", after)
     if not subject or not verb or re.search(r"\b(?:to|that|who|when|if|can) \w+ ", before[-40:]):
         return ""
     word = verb[1].lower()
@@ -131,6 +133,8 @@ def _is_boundary(before: str, join: re.Match[str]) -> bool:
         return last not in _TAKES_CLAUSE and last not in lexicon.FUNCTION_WORDS - {"now", "it"}
     if joint in {"and", "&"} and pattern(r"(?:my \w+(?: \w+)?|me)$").match(before):
         return not after.startswith("I ") and len(before.split()) > 3  # "my wife and I"
+    if joint[0] == ":" and _FIELD_LABEL.match(before):
+        return False
     if joint[0] in ";:—–-.…" or joint in {"btw", "fyi", "lol", "anyway"} or joint.endswith("so"):
         return joint != "so" or not lexicon.classes(after.split(" ")[0]) & {"ADJ"}
     if _STARTS_CLAUSE.match(after) and not pattern(r"(?:which|who) (?!\w+ (?:I|you)\b)").match(after):
@@ -139,15 +143,26 @@ def _is_boundary(before: str, join: re.Match[str]) -> bool:
     first = after.split(" ")[0].lower()
     if joint in {"as", "since", "(", ")"}:
         return False
-    if first in _REQUEST_VERBS and (joint[0] == "," or before.startswith("I ")):
+    if first in _REQUEST_VERBS and (joint[0] == "," or _with_subject(before).startswith("I ")):
         return True
-    opens = _with_subject(tidy(after.split(",")[0])).startswith("I ")
+    part = tidy(after.split(",")[0])
+    opens = _with_subject(part).startswith("I ") or _is_remark(part)
     return joint[0] == "," and (opens or _has_own_verb(after) or _is_aside(before, after))
 
 
+def _is_remark(text: str) -> bool:
+    """Such as "loving it so far" or "finally unpacked", tacked on to a statement."""
+    remark = pattern(rf"(?:{ADVERB} )?(\w+)( .*)?").match(text)
+    if not remark or remark[1].lower() in {"called", "named", "including", "counted", "running"}:
+        return False
+    is_verb = lexicon.is_gerund(remark[1]) or lexicon.is_past(remark[1])
+    return bool(PASSING.search(text) or (is_verb and POINTING.match((remark[2] or " it")[1:])))
+
+
+_FIELD_LABEL = pattern(r"(?:my )?(name|job|role|location|city|email|time ?zone|company|phone|car|diet)$")
 _TAKES_CLAUSE = word_set("""
     know say said says saying think thinks pretend imagine suppose assume remember forget wonder
-    wondering ask asked tell told understand learn see sure idea explain wish write translate""")
+    with wondering ask asked tell told understand learn see sure idea explain wish write translate""")
 
 
 def _has_own_verb(text: str) -> bool:
@@ -162,8 +177,10 @@ def _has_own_verb(text: str) -> bool:
 
 def _is_aside(before: str, after: str) -> bool:
     """A fragment such as "nurse here," or "wrong table," stands apart from what follows it."""
-    if pattern(r"(?:my|our|when|whenever|if|by|for|in|as|from|every|going)\b").match(before):
+    if _QUESTION.match(before) or pattern(r"(?:my|our|when|whenever|if|by|for|in|as|from|every|going)\b").match(before):
         return False
+    if before.lower().startswith(("i ", "we ")):
+        return after.rstrip().endswith("?") and "," not in after
     return len(before.split()) <= 3 and not before.startswith("I ") and len(after.split()) > 2
 
 
@@ -173,6 +190,9 @@ def _with_subject(text: str) -> str:
         return text
     adverbs, word, rest = opening[1].lower(), opening[2].lower(), opening[3]
     lowered = adverbs + word + rest
+    label, colon, entry = text.partition(": ")
+    if colon and (field := _FIELD_LABEL.match(label)):
+        return f"my {field[1].lower()} is {entry}"
     if both := pattern(r"(?:my \w+(?: \w+)? and I|me and my \w+) (.*)").match(text):
         return f"we {both[1]}"
     if fronted := pattern(r"(.{2,40}) is where (I (?:live|work))$").match(text):
@@ -187,14 +207,20 @@ def _with_subject(text: str) -> str:
     if word == "been" or pattern(r"(?:have|got) (?:an?|\d+|two|three) (?!\w+ (?:one|day))").match(text):
         return f"I have {lowered.removeprefix('have ')}" if word != "got" else f"I {lowered}"
     is_order = adverbs.strip() in {"always", "never"} or pattern(r" (?:out|through)\b").match(rest)
-    if (word in STATIVE and rest and word != "like" and not is_order) or word == "am":
+    if not is_order and (word in TASTE_VERBS & STATIVE - {"like"} or _OPENING_HABIT.match(word + rest)):
         return f"I {lowered}"
     if lexicon.is_past(word) and lexicon.lemma(word) in _OPENING_EVENT and rest:
         return f"I {lowered}"
     if pattern(r"can not (?:stand|eat|have|drink)|do not (?:like|eat|drink|own|have)").match(text):
         return f"I {lowered}"
-    if (here := pattern(r"(?:an? )?((?:[\w-]+ ){1,4})here$").match(text)) and _is_title(here[1]):
-        return f"I am a {here[1].strip()}"
+    if (here := pattern(r"(?:an? )?((?:[\w-]+ ){1,5}?)(?:here|by trade|by profession)\b(.*)").match(text)) and (not here[2] or here[2][0] == ",") and _is_title(here[1]):
+        return f"I am {with_article(here[1].strip())}{here[2]}"
+    if pattern(r"(?:wheelchair|screen ?reader) user").match(text):
+        return f"I am a {text}"
+    if caller := pattern(r"(?:it is|this is) (?-i:([A-Z][a-z]+(?: [A-Z][a-z]+)?)) (?:from|here|again)\b").match(text):
+        return f"my name is {caller[1]}"
+    if relative := pattern(r"the (\w+(?: \w+)?) (?:that |where )?(?:I|we) (?:work (?:for|at)|use|drive|own|have|run|live in|go to) (is .*)").match(text):
+        return f"my {relative[1]} {relative[2]}"
     noun = word.removesuffix("'s")
     if (noun in COMPANIONS or noun == "name") and pattern(r" (?:name )?is\b").match(rest):
         return f"my {lowered}"
@@ -206,8 +232,10 @@ _AFTER_TRAIT = r"^\S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|sinc
 
 def _is_title(phrase: str) -> bool:
     found = phrase.lower().split()
-    if any(word in lexicon.FUNCTION_WORDS for word in found) or "ADJ" in lexicon.classes(found[-1]):
+    if any(word in lexicon.FUNCTION_WORDS for word in found) or lexicon.classes(found[-1]) == {"ADJ"}:
+        return False
+    if found[-1] in {"weather", "winter", "summer", "error", "number", "answer", "water", "better"}:
         return False
     return found[-1] in COMPANIONS or found[-1].endswith(
-        ("er", "or", "ist", "ian", "ant", "ent", "man", "nurse", "dev", "chef", "wife", "ic", "ee")
+        ("er", "or", "ist", "ian", "ant", "ent", "man", "nurse", "dev", "chef", "wife", "ic", "ee", "ect", "ary", "smith", "grad")
     )

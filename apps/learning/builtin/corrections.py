@@ -15,7 +15,7 @@ _OBJECTION = pattern(
     r"(?! (?:worries|problem|thanks|thank|idea|need|change|luck|rush|way))"
     r"|\b(?:wrong|incorrect|mistaken?|misspel+\w+|outdated|out of date|deprecated|mixed up|backwards"
     r"|not (?:right|correct|true|accurate|how|what|quite)|correction|typo|I (?:already )?told you)\b"
-    r"|, not \w"
+    r"|(?:,|(?<!do)(?<!did)(?<!am)(?<!can)(?<!is)(?<!does)(?<!will)) not (?!sure|bad|really|much|yet)\w|\byou (?:need|have|forgot|missed|should)\b"
 )
 _ABOUT_THE_ANSWER = pattern(
     r"(?:it|that|this|these|those|you|your|there|they|he|she|I|one|none|nothing|something|both|still"
@@ -33,12 +33,17 @@ def objects(turn: Turn) -> bool:
     return bool(turn.prompt and _OBJECTION.search(spell_out(turn.text[:300])[0]))
 
 
+def informs(clause: Clause) -> bool:
+    """Whether the clause is offered as something to know: "fyi, deploys go out on Thursdays"."""
+    return bool(pattern(r"\b(?:fyi|heads up|reference|so you know|the record|should know|update|reminder)\b").search(clause.lead_in))
+
+
 def read_correction(clause: Clause, turn: Turn) -> list[Finding]:
     """A general truth, in the present tense, about something other than the answer itself."""
     text, old = split_old_value(clause.text)
     if PASSING.search(text):
         return []
-    if renamed := pattern(r"(?:it is|that is|it should be|should be) (?:spel+(?:ed|t) |actually )?(.+)").match(text):
+    if renamed := pattern(r"(?:it is|that is|s?he is|it should be|should be) (?:spel+(?:ed|t) |actually )?(.+)").match(text):
         return _restated(renamed[1], old, turn)
     parts = belongings.split_subject(text)
     if _ABOUT_THE_ANSWER.match(text) or not parts:
@@ -64,6 +69,8 @@ def _restated(value: str, old: str, turn: Turn) -> list[Finding]:
         return [replace(identity.named(name), kind="correction")]
     if topic and not things.is_passing(things.head_noun(topic[1])):
         return [Finding(statement(f"my {topic[1]} is {value}"), "correction", topic[1].lower(), name, True, old)]
-    if old and lexicon.is_name(name.split(" ")[-1]):
-        return [Finding(statement(f"it is {value}, not {old}"), "correction", ended=old)]
+    if old and not pattern(r"[\d\W]+$").match(name) and lexicon.stems(old) & lexicon.stems(turn.prompt):
+        reasons = [it.text for it in turn.clauses if it.text.startswith("we ") and not it.is_question]
+        worded = f"it is {value}, not {old}" + "".join(f" ({it})" for it in reasons[:1])
+        return [Finding(statement(worded), "correction", ended=old)]
     return []

@@ -9,7 +9,7 @@ from .framing import Sentence
 from .lexicon import either, pattern
 from .vocabulary import PASSING
 
-_TERM = r"(?P<term>\"[^\"]{1,50}\"|'[^']{1,50}'|[\w&/+#.-]+(?: [\w&/+#.-]+){0,3}?)"
+_TERM = r"(?P<term>(?:an? |the )?\"[^\"]{1,50}\"|'[^']{1,50}'|[\w&/+#.-]+(?: [\w&/+#.-]+){0,3}?)"
 _MEANS = r"(?P<meaning>\S.{1,300})"
 _LOCAL = (
     r"(?:(?:around |round |over )?here|internally|for (?:us|me)|to (?:us|me)|at work|from now on"
@@ -68,7 +68,7 @@ def _define(text: str, earlier: str, prompt: str) -> Finding | None:
         term, meaning = copula["term"], copula["meaning"]
         is_asked = _ASKS_MEANING.search(prompt) and lexicon.stems(term) <= lexicon.stems(prompt)
         is_general = pattern(r"(?:any(?:one|thing|body)?|someone|when|what|whoever|our|my) ").match(meaning)
-        is_coined = term[0] in "\"'" or (term.isupper() and len(term) > 1)
+        is_coined = term[-1] in "\"'" or (term.isupper() and len(term) > 1)
         is_class = pattern(r"an? ").match(term) and (is_local or is_general)
         describes = is_general or pattern(r"(?:an?|the) ").match(meaning)
         if is_asked or is_class or ((is_coined or is_local) and describes) or pattern(r"(?:our|any(?:one)?) ").match(meaning):
@@ -76,7 +76,8 @@ def _define(text: str, earlier: str, prompt: str) -> Finding | None:
     if match:
         term = pattern(r"^(?:an?|the) ").sub("", match["term"]).strip("\"' ")
         first = term.split(" ")[0].lower()
-        if first in lexicon.FUNCTION_WORDS - {"on", "off", "in", "up"} or PASSING.match(match["meaning"]):
+        is_quoted = match["term"][-1] in "\"'"
+        if (first in lexicon.FUNCTION_WORDS - {"on", "off", "in", "up"} and not is_quoted) or PASSING.match(match["meaning"]):
             return None
         if pattern(r"(?:a lot|so much|nothing|everything|the world|that|I|we|you)\b").match(match["meaning"]):
             return None

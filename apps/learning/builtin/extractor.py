@@ -121,7 +121,8 @@ def _said_before(utterance: Utterance, reading: Reading) -> Utterance | None:
 def _endings_folded(findings: list[Finding]) -> list[Finding]:
     """In "sold the Golf, got a Kia" the new car succeeds the old one, so history links them."""
     endings = [it for it in findings if not it.text]
-    successors = [it for it in findings if it.text and it.exclusive and not it.ended]
+    stated = [it for it in findings if it.text and not it.ended]
+    successors = [it for it in stated if it.exclusive] or [it for it in stated if it.kind == "fact"]
     if len(endings) != 1 or not successors:
         return findings
     return [

@@ -20,6 +20,7 @@ class Finding:
     ended: str = ""  # words for what this takes the place of
     changed: bool = False  # worded as news, so it may replace a note on the same matter
     tentative: bool = False  # not firm enough to replace a note that disagrees
+    only_as_update: bool = False  # kept only if its slot is already filled
     requested: bool = False
     quote: str = ""
 

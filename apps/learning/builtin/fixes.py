@@ -20,9 +20,9 @@ _SUCCESS = pattern(
     r"|\w+s (?:fine )?now|the fix (?:was|is))\b"
 )
 _FAILURE = pattern(
-    rf"\b(?:(?:not|never|nothing|neither|none of \w+) (?:\w+ ){{0,2}}(?:{_MENDED}|work\w*|fix|help\w*|solve|it)"
+    rf"\b(?:(?:not|never(?! mind)|nothing|neither|none of \w+) (?:\w+ ){{0,2}}(?:{_MENDED}|work\w*|fix|help\w*|solve|it)"
     r"|still (?:not|the same|broken|fail\w*|get\w*|crash\w*|\w+ing)|no (?:luck|change|joy|difference)"
-    r"|if (?:it|that|this)|hope\w*|will (?:try|see|test)|let you know|should work|came back|but (?:now|then))\b"
+    r"|if (?:it|that|this) (?:work|fix|help|does)\w*|hope\w*|will (?:try|see|test)|let you know|should work|came back|but (?:now|then))\b"
 )
 _TROUBLE = pattern(
     r"\b(?:not|no|never|keeps?|kept|fail\w*|errors?|\w+error|exception|crash\w*|broke\w*|breaks|stuck|dies"
@@ -47,6 +47,8 @@ def confirmed_fix(turns: Sequence[Turn]) -> tuple[Finding, Utterance] | None:
         if not sentence or _FAILURE.search(said):
             continue
         problem = next((found for it in turns[:index] if (found := _problem(it))), "")
+        if not problem and index and pattern(_MENDED).search(said):
+            problem = turns[0].text[:_LONGEST_PART].rstrip(".?!")
         own = _own_account(turn)
         if not problem and not (own and pattern(r"\b(?:fix|solv|resolv)").search(own)):
             continue

@@ -25,6 +25,7 @@ _SLOT_WORDS = {
     "employer": "work employer company workplace job",
     "occupation": "job occupation profession career living role",
     "age": "age old",
+    "pay": "salary pay income earn wage",
     "pet": "pet animal",
     "diet": "diet dietary",
     "allergy": "allergy",

@@ -20,12 +20,13 @@ _TURNS_A_SUPPOSITION_LASTS = 2
 _OPENS = r"(?:^|[,;:.(] ?| - |\b(?:ok|okay|so|now|and|just|please|but|you) )"
 _FICTION = either("story novel scene script screenplay sketch skit game campaign poem monologue song")
 _PLAY = pattern(
-    rf"\b(?:role[- ]?play\w*|rp\b|improv (?:game|scene|time)|(?<!out of )in[- ]character"
+    rf"\b(?:role[- ]?play(?!ing game)(?:(?<!and role-play)\w*)|rp\b|improv (?:game|scene|time)|(?<!out of )in[- ]character"
     rf"|let'?s (?:play|pretend|act|do (?:an? )?(?:improv|scene|mock))|text adventure|dungeon master"
     rf"|(?:i|you)(?:'?ll| will)? play (?:the (?:role|part)|as\b)|you(?:'?ll| will)? (?:play|be) (?:an?|the|my) "
     rf"|i(?:'?ll| will) (?:be|play) (?:an?|the) |mock (?:interview|call|negotiation)|my character\b"
     rf"|you(?:'?re| are) (?:an?|the|my) [^.!?]{{1,50}}(?:and|,|\.) i(?:'?m| am) (?:an?|the|your) "
     rf"|i(?:'?m| am) (?:playing|pretending to be) (?:an?|the|as) |two truths and)"
+    rf"|^you(?:'?re| are) (?:now )?(?:an?|the|my) (?!(?:\w+ )?(?:star|legend|life ?saver|genius|gem|best|hero|assistant|expert|ai|bot))"
     rf"|{_OPENS}(?:pretend|act (?:as if|like)|play along)\b|^\*\w[^*]{{3,80}}\*"
 )
 _SUPPOSITION = pattern(
@@ -47,10 +48,14 @@ _IN_EARNEST = pattern(
     r"|seriously though|(?:jok\w+|games?) aside|the real me|back to (?:work|normal|business))\b"
 )
 _ASKS_FOR_TEXT = pattern(r"\b(?:paste|send (?:it|me the|over)|share the|drop it)\b")
+_HEADS_A_PASTE = pattern(
+    r"\b(?:(?:wrote|sent(?: me| us)?(?: this)?|said|posted|below)[.:]?|(?:translate|proofread|summari[sz]e"
+    r"|rewrite|reword|edit|check|fix|shorten) th(?:is|ese)\b[^\n]{0,60}) *\n"
+)
 _CONDITION = pattern(r"(?:what )?if (?!(?:that|it|this) (?:helps|matters|changes|makes))|I wish\b|unless")
 _REPORT = pattern(
     r"(?<!\bI )(?<!\bI have )(?<!\bI am )\b(?:says?|said|saying|wrote|claims?|claimed|told me|thinks"
-    r"|goes like|translate|tell (?!me\b|you\b)\w+|let (?!me\b|us\b)\w+(?: \w+)? know)\b"
+    r"|goes like|(?:starts?|begins?|ends?) with|where I|translate|tell (?!me\b|you\b)\w+|let (?!me\b|us\b)\w+(?: \w+)? know)\b"
 )
 
 
@@ -80,6 +85,8 @@ class Turn:
 
 def own_sentences(text: str) -> list[str]:
     own = own_words(text)
+    if heading := _HEADS_A_PASTE.search(own[:_EDGE_CHARACTERS]):
+        own = own[: heading.end()]
     if len(own) > 2 * _EDGE_CHARACTERS:
         own = own[:_EDGE_CHARACTERS] + "\n" + own[-_EDGE_CHARACTERS:].partition(". ")[2]
     spans = sentence_spans(own)
@@ -116,11 +123,15 @@ def turns(utterances: Sequence[Utterance], *, only_new: bool) -> Iterator[Turn]:
                 reason = "role_play" if playing else "hypothetical"
             else:
                 earnest.append(sentence)
-        if _ASKS_FOR_TEXT.search(prompt[-120:]) and len(earnest) > 1:
+        if _ASKS_FOR_TEXT.search(prompt[-120:]) and _is_prose(earnest):
             earnest, reason = [], "pasted"
         if utterance.is_new or not only_new:
             yield Turn(utterance, tuple(map(_parse, earnest)), prompt, reason)
         prompt = prompt if utterance.role == "feedback" else ""
+
+
+def _is_prose(sentences: list[str]) -> bool:
+    return len(sentences) > 1 and sentences[0][0].isupper()
 
 
 def _parse(sentence: str) -> Sentence:

@@ -15,7 +15,7 @@ _MOST_REQUESTS = 200
 _BREAK = pattern(r"[,;:()]| - | and |(?= (?:with|without|as|like|in under|under) )")
 _MANNER = pattern(
     r"(?:(?:and|but|please|pls|also|again|just) )*((?:with|without|no|as|like|in|under|keep|include|add"
-    r"|use|skip|cite|show|explain|make it|make them|don'?t|do not|only|max|give me the) .{2,60}?)"
+    r"|use|skip|cite|show|explain|make it|make them|don'?t|do not|only|max|give) .{2,60}?)"
     r"(?: (?:please|pls|again|thanks))*[.!?]*$"
 )
 _ASIDE = pattern(r"(.{3,40}?) (?:please|pls|only)[.!?]*$")

@@ -6,7 +6,7 @@ from .lexicon import ADVERB, NUMBER, either, pattern
 from .things import Meaning, head_noun, maker_sort, with_sort
 from .vocabulary import DIETS, FAMILY, FEELINGS, POINTING, TRAIT_PHRASES, TRAITS
 
-_DEGREE = pattern(r"an? (?:\w+ )?(?:bit|little|tad|lot|touch|few|couple|bundle|ball|third|quarter)\b")
+_DEGREE = pattern(r"an? (?:\w+ )?(?:bit|little|tad|lot|touch|few|couple|bundle|ball)\b")
 _TASTE = pattern(
     rf"(?:not )?(?:{ADVERB} |that |more )*(?:(?:much of )?an? (?:\w+ )?(?:fan of|sucker for)|into"
     r"|keen on|fond of|interested in|passionate about|obsessed with|partial to|averse to|big on"
@@ -40,6 +40,17 @@ def named(name: str) -> Finding:
     return Finding(f"Their name is {name}.", slot="name", value=name, exclusive=True)
 
 
+def form_of_address(text: str) -> Finding | None:
+    call = pattern(
+        r"(?:you can |just |always |everyone |people |friends )?(?:calls? me|address me as|I go by) "
+        r"(?!an? |at |on |back|when|if|later|tomorrow|crazy|old)(\w.{0,30})"
+    ).match(text)
+    if not call:
+        return None
+    name = core_value(call[1])
+    return Finding(f"Likes to be called {name}.", "preference", "form of address", name, True)
+
+
 def role(phrase: str, verb: str = "I am") -> list[Finding]:
     """ "a nurse at St Luke's in Leeds" is a role, an employer and a place, which change apart."""
     found = []
@@ -56,7 +67,7 @@ def role(phrase: str, verb: str = "I am") -> list[Finding]:
             title += f" {link} {name}"
     value, head = core_value(title), head_noun(title)
     if head in DIETS:
-        return [Finding(statement(f"I am {title}"), "preference", "diet", head, True), *found]
+        return [Finding(statement(f"I am {title}"), "preference", "diet", head), *found]
     slot = "family" if head in FAMILY else "occupation"
     return [Finding(statement(f"{verb} {title}"), slot=slot, value=value), *found]
 
@@ -86,13 +97,16 @@ def read_being(rest: str, meaning: Meaning) -> list[Finding]:
         now = " now" if pattern(r"\bnow\b").match(rest) else ""
         return role(bare, f"I am{now}") if meaning.is_role(bare) else []
     if age := pattern(r"(\d\d?)(?: ?(?:years old|yo|y/o|[mf]))?(?:$|,| and| now| with)").match(bare):
-        return [Finding(statement(text), slot="age", value=age[1], exclusive=True)]
+        worded = statement(text) if "old" in text else f"Is {age[1]} years old{bare[age.end(1) :] if ' with' in bare else ''}."
+        return [Finding(worded, slot="age", value=age[1], exclusive=True)]
     return _placed(bare, text) or _described(bare, text)
 
 
 def _placed(rest: str, text: str) -> list[Finding]:
     if place := pattern(r"(?:based|located|living|settled) (?:in|near|out of|at|on) (.+)").match(rest):
         return [home(place[1], text)]
+    if hired := pattern(r"employed (?:by|at) (.+)").match(rest):
+        return [employer(hired[1], text)]
     link, _, name = rest.partition(" ")
     first = name.removeprefix("the ").split(" ")[0]
     link = link.lower()
@@ -109,12 +123,14 @@ def _placed(rest: str, text: str) -> list[Finding]:
         return [Finding(statement(text), "fact", group[0].lower(), core_value(name), True)]
     if link == "in" and pattern(r"my (?:\w+ year|\w+ties|\d0s)").match(name):
         return [Finding(statement(text))]
+    settled = pattern(r" (?:now$|these days|since |as an? |for \w+ years)").search(name)
+    if link == "at" and settled and lexicon.is_name(first):
+        title = name.partition(" as ")[2]
+        return [employer(name, f"I work at {core_value(name)}"), *(role(title)[:1] if title else [])]
     if not lexicon.is_name(first) or pattern(r"\b(?:for|until|till|on|visiting)\b").search(name):
         return []
     if link == "in":
-        return [home(name, text, tentative=True)]
-    if link == "at" and name.endswith(" now"):
-        return [employer(name, f"I work at {name}")]
+        return [home(name, f"I am based in {name}", tentative=True)]
     return [Finding(statement(text), slot=f"be {link}")] if link in {"on", "with"} else []
 
 

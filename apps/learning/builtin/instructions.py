@@ -1,8 +1,9 @@
 """Orders that are meant to last: "from now on ...", "never ...", "whenever I ask ..."."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from . import lexicon, styles
+from . import identity, lexicon, styles
 from .clauses import Clause, tidy, without_lead_in
 from .findings import Finding, split_old_value, statement
 from .framing import Sentence
@@ -22,7 +23,7 @@ _FROM_NOW = pattern(
 _EVERY_TIME = pattern(
     rf"\b(?:always|never(?! mind)|ever|whenever|any ?time|any ?more|no more|default to|as (?:the|my) default"
     rf"|(?:every|each|all|any)(?: single| of)?(?: your| our| my| future| other)* {_OCCASIONS}"
-    rf"|(?:all|any of) (?:my|our|your) \w+s|(?:everything|anything) (?:you|I)|not just (?:this|now|today))\b"
+    rf"|(?:all|any of) (?:my|our|your) \w+s|(?:everything|anything) (?:you|I)|(?:goes|applies) (?:for|to) everything|not just (?:this|now|today))\b"
 )
 _OCCASION = pattern(
     r"(?:when(?:ever)?|any ?time|every time|each time|if) (?:I (?:ever )?(?:ask|send|paste|share|give"
@@ -36,6 +37,7 @@ _POLITE = pattern(
 )
 _ORDER = pattern(rf"(?:{ADVERB} )*(do not |no more |no |stop )?(?:ever )?([\w-]+)(.*)")
 _WISH = pattern(r"(?:I|we) (?:\w+ ){0,2}(?:want|need|like|prefer|expect)\b")
+_REFERS_BACK = pattern(r"(?:always |never |do not (?:ever )?)?(?!keep it|make it)\w+ (?:it|them|that|those)\b")
 _NOT_ORDERS = pattern(r"(?:never (?:mind|again|heard|been|seen|knew|thought|had|tried)|do not (?:know|worry|get it)|thank)")
 
 
@@ -58,10 +60,10 @@ def read_instructions(sentences: tuple[Sentence, ...], *, complaint: bool) -> It
     tasks = [it for sentence in sentences for it in sentence.clauses if _is_task(it)]
     for index, sentence in enumerate(sentences):
         whole = " ".join(f"{clause.lead_in} {clause.text}" for clause in sentence.clauses)
-        widened = any(map(_only_sets_scope, sentence.clauses))
-        widened |= any(_only_sets_scope(it) for after in sentences[index + 1 : index + 2] for it in after.clauses[:2])
+        following = [it for after in sentences[index + 1 : index + 2] for it in after.clauses[:1]]
+        widened = any(map(_only_sets_scope, [*sentence.clauses, *following]))
         condition = ""
-        for clause in sentence.clauses:
+        for position, clause in enumerate(sentence.clauses):
             text = tidy(_FROM_NOW.sub(" ", clause.text))
             if _OCCASION.match(text):
                 condition, text = _split_condition(text)
@@ -72,14 +74,26 @@ def read_instructions(sentences: tuple[Sentence, ...], *, complaint: bool) -> It
             if not text or _only_sets_scope(clause) or _is_for_now(whole, text):
                 continue
             order = order_in(text)
+            if order and _is_about_a_draft(order, sentences[:index]):
+                continue
             if clause.is_question and not (order and lasting):
                 continue
-            if order and (lasting or complaint or _shapes_answers(order, alone=not tasks)):
+            if order and position and _REFERS_BACK.match(order) and not condition:
+                reason = sentence.clauses[position - 1].text
+                if lasting and not reason.startswith("I "):
+                    yield Finding(statement(f"{reason}, so {order}"), "preference", quote=sentence.text)
+            elif order and (lasting or complaint or _shapes_answers(order, alone=not tasks)):
                 yield _rule(f"{condition}, {order}" if condition else order, sentence, clause, condition)
             elif lasting and _WISH.match(text) and (_FROM_NOW.search(whole) or condition):
                 yield _rule(f"{text} {condition}", sentence, clause, condition)
             elif _is_verbless_rule(clause, text, lasting, alone=not tasks):
                 yield _rule(text, sentence, clause, condition)
+
+
+def _is_about_a_draft(order: str, earlier: tuple[Sentence, ...]) -> bool:
+    """After "write a toast", "never mention his ex" is about that toast."""
+    drafting = any(pattern(r"\b(?:write|draft|compose)\b").search(it.text) for it in earlier)
+    return drafting and bool(pattern(r"\b(?:he|she|him|his|her|it|the)\b").search(order))
 
 
 def _is_for_now(sentence: str, clause: str) -> bool:
@@ -110,7 +124,7 @@ def _only_sets_scope(clause: Clause) -> bool:
     """ "That goes for every reply" makes the order beside it a lasting one."""
     rest, marks = _FROM_NOW.subn("", clause.text)
     rest, more = _EVERY_TIME.subn("", rest)
-    filler = {"go", "apply", "mean", "rule", "remember", "do", "make", "way", "keep", "chat", "like"}
+    filler = {"everything", "go", "apply", "mean", "rule", "remember", "do", "make", "way", "keep", "chat", "like"}
     return bool(marks + more) and not clause.is_question and lexicon.stems(rest) <= filler
 
 
@@ -141,6 +155,8 @@ def _is_verbless_rule(clause: Clause, text: str, lasting: bool, *, alone: bool) 
 
 
 def _rule(text: str, sentence: Sentence, clause: Clause, condition: str) -> Finding:
-    kept, old = split_old_value(text)
+    kept, old = split_old_value(pattern(r",? please\b").sub("", text))
     quote = sentence.text if condition else clause.quote
+    if address := identity.form_of_address(kept):
+        return replace(address, quote=quote)
     return Finding(statement(kept), "preference", ended=old, quote=quote)

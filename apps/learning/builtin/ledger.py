@@ -22,6 +22,7 @@ _FRAME = word_set("""
 _NEGATIVE = pattern(rf"{NEGATION.pattern}|\bcannot\b")
 _SAME_MEANING = 0.88
 _SAME_MATTER = 0.55
+_SAME_SORT = 0.2
 
 
 def _gist(text: str) -> frozenset[str]:
@@ -68,7 +69,8 @@ class Ledger:
         others = [note for note in self.notes if source.id not in note.source_ids]
         ended = self._ended(finding, others)
         if not finding.text:
-            if note_ids := self.remove(note for note in ended if note.said_at <= source.at):
+            ended = [note for note in ended if note.said_at <= source.at and not finding.tentative]
+            if note_ids := self.remove(ended):
                 self._others.append(Outdate(source.id, finding.quote, note_ids))
             return
         proposal = _proposal(finding, source)
@@ -77,6 +79,8 @@ class Ledger:
                 self._others.append(replace(proposal, repeats=repeated.id))
             return
         rivals = [note for note in others if note.slot and note.slot == finding.slot]
+        if finding.only_as_update and not rivals:
+            return
         if finding.tentative and rivals and not finding.changed:
             conflicts = tuple(note.id for note in rivals if note.id not in self._proposed)
             proposal = replace(proposal, exclusive=False, conflicts_with=conflicts)
@@ -127,7 +131,7 @@ class Ledger:
                     continue
             is_named = (over and over <= known) or (names and names <= known)
             is_job = head == "job" and not names and note.slot == "employer"
-            if is_named or is_job or (not finding.text and head in over and head in known):
+            if is_named or is_job or (head in over and head in known and (not finding.text or head == note.slot)):
                 found.append(note)
         return found
 
@@ -166,6 +170,8 @@ class Ledger:
             overlap = len(said & known) / max(1, min(len(said), len(known)))
             if new.slot and note.slot == new.slot:
                 overlap += 0.15
+                alike = self._meaning.similarities(new.value, [note.value])[0] >= _SAME_SORT
+                score = 1.0 if alike and CHANGED.search(new.quote) else score
             if known - said and (evidence := (score + overlap) / 2 if score else overlap - 0.1) > best:
                 best, chosen = evidence, [note]
         return chosen

@@ -53,8 +53,12 @@ NUMBER_WORDS = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve"
 ).split()
 NUMBER = rf"(?:\d+|{either(frozenset(NUMBER_WORDS))})"
+# Common words that the lexicon lacks, or that are capitalised without naming anything.
+_NOT_NAMES = FUNCTION_WORDS | frozenset(NUMBER_WORDS) | word_set("""
+    monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday app apps wifi
+    online offline lol btw fyi tbh asap omg haha ugh meh several many few twenty thirty hundred""")
 # Verbs that came in with computers, after the lexicon was compiled.
-_NEW_VERBS = word_set("text code reply default format ping cc ssh sync deploy refactor tag blog")
+_NEW_VERBS = word_set("retrain rehome text code reply default format ping cc ssh sync deploy refactor tag blog")
 
 
 @lru_cache(maxsize=8192)
@@ -97,7 +101,8 @@ def is_past(word: str) -> bool:
 
 def is_name(word: str) -> bool:
     """Capitalised, or typed in lower case and in no dictionary."""
-    if word.lower() in FUNCTION_WORDS or not word[:1].isalpha():
+    word = word.strip(",.;:()\"'")
+    if word.lower() in _NOT_NAMES or not word[:1].isalpha():
         return False
     return word != word.lower() or (len(word) > 2 and not classes(word))
 
@@ -110,6 +115,10 @@ def third_person(verb: str) -> str:
     if re.search(r"[^aeiou]y$", verb):
         return verb[:-1] + "ies"
     return verb + ("es" if verb.endswith(("s", "sh", "ch", "x", "z", "o")) else "s")
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[:1].lower() in 'aeio' else 'a'} {noun}"
 
 
 def words(text: str) -> list[str]:

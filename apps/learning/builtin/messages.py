@@ -12,13 +12,14 @@ from .definitions import read_definition
 from .findings import Finding
 from .framing import Sentence, Turn, asserted
 from .instructions import order_in, read_instructions
-from .lexicon import pattern
+from .lexicon import either, pattern
 from .remembering import read_requests
 from .statements import read_statement
 from .things import Meaning
-from .vocabulary import CHANGED, FEELINGS, MASK, PASSING
+from .vocabulary import CHANGED, COMPANIONS, FEELINGS, MASK, PASSING
 
 _REASON = pattern(r",? (?:due to|because of|on account of|for (?:\w+ ){1,3}reasons)\b")
+_COMPANION = pattern(rf"\b(?:my|our|have an?|got an?|adopted an?) (?:[\w-]+ ){{0,3}}?({either(COMPANIONS)})\b")
 _UNREAL = pattern(r"\b(?:if|whether|as though|wish|pretend\w*|would have)\b")
 
 
@@ -55,17 +56,39 @@ def _read_sentence(
     for whole in asserted(sentence):
         clause, found = _without_sensitive_reason(whole), []
         if not clause.is_question and clause.quote not in taken:
-            found = read_statement(clause.text, meaning)
+            found = read_statement(_with_referent(clause, turn), meaning)
+            found = found or _read_update(clause, meaning)
             if not found and turn.prompt and whole is turn.clauses[0]:
                 found = _read_answer(clause, turn, meaning)
+            if not found and corrections.informs(clause):
+                found = [replace(it, kind="fact") for it in corrections.read_correction(clause, turn)]
             if objecting:
                 found = [_as_correction(it) for it in found] or corrections.read_correction(clause, turn)
         stated = lexicon.stems(" ".join(finding.text for finding in found))
-        for mention in belongings.read_mentions(_UNREAL.split(clause.text)[0], meaning):
+        for mention in belongings.read_mentions(_UNREAL.split(clause.quote if clause.text[:3] == "we " else clause.text)[0], meaning):
             is_over = any(it.ended and lexicon.stems(mention.value) & lexicon.stems(it.ended) for it in found)
             if not is_over and not lexicon.stems(mention.value or mention.text) - {"child"} <= stated:
                 found.append(mention)
         yield from (replace(finding, quote=clause.quote) for finding in found)
+
+
+def _with_referent(clause: Clause, turn: Turn) -> str:
+    """ "She is called Ingrid" is about whoever was last mentioned."""
+    pronoun = pattern(r"(?:s?he|(?:his|her)(?= name)|it(?= is (?:called|named)))\b").match(clause.text)
+    earlier = " ".join(it.text for it in turn.clauses[: turn.clauses.index(clause)]) if pronoun and clause in turn.clauses else ""
+    mentioned = _COMPANION.findall(earlier)
+    if not pronoun or not mentioned:
+        return clause.text
+    possessive = "'s" if pronoun[0].lower() in {"his", "her"} else ""
+    return f"my {mentioned[-1]}{possessive}{clause.text[pronoun.end() :]}"
+
+
+def _read_update(clause: Clause, meaning: Meaning) -> list[Finding]:
+    """ "Standup moved to ten" has no "our", so it counts only as news of a note that is known."""
+    if not pattern(r"\b(?:now|moved|changed)\b").search(clause.text) or pattern(r"(?:I|we|my|our|it|that|this) ").match(clause.text):
+        return []
+    found = read_statement(pattern(r"^(?:the )?").sub("my ", clause.text), meaning)
+    return [replace(it, only_as_update=True) for it in found if it.exclusive]
 
 
 def _read_answer(clause: Clause, turn: Turn, meaning: Meaning) -> list[Finding]:

@@ -23,7 +23,6 @@ _SHORT_FORMS = {
     "bday": "birthday", "gonna": "going to", "wanna": "want to", "abt": "about",
     "idk": "I do not know", "dunno": "I do not know", "nvm": "never mind", "thx": "thanks",
     "rmbr": "remember", "rember": "remember", "remeber": "remember", "alot": "a lot",
-    "veggie": "vegetarian",
 }  # fmt: skip
 _TOKEN = pattern(r"(?<![\w@./'-])(?:w/o?(?=\s)|[a-z]+(?:'[a-z]{1,2})?(?![\w@/'-]|\.\w))")
 _PREDICATE = either("a an the my our not called named now in on at from been just all for allergic")

@@ -41,7 +41,7 @@ _DIETARY = word_set("eat drink consume wear follow buy watch listen read shop st
 # A verb with its preposition, where a person has one object at a time.
 _ONE_OBJECT = {
     "drive": "car", "bank with": "bank", "bank at": "bank", "report to": "manager",
-    "study at": "school", "attend": "school", "go by": "name", "commute by": "commute",
+    "study at": "school", "attend": "school", "commute by": "commute",
 }  # fmt: skip
 
 
@@ -51,6 +51,8 @@ def read_statement(text: str, meaning: Meaning) -> list[Finding]:
         ended = over[1] or over[2]
         abstains = pattern(r"(?:eat|drink) ").match(ended) and "used to" not in text
         return [Finding(statement(text) if abstains else "", "preference", ended=ended)]
+    if address := identity.form_of_address(text):
+        return [address]
     if fronted := _FRONTED.match(text):
         setting = fronted[1][0].lower() + fronted[1][1:]
         text = f"{fronted[2]} {setting}" if not setting.startswith("as a") else fronted[2]
@@ -70,7 +72,7 @@ def _by_tense(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -
     inner, next_word, tail = following.groups() if following else ("", "", "")
     next_word = next_word.lower()
     if verb == "have" and next_word == "got":
-        rest, next_word = tail, ""
+        text, rest, next_word = text.replace(" got ", " ", 1), tail, ""
     is_past = lexicon.is_past(verb) or verb == "left"
     if verb == "have" and next_word != "been" and lexicon.is_past(next_word) and tail:
         if not _DURATION.search(rest) or next_word in {"moved", "switched", "started"}:
@@ -121,7 +123,7 @@ def _being(text: str, rest: str, meaning: Meaning) -> list[Finding]:
             return changes.read_event("been", rest, meaning)
         found = identity.read_being(rest, meaning)
         if text[:2].lower() == "we" and found and found[0].slot == "occupation":
-            return [Finding(statement(f"my organisation or household is {rest}"))]
+            return [Finding(statement(f"my team is {rest}"))]
         return found
     verb, tail = lexicon.lemma(parts[2]), parts[3]
     if not tail or POINTING.match(tail):
@@ -182,12 +184,16 @@ def _is_passing_taste(thing: str) -> bool:
 
 
 def _present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -> list[Finding]:
-    if verb in TASTE_VERBS:
+    if verb in TASTE_VERBS - {"stand", "bear"}:
         return [] if _is_passing_taste(rest) else [Finding(statement(text), "preference")]
+    if verb == "find" and pattern(r"it (?:\w+ ){1,2}(?:to|when) (?:\S+ ){2}").match(rest):
+        return [Finding(statement(text), "preference")]
     if not rest or POINTING.match(rest):
         return []
     if pattern(r"(?:tend|try|need|choose|want) to (?:avoid|stay away|stick|prefer|steer)").match(f"{verb} {rest}"):
         return [Finding(statement(text), "preference")]
+    if verb in {"start", "join"} and pattern(r"(?:at |as |(?:my|a) new (?:job|role))").match(rest):
+        return changes.read_event("started", rest, meaning)
     if verb in TALK_VERBS:
         return _despite_the_verb(text, adverbs, verb, rest, meaning)
     rest = pattern(rf"^(?:{ADVERB} |full[- ]time |part[- ]time )+").sub("", rest)
@@ -201,6 +207,8 @@ def _present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) ->
         return [identity.employer(name, text.replace(name, company)), *role]
     if verb == "work" and link == "as":
         return identity.role(name, "I now work as" if "now" in adverbs else "I work as")
+    if verb in {"earn", "make"} and pattern(r"\d.* (?:a|per) (?:year|month|hour)|\dk\b").search(rest):
+        return [Finding(statement(text), "fact", "pay", rest, exclusive=True)]
     if verb == "own":
         return belongings.read_having(rest, meaning, "own")
     if slot := _ONE_OBJECT.get(f"{verb} {link}"):
@@ -225,6 +233,8 @@ def _despite_the_verb(text: str, adverbs: str, verb: str, rest: str, meaning: Me
     """A verb of wanting or thinking still states something lasting in these frames."""
     if verb == "keep" and not lexicon.is_gerund(rest.split(" ")[0]):
         return [Finding(statement(text))]
+    if pattern(r"(?:believe in|get (?:\w+ )?(?:uncomfortable|anxious|bored|nervous) (?:in|with|around|when|\w+ing)) ").match(f"{verb} {rest}"):
+        return [Finding(statement(text), "preference")]
     if verb == "find" and len(rest.split()) > 2 and not pattern(r"(?:the|my|an?|out) ").match(rest):
         return [Finding(statement(text), "preference")]
     if verb == "get" and pattern(r"(?:\w+ ?sick|paid|up at)\b").match(rest):
@@ -232,7 +242,7 @@ def _despite_the_verb(text: str, adverbs: str, verb: str, rest: str, meaning: Me
     if verb == "need" and _NEEDS.search(rest) and not pattern(r"an? .*(?:recipe|idea|for)\b").match(rest):
         return [Finding(statement(text), "preference")]
     is_routine = pattern(r"\b(?:every|each|on \w+days|weekdays|most)\b").search(rest)
-    is_habit = HABITUAL.search(adverbs) and not pattern(r"to |an? ").match(rest)
+    is_habit = HABITUAL.search(adverbs) and not pattern(r"to (?:know|see|ask|check|say|be)\b|an? ").match(rest)
     musing = word_set("feel forget think wonder lose get seem know remember say mean fail worry")
     if (is_habit or is_routine) and verb not in musing and not (is_routine and verb in {"need", "want"}):
         return [Finding(statement(text), "preference" if verb in {"want", "need"} else "fact")]
@@ -247,7 +257,4 @@ _TASTE_AS_OBJECT = pattern(
 
 
 def _taste_as_object(text: str) -> list[Finding]:
-    if call := pattern(r"(?:you can |just |everyone |people |friends )?calls? me (?!an? |at |on |back|when|if|later|tomorrow|crazy)(\w.{1,30})").match(text):
-        name = core_value(call[1])
-        return [Finding(f"Likes to be called {name}.", "preference", "form of address", name, True)]
     return [Finding(statement(text), "preference")] if _TASTE_AS_OBJECT.match(text) else []

@@ -81,6 +81,10 @@ _EXAMPLES = {
         a feeling; an idea; a document; a piece of code; a food ingredient; a vegetable; a snack;
         a drink; a chore; a deadline; an error message; a statistic; an amount of money; a complaint;
         a stain; some free time; a sentence; an equation""",
+    "place": """the city of Manchester; Lisbon, Portugal; a village in Yorkshire; Denver, Colorado;
+        Canada; Osaka; Nairobi; a suburb of Sydney; the countryside; Krakow; a small town; Lyon""",
+    "product": """a software tool; GitHub; a note-taking app; a project tracker; a web framework;
+        Spotify; a hosting provider; a mobile network; an energy supplier; Figma; night shifts""",
     "role": """a profession; a tradesperson; an engineer; a nurse; a teacher; a student; a manager;
         an artist; a scientist; a driver; a shop owner; a parent; a hobbyist; an athlete; a beginner;
         a volunteer; a lawyer; a farmer; a cook; a clerk; a fan""",
@@ -155,12 +159,16 @@ class Meaning:
         """Whether one has this for years, like a cello, or for a day, like a question."""
         head = head_noun(phrase)
         named = any(is_name(word) for word in words(phrase)[:4])
-        if head in _PASSING and not (head in _LASTING and named):
+        if head in _PASSING and not (head in _LASTING and named) and not maker_sort(head):
             return False
         if head in _LASTING or sort_of(phrase):
             return True
         nearer = self._nearer(" ".join(words(phrase)[:5]), "lasting", "passing")
         return named if nearer is None else nearer
+
+    def is_place(self, name: str) -> bool:
+        """Whether one moves house to this, as to Leeds, or moves one's work to it, as to Notion."""
+        return self._nearer(name, "place", "product") is not False
 
     def is_role(self, phrase: str) -> bool:
         """Whether "I am a ..." says what someone is, and not how they feel about themselves."""

@@ -28,7 +28,7 @@ GROUPS = word_set("""
     restaurant cafe bakery farm warehouse employer""")
 
 DIETS = word_set("""
-    vegan vegetarian pescatarian pescetarian flexitarian teetotal keto paleo halal kosher coeliac
+    vegan vegetarian veggie pescatarian pescetarian flexitarian teetotal keto paleo halal kosher coeliac
     celiac plant-based carnivore""")
 # Adjectives for how a person is, as opposed to how they feel.
 TRAITS = DIETS | word_set("""
@@ -59,7 +59,7 @@ TALK_VERBS = word_set("""
     try say ask believe realise realize doubt miss owe expect plan hear notice assume reckon admit
     figure imagine suspect mind care look sound keep deserve regret insist suggest recommend accept
     confirm intend find tell let lose fail click press tap open type paste enter receive end come
-    put hit win dread suck cry worry panic bring send add repeat check wake leave finish start""")
+    stand bear put hit win dread suck cry worry panic bring send add repeat check wake leave finish start""")
 TROUBLE_VERBS = word_set("""
     keep crash fail show say look seem need hurt ache throw return freeze stop die break leak hang
     sound smell feel want think refuse drop lag flash beep error time display print give make tell
@@ -97,6 +97,6 @@ POINTING = pattern(
     r"|everything|everyone|everybody|anything$|nothing|all of (?:it|this|them)|both|either|neither"
     r"|here|there|so|how|what|where|one$|option|version \w$|number \w+$|life|people$|myself"
     r"|the (?:first|second|third|last|other|former|latter|same|above|\w+er one|\w+ ones?"
-    r"|sound|look|way you|idea$))(?!-)\b"
+    r"|(?:sound|look) of (?:it|th\w+)|way you|idea$))(?!-)\b"
 )
 MASK = pattern(r"\[redacted\b")
