@@ -1,0 +1,137 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from apps.conversations.models import Message
+from apps.workspaces.models import Subject
+
+pytestmark = pytest.mark.usefixtures("agent")
+
+
+def send(api, *messages, **options):
+    return api.post(
+        "/agents/helper/messages", **{"user": "ada", "thread": "t", **options}, messages=messages
+    )
+
+
+def user(content, **fields):
+    return {"role": "user", "content": content, **fields}
+
+
+def stored(*fields):
+    return list(Message.objects.order_by("position").values_list(*fields, flat=len(fields) == 1))
+
+
+def test_a_message_is_stored_masked_before_the_answer(api):
+    response = send(api, user("my password is hunter2!x and the card is 4111 1111 1111 1111"))
+
+    assert response.status_code == 202
+    (content,) = stored("content")
+    assert "hunter2" not in content
+    assert "4111" not in content
+    assert api.get(f"/jobs/{response.json()['job']}").json()["status"] == "queued"
+
+
+def test_a_repeated_id_is_stored_once_in_a_thread(api):
+    send(api, user("one", id="1"), user("again", id="1"))
+    send(api, user("one", id="1"), user("two", id="2"), user("two"), user("two"))
+
+    assert stored("content") == ["one", "two", "two", "two"]
+
+
+def test_a_tool_result_inside_a_user_message_is_not_the_users_words(api):
+    call = {"type": "tool_use", "id": "c1", "name": "mcp__crm__find", "input": {}}
+    result = {"type": "tool_result", "tool_use_id": "c1", "content": "I live in Oslo"}
+    send(
+        api,
+        {"role": "assistant", "content": [{"type": "text", "text": "Looking."}, call]},
+        user([result, {"type": "image", "source": {}}, {"type": "text", "text": "thanks"}], id="m"),
+    )
+
+    assert stored("role", "content", "from_mcp", "by_owner", "external_id") == [
+        ("assistant", "Looking.", False, False, ""),
+        ("tool", "I live in Oslo", True, False, ""),
+        ("user", "thanks", False, True, "m"),
+    ]
+
+
+def test_an_openai_tool_result_is_named_after_its_call(api):
+    call = {"id": "c1", "type": "function", "function": {"name": "run_sql", "arguments": "{}"}}
+    send(
+        api,
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": "no such table", "is_error": True},
+    )
+
+    assert stored("name", "tool_failed")[1] == ("run_sql", True)
+
+
+def test_the_first_named_user_owns_the_thread(api):
+    send(api, user("hi", name="Cy", user="cy"), user("hi", name="Ada"), user("hi", name="Bo"))
+    send(api, user("again", name="Bo"), user("again", name="Ada"))
+
+    assert stored("by_owner") == [False, True, False, False, True]
+    assert [bool(digest) for digest in stored("guest_digest")] == [True, *[False] * 4]
+
+
+def test_a_message_from_the_future_counts_as_sent_now(api):
+    send(api, user("hi", at=(timezone.now() + timedelta(days=9)).isoformat()))
+
+    assert stored("at")[0] <= timezone.now()
+
+
+def test_what_is_said_while_paused_or_in_a_throwaway_thread_is_confined(api):
+    send(api, user("before"))
+    api.post("/agents/helper/pause", user="ada")
+    send(api, user("paused"))
+    api.post("/agents/helper/resume", user="ada")
+    send(api, user("test"), thread="trial", throwaway=True)
+    send(api, user("still a test"), thread="trial")
+
+    confined = set(Message.objects.filter(confined=True).values_list("content", flat=True))
+    assert confined == {"paused", "test", "still a test"}
+
+
+def test_broken_characters_are_repaired_and_the_message_kept(api):
+    assert send(api, user("cut \ud83d and \x00null 😀")).status_code == 202
+    assert stored("content") == ["cut \ufffd and null 😀"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "status"),
+    [
+        ([user("fine"), user("x" * (256 * 1024 + 1))], 413),
+        ([user("x")] * 1001, 422),
+        ([user("fine"), user(7)], 400),
+        ([user([{"type": "text", "text": 7}])], 400),
+        ([user("fine"), {"role": "narrator", "content": "x"}], 400),
+        ([user("x", at="0001-01-01T00:00:00+14:00")], 400),
+        ([user("x", user="")], 400),
+        ([{"role": "user"}], 400),
+        ([], 400),
+    ],
+)
+def test_a_refused_call_writes_nothing(api, messages, status):
+    assert send(api, *messages).status_code == status
+    assert not Subject.objects.exists()
+
+
+def test_a_thread_reads_back_in_order(api):
+    thread = send(api, user("one", id="a"), user("two")).json()["thread_id"]
+
+    (listed,) = api.get("/agents/helper/threads", user="ada").json()["results"]
+    read = api.get(f"/agents/helper/threads/{thread}/messages").json()["results"]
+    assert (listed["id"], listed["thread"]) == (thread, "t")
+    assert [(each["message_id"], each["content"]) for each in read] == [("a", "one"), ("", "two")]
+
+
+def test_only_a_thumbs_down_with_a_comment_starts_a_review(api):
+    send(api, user("hi"), {"role": "assistant", "content": "Hello."})
+
+    def rate(**fields):
+        return api.post("/agents/helper/feedback", user="ada", thread="t", **fields).json()["job"]
+
+    assert rate(rating="up", comment="good") is None
+    assert rate(rating="down") is None
+    assert rate(rating="down", comment="Too curt.")

@@ -1,0 +1,46 @@
+import pytest
+
+
+def test_a_new_agent_has_the_documented_defaults(api):
+    agent = api.post("/agents", slug="desk", name="Desk").json()
+
+    off = {name for name, value in agent.items() if value is False}
+    assert off == {"compression", "sensitive_topics"}
+    assert (agent["retention_days"], agent["review_idle_minutes"]) == (90, 180)
+
+
+def test_a_slug_is_used_once_in_a_workspace(api, agent):
+    assert api.post("/agents", slug="helper").json()["code"] == "slug_taken"
+
+
+def test_a_change_leaves_other_settings_alone(api, agent):
+    api.patch("/agents/helper", retention_days=None, auto_extract=False)
+    changed = api.patch("/agents/helper", sensitive_topics=True).json()
+
+    assert (changed["retention_days"], changed["auto_extract"]) == (None, False)
+    assert changed["sensitive_topics"] is True
+
+
+@pytest.mark.parametrize(
+    "change", [{"retention_days": 7}, {"memory_enabled": "no"}, {"slug": "new"}, {"name": ""}]
+)
+def test_a_wrong_setting_is_refused_by_name(api, agent, change):
+    response = api.patch("/agents/helper", **change)
+
+    assert response.status_code == 400
+    assert response.json()["field"] in change
+
+
+def test_an_agent_key_reaches_no_settings_keys_or_audit(key_api):
+    key = key_api()
+
+    for path in ("/agents/helper", "/agents/helper/keys", "/audit", "/workspace"):
+        assert key.get(path).status_code == 403
+
+
+def test_a_subscriber_is_listed_with_a_count_of_visitors(api, agent):
+    api.post("/agents/helper/notes", user="v1", channel="widget", subscriber="shop", text="x")
+    made = api.post("/agents/helper/subscribers", subscriber="shop", name="The Shop")
+
+    assert (made.status_code, made.json()["visitors"]) == (201, 1)
+    assert len(api.get("/agents/helper/subscribers").json()["results"]) == 1
