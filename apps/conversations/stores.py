@@ -1,6 +1,6 @@
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core.registry import Owner, declare
 
-declare(Thread, Owner.SUBJECT, "subject_id", store="threads")
-declare(Message, Owner.SUBJECT, "subject_id", store="messages")
-declare(Feedback, Owner.SUBJECT, "subject_id", store="feedback")
+declare(Thread, Owner.SUBJECT, "subject_id", store="threads", expires="last_active_at")
+declare(Message, Owner.SUBJECT, "subject_id", store="messages", expires="at")
+declare(Feedback, Owner.SUBJECT, "subject_id", store="feedback", expires="created_at")

@@ -27,6 +27,7 @@ class Table:
     store: str  # the name under which a receipt counts its rows
     exported: bool
     erase: Callable[[UUID], int] | None
+    expires: str  # for per-user rows, the time from which retention counts
 
     def rows(self, owner_id: UUID) -> QuerySet[Any]:
         return self.model._default_manager.filter(**{self.path: owner_id})
@@ -44,12 +45,14 @@ def declare(
     store: str,
     exported: bool = True,
     erase: Callable[[UUID], int] | None = None,
+    expires: str = "",
 ) -> None:
     """Rows are deleted with their owner, unless ``erase`` does the job and returns a count.
 
-    A model whose rows have different kinds of owner is declared once for each.
+    A model whose rows have different kinds of owner is declared once for each. A per-user model
+    names the column that ``expires`` it, unless its rows go with a parent that does.
     """
-    tables.append(Table(model, owner, path, store, exported, erase))
+    tables.append(Table(model, owner, path, store, exported, erase, expires))
 
 
 def exempt(model: type[Model], *, because: str) -> None:
