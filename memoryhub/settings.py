@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "apps.workspaces",
     "apps.conversations",
     "apps.memories",
+    "apps.knowledge",
     "apps.dashboard",
 ]
 
@@ -191,6 +192,11 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Files
 
+UPLOAD_MB = env.integer("UPLOAD_MB", 50)
+UNPACKED_MB = env.integer("UNPACKED_MB", 500)
+PARSE_SECONDS = env.integer("PARSE_SECONDS", 120)
+PARSE_MEMORY_MB = env.integer("PARSE_MEMORY_MB", 2048, minimum=256)
+
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
@@ -294,5 +300,6 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep-jobs": {"task": "core.sweep_jobs", "schedule": 5},
     "prune": {"task": "core.prune", "schedule": 3600},
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
+    "tidy-documents": {"task": "knowledge.tidy", "schedule": 60, "options": {"expires": 60}},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
 }

@@ -23,7 +23,7 @@ def main() -> None:
     threading.Thread(target=_exit_with_parent, args=[request["parent"]], daemon=True).start()
     _restrict(limits)
     with redirect_stdout(sys.stderr):
-        answer = _answer(request["name"], limits)
+        answer = _answer(request["name"], limits, request["mask"])
     sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode())
 
 
@@ -40,9 +40,9 @@ def _restrict(limits: Limits) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (limits.memory_bytes, limits.memory_bytes))
 
 
-def _answer(name: str, limits: Limits) -> dict[str, Any]:
+def _answer(name: str, limits: Limits, mask: bool) -> dict[str, Any]:
     try:
-        return asdict(read(sys.stdin.buffer.read(), name, limits))
+        return asdict(read(sys.stdin.buffer.read(), name, limits, mask_secrets=mask))
     except ParseError as error:
         failure = error
     except MemoryError:

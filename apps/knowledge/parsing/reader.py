@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 
-from . import detect, passages
+from . import detect, masking, passages
 from .blocks import Block, Paragraph, clean
 from .failures import ParseError, Reason
 from .formats import csv
 from .results import Limits, Parsed
 
 
-def read(data: bytes, name: str, limits: Limits) -> Parsed:
+def read(data: bytes, name: str, limits: Limits, *, mask_secrets: bool = False) -> Parsed:
     content: bytes | str = data
     format_name = detect.binary_format(data, limits)
     if format_name is None:
@@ -24,7 +24,15 @@ def read(data: bytes, name: str, limits: Limits) -> Parsed:
     blocks = _collect(reader.read(content), limits)
     if not blocks:
         raise ParseError(Reason.EMPTY)
-    return Parsed(format_name, "\n\n".join(block.text for block in blocks), passages.split(blocks))
+    as_read = _text(blocks)
+    if mask_secrets:
+        blocks = list(masking.without_secrets(blocks))
+    text = _text(blocks)
+    return Parsed(format_name, text, passages.split(blocks), had_secrets=text != as_read)
+
+
+def _text(blocks: list[Block]) -> str:
+    return "\n\n".join(block.text for block in blocks)
 
 
 def _collect(blocks: Iterable[Block], limits: Limits) -> list[Block]:

@@ -41,3 +41,4 @@ class Parsed:
     format: str
     text: str
     passages: list[Passage]
+    had_secrets: bool = False

@@ -18,11 +18,11 @@ INHERITED_VARIABLES = ("PATH", "PYTHONHOME", "LD_LIBRARY_PATH")
 OUT_OF_MEMORY = (-signal.SIGABRT, -signal.SIGKILL, -signal.SIGTRAP)
 
 
-def parse(data: bytes, name: str, limits: Limits) -> Parsed:
+def parse(data: bytes, name: str, limits: Limits, *, mask_secrets: bool = False) -> Parsed:
     """Read a file, or raise `ParseError` with what a person can do about it."""
     if not data:
         raise ParseError(Reason.EMPTY)
-    request = {"name": name, "limits": asdict(limits), "parent": os.getpid()}
+    request = {"name": name, "limits": asdict(limits), "mask": mask_secrets, "parent": os.getpid()}
     environment = {key: os.environ[key] for key in INHERITED_VARIABLES if key in os.environ}
     environment["PYTHONPATH"] = os.pathsep.join([str(IMPORT_ROOT), *filter(None, sys.path)])
     too_slow = ParseError(Reason.TOO_SLOW, f"the limit of {limits.seconds} seconds")
@@ -60,4 +60,4 @@ def _load(output: bytes) -> Parsed:
     if "reason" in answer:
         raise ParseError(Reason(answer["reason"]), answer["limit"])
     passages = [Passage(item["text"], Location(**item["location"])) for item in answer["passages"]]
-    return Parsed(answer["format"], answer["text"], passages)
+    return Parsed(answer["format"], answer["text"], passages, answer["had_secrets"])

@@ -7,6 +7,7 @@ from .blocks import Block, Paragraph, Table, one_line
 from .results import Location
 
 Row = list[str]
+SEPARATOR = " | "
 MAX_TITLE_ROWS = 10
 
 
@@ -62,6 +63,8 @@ def _lines(rows: list[Row]) -> list[str]:
     """Empty cells keep their place, so that a value stays under its column's name."""
     used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
     return [
-        " | ".join(row[column].replace("|", "\\|") for column in used if column < len(row)).strip()
+        SEPARATOR.join(
+            row[column].replace("|", "\\|") for column in used if column < len(row)
+        ).strip()
         for row in rows
     ]

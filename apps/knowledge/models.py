@@ -1,0 +1,102 @@
+from typing import cast
+from uuid import UUID
+
+from django.db import models
+from django.utils import timezone
+
+from apps.conversations.models import Thread
+from apps.core.limits import NAME_CHARS
+from apps.core.models import Record
+from apps.knowledge.parsing import Location
+from apps.workspaces.models import Agent, Subject
+
+
+class Document(Record):
+    """An agent's knowledge (``agent`` is set) or a thread's attachment (``subject`` is set)."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        PARSING = "parsing"
+        READY = "ready"
+        FAILED = "failed"
+
+    UNFINISHED = (Status.QUEUED, Status.PARSING)
+
+    agent = models.ForeignKey(
+        Agent, models.CASCADE, null=True, blank=True, related_name="documents", db_index=False
+    )
+    subject = models.ForeignKey(
+        Subject, models.CASCADE, null=True, blank=True, related_name="attachments", db_index=False
+    )
+    thread = models.ForeignKey(
+        Thread, models.CASCADE, null=True, blank=True, related_name="attachments"
+    )
+    # Sent while paused or off, or in a throwaway thread: it serves that thread alone, for good.
+    confined = models.BooleanField(default=False)
+
+    name = models.CharField(max_length=NAME_CHARS)
+    file = models.FileField(blank=True, db_index=True)  # empty once a secret was found in it
+    size = models.PositiveBigIntegerField()
+    digest = models.CharField(max_length=64)
+    uploaded_at = models.DateTimeField(default=timezone.now)  # retention counts from here
+    # A new version, until it has been parsed.
+    replacement = models.FileField(blank=True, db_index=True)
+    replacement_name = models.CharField(max_length=NAME_CHARS, blank=True)
+
+    # Of the latest upload. An earlier version's passages are served whatever the status.
+    status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
+    reason = models.CharField(max_length=32, blank=True)
+    error = models.TextField(blank=True)
+    job_id = models.UUIDField(null=True, blank=True)
+
+    format = models.CharField(max_length=16, blank=True)
+    text = models.TextField(blank=True)
+    characters = models.PositiveIntegerField(default=0)
+    passage_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(agent__isnull=False, subject=None, thread=None)
+                | models.Q(agent=None, subject__isnull=False, thread__isnull=False),
+                name="document_one_owner",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["agent", "digest"], name="document_by_agent"),
+            models.Index(fields=["subject", "digest"], name="document_by_subject"),
+            models.Index(
+                fields=["job_id"],
+                condition=models.Q(status__in=["queued", "parsing"]),
+                name="document_unfinished",
+            ),
+        ]
+
+    @property
+    def scope_id(self) -> UUID:
+        """Its scope in the index."""
+        return cast(UUID, self.subject_id or self.agent_id)
+
+    @property
+    def owning_agent(self) -> Agent:
+        return self.subject.agent if self.subject else cast(Agent, self.agent)
+
+
+class Passage(Record):
+    document = models.ForeignKey(Document, models.CASCADE, related_name="passages", db_index=False)
+    position = models.PositiveIntegerField()
+    text = models.TextField()
+    page = models.PositiveIntegerField(null=True, blank=True)
+    slide = models.PositiveIntegerField(null=True, blank=True)
+    sheet = models.TextField(blank=True)
+    heading = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document", "position"], name="passage_position")
+        ]
+
+    @property
+    def location(self) -> str:
+        """Such as "page 3" or "Billing > Refunds"; empty for a file with no structure."""
+        return str(Location(self.page, self.slide, self.sheet, self.heading))

@@ -1,0 +1,168 @@
+"""The parse job. The slow parts run with no lock; one short transaction then swaps the passages."""
+
+import hashlib
+import time
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from apps.audit import services as audit
+from apps.core.errors import NotFound
+from apps.core.jobs import JobFailed
+from apps.core.limits import MIB
+from apps.core.models import Job
+from apps.index import services as index
+from apps.knowledge import files, indexing, parsing
+from apps.knowledge.models import Document, Passage
+from apps.knowledge.services.lifecycle import event, ids, lock
+from apps.workspaces.callers import Caller
+
+BATCH = 64
+# After this, passages are indexed by keyword only and get their vectors later, so that one huge
+# document does not keep the next ones waiting.
+SECONDS_TO_EMBED = 120
+INTERRUPTED = "Parsing stopped before it finished, through no fault of the file. Retry it."
+FILE_MISSING = "The stored file is missing. Delete the document and upload it again."
+
+
+def process(job: Job) -> dict[str, Any]:
+    try:
+        document = _current(job).select_related("subject__agent", "agent").defer("text").get()
+        if document.status != Document.Status.READY:
+            document = _parse(job, document)
+    except (Document.DoesNotExist, NotFound):
+        return {"skipped": "The document was deleted or replaced."}
+    return {"document_id": document.id, "passages": document.passage_count}
+
+
+def fail_abandoned() -> int:
+    """Fail the documents whose job gave up without saying so, as when its worker kept dying."""
+    alive = Job.objects.filter(id=OuterRef("job_id"), status__in=Job.UNFINISHED)
+    found = Document.objects.filter(~Exists(alive), status__in=Document.UNFINISHED)
+    return sum(
+        Document.objects.filter(id=id_, job_id=job_id, status__in=Document.UNFINISHED).update(
+            status=Document.Status.FAILED, reason="interrupted", error=INTERRUPTED
+        )
+        for id_, job_id in found.values_list("id", "job_id")
+    )
+
+
+def _current(job: Job) -> QuerySet[Document]:
+    """The job's document, unless it has since been deleted or given to a later job."""
+    return Document.objects.filter(id=job.payload["document_id"], job_id=job.id)
+
+
+def _parse(job: Job, document: Document) -> Document:
+    caller = Caller.system(document.owning_agent.workspace)
+    _current(job).update(status=Document.Status.PARSING, reason="", error="")
+    try:
+        with (document.replacement or document.file).open("rb") as file:
+            data = file.read()
+        digest = hashlib.sha256(data).hexdigest()
+        parsed = _from_twin(document, digest) or parsing.parse(
+            data,
+            document.replacement_name or document.name,
+            _limits(),
+            mask_secrets=document.subject_id is not None,
+        )
+    except parsing.ParseError as error:
+        raise _failure(caller, job, document, error.reason, str(error)) from None
+    except FileNotFoundError:
+        raise _failure(caller, job, document, "missing", FILE_MISSING) from None
+    passages = [
+        Passage(document=document, position=position, text=each.text, **asdict(each.location))
+        for position, each in enumerate(parsed.passages)
+    ]
+    if document.replacement:
+        document.uploaded_at = timezone.now()
+    prepared = _prepare(job, document, passages)
+    with transaction.atomic():
+        locked = _lock_current(caller, job, document)
+        if locked.replacement:
+            files.discard(locked.file.name)
+            locked.file, locked.name = locked.replacement.name, locked.replacement_name
+            locked.replacement, locked.replacement_name = "", ""
+            locked.digest, locked.size, locked.uploaded_at = digest, len(data), document.uploaded_at
+        _swap(locked, parsed, passages, prepared)
+        if (locked.confined, locked.uploaded_at) != (document.confined, document.uploaded_at):
+            indexing.put(locked)  # It was sent again meanwhile.
+        counts = {"passages": len(passages)}
+        audit.changed(caller, event(locked, "parse"), [locked.id], counts=counts, **ids(locked))
+    return locked
+
+
+def _limits() -> parsing.Limits:
+    return parsing.Limits(
+        seconds=settings.PARSE_SECONDS,
+        unpacked_bytes=settings.UNPACKED_MB * MIB,
+        memory_bytes=settings.PARSE_MEMORY_MB * MIB,
+    )
+
+
+def _from_twin(document: Document, digest: str) -> parsing.Parsed | None:
+    """What the same bytes gave for the same agent or subject."""
+    twins = Document.objects.filter(
+        agent_id=document.agent_id, subject_id=document.subject_id, digest=digest
+    )
+    twin = twins.filter(passage_count__gt=0).first()
+    passages = [
+        parsing.Passage(
+            each.text, parsing.Location(each.page, each.slide, each.sheet, each.heading)
+        )
+        for each in Passage.objects.filter(document=twin, document__digest=digest).order_by(
+            "position"
+        )
+    ]
+    if twin is None or not passages:
+        return None
+    return parsing.Parsed(twin.format, twin.text, passages, had_secrets=not twin.file)
+
+
+def _prepare(job: Job, document: Document, passages: list[Passage]) -> list[index.Prepared]:
+    deadline = time.monotonic() + SECONDS_TO_EMBED
+    prepared = []
+    for start in range(0, len(passages), BATCH):
+        if not _current(job).exists():
+            raise Document.DoesNotExist
+        items = [indexing.indexable(document, each) for each in passages[start : start + BATCH]]
+        embed = document.owning_agent.semantic_search and time.monotonic() < deadline
+        prepared += index.prepare(items, embed=embed)
+    return prepared
+
+
+def _swap(
+    document: Document,
+    parsed: parsing.Parsed,
+    passages: list[Passage],
+    prepared: list[index.Prepared],
+) -> None:
+    indexing.remove(document)
+    document.passages.all().delete()
+    Passage.objects.bulk_create(passages, batch_size=500)
+    index.put(document.scope_id, prepared)
+    if parsed.had_secrets:  # Only the text can be masked, so the original goes.
+        files.discard(document.file.name)
+        document.file = ""
+    document.format, document.text = parsed.format, parsed.text
+    document.characters, document.passage_count = len(parsed.text), len(passages)
+    document.status = Document.Status.READY
+    document.save()
+
+
+@transaction.atomic
+def _failure(caller: Caller, job: Job, document: Document, reason: str, error: str) -> JobFailed:
+    document = _lock_current(caller, job, document)
+    _current(job).update(status=Document.Status.FAILED, reason=reason, error=error)
+    audit.changed(caller, event(document, "fail"), [document.id], **ids(document))
+    return JobFailed(error)
+
+
+def _lock_current(caller: Caller, job: Job, document: Document) -> Document:
+    document = lock(caller, document)
+    if document.job_id != job.id:
+        raise Document.DoesNotExist
+    return document

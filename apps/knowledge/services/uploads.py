@@ -1,0 +1,110 @@
+import hashlib
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.conf import settings
+from django.core.files.base import File
+from django.utils import timezone
+
+from apps.audit import services as audit
+from apps.conversations.services import ensure_thread
+from apps.core import limits
+from apps.core.errors import Refused, TooLarge
+from apps.core.text.secrets import mask_secrets
+from apps.knowledge import files, indexing
+from apps.knowledge.models import Document
+from apps.knowledge.services.lifecycle import event, ids, lock, lock_agent, queue
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent
+from apps.workspaces.selectors import may_learn
+from apps.workspaces.services import ensure_subject
+
+
+def add_document(caller: Caller, agent: Agent, *, file: "File[Any]") -> Document:
+    """Add knowledge. Bytes that the agent already has give the document that holds them."""
+    facts = _describe(file)
+    with files.saved(file) as stored:
+        agent = lock_agent(caller, agent.id)
+        same = agent.documents.defer("text").filter(digest=facts["digest"], replacement="").first()
+        return _accept(caller, same or Document(agent=agent, file=stored, **facts))
+
+
+def add_attachment(
+    caller: Caller, who: Identity, *, thread: str, file: "File[Any]", throwaway: bool = False
+) -> Document:
+    """Attach a file to a thread. Sending it there again renews its retention."""
+    facts = _describe(file)
+    with files.saved(file) as stored:
+        subject = ensure_subject(caller, who)
+        found = ensure_thread(subject, thread, throwaway=throwaway)
+        confined = found.throwaway or not may_learn(who)
+        found.last_active_at = subject.last_seen_at = timezone.now()
+        found.save(update_fields=["last_active_at"])
+        subject.save(update_fields=["last_seen_at"])
+        if same := found.attachments.defer("text").filter(digest=facts["digest"]).first():
+            _renew(same, confined=confined)
+        new = Document(subject=subject, thread=found, confined=confined, file=stored, **facts)
+        return _accept(caller, same or new)
+
+
+def replace_document(caller: Caller, document: Document, *, file: "File[Any]") -> Document:
+    """Queue a new version. The old one serves until that is parsed, and stays if it fails."""
+    if document.subject_id:
+        raise Refused("An attachment cannot be replaced. Delete it and attach the new file.")
+    facts = _describe(file)
+    with files.saved(file) as stored:
+        document = lock(caller, document)
+        files.discard(document.replacement.name)
+        document.replacement, document.replacement_name = "", ""
+        if document.passage_count and document.digest != facts["digest"]:
+            document.replacement, document.replacement_name = stored, facts["name"]
+        else:
+            files.discard(document.file.name)
+            for field, value in {**facts, "file": stored, "uploaded_at": timezone.now()}.items():
+                setattr(document, field, value)
+        queue(caller, document)
+        counts = {"bytes": facts["size"]}
+        audit.changed(caller, "document.replace", [document.id], counts=counts, **ids(document))
+        return document
+
+
+def check_upload_size(size: int) -> None:
+    limit = settings.UPLOAD_MB * limits.MIB
+    if size > limit:
+        raise TooLarge(
+            f"The file is over the upload limit of {limits.describe_size(limit)}. "
+            "Split it into smaller files.",
+            field="file",
+        )
+
+
+def _describe(file: "File[Any]") -> dict[str, Any]:
+    check_upload_size(file.size)
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    name = mask_secrets(limits.repaired(PurePosixPath(file.name or "").name))[-limits.NAME_CHARS :]
+    return {"name": name or "file", "size": file.size, "digest": digest.hexdigest()}
+
+
+def _renew(attachment: Document, *, confined: bool) -> None:
+    # A copy sent while paused must not bring an expired one back to other threads.
+    has_expired = attachment.uploaded_at < attachment.owning_agent.retained_since()
+    confined = confined and (attachment.confined or has_expired)
+    attachment.uploaded_at = timezone.now()
+    if confined == attachment.confined:
+        indexing.renew(attachment)
+    else:
+        attachment.confined = confined
+        indexing.put(attachment)
+
+
+def _accept(caller: Caller, document: Document) -> Document:
+    if document.job_id and document.status in Document.UNFINISHED:
+        document.save()
+    else:
+        queue(caller, document)
+    counts = {"bytes": document.size}
+    audit.stored(caller, event(document, "store"), [document.id], counts=counts, **ids(document))
+    return document

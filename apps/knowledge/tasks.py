@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from apps.core import jobs
+from apps.knowledge import files, services
+from apps.knowledge.services.lifecycle import PARSE
+
+jobs.handler(PARSE)(services.process)
+
+
+@shared_task(name="knowledge.tidy")
+def tidy() -> None:
+    services.fail_abandoned()
+    files.sweep()
