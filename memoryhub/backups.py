@@ -29,6 +29,7 @@ MANIFEST, DUMP, FILES = "manifest.json", "database.sql", "files/"
 EMPTY_THE_DATABASE = "DROP SCHEMA IF EXISTS public, pgmq CASCADE; CREATE SCHEMA public"
 # pg_dump always writes this line, and servers older than 17 refuse it.
 NEWER_SETTING = b"SET transaction_timeout = 0;\n"
+HEADER_BYTES = 1024
 
 
 def create(target: Path) -> int:
@@ -39,10 +40,6 @@ def create(target: Path) -> int:
     ):
         options = ["--no-owner", "--no-privileges", "--exclude-table-data=pgmq.q_*"]
         _run("pg_dump", options, stdout=dump)
-        dump.seek(0)
-        head = dump.read(4096)
-        dump.seek(0)
-        dump.write(head.replace(NEWER_SETTING, b"--" + NEWER_SETTING[2:]))
 
         manifest = {"format": FORMAT, "created_at": timezone.now().isoformat()}
         count = 0
@@ -72,7 +69,9 @@ def restore(source: Path, *, overwrite: bool) -> int:
             "Unset it, or set it to the backup's secret_key."
         )
     with tarfile.open(source) as archive, tempfile.TemporaryFile(dir=settings.DATA_DIR) as dump:
-        shutil.copyfileobj(_member(archive, DUMP), dump)
+        statements = _member(archive, DUMP)
+        dump.write(statements.read(HEADER_BYTES).replace(NEWER_SETTING, b"", 1))
+        shutil.copyfileobj(statements, dump)
         dump.seek(0)
         options = ["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"]
         options += ["--command=SET client_min_messages = error", f"--command={EMPTY_THE_DATABASE}"]

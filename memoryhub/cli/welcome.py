@@ -50,9 +50,7 @@ memoryhub is running. Ctrl-C stops it.
   Data folder    {settings.DATA_DIR}
 """
     if first_login is None:
-        return (
-            text + "\nLost your login or key? `memoryhub init` makes a workspace with new ones.\n"
-        )
+        return text + "\n`memoryhub init` adds a workspace, with a login and a key.\n"
 
     def curl(route: str, body: object) -> str:
         return (

@@ -1,15 +1,14 @@
-import os
+import multiprocessing
 import threading
-import time
 from collections.abc import Callable
 
 
-def when_orphaned(parent: int, action: Callable[[], None]) -> None:
-    """Call `action` once this process's parent is gone, even if it was killed outright."""
+def when_orphaned(action: Callable[[], None]) -> None:
+    """Call `action` the moment this process's parent is gone, even if it was killed outright."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.25)
-        action()
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            action()
 
     threading.Thread(target=watch, name="orphan-watch", daemon=True).start()

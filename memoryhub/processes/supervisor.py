@@ -49,7 +49,7 @@ class Child:
     def start(self) -> BaseProcess:
         database.disconnect()
         gc.freeze()  # Or the collector would touch, and so copy, every shared page.
-        process = context.Process(target=_enter, args=(os.getpid(), self.function, self.arguments))
+        process = context.Process(target=_enter, args=(self.function, self.arguments))
         process.start()
         self.process, self.start_at = process, time.monotonic()
         return process
@@ -74,11 +74,11 @@ class Child:
             self.process = None
 
 
-def _enter(parent: int, function: str, arguments: tuple[Any, ...]) -> None:
+def _enter(function: str, arguments: tuple[Any, ...]) -> None:
     os.setsid()
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
-    when_orphaned(parent, lambda: os.killpg(0, signal.SIGKILL))
+    when_orphaned(lambda: os.killpg(0, signal.SIGKILL))
     try:
         if context.get_start_method() == "spawn":
             django.setup()

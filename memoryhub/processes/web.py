@@ -61,15 +61,15 @@ def run(address: str, port: int) -> None:
         workers_kill_timeout=SECONDS_TO_FINISH_REQUESTS,
         log_level=LogLevels.warning,
         log_dictconfig=settings.LOGGING | {"loggers": {}},
-    ).serve(target_loader=partial(_load, os.getpid(), address), wrap_loader=False)
+    ).serve(target_loader=partial(_load, address), wrap_loader=False)
 
 
-def _load(parent: int, address: str) -> Any:
+def _load(address: str) -> Any:
     """Runs in each web process."""
     from memoryhub.wsgi import application  # isort: skip (it sets Django up)
     from apps.core import embedding
 
-    when_orphaned(parent, partial(os._exit, 1))
+    when_orphaned(partial(os._exit, 1))
     if address != "127.0.0.1" and not settings.HOSTS_ARE_CONFIGURED:
         # Opened to a network under names we have not been told.
         settings.ALLOWED_HOSTS.append("*")

@@ -15,7 +15,7 @@ import psycopg
 import pytest
 
 from memoryhub.postgres import Cluster
-from tests.support.server import wait_until
+from tests.support.server import answers, wait_until
 
 
 def are_gone(processes):
@@ -33,8 +33,7 @@ def kill(processes):
 
 
 def is_ready(server):
-    with suppress(httpx.TransportError):
-        return httpx.get(f"{server.url}/readyz").is_success
+    return answers(f"{server.url}/readyz")
 
 
 @pytest.fixture

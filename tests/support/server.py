@@ -32,6 +32,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def answers(url):
+    with suppress(httpx.TransportError):
+        return httpx.get(url, verify=False).is_success  # Loading certificates is slow.
+    return False
+
+
 def wait_until(condition, seconds=60):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
@@ -156,6 +162,4 @@ class Server:
     def _is_ready(self):
         if self.process.poll() is not None:
             raise RuntimeError(f"memoryhub serve ended:\n{self.log}")
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/readyz", verify=False).is_success
-        return False
+        return answers(f"{self.url}/readyz")
