@@ -46,6 +46,8 @@ INSTALLED_APPS = [
     "apps.workspaces",
     "apps.conversations",
     "apps.memories",
+    "apps.schemas",
+    "apps.teams",
     "apps.knowledge",
     "apps.dashboard",
 ]
@@ -301,5 +303,6 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "prune": {"task": "core.prune", "schedule": 3600},
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
     "tidy-documents": {"task": "knowledge.tidy", "schedule": 60, "options": {"expires": 60}},
+    "delete-expired-entries": {"task": "teams.delete_expired", "schedule": 600},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
 }

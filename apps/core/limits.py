@@ -51,6 +51,11 @@ def check_no_secret(text: str, field: str) -> None:
         )
 
 
+def check_no_labelled_secret(label: str, text: str, field: str) -> None:
+    """Some values are secrets only by their name, such as a word stored under "db_password"."""
+    check_no_secret(f"{label.replace('_', ' ')}: {text[:NAME_CHARS]}", field)
+
+
 def check_value(value: Any, field: str, limit: int = VALUE_BYTES) -> None:
     """Refuse text or JSON that is too large, cannot be stored or holds a secret."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -7,9 +7,10 @@ from contextlib import contextmanager, suppress
 from django.db import Error, connection
 
 
-def lock_until_commit(name: str) -> None:
+def lock_until_commit(name: str, *, shared: bool = False) -> None:
+    function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_number(name)])
+        cursor.execute(f"SELECT {function}(%s)", [_number(name)])
 
 
 @contextmanager

@@ -1,0 +1,141 @@
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from apps.schemas.fields import Field
+from apps.schemas.models import FieldChange, FieldValue, Progress, Schema
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent, Subject
+from apps.workspaces.models.agents import BEGINNING_OF_TIME
+
+# Every context call reads this, so it is one statement that the ORM need not compose.
+_PROFILE = """
+SELECT s.*,
+  (SELECT json_agg(v) FROM schemas_fieldvalue v WHERE v.subject_id = %(subject)s
+     AND v.value IS NOT NULL AND v.renewed_at >= %(since)s) AS value_rows,
+  (SELECT json_agg(p) FROM schemas_progress p WHERE p.subject_id = %(subject)s
+     AND p.renewed_at >= %(since)s) AS progress_rows
+FROM schemas_schema s WHERE s.agent_id = %(agent)s ORDER BY s.version DESC LIMIT 1
+"""
+
+
+class Value(NamedTuple):
+    id: UUID
+    field: Field
+    value: Any
+    said_at: datetime
+    source: str
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Values and goals are in the schema's order."""
+
+    schema: Schema
+    values: list[Value] = field(default_factory=list)
+    stage: str | None = None
+    goals: dict[str, str] = field(default_factory=dict)  # only those with a recorded status
+    progress_ids: list[UUID] = field(default_factory=list)
+    progress_at: datetime | None = None
+
+    @property
+    def ids(self) -> list[UUID]:
+        return [value.id for value in self.values] + self.progress_ids
+
+    def as_dict(self) -> dict[str, Any]:
+        values = {value.field.name: value.value for value in self.values}
+        return {"values": values, "stage": self.stage, "goals": self.goals}
+
+
+def schema_of(agent: Agent) -> Schema:
+    """The schema in force: empty, at version 0, if the agent never had one."""
+    return agent.schemas.order_by("-version").first() or Schema(agent=agent, version=0)
+
+
+def schema_versions(caller: Caller, agent: Agent) -> QuerySet[Schema]:
+    caller.require(Ability.READ_SETTINGS)
+    access.check_agent(caller, agent)
+    return agent.schemas.all()
+
+
+def servable_profile(subject: Subject) -> Profile | None:
+    """What an agent may be given. The subject must have come from ``access``."""
+    if not subject.agent.remembers:
+        return None
+    found = _read(subject.agent, subject.id, subject.agent.retained_since())
+    return None if found.schema.is_empty else found
+
+
+def profile_of(
+    caller: Caller, who: Identity, *, show_private: bool = False, with_expired: bool = False
+) -> Profile:
+    """For people to read, so also while memory is off. End users ask to see private fields."""
+    caller.require(Ability.READ_MEMORY)
+    subject = access.find_subject(caller, who)
+    since = BEGINNING_OF_TIME if with_expired else who.agent.retained_since()
+    public_only = _hides_private(caller, show_private)
+    return _read(who.agent, subject.id if subject else None, since, public_only)
+
+
+def values(caller: Caller) -> QuerySet[FieldValue]:
+    """Private, cleared and expired ones too: people may erase whatever is kept."""
+    return FieldValue.objects.filter(access.subject_scope(caller, "subject"))
+
+
+def history_of(
+    caller: Caller, who: Identity, *, show_private: bool = False
+) -> QuerySet[FieldChange]:
+    caller.require(Ability.READ_MEMORY)
+    found = FieldChange.objects.filter(access.person_scope(caller, who, "value__subject"))
+    if _hides_private(caller, show_private):
+        fields = schema_of(who.agent).by_name.values()
+        found = found.filter(value__name__in=[each.name for each in fields if each.is_public])
+    return found.select_related("value")
+
+
+def recent_changes(
+    caller: Caller, who: Identity, *, show_private: bool = False, limit: int = 50
+) -> list[FieldChange]:
+    """The latest real changes within retention, oldest first: what adaptations tell of."""
+    events = [FieldChange.Event.SET, FieldChange.Event.CLEARED]
+    found = history_of(caller, who, show_private=show_private).filter(
+        event__in=events, said_at__gte=who.agent.retained_since()
+    )
+    return list(found.reverse()[:limit])[::-1]
+
+
+def _hides_private(caller: Caller, show_private: bool) -> bool:
+    return caller.kind == "user" and not show_private
+
+
+def _read(
+    agent: Agent, subject_id: UUID | None, since: datetime, public_only: bool = False
+) -> Profile:
+    arguments = {"agent": agent.id, "subject": subject_id, "since": since}
+    schema: Any = next(iter(Schema.objects.raw(_PROFILE, arguments)), None)
+    if schema is None:
+        return Profile(Schema(agent=agent, version=0))
+    stored = {row["name"]: row for row in schema.value_rows or ()}
+    found = [
+        Value(UUID(row["id"]), spec, row["value"], _time(row["said_at"]), row["source"])
+        for name, spec in schema.by_name.items()
+        if (row := stored.get(name)) and (spec.is_public or not public_only)
+    ]
+    progress = schema.progress_rows or ()
+    goals = {row["name"]: row["status"] for row in progress if row["kind"] == Progress.Kind.GOAL}
+    return Profile(
+        schema,
+        found,
+        stage=next((row["name"] for row in progress if row["kind"] == Progress.Kind.STAGE), None),
+        goals={name: goals[name] for name in schema.goals if name in goals},
+        progress_ids=[UUID(row["id"]) for row in progress],
+        progress_at=max((_time(row["renewed_at"]) for row in progress), default=None),
+    )
+
+
+_time = datetime.fromisoformat

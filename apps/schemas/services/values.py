@@ -1,0 +1,144 @@
+"""The steps in a value's life. Each keeps its history and the audit log in step.
+
+The caller must hold the subject's lock and, to add anything, must have checked the user's pause.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+
+from apps.audit import services as audit
+from apps.core import limits
+from apps.schemas.coercion import coerce, same
+from apps.schemas.fields import Field, readable
+from apps.schemas.models import FieldChange, FieldValue, Source
+from apps.schemas.services.locking import held_schema
+from apps.workspaces.callers import Caller
+from apps.workspaces.models import Subject
+
+Event = FieldChange.Event
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who gave a value, why, when and in which words."""
+
+    source: str = Source.EXTRACTED
+    reason: str = ""
+    said_at: datetime = field(default_factory=timezone.now)
+    message_id: UUID | None = None
+    feedback_id: UUID | None = None
+    quote: str = ""
+
+
+class Outcome(StrEnum):
+    SET = "set"
+    CONFIRMED = "confirmed"
+    OUTDATED = "outdated"  # something said later stands
+    DISAGREES = "disagrees"  # with what the user set by hand; nothing was written
+
+
+class Learned(NamedTuple):
+    outcome: Outcome
+    row: FieldValue
+    proposed: Any  # as it would be stored
+
+
+def checked(spec: Field, given: Any) -> Any:
+    """The value to store, or None to clear the field."""
+    if given is None or given == [] or (isinstance(given, str) and not given.strip()):
+        return None
+    limits.check_value(given if isinstance(given, list | dict) else str(given), spec.name)
+    value = coerce(spec, given)
+    if not isinstance(value, bool):
+        limits.check_no_labelled_secret(spec.name, readable(value), spec.name)
+    return value
+
+
+def learn_value(caller: Caller, subject: Subject, name: str, given: Any, origin: Origin) -> Learned:
+    """Apply an extracted value; a list gains items. Raises a Problem if it does not fit."""
+    spec = held_schema(subject.agent).field(name)
+    value = checked(spec, given) if given else coerce(spec, given)
+    row = find_or_start(subject, name)
+    current = _unexpired(row)
+    adds = spec.type == "list" and current is not None and value is not None
+    if adds:
+        value = checked(spec, [*current, *value])
+    if same(current, value):
+        put(caller, row, current, origin)
+        return Learned(Outcome.CONFIRMED, row, value)
+    if row.set_by_user and current is not None:
+        return Learned(Outcome.DISAGREES, row, value)
+    is_older = not row._state.adding and origin.said_at < row.renewed_at
+    if is_older and not (adds and row.source == Source.EXTRACTED):
+        if not _is_recorded(row, origin):
+            _record(caller, row, Event.OUTDATED, None, value, origin)
+            _audit(audit.changed, caller, "profile.outdated", row)
+        return Learned(Outcome.OUTDATED, row, value)
+    put(caller, row, value, origin)
+    return Learned(Outcome.SET, row, value)
+
+
+def find_or_start(subject: Subject, name: str) -> FieldValue:
+    return subject.values.filter(name=name).first() or FieldValue(subject=subject, name=name)
+
+
+def put(caller: Caller, row: FieldValue, value: Any, origin: Origin) -> None:
+    """Set, confirm or clear a value that has been checked."""
+    is_new = row._state.adding
+    if value is None and row.value is None:
+        return
+    old, repeats = _unexpired(row), row.value == value
+    row.renewed_at = origin.said_at if is_new else max(row.renewed_at, origin.said_at)
+    if not repeats:
+        row.value, row.said_at = value, row.renewed_at
+    if not repeats or old is None or origin.source == Source.USER:
+        row.source = origin.source
+    row.save(force_insert=is_new, force_update=not is_new)
+    if not repeats:
+        event = Event.CLEARED if value is None else Event.SET
+        _record(caller, row, event, old, value, origin)
+    elif origin.quote and not _is_recorded(row, origin):
+        _record(caller, row, Event.CONFIRMED, value, value, origin)
+    name = "confirm" if repeats else "clear" if value is None else "set"
+    _audit(audit.stored if is_new else audit.changed, caller, f"profile.{name}", row)
+
+
+def erase_field(caller: Caller, subject: Subject, name: str) -> dict[str, int]:
+    """Erase a value and its history. The counts are by store, as a receipt gives them."""
+    held_schema(subject.agent)
+    row = subject.values.filter(name=name).first()
+    if row is None:
+        return {"profile": 0, "profile_history": 0}
+    counts = {"profile": 1, "profile_history": row.history.all().delete()[0]}
+    _audit(audit.deleted, caller, "profile.forget", row, counts=counts)
+    row.delete()
+    return counts
+
+
+def _unexpired(row: FieldValue) -> Any:
+    return row.value if row.renewed_at >= row.subject.agent.retained_since() else None
+
+
+def _is_recorded(row: FieldValue, origin: Origin) -> bool:
+    """A pass that runs twice must not write its history twice."""
+    return row.history.filter(
+        message=origin.message_id, feedback=origin.feedback_id, quote=origin.quote
+    ).exists()
+
+
+def _record(
+    caller: Caller, row: FieldValue, event: str, old: Any, new: Any, origin: Origin
+) -> None:
+    row.history.create(event=event, old=old, new=new, actor_id=caller.id, **asdict(origin))
+
+
+def _audit(
+    log: Callable[..., None], caller: Caller, event: str, row: FieldValue, **more: Any
+) -> None:
+    log(caller, event, [row.id], agent_id=row.subject.agent_id, subject_id=row.subject_id, **more)
