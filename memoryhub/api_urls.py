@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("apps.conversations.api.urls")),
     path("", include("apps.memories.api.urls")),
     path("", include("apps.knowledge.api.urls")),
+    path("", include("apps.privacy.api.urls")),
     path("", include("apps.audit.api")),
     re_path("", no_such_route),
 ]

@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "apps.schemas",
     "apps.teams",
     "apps.knowledge",
+    "apps.privacy",
     "apps.dashboard",
 ]
 

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
-from apps.workspaces.models import Subject
+from apps.workspaces.models import Agent, Subject
 
 
 class Thread(Record):
@@ -85,3 +85,16 @@ class Feedback(Record):
 
     class Meta:
         verbose_name_plural = "feedback"
+
+
+class SkippedTurn(Record):
+    """A turn that asked for an erasure, and must not be stored. It holds only keyed hashes."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)  # of the person and the thread's name
+    request_digest = models.CharField(max_length=64, blank=True)  # set once the request was seen
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["agent", "digest"], name="skipped_turn_once")
+        ]

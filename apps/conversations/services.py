@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.audit import services as audit
+from apps.conversations import unrecorded
 from apps.conversations.content import ContentReader
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core import jobs, limits
@@ -14,7 +15,7 @@ from apps.core.errors import Invalid, Refused
 from apps.core.models import Job
 from apps.core.text.secrets import mask_secrets
 from apps.workspaces import access
-from apps.workspaces.callers import Caller
+from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity, check_external_id
 from apps.workspaces.models import Subject
 from apps.workspaces.selectors import may_learn
@@ -23,7 +24,7 @@ from apps.workspaces.services import ensure_subject, lock_subject
 
 @dataclass(frozen=True)
 class Turn:
-    thread: Thread
+    thread: Thread | None  # None for a turn that is not recorded
     job: Job
     messages: list[Message]  # those that were new
 
@@ -45,6 +46,10 @@ def add_messages(
     reader, now = ContentReader(), timezone.now()
     drafts = [list(_drafts(who, reader, message, now)) for message in messages]
     with transaction.atomic():
+        caller.require(Ability.WRITE_MEMORY)
+        access.check_identity(caller, who)
+        if unrecorded.is_skipped(who, thread, [piece for pieces in drafts for piece in pieces]):
+            return Turn(None, _finished_job(who), [])
         subject = ensure_subject(caller, who)
         found = ensure_thread(subject, thread, throwaway=throwaway)
         new = _without_repeats(found, drafts)
@@ -96,6 +101,18 @@ def add_feedback(
         return feedback, None
     return feedback, jobs.enqueue(
         "learning.review", workspace_id=caller.workspace_id, thread_id=thread.id, **ids
+    )
+
+
+def _finished_job(who: Identity) -> Job:
+    return Job.objects.create(
+        kind="learning.after_turn",
+        workspace_id=who.agent.workspace_id,
+        agent_id=who.agent.id,
+        status=Job.Status.DONE,
+        result={"erased": True},
+        resend_at=timezone.now(),
+        finished_at=timezone.now(),
     )
 
 

@@ -29,7 +29,9 @@ class Messages(ApiView):
         learns from them.
         """
         turn = services.add_messages(self.caller, self.identify(), **self.body)
-        return Response({"job": turn.job.id, "thread_id": turn.thread.id}, 202)
+        return Response(
+            {"job": turn.job.id, "thread_id": turn.thread.id if turn.thread else None}, 202
+        )
 
 
 class GiveFeedback(ApiView):

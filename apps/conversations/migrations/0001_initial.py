@@ -64,6 +64,19 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'feedback',
             },
         ),
+        migrations.CreateModel(
+            name='SkippedTurn',
+            fields=[
+                ('id', models.UUIDField(default=apps.core.ids.uuid7, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('digest', models.CharField(max_length=64)),
+                ('request_digest', models.CharField(blank=True, max_length=64)),
+                ('agent', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='workspaces.agent')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('agent', 'digest'), name='skipped_turn_once')],
+            },
+        ),
         migrations.AddIndex(
             model_name='thread',
             index=models.Index(condition=models.Q(('review_due_at__isnull', False)), fields=['review_due_at'], name='thread_review_due'),

@@ -10,6 +10,8 @@ from apps.audit import services as audit
 from apps.memories import selectors, services
 from apps.memories.api.serializers import NoteChange, NoteDetailOut, NoteIn, NoteOut
 from apps.memories.models import Note
+from apps.privacy.api.serializers import ReceiptOut
+from apps.privacy.services import forget_note
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
 from apps.workspaces.callers import Ability
@@ -86,6 +88,15 @@ class OneNote(NoteView):
     def patch(self, request: Request, slug: str, note_id: UUID) -> Response:
         """Edit a note"""
         return self.show(services.edit_note(self.caller, self.note(), **self.body))
+
+    @operation(Ability.WRITE_MEMORY, query=IdentityIn, returns=ReceiptOut)
+    def delete(self, request: Request, slug: str, note_id: UUID) -> Response:
+        """Forget a note
+
+        Erases the fact wherever it stands: in the note's history and quotes, in the profile, and
+        in the messages that stated or repeated it. It cannot be undone.
+        """
+        return Response(ReceiptOut(forget_note(self.caller, self.note())).data)
 
 
 class RetireNote(NoteView):

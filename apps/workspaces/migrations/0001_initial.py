@@ -75,6 +75,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('external_id', models.CharField(max_length=255)),
                 ('name', models.CharField(blank=True, max_length=200)),
+                ('registered', models.BooleanField(default=False)),
                 ('agent', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='subscribers', to='workspaces.agent')),
                 ('login', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='subscriptions', to=settings.AUTH_USER_MODEL)),
             ],

@@ -32,6 +32,7 @@ class Subscriber(Record):
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="subscribers", db_index=False)
     external_id = models.CharField(max_length=NAME_CHARS)
     name = models.CharField(max_length=200, blank=True)
+    registered = models.BooleanField(default=False)  # otherwise a write made it in passing
     login = models.ForeignKey(
         Login, models.SET_NULL, null=True, blank=True, related_name="subscriptions"
     )

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.audit.actors import acting
+from apps.core import idempotency
 from apps.core.errors import Invalid
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
@@ -61,6 +62,7 @@ def revoke_key(caller: Caller, key: ApiKey) -> ApiKey:
     key.revoked_at = key.revoked_at or timezone.now()
     with acting(caller):
         key.save(update_fields=["revoked_at"])
+    idempotency.mention([key.id])  # the answer names the pinned user
     return key
 
 

@@ -65,7 +65,8 @@ def set_paused(caller: Caller, who: Identity, paused: bool) -> None:
 def ensure_subscriber(caller: Caller, who: Identity) -> Subscriber | None:
     if not who.subscriber:
         return None
-    subscriber, created = who.agent.subscribers.get_or_create(external_id=who.subscriber)
+    subscribers = who.agent.subscribers.select_for_update(no_key=True)  # against their erasure
+    subscriber, created = subscribers.get_or_create(external_id=who.subscriber)
     if created:
         audit.stored(caller, "subscriber.create", [subscriber.id], agent_id=who.agent.id)
     return subscriber
@@ -87,7 +88,7 @@ def create_subscriber(
     access.check_agent(caller, agent)
     check_external_id(external_id, "subscriber")
     subscriber, _ = agent.subscribers.select_for_update().get_or_create(external_id=external_id)
-    subscriber.name = name or subscriber.name
+    subscriber.name, subscriber.registered = name or subscriber.name, True
     if email:
         if subscriber.login_id:
             raise Conflict("This subscriber already has a login.", field="email")

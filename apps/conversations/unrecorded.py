@@ -1,0 +1,55 @@
+"""Keeps the turn that asked for an erasure from being stored right after it."""
+
+import hmac
+import json
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from apps.conversations.models import Message, SkippedTurn
+from apps.workspaces.identities import Identity
+
+LONGEST_TURN = timedelta(minutes=10)
+
+
+def skip_turn(who: Identity, *, thread: str | None = None, request: UUID | None = None) -> None:
+    """Skip the turn in progress in ``thread``, or what is missing of the stored ``request``'s."""
+    messages = Message.objects.filter(subject__agent=who.agent, subject__digest=who.digest)
+    request_digest = ""
+    if request and (asking := messages.filter(id=request).first()):
+        thread, request_digest = asking.thread.name, _digest(who, asking.content)
+    if thread:
+        SkippedTurn.objects.update_or_create(
+            agent=who.agent,
+            digest=_digest(who, thread),
+            defaults={"created_at": timezone.now(), "request_digest": request_digest},
+        )
+
+
+def is_skipped(who: Identity, thread: str, messages: Sequence[Message]) -> bool:
+    """The turn may come in parts and may be sent twice. It ends with the user's next message."""
+    turns = SkippedTurn.objects.filter(
+        agent=who.agent, digest=_digest(who, thread), created_at__gt=timezone.now() - LONGEST_TURN
+    )
+    turn = turns.first()
+    if turn is None:
+        return False
+    spoken = [message.content for message in messages if message.role == Message.Role.USER]
+    if not spoken or (digest := _digest(who, *spoken)) == turn.request_digest:
+        return True
+    if turn.request_digest:
+        turns.delete()
+        return False
+    turns.update(request_digest=digest)
+    return True
+
+
+def prune() -> None:
+    SkippedTurn.objects.filter(created_at__lte=timezone.now() - LONGEST_TURN).delete()
+
+
+def _digest(who: Identity, *texts: str) -> str:
+    named = json.dumps([who.digest, *texts]).encode()
+    return hmac.new(who.agent.identity_key.encode(), named, "sha256").hexdigest()

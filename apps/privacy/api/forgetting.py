@@ -1,0 +1,63 @@
+from uuid import UUID
+
+import django_filters
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.core.api.serializers import NameField
+from apps.privacy import selectors, services
+from apps.privacy.api.serializers import ReceiptOut
+from apps.privacy.models import Receipt
+from apps.workspaces import access
+from apps.workspaces.api.base import ApiView, IdentityIn, operation
+from apps.workspaces.callers import Ability
+
+
+class ForgetIn(IdentityIn):
+    user = NameField(help_text="Your id for the person. Always required here.")
+    asked_in_thread = NameField(
+        required=False,
+        help_text="The thread whose turn in progress asked for this. That turn is not recorded.",
+    )
+
+
+class ReceiptFilter(django_filters.FilterSet):
+    user_id = django_filters.UUIDFilter("subject_id")
+
+    class Meta:
+        model = Receipt
+        fields = ["kind", "agent_id"]
+
+
+class PrivacyView(ApiView):
+    tag = "Privacy"
+
+
+class Forget(PrivacyView):
+    @operation(Ability.WRITE_MEMORY, body=ForgetIn, returns=ReceiptOut)
+    def post(self, request: Request, slug: str) -> Response:
+        """Forget a user
+
+        Erases everything about them, and what they said as a guest in other threads. It cannot be
+        undone. A pause stays in force.
+        """
+        thread = self.body.get("asked_in_thread")
+        receipt = services.forget_subject(self.caller, self.identify(), thread=thread)
+        return Response(ReceiptOut(receipt).data)
+
+
+class Receipts(PrivacyView):
+    @operation(Ability.READ_MEMORY, filters=ReceiptFilter, lists=ReceiptOut)
+    def get(self, request: Request) -> Response:
+        """List receipts
+
+        A management key sees them all, and another key those of its own erasures.
+        """
+        return self.respond_with(self.page(selectors.receipts(self.caller)))
+
+
+class OneReceipt(PrivacyView):
+    @operation(Ability.READ_MEMORY, returns=ReceiptOut)
+    def get(self, request: Request, receipt_id: UUID) -> Response:
+        """Read a receipt"""
+        return Response(ReceiptOut(access.one(selectors.receipts(self.caller), id=receipt_id)).data)

@@ -1,0 +1,113 @@
+"""Deletes rows with all that hangs on them, a batch at a time, and keeps count."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any
+from uuid import UUID
+
+from django.db import models
+from django.db.models import Model, QuerySet
+
+from apps.audit import services as audit
+from apps.core.registry import Owner
+from apps.index import services as index
+from apps.index.models import Entry
+from apps.privacy import files, tables
+from apps.privacy.models import Receipt
+from apps.workspaces.callers import Caller
+
+BATCH = 1000
+
+
+def batches(rows: QuerySet[Any]) -> Iterator[list[Any]]:
+    """Primary keys of rows that the caller deletes before it asks for more."""
+    while ids := list(rows.order_by().values_list("pk", flat=True)[:BATCH]):
+        yield ids
+        if len(ids) < BATCH:
+            return
+
+
+class Erasure:
+    """Use it inside one transaction, holding the locks of the subjects concerned."""
+
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
+        self.counts: Counter[str] = Counter()
+        self._shared: dict[UUID, type[Model]] = {}
+
+    def delete(
+        self, rows: QuerySet[Any], *, index_scope: UUID | None = None, owner: Owner = Owner.SUBJECT
+    ) -> None:
+        """``index_scope`` is where the rows are indexed, when that scope is to stay."""
+        model = rows.model
+        for ids in batches(rows):
+            for link in tables.links_to(model, models.CASCADE):
+                self.delete(_linked(link, ids), index_scope=index_scope, owner=owner)
+            for link in tables.shared_links_to(model):
+                came_from_them = _linked(link, ids).values_list("pk", flat=True)
+                self._shared |= dict.fromkeys(came_from_them, link.model)
+            batch = model._base_manager.filter(pk__in=ids)
+            self._delete_files(batch)
+            if index_scope:
+                self.unindex(index_scope, ids)
+            _, deleted = batch.delete()
+            if store := tables.store_of(model, owner):
+                self.counts[store] += deleted.get(model._meta.label, 0)
+
+    def delete_owners(self, owner: Owner, ids: Collection[UUID]) -> None:
+        """Everything that is declared to belong to these, children first."""
+        for table in reversed(tables.owned_by(owner)):
+            if table.erase:
+                self.counts[table.store] += sum(map(table.erase, ids))
+            else:
+                self.counts[table.store] += 0  # the receipt shows that the store was looked at
+                self.delete(
+                    table.model._base_manager.filter(**{f"{table.path}__in": ids}), owner=owner
+                )
+
+    def unindex(self, scope_id: UUID, ids: Collection[UUID]) -> None:
+        if found := Entry.objects.filter(scope_id=scope_id, item_id__in=ids).count():
+            index.remove(scope_id, ids)
+            self.counts["index_entries"] += found
+
+    def receipt(
+        self,
+        kind: str,
+        object_ids: Collection[UUID] = (),
+        *,
+        agent_id: UUID | None = None,
+        subject_id: UUID | None = None,
+    ) -> Receipt:
+        receipt = Receipt.objects.create(
+            kind=kind,
+            workspace_id=self.caller.workspace_id,
+            agent_id=agent_id,
+            subject_id=subject_id,
+            actor_kind=self.caller.kind,
+            actor_id=self.caller.id,
+            erased=dict(sorted(self.counts.items())),
+            shared=[
+                {"store": tables.store_of(model), "id": str(id_)}
+                for id_, model in self._shared.items()
+                if model._base_manager.filter(pk=id_).exists()
+            ],
+        )
+        audit.deleted(
+            self.caller,
+            f"{kind}.forget",
+            [*object_ids, receipt.id],
+            agent_id=agent_id,
+            subject_id=subject_id,
+            counts=dict(+self.counts),
+        )
+        return receipt
+
+    def _delete_files(self, rows: QuerySet[Any]) -> None:
+        for field in tables.file_fields(rows.model):
+            if names := set(filter(None, rows.values_list(field, flat=True))):
+                files.delete_after_commit(names)
+                self.counts["files"] += len(names)
+
+
+def _linked(link: "models.ForeignKey[Any, Any]", ids: list[Any]) -> QuerySet[Any]:
+    return link.model._base_manager.filter(**{f"{link.name}__in": ids})

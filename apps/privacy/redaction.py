@@ -1,0 +1,183 @@
+"""Finds a forgotten fact in running text and cuts it out. Plain functions, no Django.
+
+Where provenance leads, a sentence goes if it touches the fact. Anywhere else it goes only if it
+plainly states the fact.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from apps.core.text.sentences import sentence_spans
+from apps.core.text.terms import terms
+
+FORGOTTEN = "[forgotten]"
+SHARE_THAT_RESTATES = 0.75
+
+Terms = frozenset[str]
+Span = tuple[int, int]
+
+_CLAUSE_BREAK = re.compile(r"[,;，；、] ?| (?:and|but|[-–—]) ")
+_WORD = re.compile(r"\w[\w'’@./-]*+")
+_DATE = re.compile(r"\b\d{4}-\d\d(?:-\d\d)?\b")
+_COMPLEMENT = re.compile(r"\b(?:is|are|was|were) |: ")
+_PERSONAL = re.compile(r"\b(?:i|me|my|mine|we|our|you|your|yours|user)\b", re.I)
+_ASKS_TO_FORGET = re.compile(r"\b(?:forg[eo]t|delet|eras|remov|wipe)", re.I)
+
+
+def terms_of(text: str) -> Terms:
+    # The stemmer leaves "allergy" as "allergi" but "allergic" as "allerg".
+    found = terms(text.replace(FORGOTTEN, " "))
+    return frozenset(term.removesuffix("i") if len(term) > 5 else term for term in found)
+
+
+# Words that frame a statement without being what it says.
+_FRAME = terms_of("user please remember")
+_COMMON = terms_of("like love prefer want use name call always never usually really get")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One wording of a fact, with the value and the entities in it where those are known."""
+
+    text: str
+    value: str = ""
+    entities: Sequence[str] = ()
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms_of(_DATE.sub(" ", self.text)) - _FRAME or terms_of(self.text)
+
+    @cached_property
+    def names(self) -> list[Terms]:
+        named = [*_proper_names(_DATE.sub(" ", self.text))]
+        named += [entity for entity in self.entities if not entity.islower()]
+        found = (frozenset(t for t in terms_of(name) - _FRAME if len(t) > 2) for name in named)
+        return [name for name in found if name]
+
+    @cached_property
+    def point(self) -> Terms:
+        """What it says of its topic: "green" in "Favourite colour is green"."""
+        parts = _COMPLEMENT.split(self.text, maxsplit=1)
+        return terms_of(self.value or "".join(parts[1:])) - _FRAME - _COMMON
+
+    @cached_property
+    def key(self) -> Terms:
+        """The terms that give it away."""
+        return self.point.union(*self.names) or self.terms - _COMMON or self.terms
+
+    def is_in(self, said: Terms, *, personal: bool) -> bool:
+        topic = (said & self.terms) - self.key
+        if any(_is_named(name, said) for name in self.names) and (personal or topic - _COMMON):
+            return True
+        if self.point and self.point <= said and (topic or (personal and len(self.point) > 1)):
+            return True
+        enough = len(said & self.terms) >= math.ceil(SHARE_THAT_RESTATES * len(self.terms))
+        return enough and bool(said & self.key) and (personal or len(self.terms) > 1)
+
+
+@dataclass
+class Fact:
+    """What is to be forgotten, beside the terms of each thing that is to stay."""
+
+    statements: Sequence[Statement]
+    kept: Sequence[Terms] = field(default_factory=list)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return frozenset().union(*(statement.terms for statement in self.statements)) | self.key
+
+    @cached_property
+    def key(self) -> Terms:
+        return frozenset().union(*(statement.key for statement in self.statements))
+
+    @cached_property
+    def own_names(self) -> list[Terms]:
+        """The names that nothing else in this person's memory accounts for."""
+        names = {name for statement in self.statements for name in statement.names}
+        return [name for name in names if not any(name <= kept for kept in self.kept)]
+
+    def is_stated(self, sentence: str) -> bool:
+        said = terms_of(sentence)
+        if not said & self.key:
+            return False
+        personal = bool(_PERSONAL.search(sentence) or _ASKS_TO_FORGET.search(sentence))
+        return any(statement.is_in(said, personal=personal) for statement in self.statements)
+
+    def is_named(self, sentence: str) -> bool:
+        """For the assistant's words, which may have the name from memory."""
+        said = terms_of(sentence)
+        return any(_is_named(name, said) for name in self.own_names) or self.is_stated(sentence)
+
+    def is_given_away(self, sentence: str) -> bool:
+        if _ASKS_TO_FORGET.search(sentence):
+            return self.is_touched(sentence)
+        return bool(terms_of(sentence) & self.key)
+
+    def is_touched(self, sentence: str) -> bool:
+        return bool(terms_of(sentence) & (self.terms - _COMMON | self.key))
+
+    def cut(self, text: str, goes: Callable[[str], bool], quotes: Iterable[str] = ()) -> str:
+        """The text without the quotes and without the sentences for which ``goes`` holds."""
+        for quote in sorted(filter(str.strip, quotes), key=len, reverse=True):
+            for piece in filter(terms_of, quote.split(FORGOTTEN)):
+                text = text.replace(piece.strip(), self._remains(piece.strip(), quoted=True))
+        pieces, position = [], 0
+        for start, end in sentence_spans(text):
+            if goes(sentence := text[start:end]):
+                pieces += [text[position:start], self._remains(sentence, quoted=False)]
+                position = end
+        return "".join([*pieces, text[position:]])
+
+    def _remains(self, words: str, *, quoted: bool) -> str:
+        """Only the clauses that speak of something which is to stay."""
+        pieces: list[str] = []
+        for clause, joint in _clauses(words):
+            stays = self._stays(terms_of(clause), quoted=quoted)
+            if not stays and pieces[-2:-1] == [FORGOTTEN]:
+                pieces[-1] = joint
+            else:
+                pieces += [clause if stays else FORGOTTEN, joint]
+        remains = "".join(pieces)
+        # The sentence keeps its end, or it would run into the next one.
+        closing = words[-1] if remains.endswith(FORGOTTEN) and words[-1] in ".!?。！？" else ""
+        return remains + closing
+
+    def _stays(self, said: Terms, *, quoted: bool) -> bool:
+        if quoted and said & self.key:
+            return False
+        shared, other = said & self.terms - _COMMON, said - self.terms - _COMMON - _FRAME
+        return any(shared <= kept and other & kept for kept in self.kept)
+
+
+def is_blank(text: str) -> bool:
+    """Whether nothing is left but the marks of what was cut."""
+    return FORGOTTEN in text and not terms_of(text) - _FRAME
+
+
+def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
+    position = 0
+    for joint in _CLAUSE_BREAK.finditer(sentence):
+        yield sentence[position : joint.start()], joint[0]
+        position = joint.end()
+    yield sentence[position:], ""
+
+
+def _proper_names(text: str) -> Iterator[str]:
+    """Runs of capitalised words and identifiers. A sentence's first word is capitalised anyway."""
+    for start, end in sentence_spans(text):
+        run: list[str] = []
+        for place, word in enumerate(_WORD.findall(text, start, end)):
+            identifier = len(word) > 3 and any(c.isdigit() or c == "@" for c in word)
+            if identifier or (place and word[0].isupper()):
+                run.append(word)
+            elif run:
+                yield " ".join(run)
+                run = []
+        yield " ".join(run)
+
+
+def _is_named(name: Terms, said: Terms) -> bool:
+    return len(name & said) >= min(len(name), 2)

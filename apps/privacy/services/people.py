@@ -1,0 +1,115 @@
+"""Forgetting a thread, a person, or a subscriber with their visitors."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from apps.conversations import unrecorded
+from apps.conversations.models import Message, Thread
+from apps.core import idempotency
+from apps.core.registry import Owner
+from apps.privacy.erasure import Erasure, batches
+from apps.privacy.models import Receipt
+from apps.privacy.services.notes import delete_learned_in
+from apps.workspaces import access, selectors
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent, ApiKey, Channel, Login, Subject, Subscriber
+from apps.workspaces.services import lock_subject
+
+
+@transaction.atomic
+def forget_subject(
+    caller: Caller, who: Identity, *, thread: str | None = None, request: UUID | None = None
+) -> Receipt:
+    """Erase a person, known or not, with what they said as a guest. Their pause stays.
+
+    ``thread`` names the thread whose turn in progress asked for this; ``request`` is the stored
+    message that did. What is still to come of that turn is then not recorded.
+    """
+    caller.require(Ability.WRITE_MEMORY)
+    access.check_identity(caller, who)
+    locked = _lock_with_hosts(who.agent, [who.digest])
+    subject_id = locked.get(who.digest)
+    unrecorded.skip_turn(who, thread=thread, request=request)
+    erasure = Erasure(caller)
+    _erase_traces(erasure, who.agent, [who.digest])
+    erasure.delete_owners(Owner.SUBJECT, [subject_id] if subject_id else [])
+    if who.subscriber:
+        delete_unused(erasure, who.agent.subscribers.filter(external_id=who.subscriber))
+    return erasure.receipt(Receipt.Kind.USER, agent_id=who.agent.id, subject_id=subject_id)
+
+
+@transaction.atomic
+def forget_thread(caller: Caller, thread: Thread) -> Receipt:
+    """Erase a thread with its attachments, and what was learned nowhere else."""
+    subject = lock_subject(caller, thread.subject_id)
+    thread = access.one(subject.threads.all(), id=thread.id)
+    erasure = Erasure(caller)
+    delete_learned_in(erasure, subject, thread)
+    erasure.delete(subject.threads.filter(id=thread.id), index_scope=subject.id)
+    return erasure.receipt(
+        Receipt.Kind.THREAD, [thread.id], agent_id=subject.agent_id, subject_id=subject.id
+    )
+
+
+@transaction.atomic
+def forget_subscriber(caller: Caller, subscriber: Subscriber) -> Receipt:
+    """Erase a subscriber and their visitors. An owner may, without being able to read them."""
+    agent = subscriber.agent
+    subscriber = access.one(selectors.subscribers(caller, agent), id=subscriber.id)
+    own = Identity.named(agent, subscriber.external_id, Channel.WEB).digest
+    digests = [own, *subscriber.subjects.values_list("digest", flat=True)]
+    _lock_with_hosts(agent, digests)
+    row = Subscriber.objects.filter(id=subscriber.id)
+    access.one(row.select_for_update())  # no visitor can be added from here on
+    erasure = Erasure(caller)
+    _erase_traces(erasure, agent, digests)
+    delete_subjects(erasure, subscriber.subjects.all())
+    erasure.delete(row)
+    delete_unused_logins(erasure, [subscriber.login_id])
+    return erasure.receipt(Receipt.Kind.SUBSCRIBER, [subscriber.id], agent_id=agent.id)
+
+
+def delete_subjects(erasure: Erasure, subjects: QuerySet[Subject]) -> None:
+    for ids in batches(subjects.select_for_update(of=["self"])):
+        erasure.delete_owners(Owner.SUBJECT, ids)
+
+
+def delete_unused(erasure: Erasure, subscribers: QuerySet[Subscriber]) -> None:
+    """A subscriber that only a write made is nothing but an external id, once it has no one."""
+    ids = list(
+        subscribers.filter(registered=False).select_for_update().values_list("id", flat=True)
+    )
+    erasure.delete(Subscriber.objects.filter(id__in=ids, subjects=None, keys=None))
+
+
+def delete_unused_logins(erasure: Erasure, ids: Collection[UUID | None]) -> None:
+    unused = Login.objects.filter(memberships=None, subscriptions=None, is_superuser=False)
+    _, deleted = unused.filter(id__in=[id_ for id_ in ids if id_]).delete()
+    erasure.counts["logins"] += deleted.get(Login._meta.label, 0)
+
+
+def _guest_messages(agent: Agent, digests: Collection[str]) -> QuerySet[Message]:
+    messages = Message.objects.filter(subject__agent=agent).exclude(guest_digest="")
+    return messages.filter(guest_digest__in=digests)
+
+
+def _lock_with_hosts(agent: Agent, digests: Collection[str]) -> dict[str, UUID]:
+    """Lock these people and those in whose threads they spoke, in one order for all erasures."""
+    hosts = set(_guest_messages(agent, digests).values_list("subject_id", flat=True).distinct())
+    subjects = agent.subjects.filter(Q(digest__in=digests) | Q(id__in=hosts)).order_by("id")
+    return dict(subjects.select_for_update().values_list("digest", "id"))
+
+
+def _erase_traces(erasure: Erasure, agent: Agent, digests: Collection[str]) -> None:
+    """What names these people outside their own stores."""
+    spoken = _guest_messages(agent, digests)
+    hosts = set(spoken.values_list("subject_id", flat=True).distinct())
+    for host in hosts:
+        erasure.delete(spoken.filter(subject_id=host), index_scope=host)
+    keys = ApiKey.objects.filter(agent=agent, pinned_digest__in=digests)
+    idempotency.scrub(keys.values_list("id", flat=True))
+    keys.update(pinned_user="")

@@ -1,0 +1,45 @@
+"""Forgetting a whole agent or workspace. The audit log and the receipt stay."""
+
+from django.db import transaction
+
+from apps.audit.actors import acting
+from apps.core.registry import Owner
+from apps.privacy.erasure import Erasure
+from apps.privacy.models import Receipt
+from apps.privacy.services.people import delete_subjects, delete_unused_logins
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.models import Agent
+
+
+@transaction.atomic
+def forget_agent(caller: Caller, agent: Agent) -> Receipt:
+    caller.require(Ability.MANAGE)
+    agent = access.one(access.agents(caller), id=agent.id)
+    erasure = Erasure(caller)
+    with acting(caller):
+        _delete_agent(erasure, agent)
+    return erasure.receipt(Receipt.Kind.AGENT, [agent.id], agent_id=agent.id)
+
+
+@transaction.atomic
+def forget_workspace(caller: Caller) -> Receipt:
+    caller.require(Ability.ADMINISTER)
+    logins = list(caller.workspace.members.values_list("login_id", flat=True))
+    erasure = Erasure(caller)
+    with acting(caller):
+        for agent in access.agents(caller).order_by("id"):
+            _delete_agent(erasure, agent)
+        erasure.delete_owners(Owner.WORKSPACE, [caller.workspace_id])
+    delete_unused_logins(erasure, logins)
+    return erasure.receipt(Receipt.Kind.WORKSPACE, [caller.workspace_id])
+
+
+def _delete_agent(erasure: Erasure, agent: Agent) -> None:
+    delete_subjects(erasure, agent.subjects.all())
+    # Subjects are locked first everywhere, so those who came meanwhile need a second round.
+    access.one(Agent.objects.select_for_update(), id=agent.id)
+    delete_subjects(erasure, agent.subjects.all())
+    logins = list(agent.subscribers.exclude(login=None).values_list("login_id", flat=True))
+    erasure.delete_owners(Owner.AGENT, [agent.id])
+    delete_unused_logins(erasure, logins)

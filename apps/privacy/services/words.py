@@ -1,0 +1,117 @@
+"""Cuts a forgotten fact out of a person's messages, feedback and remaining quotes."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from uuid import UUID
+
+from apps.conversations import indexing
+from apps.conversations.models import Message
+from apps.core import embedding
+from apps.core.text.sentences import sentence_spans
+from apps.index import services as index
+from apps.index.models import Entry
+from apps.memories.models import Evidence, Revision
+from apps.privacy.erasure import Erasure
+from apps.privacy.redaction import FORGOTTEN, Fact, is_blank
+from apps.workspaces.models import Subject
+
+# Unrelated sentences score about 0.1 with the default model.
+PARAPHRASE_COSINE = 0.35
+MOST_SENTENCES_COMPARED = 60
+
+Quotes = Mapping[UUID, Sequence[str]]  # by the id of the message or feedback they stand in
+
+
+def erase_words(
+    erasure: Erasure, subject: Subject, fact: Fact, quotes: Quotes, request: UUID | None
+) -> None:
+    for message, content in _redacted_messages(subject, fact, quotes, request):
+        message.content = content
+        message.save(update_fields=["content"])
+        erasure.counts["messages"] += 1
+        _reindex(erasure, subject, message)
+    for feedback in subject.feedback.exclude(comment="").iterator():
+        goes = fact.is_given_away if feedback.id in quotes else fact.is_named
+        comment = fact.cut(feedback.comment, goes, quotes.get(feedback.id, ()))
+        if comment != feedback.comment:
+            erasure.counts["feedback"] += subject.feedback.filter(id=feedback.id).update(
+                comment=comment
+            )
+    _erase_from_other_notes(erasure, subject, fact, quotes)
+
+
+def cut_quote(fact: Fact, quote: str, erased_beside_it: Sequence[str]) -> str:
+    """Another memory's quote, given what was erased from the message that it stands in."""
+    goes = fact.is_given_away if erased_beside_it else fact.is_stated
+    return fact.cut(quote, goes, erased_beside_it)
+
+
+def _redacted_messages(
+    subject: Subject, fact: Fact, quotes: Quotes, request: UUID | None
+) -> Iterator[tuple[Message, str]]:
+    thread_id, answered = None, False
+    in_reply: Callable[[str], str] | None = None
+    for message in subject.messages.order_by("thread_id", "position").iterator(chunk_size=200):
+        from_user = message.role == Message.Role.USER
+        if message.thread_id != thread_id or (from_user and answered):
+            thread_id, in_reply = message.thread_id, None
+        if message.id in quotes or message.id == request:
+            content = fact.cut(message.content, fact.is_given_away, quotes.get(message.id, ()))
+        elif in_reply and message.role in (Message.Role.ASSISTANT, Message.Role.TOOL):
+            content = in_reply(message.content)
+        else:
+            content = fact.cut(message.content, fact.is_stated if from_user else fact.is_named)
+        changed = content != message.content
+        if from_user and (changed or message.id == request):
+            whole = is_blank(content) and message.id != request
+            in_reply = _cut_all if whole else partial(_cut_reply, subject, fact, content)
+        answered = not from_user
+        if changed:
+            yield message, content
+
+
+def _cut_all(reply: str) -> str:
+    """The answer to a message that said nothing else is all about it, in whatever words."""
+    return FORGOTTEN if reply else reply
+
+
+def _cut_reply(subject: Subject, fact: Fact, rest_of_message: str, reply: str) -> str:
+    alike = _paraphrases(fact, rest_of_message, reply) if subject.agent.semantic_search else set()
+    return fact.cut(reply, lambda sentence: sentence in alike or fact.is_touched(sentence))
+
+
+def _paraphrases(fact: Fact, rest_of_message: str, reply: str) -> set[str]:
+    """The reply's sentences that are nearer in meaning to the fact than to what else was said."""
+    sentences = [reply[start:end] for start, end in sentence_spans(reply)[:MOST_SENTENCES_COMPARED]]
+    wordings = [statement.text for statement in fact.statements[:MOST_SENTENCES_COMPARED]]
+    rest = rest_of_message.replace(FORGOTTEN, "")
+    vectors = embedding.embed([*sentences, *wordings, rest]) if sentences and wordings else None
+    if vectors is None:
+        return set()
+    cosines = vectors[: len(sentences)] @ vectors[len(sentences) :].T
+    return {
+        sentence
+        for sentence, row in zip(sentences, cosines, strict=True)
+        if row[:-1].max() > max(PARAPHRASE_COSINE, row[-1])
+    }
+
+
+def _reindex(erasure: Erasure, subject: Subject, message: Message) -> None:
+    if is_blank(message.content):
+        erasure.unindex(subject.id, [message.id])
+    elif Entry.objects.filter(scope_id=subject.id, item_id=message.id).exists():
+        item = indexing.indexable(message)
+        index.put(subject.id, index.prepare([item], embed=subject.agent.semantic_search))
+        erasure.counts["index_entries"] += 1
+
+
+def _erase_from_other_notes(erasure: Erasure, subject: Subject, fact: Fact, quotes: Quotes) -> None:
+    for evidence in Evidence.objects.filter(note__subject=subject).iterator():
+        source = evidence.message_id or evidence.feedback_id
+        quote = cut_quote(fact, evidence.quote, quotes.get(source, ()) if source else ())
+        if quote != evidence.quote:
+            erasure.counts["quotes"] += Evidence.objects.filter(id=evidence.id).update(quote=quote)
+    history = Revision.objects.filter(note__subject=subject)
+    for id_, text, current in history.values_list("id", "text", "note__text").iterator():
+        if text != current and (cut := fact.cut(text, fact.is_stated)) != text:
+            erasure.counts["note_history"] += history.filter(id=id_).update(text=cut)
