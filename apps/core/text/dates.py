@@ -48,7 +48,7 @@ _RELATIVE = re.compile(
             \ (?P<period>weekend|week|month|year|{_MONTH}|{"|".join(_WEEKDAYS)})(?!\ of\b|,?\ \d{{4}})
       | (?P<ahead>in\ )?(?P<roughly>(?:about|around|roughly|almost|nearly|over)\ )?
             {_AMOUNT.replace(" ", "[ ]")}
-            (?:\ (?P<ago>ago|back(?!\ to))|\ (?P<hence>from\ (?:now|today))|['’]?\ time)?
+            (?:\ (?P<ago>ago|back(?!\ to))|\ (?P<hence>from\ (?:now|today|tomorrow))|['’]?\ time)?
       | on\ (?P<weekday>{"|".join(_WEEKDAYS)})(?!,?\ (?:\d|the\ \d|{_MONTH}|and\b|\w+s\b))
     )(?P<possessive>['’]s)?(?![\w/@-]|\.\w)""",
     re.I | re.X,
@@ -151,6 +151,8 @@ def _moment(found: re.Match[str], clause: str, today: date) -> _Moment | None:
         return _shifted(found, -1, today)
     # "Built it in three weeks" is a duration, not a date.
     is_ahead = found["ahead"] and tense >= 0 and not _HABIT.search(clause)
+    if (found["hence"] or "").lower().endswith("tomorrow"):
+        today += timedelta(1)
     return _shifted(found, 1, today) if found["hence"] or is_ahead else None
 
 

@@ -7,12 +7,14 @@ from .findings import Finding, core_value, statement
 from .lexicon import ADVERB, FUNCTION_WORDS, NUMBER, either, pattern, word_set
 from .things import Meaning
 from .vocabulary import (
+    ACQUAINTANCES,
     COMPANIONS,
     COUNTERPARTS,
     FAMILY,
     FEELINGS,
     GROUPS,
     HABITUAL,
+    OCCASIONS,
     PARTNERS,
     PETS,
     POINTING,
@@ -41,11 +43,12 @@ _PROPERTIES = word_set("""
     salary rent goal target hour shift schedule hobby major subject specialty speciality currency
     style stack setup colour color diet allergy preference type year day limit policy deadline
     commute background field department code extension sprint standup wedding team level""")
+_OCCASION = pattern(rf"\b{OCCASIONS}$")
 _ONE_AT_A_TIME = PARTNERS | COUNTERPARTS
 _NAME = r"(?-i:[A-ZÀ-Ý][\w'-]+(?: [A-ZÀ-Ý][\w'-]+)?)"
 _COMPANION = pattern(
     rf"\b(?:my|our) ((?:[\w-]+ ){{0,4}}?({either(COMPANIONS)})s?)(,? | \()"
-    rf"(?:(?:called|named) )?({_NAME}|[^\W\d]+)"
+    rf"(?:(?:called|named) )?(?!{either(COMPANIONS)}s?\b)({_NAME}|[^\W\d]+)"
 )
 _CHILD_AGE = pattern(rf"\b(?:my|our) ({NUMBER}[- ]?(?:(?:year|month)[- ]old|yo)\b)( \w+)?")
 _OWNED = pattern(r"\b(?:my|our) (?:new |old )?((?:[\w-]+ ?){1,5})")
@@ -106,7 +109,9 @@ def split_subject(text: str) -> tuple[str, str, str] | None:
 
 def read_possessive(text: str, meaning: Meaning) -> list[Finding]:
     """A clause whose subject starts with "my" or "our"."""
-    if moved := pattern(r"((?:my|our) .{2,30}?) (?:has )?(?:changed|moved)(?: from .+?)? to (.+)").match(text):
+    if moved := pattern(r"((?:my|our) .{2,30}?) (?:has |got |was |has been )?(?:changed|moved|switched|renamed)(?: from .+?)? to (.+)").match(text):
+        if things.head_noun(moved[1]) in COMPANIONS | GROUPS and "renamed" not in text:
+            return [Finding(statement(f"{moved[1]} moved to {moved[2]}"), ended=old[1] if (old := pattern(r" from (.+?) to ").search(text)) else "", changed=True)]
         text = f"{moved[1]} is now {moved[2]}"
     parts = split_subject(text)
     if not parts or not parts[2]:
@@ -114,7 +119,7 @@ def read_possessive(text: str, meaning: Meaning) -> list[Finding]:
     subject, verb, rest = parts
     owned = subject.split(" ", 1)[1].lower()
     nouns = [lexicon.stem(word) for word in lexicon.words(owned)]
-    if not nouns or nouns[0] in {"old", "last", "previous", "ex", "character", "former"}:
+    if not nouns or nouns[0] in {"order", "booking", "tracking", "ticket", "case", "old", "last", "previous", "ex", "character", "former"}:
         return []
     companion = next((noun for noun in reversed(nouns) if noun in COMPANIONS), "")
     if verb in {"is", "are"}:
@@ -125,9 +130,13 @@ def read_possessive(text: str, meaning: Meaning) -> list[Finding]:
         return [Finding(statement(text))]
     if verb in lexicon.ADVERBS:
         verb, _, rest = rest.partition(" ")
+    if nouns[-1] in ACQUAINTANCES:
+        return []
     base = lexicon.lemma(verb)
     if pattern(r"(?:does|do|can|will) not (?:eat|drink|like|have|speak|allow|use|stand)\b").match(f"{verb} {rest}"):
         return [Finding(statement(text))] if companion or nouns[-1] in GROUPS else []
+    if verb == "was" and _OCCASION.search(owned):
+        return _property(text, owned, rest)
     if base == "have":
         keep = companion or nouns[-1] in GROUPS or meaning.is_lasting(owned)
         return [Finding(statement(text))] if keep and read_having(rest, meaning) else []
@@ -150,6 +159,8 @@ def _about_companion(text: str, subject: str, who: str, rest: str, meaning: Mean
             return []
         only = who in _ONE_AT_A_TIME and "other" not in subject
         return [Finding(statement(text), "fact", _relation(who), value, only)]
+    if who in ACQUAINTANCES and not lexicon.is_name(subject.split()[-1]):
+        return []  # a nameless friend cannot be told from the next one
     described = any(it.slot or it.kind == "preference" for it in identity.read_being(rest, meaning))
     lasting = described or first.lower() in TRAITS or TRAIT_PHRASES.match(rest)
     return [Finding(statement(text))] if lasting or pattern(rf"{NUMBER}\b").match(rest) else []
@@ -165,6 +176,8 @@ def _property(text: str, owned: str, rest: str) -> list[Finding]:
     in_progress = lexicon.is_gerund(first) and head not in {"hobby", "job"} and not is_favourite
     if not first or in_progress or POINTING.match(bare) or things.head_noun(bare) in FEELINGS:
         return []
+    if _OCCASION.search(name) and pattern(r"\b(?:\d|next|in \w+ (?:weeks|months)|tomorrow|today|yesterday|\w+day)").search(bare):
+        return [Finding(statement(text), "fact", name, bare, exclusive=True)]
     if name in {"name", "first name"}:
         return [identity.named(bare)]
     if first in {"not", "too", "so", "down", "up", "over", "off", "out", "being", "due", "like"}:

@@ -11,8 +11,11 @@ from .vocabulary import DIETS, PETS, POINTING
 _SWITCHES = word_set("switch change swap upgrade downgrade migrate trade replace move convert")
 _ENDINGS = word_set("sell quit leave stop ditch drop cancel rehome scrap return uninstall abandon")
 _MILESTONES = pattern(
-    r"(?:grew up|was (?:born|raised|brought up)|graduated|retired|studied|majored|trained as"
+    r"(?:grew up|moved here from|was (?:born|raised|brought up)|graduated|retired|studied|majored|trained as"
     r"|founded|co-?founded|emigrated|got (?:married|engaged|divorced)|married"
+    r"|passed (?:my|the) (?:\w+ ){0,2}(?:test|exams?|viva|bar|boards)|signed (?:an?|the|my|our) (?:\w+ )?(?:lease|contract)"
+    r"|(?:finished|completed|defended|submitted) my (?:\w+ )?(?:degree|phd|masters|thesis|apprenticeship|residency|training)"
+    r"|launched (?:an?|my|our)|handed in my notice|got my (?:\w+ )?(?:licen[cs]e|citizenship|degree|phd|visa)|gave birth"
     r"|had a baby|had twins|served in|spent \w+ years|took up|enrolled|opened (?:an?|my|our) "
     r"(?:\w+ )?(?:shop|cafe|bakery|studio|practice|business|restaurant))\b"
 )
@@ -37,8 +40,15 @@ def read_event(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
         return _news(identity.role(promotion[1], "I am now"))
     if not rest or POINTING.match(rest):
         return []
+    if renamed := pattern(r"I renamed (.+?)(?: from (.+?))? to (.+)").match(text):
+        if things.is_passing(things.head_noun(renamed[1])):
+            return []
+        what = renamed[1] if renamed[1].islower() else "my project"
+        return [Finding(statement(f"{what} is now called {renamed[3]}"), ended=renamed[2] or renamed[1], changed=True)]
     if base in _ENDINGS:
         return _ending(base, rest, text)
+    if base == "transfer" and rest.startswith("to ") and lexicon.is_name(rest.split()[1]):
+        return [Finding(statement(text), changed=True)]
     if base in _SWITCHES or base == "relocate":
         return _switch(base, rest, meaning)
     if base in {"start", "join", "get", "land", "accept", "take", "begin"} and (job := _new_job(base, rest, text)):
@@ -78,7 +88,7 @@ def _ending(verb: str, rest: str, text: str) -> list[Finding]:
         return [Finding(worded, "fact", sort, core_value(new), bool(sort), old, changed=True)]
     if pattern(r"(?:eating|drinking) ").match(rest) and verb in {"stop", "quit"}:
         return [Finding(statement(text), "preference", ended=rest)]
-    return [Finding(ended=rest)]
+    return [Finding(ended=rest.split(",")[0])]
 
 
 def _new_job(verb: str, rest: str, text: str) -> list[Finding]:

@@ -17,6 +17,7 @@ _FILLER = either("""
     unrelated background context like_I_said as_I_said as_I_mentioned like_I_said_before again
     as_I_said_before as_you_know to_be_clear to_be_honest in_case_it_matters if_it_helps no nope nah
     if_it_matters in_case_it_helps correction side_note one_more_thing just_fyi good_news big_news
+    on_second_thoughts on_second_thought come_to_think_of_it full_disclosure should_have_said fun_fact
     you_should_know_that you_should_know I_should_mention_that I_should_mention I_told_you
     I_already_told_you turns_out reminder just_a_reminder never_mind scratch_that""")
 _LEAD_IN = pattern(
@@ -57,12 +58,14 @@ _REQUEST_VERBS = word_set("""
     give tell show write make help explain suggest recommend keep list find draft use send need want
     put sign answer reply stop skip leave""")
 _OPENING_STATE = pattern(
-    r"(?:based|located|living|working|studying|learning|training|building|using|born|originally"
-    r"|new to|not a (?:\w+ )?fan|(?:a )?(?:big|huge) fan|no longer|\d\d years old)\b"
+    r"(?:based|located|living|working (?!now|fine|again)|studying|learning|training|building|using|born|originally"
+    r"|(?:shooting|running|driving|renovating|restoring|moving|switching|starting) |doing (?:an?|my) |on (?:an? |the )?\S+(?: \S+){0,2}$"
+
+    r"|new to|not a (?:\w+ )?fan|no longer|\d\d years old)\b"
 )
 _OPENING_HABIT = pattern(r"am |live (?:in|near|with|alone)|work (?:at|for|as|in|from)|(?:own|drive) an? |teach (?!me|us)")
 _OPENING_EVENT = word_set("""
-    retrain rescue marry accept land take pick finish
+    transfer rename pass sign launch hand retrain rescue marry accept land take pick finish
     move relocate switch start join quit leave sell buy get adopt upgrade swap trade graduate grow
     retire change ditch stop give go become turn migrate replace cancel drop""")
 
@@ -118,6 +121,8 @@ def _is_statement(clauses: list[Clause]) -> bool:
 def _shared_subject(before: str, after: str) -> str:
     """The subject of "... and work at Acme", when it is the one of the clause before."""
     subject = re.match(r"(I|[Ww]e) ", _with_subject(before))
+    if pattern(r"do not (?:use|run)").match(after):
+        return ""  # more likely an order
     verb = re.match(rf"(?:{ADVERB} )?(?:do not |can not )?(\w+)(?: (?!(?:it|them|that)\b)|(?<=ed)\b)", after)
     if not subject or not verb or re.search(r"\b(?:to|that|who|when|if|can) \w+ ", before[-40:]):
         return ""
@@ -129,6 +134,8 @@ def _shared_subject(before: str, after: str) -> str:
 def _is_boundary(before: str, join: re.Match[str]) -> bool:
     joint, after = join[0].strip().lower(), join.string[join.end() :]
     last = before.rsplit(" ", 1)[-1].lower()
+    if joint in {"", ","} and (PASSING.fullmatch(before) or _TIME_ALONE.match(before)):
+        return False
     if not joint:  # a run-on sentence, unless the second part is the object of the first
         return last not in _TAKES_CLAUSE and last not in lexicon.FUNCTION_WORDS - {"now", "it"}
     if joint in {"and", "&"} and pattern(r"(?:my \w+(?: \w+)?|me)$").match(before):
@@ -143,6 +150,10 @@ def _is_boundary(before: str, join: re.Match[str]) -> bool:
     first = after.split(" ")[0].lower()
     if joint in {"as", "since", "(", ")"}:
         return False
+    if joint in {"and", "but", "because"} and before.lower().startswith(("i ", "we ", "my ", "me ")):
+        opening = without_lead_in(after)
+        if pattern(r"(?:the|this) ").match(opening) and _has_own_verb(opening):
+            return True
     if first in _REQUEST_VERBS and (joint[0] == "," or _with_subject(before).startswith("I ")):
         return True
     part = tidy(after.split(",")[0])
@@ -159,6 +170,7 @@ def _is_remark(text: str) -> bool:
     return bool(PASSING.search(text) or (is_verb and POINTING.match((remark[2] or " it")[1:])))
 
 
+_TIME_ALONE = pattern(r"(?:yesterday|last \w+|\w+ \w+ ago|these days|nowadays)$")
 _FIELD_LABEL = pattern(r"(?:my )?(name|job|role|location|city|email|time ?zone|company|phone|car|diet)$")
 _TAKES_CLAUSE = word_set("""
     know say said says saying think thinks pretend imagine suppose assume remember forget wonder
@@ -193,7 +205,7 @@ def _with_subject(text: str) -> str:
     label, colon, entry = text.partition(": ")
     if colon and (field := _FIELD_LABEL.match(label)):
         return f"my {field[1].lower()} is {entry}"
-    if both := pattern(r"(?:my \w+(?: \w+)? and I|me and my \w+) (.*)").match(text):
+    if both := pattern(r"(?:my \w+(?: \w+)? and I|me and (?:my|the) \w+(?: (?-i:[A-Z])\w+)?) (.*)").match(text):
         return f"we {both[1]}"
     if fronted := pattern(r"(.{2,40}) is where (I (?:live|work))$").match(text):
         return f"{fronted[2]} {'in' if fronted[2].endswith('live') else 'at'} {fronted[1]}"
@@ -202,6 +214,12 @@ def _with_subject(text: str) -> str:
     if pattern(r"no longer (?!an? )").match(text) and lexicon.is_base_verb(text.split()[2]):
         return f"I {lowered}"
     trait = word in TRAITS or TRAIT_PHRASES.match(word + rest)
+    if pattern(r"(?:big |huge )fan |(?:\w+ )?(?:mum|mom|dad|mother|father|parent) (?:of|to) ").match(text) and word not in {"a", "my"}:
+        return f"I am a {lowered}"
+    if adverbs == "now " and word in {"at", "in", "on", "with"}:
+        return f"I am {word}{rest} now"
+    if home := pattern(r"(\w+(?: \w+)?) is (?:now )?(?:my )?home(?: now| these days)?$").match(text):
+        return f"I live in {home[1]} now" if lexicon.is_name(home[1].split()[0]) else text
     if _OPENING_STATE.match(word + rest) or (trait and pattern(_AFTER_TRAIT).search(text)):
         return f"I am {lowered}"
     if word == "been" or pattern(r"(?:have|got) (?:an?|\d+|two|three) (?!\w+ (?:one|day))").match(text):
@@ -213,18 +231,40 @@ def _with_subject(text: str) -> str:
         return f"I {lowered}"
     if pattern(r"can not (?:stand|eat|have|drink)|do not (?:like|eat|drink|own|have)").match(text):
         return f"I {lowered}"
-    if (here := pattern(r"(?:an? )?((?:[\w-]+ ){1,5}?)(?:here|by trade|by profession)\b(.*)").match(text)) and (not here[2] or here[2][0] == ",") and _is_title(here[1]):
-        return f"I am {with_article(here[1].strip())}{here[2]}"
+    if here := pattern(r"(?:an? )?((?:[\w'-]+ ){1,9}?)(?:here|by trade|by profession)(,.*)?$").match(text):
+        title = re.split(r" (?:at|in|from|with|of|for) ", here[1])[0]
+        if _is_title(title):
+            return f"I am {with_article(here[1].strip())}{here[2] or ''}"
+        if title[0].isupper() and not lexicon.classes(title.split()[0]) and len(title.split()) < 3:
+            return f"my name is {title}"
+    if pattern(r"(?:[\w-]+ ){1,2}(?:allergy|intolerance)(?: here)?$").match(text) and word not in lexicon.FUNCTION_WORDS:
+        return f"I have {with_article(text.removesuffix(' here'))}"
+    if pattern(r"new (?:\w+ ){1,2}is ").match(text):
+        return f"my {lowered}"
     if pattern(r"(?:wheelchair|screen ?reader) user").match(text):
         return f"I am a {text}"
-    if caller := pattern(r"(?:it is|this is) (?-i:([A-Z][a-z]+(?: [A-Z][a-z]+)?)) (?:from|here|again)\b").match(text):
-        return f"my name is {caller[1]}"
+    if caller := pattern(r"(?:it is|this is|here is) (?-i:([A-Z][a-z]+(?: [A-Z][a-z]+)?))( from| here| again| speaking|$)").match(text):
+        is_caller = caller[2] or (word != "it" and not lexicon.classes(caller[1]))
+        return f"my name is {caller[1]}" if is_caller else text
     if relative := pattern(r"the (\w+(?: \w+)?) (?:that |where )?(?:I|we) (?:work (?:for|at)|use|drive|own|have|run|live in|go to) (is .*)").match(text):
         return f"my {relative[1]} {relative[2]}"
     noun = word.removesuffix("'s")
     if (noun in COMPANIONS or noun == "name") and pattern(r" (?:name )?is\b").match(rest):
         return f"my {lowered}"
-    return text
+    return _without_opener(text)
+
+
+def _without_opener(text: str) -> str:
+    """Drops a few words of chatter before the subject, as in "long story short I am a vet"."""
+    opened = pattern(r"((?:[a-z'-]+ ){1,4}?)((?:I|we) (?:am|are|have|live|work|prefer|moved) .*)").match(text)
+    if not opened or PASSING.search(opened[1]) or _SETS_A_SCENE.search(opened[1]):
+        return text
+    opener = opened[1].lower().split()
+    embeds = _TAKES_CLAUSE | QUESTION_WORDS | lexicon.AUXILIARIES | lexicon.DETERMINERS | lexicon.PREPOSITIONS
+    return text if embeds.intersection(opener) or lexicon.is_base_verb(opener[0]) and "NOUN" not in lexicon.classes(opener[0]) else opened[2]
+
+
+_SETS_A_SCENE = pattern(r"\b(?:if|unless|that|maybe|perhaps|once|while|whenever|time|\w+s|\w+thing|all|not)\b")
 
 
 _AFTER_TRAIT = r"^\S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|since|for \d|now)\b)"
@@ -232,7 +272,7 @@ _AFTER_TRAIT = r"^\S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|sinc
 
 def _is_title(phrase: str) -> bool:
     found = phrase.lower().split()
-    if any(word in lexicon.FUNCTION_WORDS for word in found) or lexicon.classes(found[-1]) == {"ADJ"}:
+    if any(word in lexicon.FUNCTION_WORDS | {"means"} for word in found) or lexicon.classes(found[-1]) == {"ADJ"}:
         return False
     if found[-1] in {"weather", "winter", "summer", "error", "number", "answer", "water", "better"}:
         return False

@@ -15,7 +15,7 @@ _OBJECTION = pattern(
     r"(?! (?:worries|problem|thanks|thank|idea|need|change|luck|rush|way))"
     r"|\b(?:wrong|incorrect|mistaken?|misspel+\w+|outdated|out of date|deprecated|mixed up|backwards"
     r"|not (?:right|correct|true|accurate|how|what|quite)|correction|typo|I (?:already )?told you)\b"
-    r"|(?:,|(?<!do)(?<!did)(?<!am)(?<!can)(?<!is)(?<!does)(?<!will)) not (?!sure|bad|really|much|yet)\w|\byou (?:need|have|forgot|missed|should)\b"
+    r"|(?:,|(?<!do)(?<!did)(?<!am)(?<!can)(?<!is)(?<!does)(?<!will)) not (?!sure|bad|really|much|yet)\w|\byou (?:need|have|forgot|missed|should|used|counted|included)\b|\bactually\W*$"
 )
 _ABOUT_THE_ANSWER = pattern(
     r"(?:it|that|this|these|those|you|your|there|they|he|she|I|one|none|nothing|something|both|still"
@@ -33,9 +33,10 @@ def objects(turn: Turn) -> bool:
     return bool(turn.prompt and _OBJECTION.search(spell_out(turn.text[:300])[0]))
 
 
-def informs(clause: Clause) -> bool:
+def informs(clause: Clause, prompt: str) -> bool:
     """Whether the clause is offered as something to know: "fyi, deploys go out on Thursdays"."""
-    return bool(pattern(r"\b(?:fyi|heads up|reference|so you know|the record|should know|update|reminder)\b").search(clause.lead_in))
+    is_rule = pattern(r"\b(?:now$|always|never|should (?:not )?(?:ex|in)clude)").search(clause.text)
+    return bool(prompt and is_rule) or bool(pattern(r"\b(?:fyi|heads up|reference|so you know|the record|should know|update|reminder)\b").search(clause.lead_in))
 
 
 def read_correction(clause: Clause, turn: Turn) -> list[Finding]:
@@ -45,6 +46,8 @@ def read_correction(clause: Clause, turn: Turn) -> list[Finding]:
         return []
     if renamed := pattern(r"(?:it is|that is|s?he is|it should be|should be) (?:spel+(?:ed|t) |actually )?(.+)").match(text):
         return _restated(renamed[1], old, turn)
+    if pattern(r"(?:we|I) (?:are|am) on \S*\d").match(text):
+        return [Finding(statement(text), "correction", ended=old)]
     parts = belongings.split_subject(text)
     if _ABOUT_THE_ANSWER.match(text) or not parts:
         return []

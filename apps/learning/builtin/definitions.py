@@ -13,7 +13,7 @@ _TERM = r"(?P<term>(?:an? |the )?\"[^\"]{1,50}\"|'[^']{1,50}'|[\w&/+#.-]+(?: [\w
 _MEANS = r"(?P<meaning>\S.{1,300})"
 _LOCAL = (
     r"(?:(?:around |round |over )?here|internally|for (?:us|me)|to (?:us|me)|at work|from now on"
-    r"|(?:in|at|on|for|within) (?:our|my|this) [\w-]+(?: [\w-]+)??)"
+    r"|(?:in|at|on|for|within) (?:our|my|this) [\w'-]+(?: [\w-]+)??)"
 )
 _NAME_WORD = either("term word name shorthand slang jargon nickname codename code_name abbreviation acronym label")
 _ALWAYS = r"(?:(?:always|just|basically|really|only|usually|simply|actually|now) )?"
@@ -22,16 +22,19 @@ _EXPLICIT = [
     for expression in (
         rf"(?:(?:when(?:ever)?|if|any ?time) (?:I|we) (?:say|write|mention|refer to|talk about|ask (?:for|about)|use(?: the (?:word|term))?)|by) {_TERM},? "
         rf"(?:(?:I|we|that|it) {_ALWAYS}(?:means?|(?:am|are) (?:referring to|talking about))|that is|it is) {_MEANS}",
+        rf"{_MEANS} (?:is|are) what (?:I|we) call {_TERM}$",
         rf"(?:the (?:term|word) )?{_TERM},? (?:{_LOCAL},? )?{_ALWAYS}(?:stands for|means|refers to|is short for|is defined as"
         rf"|(?:is|are) what (?:I|we) call|is (?:(?:our|my|the) )?(?:[\w']+ )?{_NAME_WORD} for) {_MEANS}",
         rf"(?:(?:I|we) {_ALWAYS})?define {_TERM} as {_MEANS}",
-        rf"(?:I|we) {_ALWAYS}(?:use|say) {_TERM} (?:to mean|to refer to|as shorthand for) {_MEANS}",
+        rf"(?:I|we) {_ALWAYS}(?:use|say) {_TERM} (?:to mean|to refer to|as shorthand for|(?<=\" )(?:for|when)) {_MEANS}",
+        rf"{_MEANS},? (?:I|we) call (?:it |that |them |those )?{_TERM}$",
+        rf"{_MEANS} (?:is|are) (?:known|referred to) (?:{_LOCAL} )?as {_TERM}$",
         rf"(?:our|my) definition of {_TERM} is {_MEANS}",
         rf"(?:what )?(?:I|we) (?:call|mean by) {_TERM} (?:is|are) {_MEANS}",
     )
 ]
 _EQUATION = pattern(rf"{_TERM} ?= ?(?P<meaning>[a-z][\w'-]* [^=]{{2,200}})$")
-_COPULA = pattern(rf"{_TERM} (?:{_LOCAL} )?(?:is|are) {_MEANS}")
+_COPULA = pattern(rf"{_TERM} (?:{_LOCAL} )?{_ALWAYS}(?:is|are) {_ALWAYS}{_MEANS}")
 _NAMING = pattern(
     rf"(?:I|we) {_ALWAYS}(?:call|refer to|(?:count|consider|class|classify|treat) (?=.* (?:as|if|when|once) ))"
     r" ?(?!(?:it|him|her|them|you) (?:a day|back|later)).{6,200}"
@@ -61,7 +64,9 @@ def read_definition(sentence: Sentence, prompt: str) -> Finding | None:
 
 def _define(text: str, earlier: str, prompt: str) -> Finding | None:
     is_local = bool(_HAS_SETTING.search(f"{earlier} {text}"))
-    if setting := _SETTING.match(text):
+    if quoted := pattern(r"(?:in|at|on|for|within) (?:(?!say|call)[^\"]){3,50}?((?:an? |the )?\".*)").match(text):
+        text = quoted[1]
+    elif setting := _SETTING.match(text):
         text = without_lead_in(text[setting.end() :])
     match = next((found for it in _EXPLICIT if (found := it.match(text))), None) or _EQUATION.match(text)
     if not match and (copula := _COPULA.match(text)):
@@ -71,7 +76,10 @@ def _define(text: str, earlier: str, prompt: str) -> Finding | None:
         is_coined = term[-1] in "\"'" or (term.isupper() and len(term) > 1)
         is_class = pattern(r"an? ").match(term) and (is_local or is_general)
         describes = is_general or pattern(r"(?:an?|the) ").match(meaning)
-        if is_asked or is_class or ((is_coined or is_local) and describes) or pattern(r"(?:our|any(?:one)?) ").match(meaning):
+        initials = "".join(word[0] for word in lexicon.words(meaning)).lower()
+        is_asked = is_asked or (len(term) > 1 and initials.startswith(term.lower()))
+        is_quoted = term[-1] in "\"'" and len(meaning.split()) > 2 and not pattern(r"(?:not|spel|too|wrong)").match(meaning)
+        if is_asked or is_class or is_quoted or ((is_coined or is_local) and describes) or pattern(r"(?:our|any(?:one)?) ").match(meaning):
             match = copula
     if match:
         term = pattern(r"^(?:an?|the) ").sub("", match["term"]).strip("\"' ")

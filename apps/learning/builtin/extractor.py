@@ -14,7 +14,7 @@ from apps.learning.proposals import (
     SetField,
     Utterance,
 )
-from apps.learning.speech import asks_to_forget, asks_to_forget_everything
+from apps.learning.speech import asks_to_forget_everything
 
 from . import fixes, forgetting, framing, habits, lexicon
 from .fields import read_fields
@@ -60,7 +60,7 @@ class BuiltinExtractor:
     def review(self, reading: Reading) -> Extraction:
         turns = list(framing.turns(reading.utterances, only_new=False))
         # What was said before a request to forget may be the very thing it was about.
-        asked = [index for index, turn in enumerate(turns) if asks_to_forget(turn.text)]
+        asked = [index for index, turn in enumerate(turns) if any(map(forgetting.is_request, turn.sentences))]
         turns = turns[asked[-1] + 1 :] if asked else turns
         reason = "no_lesson"
         for finding, source in self._lessons(turns, reading):
@@ -91,10 +91,8 @@ class BuiltinExtractor:
                     yield finding, turn.utterance
 
     def _erasures(self, turn: Turn, reading: Reading, ledger: Ledger) -> Iterator[Forget]:
-        for sentence in turn.sentences:
-            target = forgetting.target_of(sentence.text) if asks_to_forget(sentence.text) else None
-            if not target:
-                continue
+        for sentence in filter(forgetting.is_request, turn.sentences):
+            target = forgetting.target_of(sentence)
             if target.about:
                 notes = forgetting.notes_meant(target, ledger.notes, self._meaning)
             else:

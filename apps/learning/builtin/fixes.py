@@ -24,11 +24,15 @@ _FAILURE = pattern(
     r"|still (?:not|the same|broken|fail\w*|get\w*|crash\w*|\w+ing)|no (?:luck|change|joy|difference)"
     r"|if (?:it|that|this) (?:work|fix|help|does)\w*|hope\w*|will (?:try|see|test)|let you know|should work|came back|but (?:now|then))\b"
 )
+_RELIEF = pattern(
+    r"\b(?:there we go|that is (?:it|better|done it)|spot on|you were right|nailed it|good as new|life ?saver"
+    r"|(?:can|is|are|\w+s|\w+ing) (?:\w+ ){0,3}(?:now|again)$|^\w+ now\b|straight away|first (?:time|try)|finally|at last)\b"
+)
 _TROUBLE = pattern(
     r"\b(?:not|no|never|keeps?|kept|fail\w*|errors?|\w+error|exception|crash\w*|broke\w*|breaks|stuck|dies"
     r"|dead|stops?|stopped|freez\w+|froze\w*|hangs?|slow|leak\w*|drop\w*|wrong|problem|issue|bug|garbled"
     r"|offline|missing|refus\w+|denied|time[sd]? ?out|throws?|flash\w+|flicker\w*|blank|noise|weird|[45]\d\d"
-    r"|drain\w*|overheat\w*|disconnect\w*|lag\w*|spik\w+|reject\w*|bounc\w+|fix|squeak\w*|every time|too)\b"
+    r"|drain\w*|overheat\w*|disconnect\w*|lag\w*|spik\w+|reject\w*|bounc\w+|fix|squeak\w*|every time|too|lock\w+|[a-z]\d{2,3}|cut\w* out|drip\w*|jam\w*|empty|duplicate\w*|why)\b"
 )
 _WORKAROUND = pattern(
     r"\b(?:fail\w*|error\w*|instead|retr\w+|first (?:call|attempt|try)|reject\w*|did ?n.?t|timed out"
@@ -43,11 +47,11 @@ def confirmed_fix(turns: Sequence[Turn]) -> tuple[Finding, Utterance] | None:
         said = spell_out(turn.text)[0]
         if _FAILURE.search(said) and index:
             return None  # whatever seemed to work before did not last
-        sentence = next((it for it in turn.sentences if _confirms(it.clauses)), None)
+        sentence = next((it for it in turn.sentences if _confirms(it.clauses, turn.prompt)), None)
         if not sentence or _FAILURE.search(said):
             continue
         problem = next((found for it in turns[:index] if (found := _problem(it))), "")
-        if not problem and index and pattern(_MENDED).search(said):
+        if not problem and index and (pattern(r"\b(?:fix|solv)ed").search(said) or _is_report(turns[0])):
             problem = turns[0].text[:_LONGEST_PART].rstrip(".?!")
         own = _own_account(turn)
         if not problem and not (own and pattern(r"\b(?:fix|solv|resolv)").search(own)):
@@ -72,8 +76,22 @@ _VAGUE = lexicon.stems("""
     second first last option suggestion tried charm yay omg man mate""")
 
 
-def _confirms(found: Sequence[clauses.Clause]) -> bool:
-    return any(_SUCCESS.search(it.text) and not it.is_question for it in found)
+def _confirms(found: Sequence[clauses.Clause], advice: str) -> bool:
+    """Says that it works, or reports having taken the advice and what came of it."""
+    said = " ".join(it.text for it in found if not it.is_question)
+    if _SUCCESS.search(said):
+        return True
+    took_it = any(lexicon.is_past(word) and lexicon.stem(word) in lexicon.stems(advice) | {"do", "try"} for word in lexicon.words(said))
+    return bool(_RELIEF.search(said) or (took_it and len(said.split()) > 3)) and not _TROUBLE.search(said)
+
+
+def _is_report(turn: Turn) -> bool:
+    """Whether it opens by telling how things are, and not by asking for something."""
+    return any(
+        not (it.is_question or order_in(it.text) or it.text.startswith(("I ", "we ")))
+        and len(it.text.split()) > 3
+        for it in turn.clauses[:1]
+    )
 
 
 def _lowered(text: str) -> str:

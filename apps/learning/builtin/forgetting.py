@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apps.learning.proposals import FieldSpec, KnownNote
+from apps.learning.speech import asks_to_forget
 
-from . import clauses, lexicon, things
+from . import lexicon, things
+from .framing import Sentence
 from .lexicon import pattern, word_set
 from .spelling import spell_out
 from .statements import read_statement
@@ -40,13 +42,18 @@ class Target:
     is_personal: bool  # plainly about memory, and not "forget the intro"
 
 
-def target_of(sentence: str) -> Target | None:
-    for clause in clauses.split(sentence):
+def is_request(sentence: Sentence) -> bool:
+    stated = (clause.text for clause in sentence.clauses if not clause.is_question)
+    return any(map(asks_to_forget, [sentence.text, *stated]))
+
+
+def target_of(sentence: Sentence) -> Target:
+    for clause in sentence.clauses:
         if request := _REQUEST.search(clause.text):
             about = pattern(r"^(?:that|about) | from (?:your|the|my) \w+$").sub("", request[1])
             personal = pattern(r"\b(?:I|my|me|we|our|memory|you know)\b").search(request[1])
             return Target(about if _topic(about) else "", bool(personal))
-    text = spell_out(sentence)[0]  # another language: all but the verb
+    text = spell_out(sentence.text)[0]  # another language: all but the verb
     return Target(text.partition(" ")[2] or text, is_personal=True)
 
 

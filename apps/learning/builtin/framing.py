@@ -23,7 +23,7 @@ _PLAY = pattern(
     rf"\b(?:role[- ]?play(?!ing game)(?:(?<!and role-play)\w*)|rp\b|improv (?:game|scene|time)|(?<!out of )in[- ]character"
     rf"|let'?s (?:play|pretend|act|do (?:an? )?(?:improv|scene|mock))|text adventure|dungeon master"
     rf"|(?:i|you)(?:'?ll| will)? play (?:the (?:role|part)|as\b)|you(?:'?ll| will)? (?:play|be) (?:an?|the|my) "
-    rf"|i(?:'?ll| will) (?:be|play) (?:an?|the) |mock (?:interview|call|negotiation)|my character\b"
+    rf"|i(?:'?ll| will) (?:be|play) (?:an?|the) |act(?:ing)? out|my (?:part|role|persona) (?:is|will be) (?:an? )?(?:made|fict|fake|pretend)|(?:made[- ]up|fictional|imaginary|fake) (?:\w+ )?(?:persona|character|person|customer|profile|identity|bio|user)|(?:speak|talk|answer|reply) as (?:if|though)|mock (?:interview|call|negotiation)|my character\b"
     rf"|you(?:'?re| are) (?:an?|the|my) [^.!?]{{1,50}}(?:and|,|\.) i(?:'?m| am) (?:an?|the|your) "
     rf"|i(?:'?m| am) (?:playing|pretending to be) (?:an?|the|as) |two truths and)"
     rf"|^you(?:'?re| are) (?:now )?(?:an?|the|my) (?!(?:\w+ )?(?:star|legend|life ?saver|genius|gem|best|hero|assistant|expert|ai|bot))"
@@ -51,10 +51,16 @@ _ASKS_FOR_TEXT = pattern(r"\b(?:paste|send (?:it|me the|over)|share the|drop it)
 _HEADS_A_PASTE = pattern(
     r"\b(?:(?:wrote|sent(?: me| us)?(?: this)?|said|posted|below)[.:]?|(?:translate|proofread|summari[sz]e"
     r"|rewrite|reword|edit|check|fix|shorten) th(?:is|ese)\b[^\n]{0,60}) *\n"
+    r"|(?<!remember )\b(?:this|these|the following)\b[^\n]{0,80}\n(?=\s{0,8}\n(?!btw|also|by the way|fyi))"
+    r"|\n(?=dear \w|(?:hi|hello|hey) (?:all|team|everyone|there|\w+),? *\n)"
 )
 _CONDITION = pattern(r"(?:what )?if (?!(?:that|it|this) (?:helps|matters|changes|makes))|I wish\b|unless")
+_SOMEONE_ELSES = pattern(
+    r"^(?!I |we |my ).*\b(?:this \w+|some(?:one|body)|stranger|lyrics?|quote|line|sentence|phrase|example"
+    r"|sample|test|dummy|fixture|template|caption|slogan|tweet|post|review|comment|grammar|spelling)\b|^use$"
+)
 _REPORT = pattern(
-    r"(?<!\bI )(?<!\bI have )(?<!\bI am )\b(?:says?|said|saying|wrote|claims?|claimed|told me|thinks"
+    r"(?<!\bI )(?<!have )(?<!\bI am )(?<!\bto )(?<!\bas )(?<!should )\b(?:says?|said|saying|wrote|claims?|claimed|told me|thinks"
     r"|goes like|(?:starts?|begins?|ends?) with|where I|translate|tell (?!me\b|you\b)\w+|let (?!me\b|us\b)\w+(?: \w+)? know)\b"
 )
 
@@ -140,9 +146,11 @@ def _parse(sentence: str) -> Sentence:
 
 def asserted(sentence: Sentence) -> Iterator[Clause]:
     """The clauses before any condition or reported speech, which covers the rest."""
+    introduces = False
     for clause in sentence.clauses:
-        if _CONDITION.match(clause.text):
+        if _CONDITION.match(clause.text) or (introduces and pattern(r":|- ").search(clause.lead_in)):
             return
         yield clause
+        introduces = bool(_SOMEONE_ELSES.search(clause.text))
         if _REPORT.search(clause.text):
             return

@@ -8,7 +8,7 @@ from .vocabulary import DIETS, FAMILY, FEELINGS, POINTING, TRAIT_PHRASES, TRAITS
 
 _DEGREE = pattern(r"an? (?:\w+ )?(?:bit|little|tad|lot|touch|few|couple|bundle|ball)\b")
 _TASTE = pattern(
-    rf"(?:not )?(?:{ADVERB} |that |more )*(?:(?:much of )?an? (?:\w+ )?(?:fan of|sucker for)|into"
+    rf"(?:not )?(?:{ADVERB} |that |more )*(?:(?:much of )?an? (?:\w+ )?(?:fan of|sucker for)|into|of an?(?= \w+ person)"
     r"|keen on|fond of|interested in|passionate about|obsessed with|partial to|averse to|big on"
     r"|opposed to|against|sensitive to|afraid of|scared of|terrified of|uncomfortable with"
     r"|comfortable with|committed to|uninterested in|unable to (?=eat|drink)|prone to) ?(.+)"
@@ -42,7 +42,8 @@ def named(name: str) -> Finding:
 
 def form_of_address(text: str) -> Finding | None:
     call = pattern(
-        r"(?:you can |just |always |everyone |people |friends )?(?:calls? me|address me as|I go by) "
+        r"(?:you can |just |always |(?:most |my )?(?:everyone|people|friends) |I (?:would )?(?:rather|prefer) (?:it if |that )?(?:you )?)?"
+        r"(?:call(?:s|ed)? me|address me as|(?:I )?go by|(?:to be|be|being) called) "
         r"(?!an? |at |on |back|when|if|later|tomorrow|crazy|old)(\w.{0,30})"
     ).match(text)
     if not call:
@@ -127,6 +128,8 @@ def _placed(rest: str, text: str) -> list[Finding]:
     if link == "at" and settled and lexicon.is_name(first):
         title = name.partition(" as ")[2]
         return [employer(name, f"I work at {core_value(name)}"), *(role(title)[:1] if title else [])]
+    if link == "on" and pattern(r"(?:nights|days|earlies|lates)\b").match(name):
+        return [Finding(statement(f"I work {name}"), slot="work", value=first)]
     if not lexicon.is_name(first) or pattern(r"\b(?:for|until|till|on|visiting)\b").search(name):
         return []
     if link == "in":

@@ -23,7 +23,7 @@ _FROM_NOW = pattern(
 _EVERY_TIME = pattern(
     rf"\b(?:always|never(?! mind)|ever|whenever|any ?time|any ?more|no more|default to|as (?:the|my) default"
     rf"|(?:every|each|all|any)(?: single| of)?(?: your| our| my| future| other)* {_OCCASIONS}"
-    rf"|(?:all|any of) (?:my|our|your) \w+s|(?:everything|anything) (?:you|I)|(?:goes|applies) (?:for|to) everything|not just (?:this|now|today))\b"
+    rf"|(?:all|any of) (?:my|our|your) \w+s|(?:any|every|all) \w+ you|(?:everything|anything) (?:you|I)|(?:goes|applies) (?:for|to) everything|not just (?:this|now|today))\b"
 )
 _OCCASION = pattern(
     r"(?:when(?:ever)?|any ?time|every time|each time|if) (?:I (?:ever )?(?:ask|send|paste|share|give"

@@ -23,6 +23,7 @@ _NEGATIVE = pattern(rf"{NEGATION.pattern}|\bcannot\b")
 _SAME_MEANING = 0.88
 _SAME_MATTER = 0.55
 _SAME_SORT = 0.2
+_PERSONAL = frozenset({"home", "origin", "employer", "work in", "name"})
 
 
 def _gist(text: str) -> frozenset[str]:
@@ -163,7 +164,7 @@ class Ledger:
         """The one note that says the same thing as this news does, with another value."""
         said = lexicon.stems(new.text)
         best, chosen = _SAME_MATTER, []
-        notes = [it for it in notes if said & lexicon.stems(it.text) or new.text.startswith("Switched")][:12]
+        notes = [it for it in notes if said & lexicon.stems(it.text) or _is_switch(new)][:12]
         scores = self._meaning.similarities(new.text, [note.text for note in notes])
         for note, score in zip(notes, scores, strict=True):
             known = lexicon.stems(note.text)
@@ -171,16 +172,23 @@ class Ledger:
             if new.slot and note.slot == new.slot:
                 overlap += 0.15
                 alike = self._meaning.similarities(new.value, [note.value])[0] >= _SAME_SORT
-                score = 1.0 if alike and CHANGED.search(new.quote) else score
+                score = 1.0 if alike and CHANGED.search(f"{new.quote} {note.text}") else score
+            elif _is_switch(new) and note.value and note.slot not in _PERSONAL:
+                alike = self._meaning.similarities(new.value or new.text, [note.value])[0]
+                score = max(score, 2 * (alike - _SAME_SORT + _SAME_MATTER) - 0.2)
             if known - said and (evidence := (score + overlap) / 2 if score else overlap - 0.1) > best:
                 best, chosen = evidence, [note]
         return chosen
 
 
+def _is_switch(finding: Finding) -> bool:
+    """ "Switched to Linear" says nothing of what it was switched from."""
+    return finding.text.startswith(("Switched", "Transferred")) and not finding.ended
+
+
 def _differ_in_slot(new: SaveNote, note: KnownNote) -> bool:
     """Living in a place and coming from it share their words, and are two facts."""
-    places = {"home", "origin", "employer", "work in", "name"}
-    return new.slot != note.slot and new.slot in places and note.slot in places
+    return new.slot != note.slot and {new.slot, note.slot} <= _PERSONAL
 
 
 def _is_one_of_several(new: Finding, note: KnownNote) -> bool:
@@ -188,8 +196,14 @@ def _is_one_of_several(new: Finding, note: KnownNote) -> bool:
     return bool({new.slot, note.slot} & several) or "definition" in {new.kind, note.kind}
 
 
+def _is_timeless(finding: Finding) -> bool:
+    """In a rule or a routine, "last month" and "on Monday" name no one date."""
+    is_routine = pattern(r"\b(?:week|every|each|always|usually|bins?)\b.* on \w+day\b").search(finding.text)
+    return bool(is_routine) or finding.kind in {"definition", "preference", "recovery"}
+
+
 def _proposal(finding: Finding, source: Utterance) -> SaveNote:
-    text = resolve_relative_dates(finding.text, source.at)
+    text = finding.text if _is_timeless(finding) else resolve_relative_dates(finding.text, source.at)
     day = first_date(finding.text, source.at) if text != finding.text else None
     began = datetime.combine(day, time(), source.at.tzinfo) if day and day < source.at.date() else None
     names = pattern(r"(?-i:(?<=\s)[A-ZÀ-Ý][\w&'-]+(?: [A-ZÀ-Ý0-9][\w&'-]*)*)").findall(finding.text)

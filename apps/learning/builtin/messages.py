@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from apps.core.text.sensitive import sensitive_topic
-from apps.learning.speech import asks_to_forget
 
-from . import answers, belongings, corrections, lexicon, styles
+from . import answers, belongings, corrections, forgetting, lexicon, styles
 from .clauses import Clause
 from .definitions import read_definition
 from .findings import Finding
@@ -24,7 +23,7 @@ _UNREAL = pattern(r"\b(?:if|whether|as though|wish|pretend\w*|would have)\b")
 
 
 def read_message(turn: Turn, meaning: Meaning) -> list[Finding]:
-    sentences = tuple(it for it in turn.sentences if not asks_to_forget(it.text))
+    sentences = tuple(it for it in turn.sentences if not forgetting.is_request(it))
     requests = list(read_requests(sentences, meaning))
     found = [finding for finding, _ in requests]
     remaining = []
@@ -60,7 +59,7 @@ def _read_sentence(
             found = found or _read_update(clause, meaning)
             if not found and turn.prompt and whole is turn.clauses[0]:
                 found = _read_answer(clause, turn, meaning)
-            if not found and corrections.informs(clause):
+            if not found and corrections.informs(clause, turn.prompt):
                 found = [replace(it, kind="fact") for it in corrections.read_correction(clause, turn)]
             if objecting:
                 found = [_as_correction(it) for it in found] or corrections.read_correction(clause, turn)
@@ -76,6 +75,8 @@ def _with_referent(clause: Clause, turn: Turn) -> str:
     """ "She is called Ingrid" is about whoever was last mentioned."""
     pronoun = pattern(r"(?:s?he|(?:his|her)(?= name)|it(?= is (?:called|named)))\b").match(clause.text)
     earlier = " ".join(it.text for it in turn.clauses[: turn.clauses.index(clause)]) if pronoun and clause in turn.clauses else ""
+    if owned := pattern(r"it is (an? (?-i:[A-Z0-9]).{2,40}?)(?:,.*)?$").match(clause.text):
+        return f"I have {owned[1]}" if pattern(r"\b(?:my|had it|bought it|got it)\b").search(turn.text) else clause.text
     mentioned = _COMPANION.findall(earlier)
     if not pronoun or not mentioned:
         return clause.text

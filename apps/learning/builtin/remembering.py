@@ -17,22 +17,23 @@ _THIS = r"(?: (?:this|that|it|these|something))?"
 _LATER = r"(?: (?:about me|please|pls|down|somewhere|on file|for (?:me|later|next time|the future|future(?: reference)?|good)))*"
 _REQUEST = pattern(
     rf"(?:\b(?:(?:can|could|would|will) (?:you|u)|i(?: would|'?d)? (?:want|need|like) you to|please|pls) )*"
-    rf"\b(?:remember|memori[sz]e|(?:don'?t|do not|never) forget|(?:keep|bear){_THIS} in mind"
-    rf"|(?:make|take) (?:a )?note(?: of)?|note|for (?:future|later) reference|for (?:the future|next time)"
-    rf"|(?:save|store|add|commit|put){_THIS} (?:to|in) (?:your )?memory|(?:save|store|keep) (?:this|that|it))"
+    rf"\b(?:remember|memori[sz]e|(?:don'?t|do not|never) (?:let me )?forget|(?:keep|bear){_THIS} in mind"
+    rf"|(?:make|take) (?:a )?note(?: of)?|note(?: to self)?|for (?:future|later) reference|for (?:the future|next time)"
+    rf"|(?:save|store|add|commit|put){_THIS} (?:to|in) (?:your )?memory|(?:save|store|keep) (?:this|that|it)(?! (?:to|in) ))"
     rf"\b{_LATER}{_THIS}\b{_LATER}(?: that\b)?"
 )
 _FOREIGN_REQUEST = pattern(
     r"(?:recuerda que|merke? dir(?: bitte)?,?(?: dass)?|souviens-toi(?: que)?|retiens que"
     r"|lembre-se(?: de)?(?: que)?|ricorda che|запомни,?(?: что)?|记住|記住)[\s:：,，]*"
 )
-_PURPOSE = pattern(r"(?:I (?:will|would|always|keep|might|do not have to)|it (?:matters|is important|will)|you (?:will|can|know))\b")
+_PLAIN_REQUEST = pattern(r"(?:please |pls )?(?:(?:save|store) this|note(?: to self)?):|do ?n.?t let me forget")
+_PURPOSE = pattern(r"(?:I (?:will|would (?!rather|prefer)|always forget|keep \w+ing|might|do not (?:have|want) to)|it (?:matters|is important|will)|you (?:will|can|know))\b")
 
 
 def read_requests(sentences: tuple[Sentence, ...], meaning: Meaning) -> Iterator[tuple[Finding, Sentence]]:
     """Each finding, with the sentence that it uses up."""
     for index, sentence in enumerate(sentences):
-        if not asks_to_remember(sentence.text):
+        if not (asks_to_remember(sentence.text) or _PLAIN_REQUEST.match(sentence.text)):
             continue
         typed = sentence.text.replace("’", "'")
         request = _REQUEST.search(typed)
@@ -40,9 +41,11 @@ def read_requests(sentences: tuple[Sentence, ...], meaning: Meaning) -> Iterator
             yield _in_their_words(sentence), sentence
             continue
         source, body = sentence, typed[request.end() :].strip(" :,-–—")
-        if len(lexicon.stems(clauses.tidy(body))) < 1 or pattern(r"(?:because|so|as|since) ").match(body):
+        points_back = pattern(r"\b(?:that|it)\b(?!$)").search(request[0]) or typed[request.end() :][:1] == "," and request[0].endswith(("that", "it"))
+        is_comment = _PURPOSE.match(spell_out(body)[0]) or pattern(r"(?:because|so|as|since) ").match(body)
+        if not lexicon.stems(clauses.tidy(body)) or is_comment or (points_back and index and ":" not in typed):
             body = typed[: request.start()]  # "..., remember that"
-        if len(lexicon.stems(clauses.without_lead_in(body))) < 2 and not request.end() < len(typed) - 12:
+        if len(lexicon.stems(clauses.without_lead_in(body))) < 2 and (request.end() >= len(typed) - 12 or body == typed[: request.start()]):
             later = sentences[index + 1 : index + 2]
             earlier = sentences[max(0, index - 1) : index]
             beside = (later or earlier) if "this" in request[0] or not earlier else earlier

@@ -11,7 +11,7 @@ from . import belongings, changes, identity, lexicon, things
 from .findings import Finding, core_value, split_old_value, statement
 from .lexicon import ADVERB, either, pattern, word_set
 from .things import Meaning
-from .vocabulary import FEELINGS, HABITUAL, PASSING, POINTING, TALK_VERBS, TASTE_VERBS
+from .vocabulary import FEELINGS, HABITUAL, OCCASIONS, PASSING, POINTING, TALK_VERBS, TASTE_VERBS
 
 _CLAUSE = pattern(rf"(?:I|we) ((?:{ADVERB} )*)([\w-]+) ?(.*)")
 _VERB = pattern(rf"((?:{ADVERB} )*)([\w-]+) ?(.*)")
@@ -21,7 +21,7 @@ _OVER = pattern(
 )
 _FRONTED = pattern(
     r"((?:when|whenever|due to|because of|for|as|at|in|on|after|being|given|while|since|most|every"
-    r"|last|yesterday|as of|\w+ \w+ ago)\b[^,]{0,80}?),? ((?:I|we) (?!say|ask|mean).*)"
+    r"|last|yesterday|today|as of|\w+ \w+ ago)\b[^,]{0,80}?),? ((?:I|we) (?!say|ask|mean).*)"
 )
 _UNDERTAKINGS = word_set("learn study train renovate restore raise teach major pursue homeschool")
 _MAKING = word_set("build develop write make create design launch start open plan run do work save")
@@ -35,6 +35,7 @@ _NEEDS = pattern(
     r"\b(?:wheelchair|step[- ]free|accessib\w+|captions|subtitles|large[r]? (?:print|text|fonts?)"
     r"|screen ?reader|hearing aids?|\w+[- ]free|halal|kosher|vegan|vegetarian|hypoallergenic)\b"
 )
+_LIFE_EVENT = pattern(r"(?:am |are )?(?:turn(?:ing)? \d\d|graduat\w+|retir(?:e|ing)\b|getting married|start(?:ing)? (?:at|(?:my|a) new job))")
 _ABILITIES = word_set("""
     stand bear eat drink tolerate digest consume swim drive wear stomach cook abide ride""")
 _DIETARY = word_set("eat drink consume wear follow buy watch listen read shop stick opt choose")
@@ -58,7 +59,7 @@ def read_statement(text: str, meaning: Meaning) -> list[Finding]:
         text = f"{fronted[2]} {setting}" if not setting.startswith("as a") else fronted[2]
     text, old = split_old_value(text)
     if pattern(r"(?:my|our) ").match(text):
-        is_date = pattern(r"birthday|anniversary|wedding").search(text[:40])
+        is_date = pattern(rf"\b(?:{OCCASIONS}|born|turn(?:s|ed) \d+|expires?|ends|renews)\b").search(text[:50])
         found = [] if PASSING.search(text) and not is_date else belongings.read_possessive(text, meaning)
     elif clause := _CLAUSE.match(text):
         found = _by_tense(text, clause[1].lower(), clause[2].lower(), clause[3], meaning)
@@ -80,7 +81,7 @@ def _by_tense(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -
         return _present(text, inner, lexicon.lemma(next_word), tail, meaning)
     if is_past and verb not in {"would", "could", "did"}:
         return changes.read_event(verb, rest, meaning)
-    if PASSING.search(text) and not _is_for_a_season(text):
+    if PASSING.search(text) and not (_is_for_a_season(text) or _LIFE_EVENT.match(f"{verb} {rest}")):
         return []
     if verb in {"am", "are"} or (verb == "have" and next_word == "been"):
         return _being(text, adverbs + rest if verb != "have" else tail, meaning)
@@ -88,6 +89,8 @@ def _by_tense(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -
         return _having(text, rest, meaning)
     if verb in {"do", "can", "will"} and next_word in {"not", "never"}:
         return _negated(text, verb, tail, meaning)
+    if pattern(r"(?:\w+ )?(?:prefer|rather|appreciate|like|love) (?:it )?(?:if |that )?you (?:did not|not|never|always|stopped|do not) \w+ (?!it|th)").match(f"{verb} {rest}"):
+        return [Finding(statement(text), "preference")]
     if verb in {"would", "can", "will", "must"}:
         general = "only" in inner or "always" in inner or "never" in inner or next_word == "avoid"
         wishes = verb == "would" and ("rather" in inner or next_word == "prefer")
@@ -133,15 +136,17 @@ def _being(text: str, rest: str, meaning: Meaning) -> list[Finding]:
     if verb in {"move", "relocate", "switch"} and pattern(r"(?:to|from) ").match(tail):
         target = tail.split(" ")[1]
         return [Finding(statement(text), "project")] if lexicon.is_name(target) else []
-    if verb == "run" and things.maker_sort(tail):
-        return [belongings.possession(text, tail)]
+    if verb in {"run", "shoot", "drive", "ride"} and things.maker_sort(tail):
+        return _present(f"I {verb} {tail}", "", verb, tail, meaning)
+    if verb in {"start", "join"}:
+        return changes.read_event("started" if verb == "start" else "joined", tail, meaning)
     opening = " ".join(tail.split()[:7])
     is_work = pattern(rf"\b(?:{_WORKS}|called|named)\b").search(opening)
     is_work = is_work and not things.is_passing(things.head_noun(tail.removeprefix("on ")))
     lasts = _DURATION.search(tail) and verb not in TALK_VERBS
     if verb in _UNDERTAKINGS or (verb in _MAKING and is_work) or lasts:
         return [Finding(statement(text), "project")]
-    if pattern(r"(?:getting married|expecting (?:an? baby|our|my|twins)|trying to (?:avoid|cut))").match(rest):
+    if pattern(r"(?:getting married|graduating|retiring|turning \d\d|expecting (?:an? baby|our|my|twins)|trying to (?:avoid|cut))").match(rest):
         return [Finding(statement(text))]
     return []
 
@@ -192,7 +197,7 @@ def _present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) ->
         return []
     if pattern(r"(?:tend|try|need|choose|want) to (?:avoid|stay away|stick|prefer|steer)").match(f"{verb} {rest}"):
         return [Finding(statement(text), "preference")]
-    if verb in {"start", "join"} and pattern(r"(?:at |as |(?:my|a) new (?:job|role))").match(rest):
+    if verb in {"start", "join"} and pattern(r"(?:at |as |(?:my|a) (?:new )?(?:job|role))").match(rest):
         return changes.read_event("started", rest, meaning)
     if verb in TALK_VERBS:
         return _despite_the_verb(text, adverbs, verb, rest, meaning)
@@ -231,6 +236,8 @@ def _present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) ->
 
 def _despite_the_verb(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -> list[Finding]:
     """A verb of wanting or thinking still states something lasting in these frames."""
+    if verb == "get" and pattern(r"\w+s (?:from|when|if|in|after) ").match(rest) and not things.is_passing(lexicon.stem(rest.split()[0])):
+        return [Finding(statement(text))]
     if verb == "keep" and not lexicon.is_gerund(rest.split(" ")[0]):
         return [Finding(statement(text))]
     if pattern(r"(?:believe in|get (?:\w+ )?(?:uncomfortable|anxious|bored|nervous) (?:in|with|around|when|\w+ing)) ").match(f"{verb} {rest}"):

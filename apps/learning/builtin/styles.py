@@ -52,7 +52,7 @@ _WAYS: dict[str, dict[str, str]] = {
     "indentation": {"tabs": "tabs", "spaces": "spaces"},
     "currency": {"euros": "euros?|eur", "dollars": "dollars|usd", "sterling": "gbp|sterling"},
     "file format": _each("pdf xlsx csv docx json yaml markdown excel"),
-    "reply language": _each(LANGUAGES, "in "),
+    "reply language": _each(LANGUAGES, "(?:in|to) "),
     "code language": _each(_PROGRAMMING),
 }
 # These ways can differ from one subject to the next: reports as PDF, invoices as CSV.

@@ -59,13 +59,17 @@ TALK_VERBS = word_set("""
     try say ask believe realise realize doubt miss owe expect plan hear notice assume reckon admit
     figure imagine suspect mind care look sound keep deserve regret insist suggest recommend accept
     confirm intend find tell let lose fail click press tap open type paste enter receive end come
-    stand bear put hit win dread suck cry worry panic bring send add repeat check wake leave finish start""")
+    weigh stand bear put hit win dread suck cry worry panic bring send add repeat check wake leave finish start""")
 TROUBLE_VERBS = word_set("""
     keep crash fail show say look seem need hurt ache throw return freeze stop die break leak hang
     sound smell feel want think refuse drop lag flash beep error time display print give make tell
     ask read suck kill drive bug annoy wonder claim insist reckon believe turn restart disconnect
     shut get come go flicker rattle overheat drain timeout""")
 
+# Days that matter for months before and after.
+OCCASIONS = either("""
+    birthday anniversary wedding graduation viva defence defense due_date last_day first_day
+    start_date retirement renewal driving_test final_exam finals move launch""")
 _DAY = either("monday tuesday wednesday thursday friday saturday sunday")
 _SHORT_SPAN = either("second sec minute min hour hr")
 # Ties a statement to the present moment or to one occasion.
@@ -74,7 +78,7 @@ PASSING = pattern(
     rf"|as of now|as we speak|all (?:day|morning|night|week)|for (?:the|a) (?:day|week|weekend|bit)"
     rf"|this (?:morning|afternoon|evening|week|weekend|month|time|once|one|minute|second|{_DAY})"
     rf"|(?:in|for|since) (?:an?|{NUMBER}|a few|like {NUMBER}) {_SHORT_SPAN}s?|for hours|last night"
-    rf"|(?:until|till|til|by) {_DAY}|for once|temporarily|for (?:this|these)\b(?! (?:reason|repo"
+    rf"|currently(?=.*\d(?:%|k\b|\d\d))|(?:left|remaining|to go)$|(?:until|till|til|by) {_DAY}|for once|temporarily|for (?:this|these)\b(?! (?:reason|repo"
     rf"|project|team))|on (?:holiday|vacation|hold)|in this (?:chat|conversation|thread) only)\b"
 )
 HABITUAL = pattern(
@@ -94,7 +98,7 @@ NEGATION = pattern(
 # An object that points into the conversation, and so means nothing later.
 POINTING = pattern(
     r"^(?:(?:with|to|at|on|in|for|about|of) )?(?:it|this|that|these|those|them|him|her|you|your"
-    r"|everything|everyone|everybody|anything$|nothing|all of (?:it|this|them)|both|either|neither"
+    r"|everything$|everything (?:about|right|today)|everyone|everybody|anything$|nothing|all of (?:it|this|them)|both|either|neither"
     r"|here|there|so|how|what|where|one$|option|version \w$|number \w+$|life|people$|myself"
     r"|the (?:first|second|third|last|other|former|latter|same|above|\w+er one|\w+ ones?"
     r"|(?:sound|look) of (?:it|th\w+)|way you|idea$))(?!-)\b"
