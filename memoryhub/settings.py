@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "apps.teams",
     "apps.knowledge",
     "apps.privacy",
+    "apps.learning",
     "apps.dashboard",
 ]
 

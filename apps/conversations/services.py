@@ -59,7 +59,11 @@ def add_messages(
         counts = {"messages": len(new)}
         audit.stored(caller, "message.store", [m.id for m in new], counts=counts, **ids)
         job = jobs.enqueue(
-            "learning.after_turn", workspace_id=caller.workspace_id, thread_id=found.id, **ids
+            "learning.after_turn",
+            workspace_id=caller.workspace_id,
+            thread_id=found.id,
+            positions=[found.length - len(new), found.length],
+            **ids,
         )
     return Turn(found, job, new)
 

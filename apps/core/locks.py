@@ -14,6 +14,17 @@ def lock_until_commit(name: str, *, shared: bool = False) -> None:
 
 
 @contextmanager
+def lock(name: str) -> Iterator[None]:
+    """Wait for the lock, and hold it across transactions."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_number(name)])
+    try:
+        yield
+    finally:
+        _unlock(name)
+
+
+@contextmanager
 def try_lock(name: str) -> Iterator[bool]:
     """Yield whether the lock was free. A process that dies lets go of it at once."""
     with connection.cursor() as cursor:
@@ -23,8 +34,12 @@ def try_lock(name: str) -> Iterator[bool]:
         yield taken
     finally:
         if taken:
-            with suppress(Error), connection.cursor() as cursor:  # a lost connection holds none
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [_number(name)])
+            _unlock(name)
+
+
+def _unlock(name: str) -> None:
+    with suppress(Error), connection.cursor() as cursor:  # a lost connection holds none
+        cursor.execute("SELECT pg_advisory_unlock(%s)", [_number(name)])
 
 
 def _number(name: str) -> int:

@@ -1,0 +1,150 @@
+"""The first pass: index a thread's new messages and learn from them, each exactly once."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from apps.conversations.indexing import indexable
+from apps.conversations.models import Message, Thread
+from apps.core import locks
+from apps.core.errors import NotFound
+from apps.core.models import Job
+from apps.index import services as index
+from apps.learning.pipeline import extractors, readings, turn_jobs
+from apps.learning.pipeline.applying import Applier, Snapshot, snapshot
+from apps.learning.pipeline.extractors import Findings
+from apps.learning.pipeline.outcome import Outcome, Result
+from apps.learning.proposals import Utterance
+from apps.learning.services import usage
+from apps.workspaces.callers import Caller
+from apps.workspaces.selectors import is_paused
+from apps.workspaces.services import lock_subject
+
+_LOADED_AT_ONCE = 1000
+_READ_AT_ONCE = 200
+
+
+def run(job: Job) -> Result:
+    thread = readings.load_thread(job.payload["thread_id"]) if job.payload else None
+    if thread is None:
+        return Outcome(reason="erased").added_to({})
+    with suppress(NotFound):  # erased meanwhile
+        catch_up(thread, turn_jobs.span(job, thread).stop)
+    result = Job.objects.filter(id=job.id).values_list("result", flat=True).first()
+    return result or Outcome(reason="nothing_new").added_to({})
+
+
+def catch_up(thread: Thread, end: int) -> None:
+    """Process the messages before a position. NotFound if the user is erased meanwhile.
+
+    With rules alone, a thread's jobs take turns and the first does the work of all that wait. A
+    model is slow, so nobody waits for it: jobs may overlap, and the first to commit counts.
+    """
+    with_model = usage.may_use_model(thread.subject.agent.workspace)
+    waiting = thread.messages.filter(processed_at=None).order_by("position")
+    if with_model:
+        waiting = waiting.filter(position__lt=end)
+    with nullcontext() if with_model else locks.lock(f"learning:{thread.id}"):
+        while pending := list(waiting[:_LOADED_AT_ONCE]):
+            if pending[0].position >= end:
+                return
+            _Pass(thread, with_model=with_model).process(pending)
+            if pending[-1].position + 1 >= end:
+                return
+
+
+@dataclass(frozen=True)
+class _Read:
+    seen: Snapshot
+    findings: Findings
+
+
+class _Pass:
+    def __init__(self, thread: Thread, *, with_model: bool) -> None:
+        self.thread, self.subject, self.agent = thread, thread.subject, thread.subject.agent
+        self.caller = Caller.system(self.agent.workspace)
+        self.with_model = with_model
+
+    def process(self, pending: Sequence[Message]) -> None:
+        if self.with_model:  # searchable now, however long the model takes and whether it fails
+            prepared = self._prepare(pending)
+            with transaction.atomic():
+                self._lock()
+                self._index(prepared, list(readings.with_lead_in(self.thread, pending)))
+        for start in range(0, len(pending), _READ_AT_ONCE):
+            batch = pending[start : start + _READ_AT_ONCE]
+            prepared = [] if self.with_model else self._prepare(batch)
+            self._commit(batch, prepared, self._read(batch))
+
+    def _prepare(self, messages: Sequence[Message]) -> list[index.Prepared]:
+        return index.prepare(map(indexable, messages), embed=self.agent.semantic_search)
+
+    def _read(self, batch: Sequence[Message]) -> _Read | None:
+        if not any(message.by_owner and not message.confined for message in batch):
+            return None
+        if self._hindrance(paused=self.with_model and is_paused(self.subject)):
+            return None
+        window = readings.with_lead_in(self.thread, batch) if batch[0].position else batch
+        seen = snapshot(self.subject, _utterances(list(window)))
+        extract = extractors.extract if self.with_model else extractors.by_rules
+        return _Read(seen, extract(self.agent, "after_turn", seen.reading))
+
+    @transaction.atomic
+    def _commit(
+        self, batch: Sequence[Message], prepared: list[index.Prepared], read: _Read | None
+    ) -> None:
+        self._lock()
+        window = list(readings.with_lead_in(self.thread, batch))
+        fresh = [message for message in window if message.processed_at is None]
+        if not fresh:
+            return
+        self._index(prepared, fresh)
+        outcome = Outcome(reason=self._hindrance(paused=is_paused(self.subject)))
+        if not outcome.reason and all(message.confined for message in fresh):
+            outcome.reason = "confined"
+        if read:
+            outcome.tokens_used = read.findings.extraction.tokens_used
+        if read and not outcome.reason:
+            self._learn(read, _utterances(window), outcome)
+        Message.objects.filter(id__in=[it.id for it in fresh]).update(processed_at=timezone.now())
+        turn_jobs.settle(self.thread, fresh, outcome, done=True)
+
+    def _learn(self, read: _Read, utterances: list[Utterance], outcome: Outcome) -> None:
+        findings = read.findings
+        if findings.extraction.proposals:
+            applier = Applier(self.caller, self.subject, utterances, read.seen, outcome)
+            if applier.is_stale and findings.extractor == "builtin":  # quick to do again
+                seen = snapshot(self.subject, utterances)
+                findings = extractors.by_rules(self.agent, "after_turn", seen.reading)
+                applier = Applier(self.caller, self.subject, utterances, seen, outcome)
+            applier.apply(findings)
+        outcome.extractor = findings.extractor
+        for passed in findings.extraction.passed:
+            outcome.reject(passed.source_id, passed.reason)
+
+    def _index(self, prepared: list[index.Prepared], messages: Sequence[Message]) -> None:
+        """Words may have been forgotten since they were embedded, so compare before putting."""
+        now = {message.id: message for message in messages if message.processed_at is None}
+        kept = [it for it in prepared if it.item.id in now]
+        same = [it for it in kept if it.item == indexable(now[it.item.id])]
+        changed = {it.item.id for it in kept} - {it.item.id for it in same}
+        index.put(self.subject.id, [*same, *self._prepare([now[id_] for id_ in changed])])
+
+    def _lock(self) -> None:
+        self.subject = self.thread.subject = lock_subject(self.caller, self.subject.id)
+        self.agent = self.subject.agent
+
+    def _hindrance(self, *, paused: bool) -> str:
+        off = "" if self.agent.auto_extract else "auto_extract_off"
+        return readings.hindrance(self.thread, paused=paused) or off
+
+
+def _utterances(window: Sequence[Message]) -> list[Utterance]:
+    return [
+        readings.utterance(message, is_new=message.processed_at is None)
+        for message in window
+        if not message.confined
+    ]

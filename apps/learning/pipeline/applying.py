@@ -1,0 +1,116 @@
+"""Checks proposals and applies those that pass, under the subject's lock."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from apps.core.limits import NAME_CHARS, repaired
+from apps.core.text.dates import resolve_relative_dates
+from apps.core.text.secrets import find_secret
+from apps.learning import catalog
+from apps.learning.checks import Checks, Rejected
+from apps.learning.pipeline import readings
+from apps.learning.pipeline.extractors import Findings
+from apps.learning.pipeline.outcome import Outcome
+from apps.learning.pipeline.timeline import Timeline
+from apps.learning.proposals import Outdate, Proposal, Reading, SaveNote, Utterance
+from apps.memories import wording
+from apps.memories.models import Evidence, Note
+from apps.workspaces.callers import Caller
+from apps.workspaces.models import Subject
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What an extractor is shown, with the versions that its proposals will rest on."""
+
+    reading: Reading
+    versions: dict[UUID, int] = field(default_factory=dict)
+
+
+def snapshot(
+    subject: Subject, utterances: Sequence[Utterance], earlier_requests: Sequence[str] = ()
+) -> Snapshot:
+    notes = readings.notes_of(subject)
+    reading = Reading(
+        utterances=tuple(utterances),
+        notes=readings.shown(subject, notes, utterances),
+        focus=subject.agent.focus_instructions,
+        earlier_requests=tuple(earlier_requests),
+    )
+    return Snapshot(reading, {note.id: note.version for note in notes})
+
+
+class Applier:
+    def __init__(
+        self,
+        caller: Caller,
+        subject: Subject,
+        utterances: Sequence[Utterance],
+        seen: Snapshot,
+        outcome: Outcome,
+    ) -> None:
+        self.caller, self.subject, self.outcome = caller, subject, outcome
+        self.checks = Checks(utterances, sensitive_allowed=subject.agent.sensitive_topics)
+        self.notes = readings.notes_of(subject)
+        self.timeline = Timeline(caller, self.notes, seen.versions)
+        self.is_stale = seen.versions != {note.id: note.version for note in self.notes}
+
+    def apply(self, findings: Findings) -> None:
+        proposals = findings.extraction.proposals
+        for proposal in sorted(proposals, key=lambda it: self.checks.place(it.source_id)):
+            try:
+                self._apply(proposal, by_model=findings.extractor == "model")
+            except Rejected as rejected:
+                self.outcome.reject(proposal.source_id, rejected.reason)
+
+    def draft(
+        self, proposal: SaveNote, *, by_model: bool, in_review: bool = False
+    ) -> tuple[Note, Evidence]:
+        """The unsaved note and its evidence, if the proposal passes every check."""
+        may_be_recovery = in_review and proposal.kind == Note.Kind.RECOVERY
+        source = self.checks.source(
+            proposal.source_id, proposal.quote, may_be_recovery=may_be_recovery
+        )
+        text = resolve_relative_dates(repaired(proposal.text).strip(), source.at)
+        if not text:
+            raise Rejected("malformed")
+        quote = self.checks.quote_to_keep(text, proposal.quote, source)
+        named = [*proposal.replaces, *proposal.conflicts_with, *filter(None, [proposal.repeats])]
+        known = [note.text for note in self.timeline.targets(named)]
+        self.checks.check_support(proposal, source, known, by_model=by_model)
+        origin = Note.Source.REVIEW if in_review else Note.Source.EXTRACTED
+        note = Note(
+            subject=self.subject,
+            text=text,
+            text_digest=wording.digest(text),
+            kind=proposal.kind,
+            scope=Note.Scope.PROJECT if proposal.useful_to_all else Note.Scope.USER,
+            entities=list(filter(None, map(_label, proposal.entities))),
+            slot=_label(proposal.slot).casefold(),
+            value=_label(proposal.value).casefold(),
+            source=Note.Source.REQUESTED if self.checks.was_requested(quote, source) else origin,
+            said_at=source.at,
+            valid_from=min(proposal.valid_from or source.at, source.at),
+        )
+        (note.catalog_objects,) = catalog.objects_in(self.subject.agent, [note])
+        link = "feedback_id" if source.role == "feedback" else "message_id"
+        return note, Evidence(quote=quote, said_at=source.at, **{link: source.id})
+
+    def report(self, source_id: UUID, touched: Sequence[tuple[Note, str]]) -> None:
+        for note, action in touched:
+            self.outcome.add("saved", source_id, note_id=note.id, action=action)
+
+    def _apply(self, proposal: Proposal, *, by_model: bool) -> None:
+        if isinstance(proposal, SaveNote):
+            note, evidence = self.draft(proposal, by_model=by_model)
+            self.report(proposal.source_id, self.timeline.enter(note, evidence, proposal))
+        elif isinstance(proposal, Outdate):
+            source = self.checks.source(proposal.source_id, proposal.quote)
+            ended = self.timeline.end(proposal.note_ids, source.at)
+            self.report(source.id, [(note, "ended") for note in ended])
+
+
+def _label(text: str) -> str:
+    label = repaired(text).strip()[:NAME_CHARS]
+    return "" if find_secret(label) else label

@@ -1,0 +1,96 @@
+"""Turns rows into what an extractor is shown."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db.models import Max, Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from apps.conversations.models import Feedback, Message, Thread
+from apps.core.text.terms import terms
+from apps.learning.proposals import KnownNote, Utterance
+from apps.memories.models import Note
+from apps.workspaces.models import Subject
+
+MOST_NOTES_SHOWN = 200
+_EARLIER_MESSAGES = 20
+
+
+def load_thread(thread_id: str) -> Thread | None:
+    return Thread.objects.select_related("subject__agent__workspace").filter(id=thread_id).first()
+
+
+def hindrance(thread: Thread, *, paused: bool) -> str:
+    """Why nothing may be learned from the thread just now, if anything."""
+    if thread.throwaway:
+        return "throwaway"
+    if not thread.subject.agent.remembers:
+        return "memory_off"
+    return "paused" if paused else ""
+
+
+def with_lead_in(thread: Thread, batch: Sequence[Message]) -> QuerySet[Message]:
+    """The messages as they stand now, after those that led up to them."""
+    span = (max(0, batch[0].position - _EARLIER_MESSAGES), batch[-1].position)
+    return thread.messages.filter(position__range=span).order_by("position")
+
+
+def utterance(message: Message, *, is_new: bool = True) -> Utterance:
+    return Utterance(
+        id=message.id,
+        role=cast(Any, message.role),
+        text=message.content,
+        at=message.at,
+        by_owner=message.by_owner,
+        is_new=is_new,
+        name=message.name,
+        from_mcp=message.from_mcp,
+        tool_failed=message.tool_failed,
+    )
+
+
+def comment(feedback: Feedback) -> Utterance:
+    is_down = feedback.rating == Feedback.Rating.DOWN
+    return Utterance(
+        feedback.id, "feedback", feedback.comment, feedback.created_at, True, thumbs_down=is_down
+    )
+
+
+def notes_of(subject: Subject) -> list[Note]:
+    """Of every status, each with the ids of what it quotes and when it was last quoted."""
+    quoted = Coalesce("evidence__message_id", "evidence__feedback_id")
+    is_traceable = Q(evidence__message__isnull=False) | Q(evidence__feedback__isnull=False)
+    notes = subject.notes.annotate(
+        source_ids=ArrayAgg(quoted, filter=is_traceable, default=[]),
+        last_quoted_at=Max("evidence__said_at"),
+    )
+    return list(notes.order_by("said_at", "id"))
+
+
+def shown(
+    subject: Subject, notes: Sequence[Note], utterances: Sequence[Utterance]
+) -> tuple[KnownNote, ...]:
+    """The notes in force; of very many, those that share most words with what was said."""
+    since = subject.agent.retained_since()
+    current = [it for it in notes if it.status == Note.Status.ACTIVE and it.renewed_at >= since]
+    if len(current) > MOST_NOTES_SHOWN:
+        said = {term for it in utterances if it.is_new and it.by_owner for term in terms(it.text)}
+        current.sort(key=lambda note: len(said.intersection(terms(f"{note.text} {note.slot}"))))
+    return known(current[-MOST_NOTES_SHOWN:])
+
+
+def known(notes: Iterable[Note]) -> tuple[KnownNote, ...]:
+    return tuple(
+        KnownNote(
+            id=note.id,
+            text=note.text,
+            kind=note.kind,
+            said_at=note.said_at,
+            slot=note.slot,
+            value=note.value,
+            entities=tuple(note.entities),
+            source_ids=tuple(getattr(note, "source_ids", ())),
+        )
+        for note in notes
+    )

@@ -1,0 +1,18 @@
+from apps.core.registry import Owner, declare, exempt
+from apps.learning.models import (
+    CatalogObject,
+    Contradiction,
+    CurationRound,
+    CurationRun,
+    CurationStep,
+    Review,
+    TokenUsage,
+)
+
+declare(Contradiction, Owner.SUBJECT, "subject_id", store="contradictions")
+declare(Review, Owner.SUBJECT, "thread__subject_id", store="reviews")
+declare(CurationRun, Owner.SUBJECT, "subject_id", store="curation_runs")
+declare(CurationStep, Owner.SUBJECT, "run__subject_id", store="curation_steps")
+declare(CatalogObject, Owner.AGENT, "agent_id", store="catalog")
+declare(TokenUsage, Owner.WORKSPACE, "workspace_id", store="token_usage")
+exempt(CurationRound, because="It holds the time of the last daily round and nothing else.")

@@ -1,0 +1,197 @@
+from itertools import permutations
+
+import pytest
+
+from apps.conversations.models import Message
+from apps.core import jobs
+from apps.index.models import Entry
+from apps.memories.models import Note
+
+
+def dated(text, day):
+    return {"role": "user", "content": text, "at": f"{day}T12:00:00Z"}
+
+
+def assistant(text):
+    return {"role": "assistant", "content": text}
+
+
+def actions(result):
+    return [entry["action"] for entry in result["saved"]]
+
+
+def test_a_fact_becomes_a_note_that_quotes_the_user(learn, api):
+    result = learn("I live in Oslo. What should I cook?")
+
+    (note,) = api.get("/agents/helper/notes", user="ada").json()["results"]
+    assert "Oslo" in note["text"]
+    assert note["evidence"][0]["quote"] in "I live in Oslo."
+    assert [(it["note_id"], it["action"]) for it in result["saved"]] == [(note["id"], "added")]
+    assert (result["extractor"], result["reason"]) == ("builtin", None)
+
+
+def test_the_assistant_repeating_a_fact_adds_nothing(learn):
+    learn("I like tea.", assistant("You like tea. I like tea too!"))
+
+    note = Note.objects.get()
+    assert (note.confirmations, note.evidence.get().message.role) == (0, "user")
+
+
+def test_a_repeat_confirms(learn):
+    learn("I live in Oslo.")
+
+    assert actions(learn("i live in oslo", thread="t2")) == ["confirmed"]
+    assert Note.objects.get().confirmations == 1
+
+
+EMPLOYERS = [("Acme", "2023-01-10"), ("Globex", "2023-06-10"), ("Initech", "2023-11-10")]
+
+
+@pytest.mark.parametrize("order", list(permutations(EMPLOYERS)))
+def test_what_was_said_later_wins_in_any_order_of_arrival(learn, configure, order):
+    configure(retention_days=None)
+    for employer, day in order:
+        learn(dated(f"I work at {employer}.", day), thread=employer)
+
+    first, second, third = Note.objects.order_by("said_at")
+    assert [it.status for it in (first, second, third)] == ["superseded", "superseded", "active"]
+    assert (first.superseded_by, second.superseded_by) == (second, third)
+    assert (first.valid_until, second.valid_until) == (second.valid_from, third.valid_from)
+    assert "Initech" in third.text
+
+
+def test_a_value_that_returns_gets_a_new_place_in_history(learn, configure, notes):
+    configure(retention_days=None)
+    for city, day in [("Oslo", "2023-01-01"), ("Bergen", "2023-05-01"), ("Oslo", "2023-09-01")]:
+        learn(dated(f"I live in {city}.", day))
+
+    assert notes() == ["Lives in Oslo."]
+    assert notes(status="superseded") == ["Lives in Oslo.", "Lives in Bergen."]
+
+
+def test_a_late_confirmation_outranks_an_older_change(learn, configure, notes):
+    configure(retention_days=None)
+    for city, day in [("Oslo", "2023-01-01"), ("Oslo", "2023-09-01"), ("Bergen", "2023-05-01")]:
+        learn(dated(f"I live in {city}.", day))
+
+    assert notes() == ["Lives in Oslo."]
+
+
+def test_an_additional_role_is_added(learn, notes):
+    learn("I work at Acme.")
+    learn("I also work at the city library.")
+
+    assert len(notes()) == 2
+
+
+def test_a_fact_that_ended_becomes_history(learn, notes):
+    learn("I drive a Golf.")
+
+    assert actions(learn("I sold the Golf.")) == ["ended"]
+    assert notes() == []
+    assert Note.objects.get().valid_until
+
+
+def test_a_message_replaces_a_note_that_was_written_directly(learn, write, notes):
+    write("The user lives in Oslo")
+    learn("I live in Bergen.")
+
+    assert notes() == ["Lives in Bergen."]
+
+
+def test_relative_dates_count_from_the_message(learn, configure, notes):
+    configure(retention_days=None)
+    learn(dated("I adopted a dog named Rex yesterday.", "2023-05-24"))
+
+    assert "2023-05-23" in notes()[0]
+
+
+def test_saying_an_expired_fact_again_renews_it(learn, notes):
+    learn(dated("I live in Oslo.", "2020-01-01"))
+    assert notes() == []
+
+    learn("I live in Oslo.")
+    assert notes() == ["Lives in Oslo."]
+    assert Note.objects.count() == 1
+
+
+def test_a_retired_note_stays_retired_until_the_user_asks(learn, api, notes):
+    note_id = learn("I live in Oslo.")["saved"][0]["note_id"]
+    api.post(f"/agents/helper/notes/{note_id}/retire")
+
+    assert learn("I live in Oslo.")["reason"] == "retired"
+    assert notes() == []
+    learn("Please remember that I live in Oslo.")
+    assert notes() == ["Lives in Oslo."]
+
+
+def test_sensitive_topics_need_the_agents_or_the_users_leave(learn, configure, notes):
+    learn("I am a Catholic. Remember that I live in Oslo.")
+    assert notes() == ["Lives in Oslo."]
+
+    learn("Please remember that I have asthma.", user="bo")
+    assert "asthma" in notes("bo")[0]
+    configure(sensitive_topics=True)
+    learn("I am a Catholic.", user="cy")
+    assert "Catholic" in notes("cy")[0]
+
+
+@pytest.mark.parametrize("reason", ["auto_extract_off", "memory_off", "paused", "throwaway"])
+def test_messages_are_indexed_even_when_nothing_may_be_learned(learn, api, configure, reason):
+    configure(auto_extract=reason != "auto_extract_off", memory_enabled=reason != "memory_off")
+    if reason == "paused":
+        api.post("/agents/helper/pause", user="ada")
+
+    assert learn("I live in Oslo.", throwaway=reason == "throwaway")["reason"] == reason
+    assert not Note.objects.exists()
+    assert Entry.objects.get().confined == (reason != "auto_extract_off")
+
+
+def test_what_was_said_while_paused_is_not_learned_after_resuming(api, send, run_jobs, job):
+    api.post("/agents/helper/pause", user="ada")
+    accepted = send("I live in Oslo.")
+    api.post("/agents/helper/resume", user="ada")
+    run_jobs()
+
+    assert job(accepted)["result"]["reason"] == "confined"
+    assert not Note.objects.exists()
+
+
+def test_a_guests_words_are_not_learned(learn, notes):
+    learn(
+        {"role": "user", "name": "Ada", "content": "I live in Oslo."},
+        {"role": "user", "name": "Bo", "content": "I live in Lima."},
+    )
+
+    assert notes() == ["Lives in Oslo."]
+
+
+def test_each_job_tells_of_its_own_messages_whichever_ran_first(send, job):
+    first, second = send("I live in Oslo."), send("I work at Acme.")
+    jobs.run(second["job"])
+
+    assert [job(it)["status"] for it in (first, second)] == ["done", "done"]
+    texts = [[entry["text"] for entry in job(it)["result"]["saved"]] for it in (first, second)]
+    assert texts == [["Lives in Oslo."], ["Works at Acme."]]
+
+
+def test_a_long_turn_is_read_to_its_end(learn, notes):
+    result = learn("I live in Oslo.", *[assistant(f"Step {n}") for n in range(210)], "I like tea.")
+
+    assert actions(result) == ["added", "added"]
+    assert not Message.objects.filter(processed_at=None).exists()
+
+
+def test_a_message_sent_twice_is_learned_from_once(learn):
+    message = {"role": "user", "content": "I live in Oslo.", "id": "m1"}
+    learn(message)
+
+    assert learn(message)["reason"] == "nothing_new"
+    assert Note.objects.get().confirmations == 0
+
+
+def test_a_turn_with_nothing_to_learn_takes_few_queries(send, django_assert_max_num_queries):
+    accepted = send("What time is it?", "And in Lima?")
+
+    with django_assert_max_num_queries(21):
+        jobs.run(accepted["job"])
