@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "apps.workspaces",
     "apps.conversations",
     "apps.memories",
+    "apps.recall",
     "apps.schemas",
     "apps.teams",
     "apps.knowledge",

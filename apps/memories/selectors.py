@@ -1,4 +1,6 @@
-from django.db.models import Prefetch, QuerySet
+from datetime import datetime
+
+from django.db.models import Prefetch, Q, QuerySet
 
 from apps.memories.models import Evidence, Note, ProjectStatement
 from apps.workspaces import access
@@ -22,6 +24,18 @@ def servable_notes(subject: Subject) -> QuerySet[Note]:
         return Note.objects.none()
     return subject.notes.filter(
         status=Note.Status.ACTIVE, renewed_at__gte=subject.agent.retained_since()
+    )
+
+
+def notes_true_at(subject: Subject, moment: datetime) -> QuerySet[Note]:
+    """As ``servable_notes``, but for a moment in the past, so superseded notes may count."""
+    if not subject.agent.remembers:
+        return Note.objects.none()
+    ended_later = Q(status=Note.Status.SUPERSEDED, merged=False, valid_until__gt=moment)
+    return subject.notes.filter(
+        Q(status=Note.Status.ACTIVE) | ended_later,
+        valid_from__lte=moment,
+        renewed_at__gte=subject.agent.retained_since(),
     )
 
 

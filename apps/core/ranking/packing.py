@@ -1,4 +1,4 @@
-"""Build a shelf straight from texts, for fitting and testing the ranker without a database."""
+"""Build a shelf straight from texts, for what is ranked without being indexed."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,0 +1,50 @@
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.core.errors import Invalid
+from apps.recall import services
+from apps.recall.api import serializers
+from apps.recall.services.search import INDEXED_KINDS, SHARED_KINDS
+from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.callers import Ability
+
+TAG = "Recall"
+
+
+class Context(ApiView):
+    tag = TAG
+
+    @operation(Ability.READ_MEMORY, body=serializers.ContextIn, returns=serializers.ContextOut)
+    def post(self, request: Request, slug: str) -> Response:
+        """Get what the agent should know for this turn"""
+        if self.body["recent_messages"] and "thread" not in self.body:
+            raise Invalid("'recent_messages' needs a 'thread'.", field="thread")
+        who = self.identify()
+        return Response(services.context(self.caller, self.agent, who, **self.body).as_dict())
+
+
+class Search(ApiView):
+    tag = TAG
+
+    @operation(Ability.READ_SHARED, body=serializers.SearchIn, returns=serializers.SearchOut)
+    def post(self, request: Request, slug: str) -> Response:
+        """Search memory
+
+        `user` may be left out when `kinds` names only `passage`, `entry` or `project`.
+        """
+        shared_only = SHARED_KINDS.issuperset(self.body.get("kinds", INDEXED_KINDS))
+        nobody = shared_only and not (self.names_someone() or self.caller.pin)
+        who = None if nobody else self.identify()
+        found = services.search(self.caller, self.agent, who, **self.body)
+        return Response({"results": [item.as_dict() for item in found]})
+
+
+class Citations(ApiView):
+    tag = TAG
+
+    @operation(Ability.READ_MEMORY, body=serializers.CitationsIn, returns=serializers.CitationsOut)
+    def post(self, request: Request, slug: str) -> Response:
+        """Turn the handles in an answer into links, and count their use"""
+        who, origin = self.identify(), request.build_absolute_uri("/")
+        cited = services.cite(self.caller, self.agent, who, base_url=origin, **self.body)
+        return Response(cited.as_dict())

@@ -1,0 +1,86 @@
+"""Share a token budget between sections, so that none starves the others."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from uuid import UUID
+
+from apps.recall import block
+from apps.recall.items import Item
+from apps.recall.tokens import count_tokens, excerpt
+
+SHORTEST_EXCERPT = 20  # tokens; less says nothing
+SHORT_ITEM = 80  # an item this small is served whole or not at all
+# A section is full once this many of its items have failed to fit.
+MISSES = 5
+
+
+@dataclass
+class Section:
+    name: str
+    items: Sequence[Item]  # best first
+    weight: float = 1.0
+    unread: int = 0  # further items that were not even fetched
+    chosen: list[tuple[Item, str]] = field(default_factory=list)  # each with its line
+    used: int = 0
+
+
+class Budget:
+    def __init__(self, query: str) -> None:
+        self._query = query
+        self._taken: set[UUID] = set()
+
+    def fill(self, sections: Sequence[Section], tokens: int) -> int:
+        """Spend up to `tokens`, and return how many were spent.
+
+        Sections are given in order of claim. Each gets a first item in that order; after that, the
+        next item goes to whichever has had least for its weight.
+        """
+        queues = [(each, deque(items)) for each in sections if (items := self._waiting(each))]
+        rivals = sum(len(queue) for _, queue in queues)
+        largest = max(tokens // max(len(queues), min(rivals, 2), 1), SHORT_ITEM)
+        misses = dict.fromkeys((each.name for each in sections), 0)
+        left = tokens
+        while queues := [(s, queue) for s, queue in queues if queue and misses[s.name] < MISSES]:
+            section, queue = min(queues, key=lambda pair: pair[0].used / pair[0].weight)
+            if (item := queue.popleft()).id in self._taken:
+                continue
+            frame = 0 if section.chosen else count_tokens(block.section(section.name, ()))
+            if fitted := self._fit(item, largest, left - frame, insist=not section.chosen):
+                item, line, cost = fitted
+                self._taken.add(item.id)
+                section.chosen.append((item, line))
+                section.used += frame + cost
+                left -= frame + cost
+            else:
+                misses[section.name] += 1
+        return tokens - left
+
+    def omitted(self, section: Section) -> int:
+        return len(self._waiting(section)) + section.unread
+
+    def _waiting(self, section: Section) -> list[Item]:
+        return [item for item in section.items if item.id not in self._taken]
+
+    def _fit(
+        self, item: Item, largest: int, left: int, *, insist: bool
+    ) -> tuple[Item, str, int] | None:
+        """The item, its line and its cost. One that would crowd out others is cut to `largest`;
+        with `insist`, a long one is also cut to what is `left`."""
+        room = min(largest, left)
+        cost = len(item.text) // 4  # enough to know that a huge text cannot fit
+        if cost <= room:
+            line = block.line(item)
+            if (cost := count_tokens(line)) <= room:
+                return item, line, cost
+        if cost <= SHORT_ITEM or (left < largest and not insist):
+            return None
+        allowed = room - count_tokens(block.line(replace(item, text="")))
+        while allowed >= SHORTEST_EXCERPT:
+            text = excerpt(item.text, allowed, self._query if item.score < 1 else "")
+            cut = replace(item, text=text, details={**item.details, "truncated": True})
+            line = block.line(cut)
+            if (cost := count_tokens(line)) <= room:
+                return cut, line, cost
+            allowed = allowed * room // cost - 1  # escaping made it longer
+        return None

@@ -1,0 +1,121 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from apps.recall import block
+from apps.recall.budget import Budget, Section
+from apps.recall.items import Item
+from apps.recall.services.recording import record_recall
+from apps.recall.sources import messages, notes, project
+from apps.recall.sources.base import Inquiry
+from apps.recall.tokens import count_tokens
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent
+
+BUDGET_TOKENS = 2000
+ATTACHMENT_TOKENS = 32_000
+
+# What changes least comes first, so that a prompt cache can reuse the start of the block.
+ORDER = (
+    "project",
+    "team",
+    "profile",
+    "standing",
+    "attachments",
+    "fleet",
+    "notes",
+    "knowledge",
+    "past_messages",
+    "recent_messages",
+)
+# The sections that ignore the query are filled first, up to this share, so they stay the same
+# from turn to turn. They also get whatever the others leave.
+STEADY_SHARE = 0.6
+FRAME_TOKENS = count_tokens(block.OPENING) + count_tokens(block.CLOSING)
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    tokens: int
+    items: list[Item]
+    omitted: dict[str, int]  # for each section, how many items did not fit
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**vars(self), "items": [item.as_dict() for item in self.items]}
+
+
+def context(
+    caller: Caller,
+    agent: Agent,
+    who: Identity | None,
+    query: str = "",
+    *,
+    thread: str = "",
+    budget_tokens: int = BUDGET_TOKENS,
+    attachment_tokens: int = ATTACHMENT_TOKENS,
+    recent_messages: int = 0,
+    explain: bool = False,
+) -> Context:
+    """What an agent should know for a turn. With no `who`, the shared stores alone."""
+    inquiry = Inquiry(caller, agent, who, query, thread, explain=explain)
+    steady = _steady_sections(inquiry, budget_tokens)
+    changing = _changing_sections(inquiry, budget_tokens, recent_messages)
+    budget, left = Budget(inquiry.query), budget_tokens - FRAME_TOKENS
+    left -= budget.fill(steady, min(left, max(int(left * STEADY_SHARE), 100)))
+    left -= budget.fill(changing, left)
+    budget.fill(steady, left)
+
+    sections = sorted([*steady, *changing], key=lambda each: ORDER.index(each.name))
+    text, items = _render(sections, explain)
+    record_recall(inquiry, "recall.context", items)
+    omitted = {each.name: count for each in sections if (count := budget.omitted(each))}
+    return Context(text, count_tokens(text), items, omitted)
+
+
+def _steady_sections(inquiry: Inquiry, tokens: int) -> list[Section]:
+    standing, unread = notes.standing(inquiry, _enough(tokens, typical=22))
+    return [
+        Section("standing", standing, weight=3, unread=unread),
+        Section("project", project.statements(inquiry), weight=2),
+    ]
+
+
+def _changing_sections(inquiry: Inquiry, tokens: int, recent_count: int) -> list[Section]:
+    recent = messages.recent(inquiry, recent_count)
+    recent_ids = {item.id for item in recent}
+    past = messages.search(inquiry, _enough(tokens, typical=45), only_relevant=True)
+    relevant = notes.search(inquiry, _enough(tokens, typical=60), only_relevant=True)
+    return [
+        Section("notes", relevant, weight=3),
+        Section("past_messages", _distinct([m for m in past if m.id not in recent_ids]), weight=3),
+        Section("recent_messages", recent, weight=2),
+    ]
+
+
+def _enough(tokens: int, *, typical: int) -> int:
+    """How many items to fetch for a section, at `typical` tokens of the budget for each."""
+    return min(tokens // typical + 5, 1000)
+
+
+def _distinct(items: Sequence[Item]) -> list[Item]:
+    """Words said twice by one speaker on one day are served once."""
+    first: dict[object, Item] = {}
+    for item in items:
+        first.setdefault((item.label, item.text, item.at.date()), item)
+    return list(first.values())
+
+
+def _render(sections: Sequence[Section], explain: bool) -> tuple[str, list[Item]]:
+    parts, items = [], []
+    for section in sections:
+        if not (chosen := section.chosen):
+            continue
+        if section.name.endswith("_messages"):
+            chosen.sort(key=lambda pair: (pair[0].at, pair[0].details["position"]))
+        parts.append(block.section(section.name, (line for _, line in chosen)))
+        for item, _ in chosen:
+            item.details["section"] = section.name
+            items.append(replace(item, why={"always": 1.0}) if explain and not item.why else item)
+    return block.render(parts), items

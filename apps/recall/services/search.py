@@ -1,0 +1,38 @@
+from collections.abc import Collection
+from datetime import datetime
+
+from apps.recall.items import Item, Kind
+from apps.recall.services.recording import record_recall
+from apps.recall.sources import SOURCES
+from apps.recall.sources.base import Inquiry
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent
+
+INDEXED_KINDS = (Kind.NOTE, Kind.PASSAGE, Kind.MESSAGE)
+SHARED_KINDS = frozenset({Kind.PASSAGE, Kind.ENTRY, Kind.PROJECT})
+
+
+def search(
+    caller: Caller,
+    agent: Agent,
+    who: Identity | None,
+    query: str,
+    *,
+    kinds: Collection[str] = INDEXED_KINDS,
+    limit: int = 10,
+    thread: str = "",
+    as_of: datetime | None = None,
+    explain: bool = False,
+) -> list[Item]:
+    """The best items for a query, weak matches included. With no `who`, the shared stores alone."""
+    inquiry = Inquiry(caller, agent, who, query, thread, as_of, explain)
+    found = [
+        item
+        for kind, source in SOURCES.items()
+        if kind in kinds
+        for item in source.search(inquiry, limit)
+    ]
+    best = sorted(found, key=lambda item: -item.score)[:limit]
+    record_recall(inquiry, "recall.search", best)
+    return best

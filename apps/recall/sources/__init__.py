@@ -1,0 +1,22 @@
+"""One module for each store. The index only proposes: what is served is read from the store."""
+
+from collections.abc import Collection
+from typing import Protocol
+
+from apps.recall.items import Item, Kind
+from apps.recall.sources import messages, notes, project
+from apps.recall.sources.base import Inquiry
+from apps.recall.sources.listed import Listed
+
+
+class Source(Protocol):
+    def search(self, inquiry: Inquiry, limit: int) -> list[Item]: ...
+
+    def cited(self, inquiry: Inquiry, endings: Collection[str]) -> list[Item]: ...
+
+
+SOURCES: dict[Kind, Source] = {
+    Kind.NOTE: notes,
+    Kind.MESSAGE: messages,
+    Kind.PROJECT: Listed(project.statements),
+}

@@ -1,0 +1,82 @@
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Model, QuerySet, TextField
+from django.db.models.functions import Cast, Right
+
+from apps.core import limits
+from apps.index.search import Searcher, Target
+from apps.recall.items import HANDLE_BYTES, Item
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent, Subject
+
+M = TypeVar("M", bound=Model)
+
+# How many more hits than are wanted to look through, when the stores turn the first ones down.
+RESERVE = 120
+
+
+@dataclass
+class Inquiry:
+    """Who is asking about whom. Making one checks that the caller may."""
+
+    caller: Caller
+    agent: Agent
+    who: Identity | None  # None reads the shared stores alone
+    query: str = ""
+    thread: str = ""
+    as_of: datetime | None = None
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        access.check_agent(self.caller, self.agent)
+        self.caller.require(Ability.READ_MEMORY if self.who else Ability.READ_SHARED)
+        self.subject = access.find_subject(self.caller, self.who) if self.who else None
+        used = limits.repaired(self.query[: limits.QUERY_BYTES]).encode()[: limits.QUERY_BYTES]
+        self.query = used.decode(errors="ignore")
+
+    @property
+    def remembered(self) -> Subject | None:
+        """The subject, when there is one and memory is on."""
+        return self.subject if self.agent.remembers else None
+
+    @property
+    def reads_shared(self) -> bool:
+        return self.caller.can(Ability.READ_SHARED)
+
+    @cached_property
+    def thread_id(self) -> UUID | None:
+        if not (self.subject and self.thread) or limits.repaired(self.thread) != self.thread:
+            return None
+        ids = self.subject.threads.filter(name=self.thread).values_list("id", flat=True)
+        return next(iter(ids), None)
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        scopes = [self.agent.id, *([self.subject.id] if self.subject else [])]
+        return Searcher(self.query, scopes, self.agent.semantic_search, self.explain)
+
+    def find(self, target: Target, load: Callable[[Sequence[UUID]], Iterable[Item]]) -> list[Item]:
+        """The best hits that `load` agrees to serve."""
+        hits = self.searcher.find(replace(target, limit=target.limit + RESERVE))
+        found: list[Item] = []
+        first = target.limit + 2
+        for batch in hits[:first], hits[first:]:
+            if batch and len(found) < target.limit:
+                items = {item.id: item for item in load([hit.id for hit in batch])}
+                for hit in batch:
+                    if item := items.get(hit.id):
+                        item.score, item.why = hit.score, hit.why
+                        found.append(item)
+        return found[: target.limit]
+
+
+def with_id_ending(rows: QuerySet[M, Any], endings: Collection[str]) -> QuerySet[M, Any]:
+    ending = Right(Cast("id", TextField()), 2 * HANDLE_BYTES)
+    return rows.alias(ending=ending).filter(ending__in=endings)

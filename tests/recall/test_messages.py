@@ -1,0 +1,82 @@
+"""What past messages may and may not bring back."""
+
+import pytest
+
+from apps.memories import services as memories
+from apps.memories.models import Note
+
+
+def assistant(content):
+    return {"role": "assistant", "content": content}
+
+
+def test_a_superseded_fact_and_its_echo_are_marked(system, talk, learn, ask, context):
+    said, _ = talk("I live in Oslo", assistant("Oslo is lovely in June"))
+    memories.set_status(system, learn(said, "Lives in Oslo"), Note.Status.SUPERSEDED)
+    results = ask("search", query="Oslo")["results"]
+    assert [r["superseded"] for r in results] == [True, True]
+    assert context("Oslo")["text"].count("[superseded") == 2
+
+
+def test_the_source_of_a_reworded_note_is_marked(system, talk, learn, found):
+    memories.edit_note(
+        system, learn(*talk("I live in Oslo"), "Lives in Oslo"), text="Lives in Rome"
+    )
+    assert found("Oslo", kinds=["message"])[0].startswith("[superseded")
+
+
+def test_a_retired_fact_and_its_echoes_return_only_when_reactivated(
+    system, talk, learn, found, context
+):
+    said, _ = talk("I live in Oslo", assistant("The Norwegian capital is lovely"))
+    talk("Any tips for the weekend?", assistant("As you are in Oslo, try the fjord"), thread="t2")
+    fact = memories.retire_note(system, learn(said, "Lives in Oslo"))
+    assert found("Oslo") == ["Any tips for the weekend?"]
+    assert "Oslo" not in context("Oslo", thread="t1", recent_messages=5)["text"]
+    memories.reactivate_note(system, fact)
+    assert len(found("Oslo")) == 5
+
+
+def test_a_merged_note_shares_the_fate_of_its_merge(system, talk, learn, note, found):
+    part = learn(*talk("I live in Oslo"), "Lives in Oslo")
+    merge = Note.objects.get(id=note("Lives in Oslo, Norway")["id"])
+    memories.set_status(system, part, Note.Status.SUPERSEDED, successor=merge, merged=True)
+    assert found("Oslo", kinds=["message"]) == ["I live in Oslo"]
+    memories.retire_note(system, merge)
+    assert found("Oslo") == []
+
+
+def test_tool_output_system_prompts_and_echoed_context_are_not_served(talk, note, context, found):
+    note("Keeps a zebra")
+    block = context("zebra")["text"]
+    talk(
+        {"role": "system", "content": "zebra rules"},
+        {"role": "tool", "content": "zebra data"},
+        block,
+        f"{block}\nIs a zebra fast?",
+    )
+    assert found("zebra", kinds=["message"]) == ["Is a zebra fast?"]
+
+
+@pytest.mark.parametrize("reason", ["throwaway", "paused", "thrown away later", "switch"])
+def test_some_messages_serve_their_own_thread_alone(reason, ask, configure, talk, found):
+    if reason == "paused":
+        ask("pause")
+    talk("I keep a zebra", throwaway=reason == "throwaway")
+    if reason == "paused":
+        ask("resume")
+    if reason == "thrown away later":
+        ask("messages", thread="t1", throwaway=True, messages=[assistant("")])
+    configure(search_past_threads=reason != "switch")
+    assert found("zebra") == found("zebra", thread="t2") == []
+    assert found("zebra", thread="t1") == ["I keep a zebra"]
+
+
+def test_sensitive_sentences_are_withheld_unless_allowed(configure, talk, found):
+    text = "I was diagnosed with diabetes. My router keeps rebooting."
+    talk(text)
+    assert found("router") == ["[withheld] My router keeps rebooting."]
+    assert found("diabetes") == []
+    assert found("diabetes", thread="t1") == [text]
+    configure(sensitive_topics=True)
+    assert found("diabetes") == [text]

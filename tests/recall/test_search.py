@@ -1,0 +1,124 @@
+from datetime import timedelta
+from uuid import uuid4
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from apps.audit.models import Entry
+from apps.index import services as index
+from apps.memories import services as memories
+from apps.memories.models import Note
+from apps.recall import services
+from apps.workspaces.callers import Caller
+
+
+def test_kinds_are_merged_best_first_and_cut_at_the_limit(ask, note, talk):
+    note("Has a dog called Rex")
+    note("Works at a bank")
+    talk({"role": "user", "content": "My dog chewed the sofa", "id": "m1"}, "It is raining")
+    results = ask("search", query="dog", limit=3)["results"]
+    assert {(r["kind"], r.get("message_id")) for r in results[:2]} == {
+        ("note", None),
+        ("message", "m1"),
+    }
+    assert len(results) == 3
+    assert [r["score"] for r in results] == sorted((r["score"] for r in results), reverse=True)
+
+
+def test_explain_names_the_signals(ask, note):
+    note("Has a dog called Rex")
+    [result] = ask("search", query="dog", explain=True)["results"]
+    assert {"relevance", "keywords", "meaning"} <= set(result["explain"])
+
+
+@pytest.mark.parametrize(
+    ("query", "text"), [("汇率", "我每天都关注美元汇率的变化"), ("err-4012", "Saw ERR-4012 twice")]
+)
+def test_keywords_serve_with_semantic_search_off(configure, note, found, context, query, text):
+    configure(semantic_search=False)
+    for each in (text, "他喜欢在周末爬山", "Likes green tea"):
+        note(each)
+    assert found(query) == [text]
+    assert text in context(query)["text"]
+
+
+def test_other_users_do_not_change_the_results(ask, note):
+    for n in range(30):
+        note(f"Keeps plant number {n} in the {('kitchen', 'hall', 'study')[n % 3]}")
+    alone = ask("search", query="kitchen plant")
+    note("Keeps a plant in the kitchen", user="bob")
+    crowd = [
+        index.Indexable(uuid4(), "note", f"kitchen plant {n}", timezone.now()) for n in range(500)
+    ]
+    index.put(uuid4(), index.prepare(crowd, embed=False))
+    assert ask("search", query="kitchen plant") == alone
+
+
+def test_as_of_finds_each_employer_in_turn(system, configure, talk, learn, found):
+    configure(retention_days=None)
+    notes = []
+    for year, firm in (2020, "Acme"), (2022, "Bolt"), (2024, "Core"):
+        said = {"role": "user", "content": f"I work at {firm}", "at": f"{year}-01-01T12:00:00Z"}
+        notes.append(learn(*talk(said), f"Works at {firm}"))
+        for old in notes[-2:-1]:
+            ending = {"successor": notes[-1], "valid_until": notes[-1].valid_from}
+            memories.set_status(system, old, Note.Status.SUPERSEDED, **ending)
+    assert found("employer", kinds=["note"]) == ["Works at Core"]
+    assert found("employer", kinds=["note"], as_of="2019-06-01") == []
+    assert found("employer", kinds=["note"], as_of="2021-06-01T00:00:00Z") == ["Works at Acme"]
+    assert found("employer", kinds=["note"], as_of="2022-01-01") == ["Works at Bolt"]
+    assert len(found("work", kinds=["message"], as_of="2021-06-01")) == 1
+
+
+def test_the_store_overrules_a_stale_index(note, found):
+    for n in range(15):
+        note(f"Likes tea number {n}")
+    note("Grows roses")
+    Note.objects.filter(text__contains="tea").update(status=Note.Status.RETIRED)
+    assert found("tea", limit=1) == ["Grows roses"]
+
+
+def test_expired_memory_is_not_served(note, talk, found):
+    note("Likes green tea")
+    talk("I drink tea daily")
+    with time_machine.travel(timezone.now() + timedelta(days=90, seconds=1)):
+        assert found("tea") == []
+
+
+def test_only_shared_stores_need_no_user(api, agent):
+    api.post("/project-context", text="Releases ship on Tuesdays")
+    assert api.post("/agents/helper/search", query="releases").status_code == 400
+    shared = api.post("/agents/helper/search", query="releases", kinds=["project"]).json()
+    assert [r["text"] for r in shared["results"]] == ["Releases ship on Tuesdays"]
+
+
+def test_an_agent_counts_as_use_and_a_member_does_not(note, found, member, agent, ada):
+    note("Likes green tea")
+    assert services.search(Caller.for_member(member("owner")), agent, ada, "tea")
+    assert Note.objects.get().recall_count == 0
+    found("tea")
+    stored = Note.objects.get()
+    assert stored.recall_count == 1
+    logged = Entry.objects.filter(event="recall.search")
+    assert [entry.object_ids for entry in logged] == [[stored.id]] * 2
+
+
+@pytest.mark.parametrize(
+    "query", ["\x00\ud800", "the", "?", "tea " * 100_000, "on 0001-01-01"], ids=range(5)
+)
+def test_odd_queries_are_answered(note, talk, ask, query):
+    note("Likes green tea")
+    talk("I drink tea daily")
+    assert "results" in ask("search", query=query)
+    assert "text" in ask("context", query=query)
+
+
+def test_query_counts(key_api, note, talk, django_assert_num_queries):
+    note("Likes green tea")
+    talk("I drink tea daily")
+    api = key_api()
+    body = {"user": "ada", "query": "tea", "kinds": ["message"]}
+    api.post("/agents/helper/search", **body)
+    with django_assert_num_queries(5):  # key, subject, index stamps, messages, audit
+        api.post("/agents/helper/search", **body)
