@@ -16,8 +16,6 @@ from tests.support.server import answers, free_port, wait_until
 
 DEBIAN_INITDB = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
 INITDB = shutil.which("initdb") or DEBIAN_INITDB
-    Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
-)
 PASSWORD = "p@ss 'word/+%"
 
 pytestmark = pytest.mark.skipif(
