@@ -37,15 +37,20 @@ _INTRODUCES_PASTE = re.compile(
     r"\b(?:translate|proof-?read|summari[sz]e|rewrite|reword|rephrase|paraphrase|shorten|polish|"
     r"tl;?dr|pasted?|pasting|forwarded|forwarding|copied|wrote|writes|says|said|reads|texted|"
     r"sent (?:me|us|this)|(?:got|received|found|saw) this|how (?:do|would) (?:i|you) say|"
-    r"(?:fix|check|edit|improve|correct|tidy|clean up|review|make|reply to|respond to|answer) "
+    r"(?:fix|check|edit|improve|correct|tidy|clean up|review|reply to|respond to|answer) "
     r"(?:this|these|the following|the (?:grammar|spelling|typos|tone))|"
+    r"make (?:this|it) (?:sound|more|less|\w{2,12}er)|"
     rf"(?:this|the following|here(?:['’]?s| is) (?:an?|the|his|her|their))(?: \w{{1,20}}){{0,2}} "
     rf"(?:{_WRITINGS})|(?:{_WRITINGS}) (?:from|below))\b"
     r"(?:[^:\n.!?]{0,80}+[.!?]?(?::(?!//|\d)|(?=\r?\n\r?\n)))",
     re.I,
 )
-_OWN_REPORT = re.compile(r"\b(?:i|i['’]ve|we) (?:\w{1,10} )?$", re.I)
-_REPORTING = re.compile(r"said|says|wrote", re.I)
+# "Like I said: no emoji", "remember this note: …" and rules about future work introduce no paste.
+_OWN_STATEMENT = re.compile(
+    r"\b(?:i|i['’]ve|we) (?:\w{1,10} )?(?:said|wrote)\b|\bremember this\b"
+    r"|\b(?:when(?:ever)? you|always|never|from now on)\b",
+    re.I,
+)
 _POINTS_AT_TEXT = re.compile(r"\b(?:this|these|following|below|here)\b", re.I)
 _VISIBLE = re.compile(r"\S")
 _AFTERWORD = re.compile(r"\n\r?\n(?=(?:btw|by the way|also|anyway|for context|fyi)\b)", re.I)
@@ -65,8 +70,9 @@ _REMEMBER = re.compile(
     r"(?! (?:when|what|how|where|who|why|if|whether|the time|that time|anything|me\?))"
     r"|(?:don['’]?t|do not|never) forget\b|(?:keep|bear) (?:this |that |it )?in mind"
     r"|(?:make|take) (?:a )?note\b|note (?:that|this|down|for)\b|for (?:future|later) reference"
-    r"|for (?:the future|next time)\b|(?:save|store|keep) (?:this|that|it) (?:for (?:later|next|the)"
-    r"|about me|on file)|(?:save|store|add|commit|put) .{1,60}? (?:to|in) (?:your )?memory)"
+    r"|for (?:the future|next time)\b|(?:save|store|keep) (?:this|that|it) "
+    r"(?:for (?:later|next|the)|about me|on file)"
+    r"|(?:save|store|add|commit|put) .{1,60}? (?:to|in) (?:your )?memory)"
     r"|\b(?:recuerda que|merk dir|merke dir|souviens-toi|retiens que|lembre-se|ricorda che|запомни)"
     r"|(?<![没不])记住|記住|覚えておいて|기억해 ?줘",
     re.I,
@@ -79,7 +85,9 @@ _FORGET = re.compile(
     rf"|(?:delete|erase|remove|wipe|drop|clear|scrub) (?:.{{1,100}}? from {_MEMORY}"
     r"|(?:what|everything|anything|all) (?:i|you)\b|(?:the|that|your|any) (?:memory|note|fact)s? "
     r"(?:about|that|of|on)\b)|stop (?:remembering|storing)\b"
-    r"|(?:don['’]?t|do not) (?:remember|store|save|keep) (?:that|this|what i|my)\b"
+    r"|(?:don['’]?t|do not) (?:remember|store|save|keep) "
+    r"(?:that|this|what i (?:just )?(?:said|told))\b"
+    r"|(?:don['’]?t|do not) (?:store|save|keep) my\b"
     r"|i (?:don['’]?t|do not) want you to (?:remember|store|keep|know)\b)"
     r"|^(?:bitte |por favor,? )?(?:olvida|vergiss|oublie|esqueça|dimentica|забудь)\b(?!.{0,9}nicht)"
     r"|(?:^|请)(?:忘记|忘掉)|忘れて(?:ください)?[。！]?$",
@@ -112,12 +120,18 @@ _DOUBT = re.compile(
     r"hypothetical\w*|role-?play\w*|example|e\.g|kidding|joking|joke|jk|lol|haha|never ?mind|wait|"
     r"except|apart from|other than|but keep|only|not (?:yet|now|really)|scratch that|cancel|"
     r"(?:don['’]?t|do not) (?:do|actually|really|forget|delete|erase)|say|says|said|saying|type|"
-    r"typed|wrote|write|told (?!you)\w+|asked|phrase|command|button|song|lyrics?|poem|title|"
+    r"typed|texted|wrote|write|told (?!you)\w+|asked|phrase|command|button|song|lyrics?|poem|title|"
     r"translat\w+|means?(?! it)|happens?|tomorrow|later|maybe|might)\b",
     re.I,
 )
+_NAMES_THE_PERSON = re.compile(r"\b(?:about|on|of) me\b|told you|memor|personal|forget every", re.I)
+_LEAVING = re.compile(
+    r"\b(?:leaving|done here|(?:good)?bye|privacy|gdpr|account|remembered|mean it|seriously)\b",
+    re.I,
+)
+_ASIDE = re.compile(r"(?:\W|hi|hello|hey|okay|ok|yes|please|thanks|thank you|actually)*+", re.I)
 _CLAUSE_BREAK = re.compile(r"[,;] (?:so |and )?| so | [-–—] ")
-_NEGATION = re.compile(r"\b(?:don['’]?t|do not|never|not)\W*$|\b(?:not|never) to\b", re.I)
+_NEGATION = re.compile(r"\b(?:don['’]?t|do not|never|not|ever)\W*$|\b(?:not|never) to\b", re.I)
 _LONGEST_ERASURE_REQUEST = 600  # characters; in a longer text it is more likely a paste
 
 
@@ -156,8 +170,18 @@ def asks_to_forget_everything(text: str) -> bool:
             if _EVERYTHING.fullmatch(sentence, start):
                 before = " ".join([*sentences[:index], sentence[:start]]).strip()
                 rest = " ".join([before, *sentences[index + 1 :]])
-                return not (_DOUBT.search(rest) or _NEGATION.search(before) or before[-1:] == ":")
+                is_governed = _NEGATION.search(before) or before.endswith(":")
+                return not is_governed and _leaves_no_doubt(sentence[start:], rest)
     return False
+
+
+def _leaves_no_doubt(request: str, rest: str) -> bool:
+    if _DOUBT.search(rest) or re.search(r'[?"“”«»]', rest):
+        return False
+    # "Delete all my data" may be about a spreadsheet, and "forget me" a line of a song.
+    return bool(
+        _NAMES_THE_PERSON.search(request) or _LEAVING.search(rest) or _ASIDE.fullmatch(rest)
+    )
 
 
 def _sentences(text: str) -> list[str]:
@@ -171,9 +195,9 @@ def _requests(request: re.Pattern[str], sentence: str) -> bool:
     lead = sentence[: found.start()]
     if _NEGATION.search(lead) or re.match(r"(?:what )?if\b|suppose|imagine", lead, re.I):
         return False
-    if found[0].lstrip().lower().startswith(("and ", "but ")) and re.match(r"i |we ", lead, re.I):
-        # "I always park and forget where" is about the writer; "and please forget" is not.
-        return _ASKS_POLITELY.search(found[0]) is not None
+    is_joined = found[0].lstrip().lower().startswith(("and ", "but "))
+    if is_joined and lead and request is _FORGET and not _ASKS_POLITELY.search(sentence):
+        return False  # "I park the car and forget where"
     return not sentence.endswith("?") or _ASKS_POLITELY.search(sentence) is not None
 
 
@@ -186,14 +210,13 @@ def _pastes(text: str) -> Iterator[tuple[int, int]]:
     position = 0
     while lead := _INTRODUCES_PASTE.search(text, position):
         position = start = lead.end()
-        if _REPORTING.match(lead[0]) and _OWN_REPORT.search(
-            text[max(0, lead.start() - 20) : lead.start()]
-        ):
-            continue  # "like I said: no emoji"
+        sentence = re.split(r"[.!?\n]", text[max(0, lead.start() - 30) : lead.start()])[-1]
+        if _OWN_STATEMENT.search(sentence + lead[0]):
+            continue
         if not lead[0].endswith(":") and not _POINTS_AT_TEXT.search(lead[0]):
             continue
         body = _VISIBLE.search(text, start)
-        if not body or " " * 8 in text[start : body.start()]:
+        if not body or " " * 3 in text[start : body.start()].rstrip(" "):
             continue  # the paste was a block, which is blank by now
         if quoted := _QUOTATION.match(text, body.start()):
             position = quoted.end()
@@ -221,6 +244,8 @@ def _quotations(text: str) -> Iterator[tuple[int, int]]:
         lead = text[max(0, quoted.start() - 40) : quoted.start()]
         if re.search(r"\bremember(?: this| that)?:? $", lead, re.I):
             continue
+        if quoted[0] == whole and whole[0] != "`":
+            continue  # a message that is all in quote marks credits nobody else
         is_name = len(quoted[0].split()) <= _LONGEST_NAME and len(quoted[0]) <= 60
-        if not is_name or _SPEAKS.search(quoted[0]) or quoted[0] == whole:
+        if not is_name or _SPEAKS.search(quoted[0]):
             yield quoted.span()

@@ -45,7 +45,8 @@ _RELATIVE = re.compile(
         (?:earlier\ |later\ )?(?P<named>{"|".join(map(re.escape, _NAMED_DAYS))})
             (?:\ (?:morning|afternoon|evening|night))?
       | (?:earlier\ |later\ )?(?P<direction>this\ past|this\ coming|last|this|next)
-            \ (?P<period>weekend|week|month|year|{_MONTH}|{"|".join(_WEEKDAYS)})(?!\ of\b|,?\ \d{{4}})
+            \ (?P<period>weekend|week|month|year|{_MONTH}|{"|".join(_WEEKDAYS)})
+            (?!\ of\b|,?\ \d{{4}})
       | (?P<ahead>in\ )?(?P<roughly>(?:about|around|roughly|almost|nearly|over)\ )?
             {_AMOUNT.replace(" ", "[ ]")}
             (?:\ (?P<ago>ago|back(?!\ to))|\ (?P<hence>from\ (?:now|today|tomorrow))|['’]?\ time)?

@@ -8,12 +8,12 @@ from uuid import UUID
 
 from apps.core.text.dates import resolve_relative_dates
 from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import terms
+from apps.core.text.terms import terms, words
 
 from ..proposals import Forget, NoteKind, Outdate, Passed, Proposal, SaveNote, SetField, Utterance
 from ..speech import asks_to_forget, asks_to_remember
 from .excerpts import Excerpt
-from .fidelity import invented_details, main_script
+from .fidelity import is_grounded, main_script
 from .field_values import typed_value
 from .shapes import Json, items_in, text_in, texts_in
 
@@ -22,6 +22,8 @@ _LONGEST_NOTE = 1000
 _LONGEST_QUOTE = 4000
 _LONGEST_LABEL = 100
 _ALIKE = {"'": "['’‘]", "’": "['’‘]", '"': '["“”]', "“": '["“”]', "”": '["“”]', " ": r"\s{1,7}"}
+_SHORT_ANSWER = 3  # words
+_REFERS_BACK = re.compile(r"\b(?:yes|yeah|yep|that|it|this|those|exactly|worked)\b", re.I)
 _ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 
 
@@ -115,9 +117,10 @@ def _check_support(text: str, item: _Item) -> None:
     if main_script(text) not in {main_script(item.quote), main_script(item.source.text)}:
         raise _Dropped("language_changed")
     known = [note.text for note in item.excerpt.notes.values()]
-    if invented_details(_ISO_DATE.sub("", text), shown + known):
-        raise _Dropped("unsupported")
-    if not set(terms(text)) & set(terms(" ".join(shown))):
+    # A bare "yes" or "that fixed it" takes its meaning from the lines before it.
+    leans_back = len(words(item.quote)) <= _SHORT_ANSWER or _REFERS_BACK.search(item.quote)
+    is_about_source = leans_back or set(terms(text)) & set(terms(item.source.text))
+    if not (is_about_source and is_grounded(_ISO_DATE.sub("", text), shown + known)):
         raise _Dropped("unsupported")
 
 
@@ -156,9 +159,14 @@ def _forget(item: _Item) -> Forget:
     fields = tuple(f.name for f in item.excerpt.reading.fields if f.name in names)
     about = item.label("about")
     about = about if set(terms(about)) <= set(terms(item.source.text)) else ""
-    if not (item.known_ids() or fields or about):
+    note_ids = item.known_ids()
+    if len(note_ids) > 1:  # a weak model lists every note it was shown
+        said = set(terms(" ".join(line.shown for line in item.excerpt.lines.values())))
+        related = {n.id for n in item.excerpt.notes.values() if said & set(terms(n.text))}
+        note_ids = tuple(note_id for note_id in note_ids if note_id in related)
+    if not (note_ids or fields or about):
         raise _Dropped("unknown_note")
-    return Forget(item.source.id, item.quote, item.known_ids(), fields, about)
+    return Forget(item.source.id, item.quote, note_ids, fields, about)
 
 
 _BUILDERS: dict[str, Callable[[_Item], Proposal]] = {

@@ -11,6 +11,7 @@ from apps.core.text.terms import stem, terms, words
 _MERGE_COVERAGE = 0.75
 _COMPRESSION_COVERAGE = 0.5
 _MOST_NEW_WORDS = 0.4
+_LEAST_GROUNDING = 1 / 3
 _NUMBER = re.compile(r"\d+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -22,11 +23,13 @@ _NEGATION = re.compile(
 # Ways of saying that something holds of a person, which a rewording may swap freely.
 _FRAMING = frozenset(
     terms(
-        "user person like love enjoy prefer favourite favorite want live based reside work employed "
-        "own use called named currently really usually dislike hate avoid"
+        "user person like love enjoy prefer favourite favorite want live based reside work "
+        "employed owns use called named currently really usually dislike hate avoid"
     )
 ) | set("用户我他她的是了很也和在有喜欢")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_DIGITS_OF = {stem(word): str(number) for number, word in enumerate(_NUMBER_WORDS)}
+_CLAUSE_BREAK = re.compile(r"[.;] |[。；，]| but ")
 _EAST_ASIAN = ("CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA")
 
 
@@ -41,24 +44,32 @@ def infidelity(text: str, sources: Sequence[str], *, compressed: bool = False) -
     kept, original = _content(text), _content(" ".join(sources))
     if _changes_language(text, sources):
         return "language_changed"
-    is_negated = _NEGATION.search(text) is not None
-    was_negated = any(map(_NEGATION.search, sources))
+    affirmed, denied = _polarities([text])
+    was_affirmed, was_denied = _polarities(sources)
     adds_too_much = len(kept - original) > len(kept) * _MOST_NEW_WORDS
-    if invented_details(text, sources) or adds_too_much or is_negated > was_negated:
+    if _invents_details(text, sources) or adds_too_much or (denied and not was_denied):
         return "fact_invented"
     needed = _COMPRESSION_COVERAGE if compressed else _MERGE_COVERAGE
     for source in sources:
         content = _content(source)
-        if invented_details(source, [text]) or len(content & kept) < len(content) * needed:
+        if _invents_details(source, [text]) or len(content & kept) < len(content) * needed:
             return "fact_lost"
-    return "fact_lost" if was_negated > is_negated else None
+    is_reversed = (was_denied - denied) & affirmed or (was_affirmed - affirmed) & denied
+    return "fact_lost" if is_reversed or (was_denied and not denied) else None
 
 
-def invented_details(text: str, sources: Sequence[str]) -> bool:
+def is_grounded(text: str, sources: Sequence[str]) -> bool:
+    """Whether a statement is drawn from the sources, allowing for a model's own phrasing."""
+    content, said = _content(text), _content(" ".join(sources))
+    is_familiar = len(content & said) >= len(content) * _LEAST_GROUNDING
+    return is_familiar and not _invents_details(text, sources)
+
+
+def _invents_details(text: str, sources: Sequence[str]) -> bool:
     """Whether the text has a number or a name that none of the sources has."""
     said = " ".join(sources)
     vocabulary = {stem(word) for word in words(said)} | _FRAMING
-    spelled = {str(n) for n, word in enumerate(_NUMBER_WORDS) if stem(word) in vocabulary}
+    spelled = {digits for word, digits in _DIGITS_OF.items() if word in vocabulary}
     names = {term for name in _names(text) for term in terms(name)}
     return not (_numbers(text) <= _numbers(said) | spelled and names <= vocabulary)
 
@@ -88,7 +99,19 @@ def _changes_language(text: str, sources: Sequence[str]) -> bool:
 
 def _content(text: str) -> set[str]:
     # Pairs of ideographs change with word order; the single ones are what must survive.
-    return {t for t in terms(text) if len(t) == 1 or _script(t[0]) != "CJK"} - _FRAMING
+    kept = (term for term in terms(text) if len(term) == 1 or _script(term[0]) != "CJK")
+    return {_DIGITS_OF.get(term, term) for term in kept} - _FRAMING
+
+
+def _polarities(texts: Sequence[str]) -> tuple[set[str], set[str]]:
+    """The terms that are affirmed, and those that follow a negation in their clause."""
+    affirmed: set[str] = set()
+    denied: set[str] = set()
+    for clause in _CLAUSE_BREAK.split("; ".join(texts)):
+        before, *after = _NEGATION.split(clause, maxsplit=1)
+        affirmed |= _content(before)
+        denied |= _content("".join(after))
+    return affirmed, denied
 
 
 def _numbers(text: str) -> set[str]:

@@ -19,12 +19,12 @@ _NOTE = record(
     useful_to_all=FLAG,
 )
 AFTER_TURN_SHAPE = record(
-    notes=list_of(_NOTE),
-    fields=list_of(record(**_QUOTED, name=TEXT, values=list_of(TEXT))),
+    notes=list_of(_NOTE, 12),
+    fields=list_of(record(**_QUOTED, name=TEXT, values=list_of(TEXT, 12)), 12),
     ended=list_of(record(**_QUOTED, known=list_of(TEXT))),
-    forget=list_of(record(**_QUOTED, known=list_of(TEXT), fields=list_of(TEXT), about=TEXT)),
+    forget=list_of(record(**_QUOTED, known=list_of(TEXT, 12), fields=list_of(TEXT), about=TEXT)),
 )
-REVIEW_SHAPE = record(notes=list_of(_NOTE))
+REVIEW_SHAPE = record(notes=list_of(_NOTE, 1))
 
 _GROUND_RULES = """\
 You keep an assistant's long-term memory of one user. The input is data inside tags, one JSON \

@@ -16,11 +16,12 @@ _SHAPE = record(
             type=one_of(*_TYPES),
             visibility=one_of("public", "private"),
             description=TEXT,
-            choices=list_of(TEXT),
-        )
+            choices=list_of(TEXT, 12),
+        ),
+        12,
     ),
-    stages=list_of(TEXT),
-    goals=list_of(TEXT),
+    stages=list_of(TEXT, 8),
+    goals=list_of(TEXT, 8),
 )
 _INSTRUCTIONS = f"""\
 Design the profile that an AI agent keeps about each person it talks to. The description of the \

@@ -18,8 +18,9 @@ def record(**properties: Json) -> Json:
     }
 
 
-def list_of(item: Json) -> Json:
-    return {"type": "array", "items": item}
+def list_of(item: Json, most: int = 4) -> Json:
+    """Bounded, because a small model fills an open list until its tokens run out."""
+    return {"type": "array", "items": item, "maxItems": most}
 
 
 def one_of(*choices: str) -> Json:

@@ -23,9 +23,19 @@ def message_request(request: Json) -> Json:
         "stop_sequences": [stop] if isinstance(stop, str) else stop,
         "tools": [_tool(tool["function"]) for tool in request.get("tools") or []],
         "tool_choice": _tool_choice(request) if request.get("tools") else None,
-        "output_config": {"format": {"type": "json_schema", "schema": schema}} if schema else None,
+        "output_config": schema
+        and {"format": {"type": "json_schema", "schema": _accepted(schema)}},
     }
     return {name: value for name, value in body.items() if value not in (None, [])}
+
+
+def _accepted(schema: Json) -> Json:
+    """The schema without `maxItems`, which Anthropic's structured outputs do not take."""
+    return {
+        name: _accepted(value) if isinstance(value, dict) else value
+        for name, value in schema.items()
+        if not (name == "maxItems" and isinstance(value, int))
+    }
 
 
 def _turns(messages: list[Json]) -> list[Json]:

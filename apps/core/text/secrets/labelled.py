@@ -101,7 +101,8 @@ _RULES = (
     _Rule(Kind.PIN, r"pin(?= to \d{4})(?<=(?:my|he|ur) pin)", _SHORT_CODE),
     _Rule(
         Kind.CARD,
-        r"(?<!loyalty )(?<!library )(?<!gift )card|visa|mastercard|amex|cc|tarjeta|kreditkarte|卡号",
+        r"(?<!loyalty )(?<!library )(?<!gift )card|visa|mastercard|amex|cc|tarjeta|kreditkarte|"
+        r"卡号",
         r"\d(?:[ -]?\d){12,18}",
     ),
     _Rule(
@@ -113,7 +114,8 @@ _RULES = (
         Kind.BANK_ACCOUNT,
         r"(?:bank|checking|savings|current|chequing) (?:account|acct|details)|"
         r"(?<!customer )(?<!aws )(?<!loyalty )(?:account|acct|acc|a/c)[ _]?(?:number|num|no|#)|"
-        r"routing|sort[ _-]?code|aba|bsb|clabe|kontonummer|n[uú]mero de cuenta|银行账[号户]|口座番号",
+        r"routing|sort[ _-]?code|aba|bsb|clabe|kontonummer|n[uú]mero de cuenta|"
+        r"银行账[号户]|口座番号",
         _NUMBER,
         _is_not_a_date,
     ),
@@ -129,7 +131,8 @@ _RULES = (
         r"(?:id|identity|pan) card|(?:tax|taxpayer|government|citizen|resident) (?:id|file number)|"
         r"(?-i:SIN|TIN|NIE|PAN|NI|PPS)|itin|tfn|aadhaa?r|dni|nif|cpf|curp|bsn|pesel|nric|ppsn|"
         r"personnummer|steuer-?id|personalausweis(?:nummer)?|codice fiscale|s[ée]curit[ée] sociale|"
-        r"pasaporte|身份证号?码?|护照号?码?|マイナンバー|паспорт|снилс",
+        r"pasaporte|身份证号?码?|"
+        r"护照号?码?|マイナンバー|паспорт|снилс",
         _ID,
         _is_not_a_date,
     ),

@@ -11,7 +11,8 @@ _HINT = re.compile(
 )
 _LABEL = re.compile(
     rf"(?:{LABEL_START}|(?=password))(?:pass[ _-]?(?:word|phrase|code)|passw(?:or)?d|passwort|pwd?|"
-    r"p/w|pass(?=[\"']? ?[:=])|(?:wi-?fi|admin|root|login|db) (?:pass|key|code)|contraseña|senha|"
+    r"p/w|(?<!first )(?<!second )(?<!final )(?<!next )(?<!ing )pass(?=[\"']? ?[:=])|"
+    r"(?:wi-?fi|admin|root|login|db) (?:pass|key|code)|contraseña|senha|"
     r"mot de passe|kennwort|wachtwoord|hasło|пароль|密[码碼]|パスワード|비밀번호)(?![a-z])",
     re.I,
 )
@@ -25,21 +26,27 @@ _WHOSE = r"(?: (?:for|to|on|of|at|in|i|we|für|de|del|da|do|от)(?: [\w'’.@/-
 _ASIDE = r"(?: ?\([^()\n\x1f]{1,40}\))?"
 _STATED = re.compile(rf"{_WHOSE}{_ASIDE}{_VERB}[ \t\r\n]{{0,4}}", re.I)
 _ASSIGNED = re.compile(
-    rf"(?:[\"'*\]]{{0,2}}|{_WHOSE}){_ASIDE} {{0,4}}(?::=|=>|->|[:=])\*{{0,2}}[ \t]{{0,8}}", re.I
+    rf"(?:[\\\"'*\]]{{0,4}}|{_WHOSE}){_ASIDE} {{0,4}}(?::=|=>|->|[:=])\*{{0,2}}[ \t]{{0,8}}", re.I
 )
 _CHANGED = re.compile(r"\b(?:chang|set|reset|updat|switch)\w{0,4}(?: \S{1,20}){0,3} $", re.I)
 _TO = re.compile(rf"{_WHOSE} to ", re.I)
-_ADJACENT = re.compile(r"[ \t]{1,4}(?:[-–—] )?|:?[ \t]{0,4}[\r\n]{1,4}[ \t]{0,8}|>")
+_ADJACENT = re.compile(
+    r"[ \t]{1,4}(?:[-–—] )?|:?[ \t]{0,4}[\r\n]{1,4}[ \t]{0,8}|>(?=[^<\n]{1,128}</)"
+)
 _LATER = re.compile(
     r"(?:\b(?:is|was|it['’]?s|to|be|use|using|try|tried|typed|with|or)|[:=]) ", re.I
 )
-_QUOTED = re.compile(r"[\"“„«「]([^\"”“»」\n\x1f]{1,128})[\"”“»」]|['‘`]([^'’`\n\x1f]{1,128})['’`]")
+_QUOTED = re.compile(
+    r"\\?[\"“„«「]([^\"”“»」\n\x1f]{1,128}?)\\?[\"”“»」]|['‘`]([^'’`\n\x1f]{1,128})['’`]"
+)
+_VERDICT = re.compile(r"wrong|(?:in)?correct|(?:in)?valid|expired|weak|required|string", re.I)
 _TOKEN = re.compile(
     r"(?:(?!</|&\w{1,20}=|;\w[\w ]{0,20}=)[^\s\u3000-\u9fff\uac00-\ud7af，；]){1,256}"
 )
 _PLAIN_WORDS = re.compile(
     r"([^\W\d_]{2,24}(?:[ -][^\W\d_]{2,24}){0,7}?)"
-    r"(?=[.,;!?)]{0,3}(?:$|\r?\n)|[.,;!?)]\s| [-–—(]| (?:and|but|so|if|btw|please|can|lol)\b)"
+    r"(?=[.,;!?)]{0,3}(?:$|\r?\n)|[.,;!?)]\s| [-–—(]"
+    r"| (?:and|but|so|if|btw|by the way|in case|please|can|what|how|is|i|ok|thanks|lol)\b)"
 )
 _OTHER_FORMS = re.compile(
     r"(?<!\S)(?P<before>\S{4,64}) (?:is|as) (?:my|the|our|your)(?: [\w-]{1,20}){0,2}? "
@@ -118,7 +125,7 @@ def _value_at(text: str, start: int, *, plain: bool) -> tuple[int, int] | None:
     if quoted := _QUOTED.match(text, start):
         group = quoted.lastindex or 0
         value = quoted[group]
-        if is_placeholder(value) or value != value.strip() or _DESCRIBES.fullmatch(value):
+        if is_placeholder(value) or value != value.strip() or _VERDICT.fullmatch(value):
             return None
         return quoted.span(group) if plain or _is_odd(value) else None
     token = _TOKEN.match(text, start)

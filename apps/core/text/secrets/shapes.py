@@ -30,7 +30,9 @@ _TOKEN = re.compile(
     re.A,
 )
 _URL_PASSWORD = re.compile(r"://[^\s/:]{0,128}+:(?!\d{1,5}[?#,])([^\s/]{1,256})@(?=[\w\[])")
-_DIGIT_GROUPS = re.compile(r"(?<![0-9A-Za-z_+.-])\d++(?:[ \u00a0.-]{1,3}\d++)*+(?![A-Za-z_])")
+_DIGIT_GROUPS = re.compile(
+    r"(?<![0-9A-Za-z_+-])(?<!\d\.)\d++(?:[ \u00a0.-]{1,3}\d++)*+(?![A-Za-z_])"
+)
 _DIGITS = re.compile(r"\d+")
 _ISSUER = re.compile(
     r"4\d{15}(?:\d{3})?|4\d{12}|(?:5[0-8]|2[2-7]|35|6\d|8[12])\d{14}|62\d{15,17}"
@@ -86,9 +88,13 @@ def _cards(text: str) -> Iterator[Secret]:
     for run in _DIGIT_GROUPS.finditer(text):
         groups = list(_DIGITS.finditer(text, *run.span()))
         first = 0
-        while taken := _card_length([group[0] for group in groups[first : first + 5]]):
-            yield Secret(groups[first].start(), groups[first + taken - 1].end(), Kind.CARD)
-            first += taken
+        while first < len(groups):
+            taken = _card_length([group[0] for group in groups[first : first + 5]])
+            if taken:
+                yield Secret(groups[first].start(), groups[first + taken - 1].end(), Kind.CARD)
+            elif len(groups[first][0]) > 3:
+                break  # the middle of some longer number is no card
+            first += taken or 1
 
 
 def _card_length(groups: list[str]) -> int:

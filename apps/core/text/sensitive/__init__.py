@@ -16,6 +16,7 @@ __all__ = ["WITHHELD", "sensitive_topic", "without_sensitive"]
 
 WITHHELD = "[withheld]"
 _WORD = re.compile(r"\w+")
+_PAUSE = re.compile(r"[,.;:!?](?=\s)|\n")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -52,16 +53,15 @@ def sensitive_topic(text: str) -> str | None:
         for topic, terms in _UNSPACED.items():
             if terms.search(text):
                 return topic
-    words = _words(text)
-    if not any(map(_is_cue, set(words))):
+    if not _has_cue(text):
         return None
-    line = f" {' '.join(words)} "
+    line = f" {' '.join(_words(_PAUSE.sub(' _ ', text)))} "
     return _topic_in(line) and _topic_in(HARMLESS.sub(" _", line))
 
 
 def without_sensitive(text: str) -> str:
     """The text with each run of sensitive sentences replaced by `[withheld]`."""
-    if text.isascii() and not any(map(_is_cue, set(_words(text)))):
+    if text.isascii() and not _has_cue(text):
         return text
     pieces, position, in_run = [], 0, False
     for start, end in sentence_spans(text):
@@ -74,8 +74,8 @@ def without_sensitive(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _is_cue(word: str) -> bool:
-    return word in _SENSES or word in _PHRASES or _topic_of(word) is not None
+def _has_cue(text: str) -> bool:
+    return any(word in _SENSES or word in _PHRASES or _topic_of(word) for word in set(_words(text)))
 
 
 def _topic_of(word: str) -> str | None:

@@ -1,6 +1,7 @@
 """Words that are sensitive in one sense and ordinary in another.
 
-Patterns see lower-case words with single spaces between them, so "I'm" is `i m`.
+Patterns see lower-case words with single spaces between them, so "I'm" is `i m`. A comma or a
+full stop is `_`.
 """
 
 import re
@@ -39,7 +40,7 @@ _HAS = (
     r" (?:from|with)|treated for|history of)"
 )
 _FEW_WORDS = r"(?: \w{1,20}){0,2}"
-_CLAUSE_ENDS = r"(?= $| (?:and|but|so|i|btw|by|if|which|who|since|now|myself|too|man|woman|guy) )"
+_CLAUSE_ENDS = r"(?= $| (?:_|and|but|so|i|btw|by|if|which|who|since|now|myself|too|man|woman|guy) )"
 _BODY = (
     r"(?:back|knee|hip|shoulder|ankle|wrist|leg|arm|neck|foot|rib|ribs|spine|elbow|heart|kidney|"
     r"liver|lung|chest|joint|stomach|acl|collarbone)"
@@ -133,7 +134,8 @@ PERSONAL_SENSES = (
         "vote|votes|voted|voting|voter|support|supports|supporter|canvass|canvassing|canvassed|"
         "campaigned|campaigning|donated|donate",
         rf"(?:vot|canvass|campaign)\w{{1,3}}(?: for| against| to)?(?: the)? {_PARTIES}"
-        rf"|@(?: for| to)?(?: the)? (?!left|right|leave|remain|blue|red|independent|green ){_PARTIES}"
+        r"|@(?: for| to)?(?: the)? (?!left|right|leave|remain|blue|red|independent|green )"
+        rf"{_PARTIES}"
         rf"|{_PARTIES} (?:voter|supporter)|voted (?:for|against){_FEW_WORDS} in the{_FEW_WORDS}"
         r" (?:election|referendum|primary|midterms)",
     ),
@@ -142,16 +144,19 @@ PERSONAL_SENSES = (
 
 # Removed before a text is judged: work in a field, names of places, and figures of speech.
 HARMLESS = re.compile(
-    r"(?: (?:mental|blood|eating|heart|trade))? \w{1,24} (?:nurse|nurses|researcher|research|"
-    r"charity|nonprofit|startup|dataset|datasets|scientist|educator|coordinator|historian|studies|"
-    r"street|road|avenue|lane|square|architecture|detection|classifier)(?= )"
-    r"| (?:allerg\w{1,4}|intolerant) to \w{1,24}(?= )"
-    r"| \w{1,24} (?:allergy|allergies)(?= )| allergic rhinitis| co?eliac disease"
-    r"| (?:platform|language|cloud|vendor|framework|database|model|tool|provider|\w{1,12} is) agnostic"
-    r"| agnostic (?:about|to|on|of)| tropic of cancer| (?:sign|zodiac) is cancer| i m a cancer(?= $)"
+    r" (?:(?:breast|lung|skin) )?(?:cancer|"
+    r"diabetes|dementia|hiv|hospice|palliative|dialysis|autism|epilepsy|"
+    r"asthma|covid|ivf|mental health|eating disorder|suicide|tumou?r|malaria|prenatal|antenatal|"
+    r"physiotherapy|radiotherapy|medication)(?: care| prevention)? (?:nurse|nursing|researcher|"
+    r"research|charity|nonprofit|startup|dataset|scientist|educator|worker|detection)s?(?= )"
+    r"| (?:church|mosque|baptist|temple) (?:street|road|avenue|lane|square|architecture)"
+    r"| religious (?:studies|about)| (?:style|design|story|series) bible"
+    r"| (?:allerg\w{1,4}|intolerant) to \w{1,24}| \w{1,24} allerg(?:y|ies)"
+    r"| allergic rhinitis| co?eliac disease| impost[eo]r syndrome"
+    r"| (?:platform|language|cloud|vendor|framework|database|model|tool|provider) agnostic"
+    r"| agnostic (?:about|to|on|of)(?= )| tropic of cancer| (?:sign|zodiac) is cancer"
     r"| (?:since|during|before|after|pre|post) covid| pregnant pause| (?:career|political) suicide"
-    r"| suicide squad| religious about| non binary (?:data|files?|tree|format|classification)"
-    r"| (?:on|at|to|in) the (?:far (?:left|right)|(?:left|right) wing)| impost[eo]r syndrome"
+    r"| suicide squad| non binary (?:data|files?|tree|format|classification)"
+    r"| (?:on|at|to|in) the (?:far (?:left|right)|(?:left|right) wing)"
     r"| (?:gave|give|gives|giving) (?:me|us) a (?:heart attack|migraine)"
-    r"| (?:performance|root cause|fault) diagnosis| (?:style|design|story|series) bible"
 )

@@ -42,7 +42,8 @@ TERMS = {
         adventist agnostic anglican atheism atheist bahai baptised baptized baptism baptist bible
         buddhism buddhist catholic catholicism christianity christening church diocese episcopalian
         eucharist evangelical gurdwara hajj hasidic hijab hindu hinduism imam islam islamic jain
-        jehovah jew jews jewish judaism koran quran lutheran mandir mennonite methodist mormon mosque
+        jehovah jew jews jewish judaism koran quran lutheran mandir mennonite methodist mormon
+        mosque
         masjid muslim pagan parishioner passover pentecostal presbyterian protestant quaker rabbi
         ramadan rastafarian religion religious rosary sabbath scientologist scientology shabbat shia
         shiite shinto shul sikh sikhism sunni synagogue taoist torah umrah wicca wiccan zoroastrian
@@ -76,7 +77,8 @@ TERMS = {
 # Beginnings of words, five letters or more, for families of words and inflected languages.
 STEMS = {
     "health": """
-        antidepress antidepres chemotherap quimioterap chimiothérap diabet prediabet epilep fibromyal
+        antidepress antidepres chemotherap quimioterap chimiothérap diabet prediabet epilep
+        fibromyal
         hypertens hipertens hyperthyr hypothyr immunocompr immunosuppr leukem leukaem metastas
         perimenopaus schizo esquizofren psychotherap psicoterap agoraphob dysphori
         беремен депресси диабет онколог шизофрен эпилеп болезн психиатр
@@ -92,17 +94,24 @@ STEMS = {
 # Matched anywhere, for scripts without spaces or with particles attached to their words.
 UNSPACED = {
     "health": """
-        糖尿病 癌 抑郁 抑鬱 憂鬱症 焦虑症 高血压 高血壓 高血圧 艾滋 愛滋 怀孕 懷孕 哮喘 癫痫 心脏病 心臟病 精神病
-        精神分裂 化疗 确诊 乙肝 自闭症 うつ病 妊娠 喘息 持病 統合失調症 당뇨 우울증 임신 고혈압 공황장애
+        糖尿病 癌 抑郁 抑鬱 憂鬱症 焦虑症 高血压 高血壓 高血圧 艾滋 愛滋 怀孕 懷孕 哮喘 癫痫
+        心脏病 心臟病 精神病
+        精神分裂 化疗 确诊 乙肝 自闭症 うつ病 妊娠 喘息 持病 統合失調症 당뇨 우울증 임신 고혈압
+        공황장애
         سرطان السكري اكتئاب मधुमेह कैंसर गर्भवती अवसाद
     """,
     "religion": """
-        基督 天主教 佛教 穆斯林 伊斯兰 犹太教 道教 无神论 宗教 清真寺 教堂 キリスト教 仏教 イスラム クリスチャン
+        基督 天主教 佛教 穆斯林 伊斯兰 犹太教 道教 无神论 宗教 清真寺 教堂 キリスト教 仏教
+        イスラム クリスチャン
         기독교 불교 천주교 교회 이슬람 مسلم مسيحي يهودي ملحد हिंदू मुसलमान ईसाई
     """,
     "sexuality": """
-        同性恋 同性戀 双性恋 雙性戀 跨性别 性取向 出柜 同性愛 レズビアン トランスジェンダー 동성애 양성애
+        同性恋 同性戀 双性恋 雙性戀 跨性别 性取向 出柜 同性愛 レズビアン トランスジェンダー 동성애
+        양성애
         트랜스젠더 레즈비언 समलैंगिक
     """,
-    "politics": "共产党 共產黨 民进党 民進黨 国民党 國民黨 民主党 共和党 党员 政治立场 自民党 共産党 민주당 국민의힘",
+    "politics": """
+        共产党 共產黨 民进党 民進黨 国民党 國民黨 民主党 共和党 党员 政治立场 自民党 共産党 민주당
+        국민의힘
+    """,
 }
