@@ -47,12 +47,12 @@ def infidelity(text: str, sources: Sequence[str], *, compressed: bool = False) -
     affirmed, denied = _polarities([text])
     was_affirmed, was_denied = _polarities(sources)
     adds_too_much = len(kept - original) > len(kept) * _MOST_NEW_WORDS
-    if _invents_details(text, sources) or adds_too_much or (denied and not was_denied):
+    if invented_details(text, sources) or adds_too_much or (denied and not was_denied):
         return "fact_invented"
     needed = _COMPRESSION_COVERAGE if compressed else _MERGE_COVERAGE
     for source in sources:
         content = _content(source)
-        if _invents_details(source, [text]) or len(content & kept) < len(content) * needed:
+        if invented_details(source, [text]) or len(content & kept) < len(content) * needed:
             return "fact_lost"
     is_reversed = (was_denied - denied) & affirmed or (was_affirmed - affirmed) & denied
     return "fact_lost" if is_reversed or (was_denied and not denied) else None
@@ -62,10 +62,10 @@ def is_grounded(text: str, sources: Sequence[str]) -> bool:
     """Whether a statement is drawn from the sources, allowing for a model's own phrasing."""
     content, said = _content(text), _content(" ".join(sources))
     is_familiar = len(content & said) >= len(content) * _LEAST_GROUNDING
-    return is_familiar and not _invents_details(text, sources)
+    return is_familiar and not invented_details(text, sources)
 
 
-def _invents_details(text: str, sources: Sequence[str]) -> bool:
+def invented_details(text: str, sources: Sequence[str]) -> bool:
     """Whether the text has a number or a name that none of the sources has."""
     said = " ".join(sources)
     vocabulary = {stem(word) for word in words(said)} | _FRAMING
