@@ -70,7 +70,7 @@ def test_the_same_bytes_are_stored_and_parsed_once(upload, stored_files):
 
 def test_the_file_is_a_download_and_its_name_is_not_on_disk(api, upload, stored_files):
     address = upload("<html><script>1</script>Hi", "Größe plan.html")
-    response = api.get(f"{address}/file")
+    response = api.client.get(f"/api/v1{address}/file", headers={"accept": "text/html"})
     assert response.getvalue() == b"<html><script>1</script>Hi"
     assert response["Content-Disposition"].startswith("attachment;")
     assert response["Content-Type"] == "application/octet-stream"

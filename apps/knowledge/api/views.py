@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 import django_filters
@@ -126,6 +127,10 @@ class DocumentPassages(DocumentView):
 
 
 class DocumentFile(DocumentView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """The answer is the file, so an Accept header that leaves out JSON is no error."""
+        return super().perform_content_negotiation(request, force=True)
+
     @operation(
         Ability.READ_SHARED,
         query=IdentityIn,

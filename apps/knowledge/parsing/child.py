@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import redirect_stdout, suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from .failures import ParseError, Reason
@@ -36,6 +37,8 @@ def _exit_with_parent(parent: int) -> None:
 def _restrict(limits: Limits) -> None:
     signal.alarm(limits.seconds + 1)  # Ends even native code that outlives its parent.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold the file.
+    with suppress(OSError):  # If Linux runs out of memory first, it kills this, not the database.
+        Path("/proc/self/oom_score_adj").write_text("1000")
     with suppress(ValueError):  # macOS refuses this cap, and a lower one may be in force.
         resource.setrlimit(resource.RLIMIT_AS, (limits.memory_bytes, limits.memory_bytes))
 
