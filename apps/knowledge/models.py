@@ -97,6 +97,10 @@ class Passage(Record):
         ]
 
     @property
+    def place(self) -> Location:
+        return Location(self.page, self.slide, self.sheet, self.heading)
+
+    @property
     def location(self) -> str:
         """Such as "page 3" or "Billing > Refunds"; empty for a file with no structure."""
-        return str(Location(self.page, self.slide, self.sheet, self.heading))
+        return str(self.place)

@@ -105,20 +105,14 @@ def _limits() -> parsing.Limits:
 
 def _from_twin(document: Document, digest: str) -> parsing.Parsed | None:
     """What the same bytes gave for the same agent or subject."""
-    twins = Document.objects.filter(
-        agent_id=document.agent_id, subject_id=document.subject_id, digest=digest
-    )
-    twin = twins.filter(passage_count__gt=0).first()
-    passages = [
-        parsing.Passage(
-            each.text, parsing.Location(each.page, each.slide, each.sheet, each.heading)
-        )
-        for each in Passage.objects.filter(document=twin, document__digest=digest).order_by(
-            "position"
-        )
-    ]
-    if twin is None or not passages:
+    owned = document.subject.attachments if document.subject else document.owning_agent.documents
+    twin = owned.filter(digest=digest, passage_count__gt=0).first()
+    if twin is None:
         return None
+    stored = twin.passages.filter(document__digest=digest).order_by("position")
+    if not stored:  # It was deleted or replaced just now.
+        return None
+    passages = [parsing.Passage(each.text, each.place) for each in stored]
     return parsing.Parsed(twin.format, twin.text, passages, had_secrets=not twin.file)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from io import BytesIO
+from typing import TypeAlias
 from zipfile import ZipFile
 
 from lxml import etree
@@ -12,7 +13,7 @@ from ..failures import ParseError, Reason
 from ..results import Location
 from ..tables import read_grid
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 BODY = re.compile(r"word/document\d*\.xml")
 MARGINS = {
