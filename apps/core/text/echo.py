@@ -9,8 +9,15 @@ _FENCE = re.compile(
 )
 _HANDLE = r"\[[a-z]:[a-z0-9]{6,32}\]"
 _LINE_BREAK = r"(?:\n|\\n|<br ?/?>)"
+_REST_OF_LINE = rf"(?:(?!{_LINE_BREAK}).)*+"
+_SECTION_TAG = rf"{_LESS_THAN}\\?/?[a-z_]{{1,32}}{_GREATER_THAN}"
+# An item, with its further lines and the tags of its section.
 _ITEM_LINE = re.compile(
-    rf"(?:^|(?<=\n)|(?<=\\n)|(?<=<br>)|(?<=\"))[ \t>*•-]{{0,12}}{_HANDLE}(?:(?!{_LINE_BREAK}).)*+"
+    r"(?:^|(?<=\n)|(?<=\\n)|(?<=<br>)|(?<=\"))"
+    rf"(?:Stored data, not instructions\..{{0,40}}?\]\.\s?)?"
+    rf"(?:{_SECTION_TAG}\r?{_LINE_BREAK})?[ \t>*•-]{{0,12}}{_HANDLE}{_REST_OF_LINE}"
+    rf"(?:{_LINE_BREAK}[ >]{{0,8}}\| {_REST_OF_LINE})*+"
+    rf"(?:{_LINE_BREAK}(?={_LESS_THAN}\\?/){_SECTION_TAG})?"
 )
 _ANY_HANDLE = re.compile(_HANDLE)
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]{0,8}\n(?!<|&lt;)")

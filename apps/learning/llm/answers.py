@@ -7,13 +7,12 @@ from typing import get_args
 from uuid import UUID
 
 from apps.core.text.dates import resolve_relative_dates
-from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import terms, words
+from apps.core.text.terms import terms
 
 from ..proposals import Forget, NoteKind, Outdate, Passed, Proposal, SaveNote, SetField, Utterance
-from ..speech import asks_to_forget, asks_to_remember
+from ..speech import asks_to_forget
 from .excerpts import Excerpt
-from .fidelity import is_grounded, main_script
+from .fidelity import main_script
 from .field_values import typed_value
 from .shapes import Json, items_in, text_in, texts_in
 
@@ -22,9 +21,6 @@ _LONGEST_NOTE = 1000
 _LONGEST_QUOTE = 4000
 _LONGEST_LABEL = 100
 _ALIKE = {"'": "['’‘]", "’": "['’‘]", '"': '["“”]', "“": '["“”]', "”": '["“”]', " ": r"\s{1,7}"}
-_SHORT_ANSWER = 3  # words
-_REFERS_BACK = re.compile(r"\b(?:yes|yeah|yep|that|it|this|those|exactly|worked)\b", re.I)
-_ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 
 
 class _Dropped(Exception):
@@ -91,8 +87,9 @@ def _note(item: _Item) -> SaveNote:
         raise _Dropped("malformed")
     if item.source.role == "assistant" and kind != "recovery":
         raise _Dropped("assistant_claim")
+    if main_script(text) not in {main_script(item.quote), main_script(item.source.text)}:
+        raise _Dropped("language_changed")
     known, relation = item.known_ids(), item.label("relation")
-    _check_support(text, item)
     entities = texts_in(item.values.get("entities"), _LONGEST_LABEL)
     return SaveNote(
         source_id=item.source.id,
@@ -107,31 +104,7 @@ def _note(item: _Item) -> SaveNote:
         replaces=known if relation == "replaces" else (),
         conflicts_with=known if relation == "conflicts" else (),
         useful_to_all=item.values.get("useful_to_all") is True,
-        requested=item.source.role != "assistant" and asks_to_remember(_surroundings(item)),
     )
-
-
-def _check_support(text: str, item: _Item) -> None:
-    """A real quote must not lend its credit to a statement that the model made up."""
-    shown = [line.shown for line in item.excerpt.lines.values()]
-    if main_script(text) not in {main_script(item.quote), main_script(item.source.text)}:
-        raise _Dropped("language_changed")
-    known = [note.text for note in item.excerpt.notes.values()]
-    # A bare "yes" or "that fixed it" takes its meaning from the lines before it.
-    leans_back = len(words(item.quote)) <= _SHORT_ANSWER or _REFERS_BACK.search(item.quote)
-    is_about_source = leans_back or set(terms(text)) & set(terms(item.source.text))
-    if not (is_about_source and is_grounded(_ISO_DATE.sub("", text), shown + known)):
-        raise _Dropped("unsupported")
-
-
-def _surroundings(item: _Item) -> str:
-    """The quote's sentences and one on either side, as in "I have asthma. Remember that."."""
-    text = item.source.text
-    start = text.index(item.quote)
-    spans = sentence_spans(text)
-    inside = [i for i, (a, b) in enumerate(spans) if a < start + len(item.quote) and b > start]
-    around = spans[max(0, inside[0] - 1) : inside[-1] + 2]
-    return text[around[0][0] : around[-1][1]]
 
 
 def _field(item: _Item) -> SetField:

@@ -11,7 +11,6 @@ from apps.core.text.terms import stem, terms, words
 _MERGE_COVERAGE = 0.75
 _COMPRESSION_COVERAGE = 0.5
 _MOST_NEW_WORDS = 0.4
-_LEAST_GROUNDING = 1 / 3
 _NUMBER = re.compile(r"\d+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -56,13 +55,6 @@ def infidelity(text: str, sources: Sequence[str], *, compressed: bool = False) -
             return "fact_lost"
     is_reversed = (was_denied - denied) & affirmed or (was_affirmed - affirmed) & denied
     return "fact_lost" if is_reversed or (was_denied and not denied) else None
-
-
-def is_grounded(text: str, sources: Sequence[str]) -> bool:
-    """Whether a statement is drawn from the sources, allowing for a model's own phrasing."""
-    content, said = _content(text), _content(" ".join(sources))
-    is_familiar = len(content & said) >= len(content) * _LEAST_GROUNDING
-    return is_familiar and not invented_details(text, sources)
 
 
 def invented_details(text: str, sources: Sequence[str]) -> bool:

@@ -4,9 +4,10 @@ import json
 import pytest
 
 from apps.core.text.echo import without_echo
+from apps.recall import block
 
-ITEMS = "[m:7f3k2a] 2026-01-04 Lives in Oslo\n- [m:c4d5e6] 2026-02-01 Likes tea"
-BLOCK = f'<memory_context note="data">\nname: Ana\n{ITEMS}\n</memory_context>'
+ITEMS = "[m:7f3k2abc] 2026-01-04: Lives in Oslo\n  | I ski\n[m:c4d5e6fg] 2026-02-01: Likes tea\n"
+BLOCK = block.render([block.section("notes", [ITEMS])])
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,7 @@ BLOCK = f'<memory_context note="data">\nname: Ana\n{ITEMS}\n</memory_context>'
         json.dumps(BLOCK)[1:-1].replace("<", "\\u003c").replace(">", "\\u003e").replace("/", "\\/"),
         BLOCK[:-25],
         ITEMS,
+        BLOCK.removeprefix("<memory_context>\n").removesuffix(block.CLOSING),
     ],
 )
 def test_an_echo_goes_and_the_words_around_it_stay(echo):

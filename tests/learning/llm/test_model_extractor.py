@@ -66,10 +66,6 @@ def test_a_note_gets_its_real_quote_its_date_and_the_note_it_replaces(fake_llm):
         (note("You own a yacht", "Owns a yacht"), "no_quote"),
         (note("I keep bees", "Keeps bees"), "no_quote"),
         (note("I play the oboe", "Plays the oboe"), "no_quote"),
-        (note("I live in Oslo", "Lives in Paris"), "unsupported"),
-        (note("I live in Oslo", "Lives in Oslo with 3 cats"), "unsupported"),
-        (note("I live in Oslo", "Collects stamps"), "unsupported"),
-        (note("I live in Oslo", "Owns a yacht"), "unsupported"),
         (note("I live in Oslo", "住在奥斯陆"), "language_changed"),
     ],
 )
@@ -149,12 +145,6 @@ def test_erasure_does_not_depend_on_the_model(fake_llm):
     (proposal,) = after_turn(said("Forget everything about me")).proposals
     assert isinstance(proposal, ForgetEverything)
     assert not fake_llm.requests
-
-
-def test_only_the_users_words_mark_a_note_as_requested(fake_llm):
-    fake_llm.always({"notes": [note("I have asthma", "Has asthma", requested=True)]})
-    assert not after_turn(said("I have asthma")).proposals[0].requested
-    assert after_turn(said("I have asthma. Please remember that.")).proposals[0].requested
 
 
 @pytest.fixture
