@@ -307,5 +307,6 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
     "tidy-documents": {"task": "knowledge.tidy", "schedule": 60, "options": {"expires": 60}},
     "delete-expired-entries": {"task": "teams.delete_expired", "schedule": 600},
+    "clean-up": {"task": "privacy.clean_up", "schedule": 3600, "options": {"expires": 3600}},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
 }

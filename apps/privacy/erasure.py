@@ -12,7 +12,7 @@ from apps.audit import services as audit
 from apps.core.registry import Owner
 from apps.index import services as index
 from apps.index.models import Entry
-from apps.privacy import files, tables
+from apps.privacy import tables
 from apps.privacy.models import Receipt
 from apps.workspaces.callers import Caller
 
@@ -47,7 +47,7 @@ class Erasure:
                 came_from_them = _linked(link, ids).values_list("pk", flat=True)
                 self._shared |= dict.fromkeys(came_from_them, link.model)
             batch = model._base_manager.filter(pk__in=ids)
-            self._delete_files(batch)
+            self._count_files(batch)
             if index_scope:
                 self.unindex(index_scope, ids)
             _, deleted = batch.delete()
@@ -61,9 +61,7 @@ class Erasure:
                 self.counts[table.store] += sum(map(table.erase, ids))
             else:
                 self.counts[table.store] += 0  # the receipt shows that the store was looked at
-                self.delete(
-                    table.model._base_manager.filter(**{f"{table.path}__in": ids}), owner=owner
-                )
+                self.delete(tables.rows_of(table, ids), owner=owner)
 
     def unindex(self, scope_id: UUID, ids: Collection[UUID]) -> None:
         if found := Entry.objects.filter(scope_id=scope_id, item_id__in=ids).count():
@@ -102,11 +100,10 @@ class Erasure:
         )
         return receipt
 
-    def _delete_files(self, rows: QuerySet[Any]) -> None:
+    def _count_files(self, rows: QuerySet[Any]) -> None:
+        """The store that keeps them deletes them with their rows."""
         for field in tables.file_fields(rows.model):
-            if names := set(filter(None, rows.values_list(field, flat=True))):
-                files.delete_after_commit(names)
-                self.counts["files"] += len(names)
+            self.counts["files"] += rows.exclude(**{field: ""}).count()
 
 
 def _linked(link: "models.ForeignKey[Any, Any]", ids: list[Any]) -> QuerySet[Any]:

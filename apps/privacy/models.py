@@ -27,9 +27,3 @@ class Receipt(Record):
 
     class Meta:
         indexes = [models.Index(fields=["workspace_id", "id"], name="receipt_by_workspace")]
-
-
-class ErasedFile(Record):
-    """A file whose row is gone. Written with the erasure, so a crash cannot leave the file."""
-
-    name = models.CharField(max_length=1024)

@@ -17,7 +17,6 @@ FORGOTTEN = "[forgotten]"
 SHARE_THAT_RESTATES = 0.75
 
 Terms = frozenset[str]
-Span = tuple[int, int]
 
 _CLAUSE_BREAK = re.compile(r"[,;，；、] ?| (?:and|but|[-–—]) ")
 _WORD = re.compile(r"\w[\w'’@./-]*+")
@@ -67,6 +66,18 @@ class Statement:
     def key(self) -> Terms:
         """The terms that give it away."""
         return self.point.union(*self.names) or self.terms - _COMMON or self.terms
+
+    def overlaps(self, other: "Statement") -> bool:
+        """For two wordings from the same words: whether the other one holds this fact."""
+        return self.key <= other.terms or bool(other.terms and other.terms <= self.terms)
+
+    def is_field_of(self, other: "Statement") -> bool:
+        """For a profile value: whether the other wording says just that, in a sentence."""
+        if not (self.point and self.point <= other.terms):
+            return False
+        rest = other.terms - self.terms - _COMMON
+        names_the_field = bool((self.terms - self.point) & other.terms)
+        return len(rest) <= 1 and (names_the_field or other.key == self.point)
 
     def is_in(self, said: Terms, *, personal: bool) -> bool:
         topic = (said & self.terms) - self.key

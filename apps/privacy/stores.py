@@ -4,10 +4,9 @@ from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 
 from apps.core.registry import exempt
-from apps.privacy.models import ErasedFile, Receipt
+from apps.privacy.models import Receipt
 
 exempt(Receipt, because="It holds only ids and counts, and is the proof of an erasure.")
-exempt(ErasedFile, because="It holds a made-up file name, until that file is deleted.")
 
 exempt(LogEntry, because="Our models name themselves to it by id, and it goes with its login.")
 exempt(Session, because="It holds the ids of who is logged in, and is pruned once it expires.")

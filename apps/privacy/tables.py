@@ -1,10 +1,11 @@
 """What follows from the stores' declarations and from the links between their models."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
+from uuid import UUID
 
 from django.db import models
-from django.db.models import FileField, ForeignKey, Model
+from django.db.models import FileField, ForeignKey, Model, QuerySet
 
 from apps.core import registry
 from apps.core.registry import Owner, Table
@@ -13,6 +14,15 @@ from apps.core.registry import Owner, Table
 def owned_by(owner: Owner) -> list[Table]:
     """Parents first."""
     return [table for table in registry.tables if table.owner is owner]
+
+
+def expiring() -> list[Table]:
+    return [table for table in owned_by(Owner.SUBJECT) if table.expires]
+
+
+def rows_of(table: Table, owners: Collection[UUID] | QuerySet[Any]) -> QuerySet[Any]:
+    ids = owners.values("id") if isinstance(owners, QuerySet) else owners
+    return table.model._base_manager.filter(**{f"{table.path}__in": ids})
 
 
 def store_of(model: type[Model], owner: Owner = Owner.SUBJECT) -> str | None:

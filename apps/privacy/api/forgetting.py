@@ -4,6 +4,8 @@ import django_filters
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.conversations import selectors as conversations
+from apps.conversations.models import Thread
 from apps.core.api.serializers import NameField
 from apps.privacy import selectors, services
 from apps.privacy.api.serializers import ReceiptOut
@@ -11,6 +13,8 @@ from apps.privacy.models import Receipt
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
 from apps.workspaces.callers import Ability
+from apps.workspaces.models import Subscriber
+from apps.workspaces.selectors import subscribers
 
 
 class ForgetIn(IdentityIn):
@@ -44,6 +48,47 @@ class Forget(PrivacyView):
         thread = self.body.get("asked_in_thread")
         receipt = services.forget_subject(self.caller, self.identify(), thread=thread)
         return Response(ReceiptOut(receipt).data)
+
+
+class ForgetField(PrivacyView):
+    @operation(Ability.WRITE_MEMORY, query=IdentityIn, returns=ReceiptOut)
+    def delete(self, request: Request, slug: str, name: str) -> Response:
+        """Forget a profile field
+
+        Erases its value and history, the notes learned from the same words, and those words.
+        """
+        return Response(ReceiptOut(services.forget_field(self.caller, self.identify(), name)).data)
+
+
+class ThreadView(PrivacyView):
+    def thread(self) -> Thread:
+        """The thread in the path. If the request also names a user, it must be theirs."""
+        threads = conversations.threads(self.caller).filter(subject__agent=self.agent)
+        if self.names_someone():
+            threads = conversations.threads_of(self.caller, self.identify())
+        return access.one(threads, id=self.kwargs["thread_id"])
+
+
+class ForgetThread(ThreadView):
+    @operation(Ability.WRITE_MEMORY, query=IdentityIn, returns=ReceiptOut)
+    def delete(self, request: Request, slug: str, thread_id: UUID) -> Response:
+        """Forget a thread
+
+        Erases its messages, feedback and attachments, and what was learned nowhere else.
+        """
+        return Response(ReceiptOut(services.forget_thread(self.caller, self.thread())).data)
+
+
+class SubscriberView(PrivacyView):
+    def subscriber(self) -> Subscriber:
+        return access.one(subscribers(self.caller, self.agent), id=self.kwargs["subscriber_id"])
+
+
+class ForgetSubscriber(SubscriberView):
+    @operation(Ability.MANAGE, returns=ReceiptOut)
+    def delete(self, request: Request, slug: str, subscriber_id: UUID) -> Response:
+        """Forget a subscriber and their visitors"""
+        return Response(ReceiptOut(services.forget_subscriber(self.caller, self.subscriber())).data)
 
 
 class Receipts(PrivacyView):

@@ -24,3 +24,7 @@ class ReceiptOut(serializers.ModelSerializer[Receipt]):
             *("receipt_id", "kind", "erased", "shared", "agent_id", "user_id"),
             *("actor_kind", "actor_id", "created_at"),
         ]
+
+
+class CountsOut(serializers.Serializer[Any]):
+    counts = serializers.DictField(child=serializers.IntegerField(), help_text="Rows by store.")

@@ -6,7 +6,7 @@ The caller must hold the subject's lock.
 from collections.abc import Collection, Iterable
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from apps.conversations.models import Thread
 from apps.memories.models import Evidence, Note
@@ -54,14 +54,22 @@ def delete_notes(erasure: Erasure, subject: Subject, ids: Collection[UUID]) -> N
             subject.notes.filter(id=note.id).update(superseded_by=last.superseded_by_id)
 
 
+def learned_only_in(thread: Thread) -> QuerySet[Note]:
+    evidence = Evidence.objects.filter(note=OuterRef("id"))
+    said_there = _said_in(thread)
+    only_there = Exists(evidence.filter(said_there)) & ~Exists(evidence.exclude(said_there))
+    notes = Note.objects.filter(subject_id=thread.subject_id)
+    return notes.filter(Q(only_there, source__in=_LEARNED) | Q(lesson_of=thread))
+
+
 def delete_learned_in(erasure: Erasure, subject: Subject, thread: Thread) -> None:
     """Delete a thread's quotes, and the notes that rest on nothing else."""
-    said_there = Q(message__thread=thread) | Q(feedback__thread=thread)
-    evidence = Evidence.objects.filter(note=OuterRef("id"))
-    only_there = Exists(evidence.filter(said_there)) & ~Exists(evidence.exclude(said_there))
-    notes = subject.notes.filter(Q(only_there, source__in=_LEARNED) | Q(lesson_of=thread))
-    delete_notes(erasure, subject, list(notes.values_list("id", flat=True)))
-    erasure.delete(Evidence.objects.filter(said_there, note__subject=subject))
+    delete_notes(erasure, subject, list(learned_only_in(thread).values_list("id", flat=True)))
+    erasure.delete(Evidence.objects.filter(_said_in(thread), note__subject=subject))
+
+
+def _said_in(thread: Thread) -> Q:
+    return Q(message__thread=thread) | Q(feedback__thread=thread)
 
 
 def _take_place(caller: Caller, source: Note, merge: Note) -> None:

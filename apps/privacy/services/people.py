@@ -12,7 +12,7 @@ from apps.core import idempotency
 from apps.core.registry import Owner
 from apps.privacy.erasure import Erasure, batches
 from apps.privacy.models import Receipt
-from apps.privacy.services.notes import delete_learned_in
+from apps.privacy.services import notes, profiles
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -48,7 +48,8 @@ def forget_thread(caller: Caller, thread: Thread) -> Receipt:
     subject = lock_subject(caller, thread.subject_id)
     thread = access.one(subject.threads.all(), id=thread.id)
     erasure = Erasure(caller)
-    delete_learned_in(erasure, subject, thread)
+    notes.delete_learned_in(erasure, subject, thread)
+    profiles.delete_learned_in(erasure, subject, thread)
     erasure.delete(subject.threads.filter(id=thread.id), index_scope=subject.id)
     return erasure.receipt(
         Receipt.Kind.THREAD, [thread.id], agent_id=subject.agent_id, subject_id=subject.id

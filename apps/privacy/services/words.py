@@ -13,6 +13,7 @@ from apps.index.models import Entry
 from apps.memories.models import Evidence, Revision
 from apps.privacy.erasure import Erasure
 from apps.privacy.redaction import FORGOTTEN, Fact, is_blank
+from apps.schemas.models import FieldChange
 from apps.workspaces.models import Subject
 
 # Unrelated sentences score about 0.1 with the default model.
@@ -37,13 +38,7 @@ def erase_words(
             erasure.counts["feedback"] += subject.feedback.filter(id=feedback.id).update(
                 comment=comment
             )
-    _erase_from_other_notes(erasure, subject, fact, quotes)
-
-
-def cut_quote(fact: Fact, quote: str, erased_beside_it: Sequence[str]) -> str:
-    """Another memory's quote, given what was erased from the message that it stands in."""
-    goes = fact.is_given_away if erased_beside_it else fact.is_stated
-    return fact.cut(quote, goes, erased_beside_it)
+    _erase_from_other_memory(erasure, subject, fact, quotes)
 
 
 def _redacted_messages(
@@ -105,13 +100,27 @@ def _reindex(erasure: Erasure, subject: Subject, message: Message) -> None:
         erasure.counts["index_entries"] += 1
 
 
-def _erase_from_other_notes(erasure: Erasure, subject: Subject, fact: Fact, quotes: Quotes) -> None:
-    for evidence in Evidence.objects.filter(note__subject=subject).iterator():
-        source = evidence.message_id or evidence.feedback_id
-        quote = cut_quote(fact, evidence.quote, quotes.get(source, ()) if source else ())
-        if quote != evidence.quote:
-            erasure.counts["quotes"] += Evidence.objects.filter(id=evidence.id).update(quote=quote)
+def _erase_from_other_memory(
+    erasure: Erasure, subject: Subject, fact: Fact, quotes: Quotes
+) -> None:
+    evidence = Evidence.objects.filter(note__subject=subject)
+    for row in evidence.iterator():
+        if (quote := _cut_quote(fact, row, quotes)) != row.quote:
+            erasure.counts["quotes"] += evidence.filter(id=row.id).update(quote=quote)
+    changes = FieldChange.objects.filter(value__subject=subject)
+    for change in changes.iterator():
+        quote, reason = _cut_quote(fact, change, quotes), fact.cut(change.reason, fact.is_named)
+        if (quote, reason) != (change.quote, change.reason):
+            changed = changes.filter(id=change.id).update(quote=quote, reason=reason)
+            erasure.counts["profile_history"] += changed
     history = Revision.objects.filter(note__subject=subject)
     for id_, text, current in history.values_list("id", "text", "note__text").iterator():
         if text != current and (cut := fact.cut(text, fact.is_stated)) != text:
             erasure.counts["note_history"] += history.filter(id=id_).update(text=cut)
+
+
+def _cut_quote(fact: Fact, row: Evidence | FieldChange, quotes: Quotes) -> str:
+    source = row.message_id or row.feedback_id
+    if source in quotes:
+        return fact.cut(row.quote, fact.is_given_away, quotes[source])
+    return fact.cut(row.quote, fact.is_stated)

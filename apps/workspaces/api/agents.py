@@ -3,6 +3,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core.api.serializers import Input
+from apps.core.errors import Invalid
+from apps.privacy.api.serializers import ReceiptOut
+from apps.privacy.services import forget_agent, forget_workspace
 from apps.workspaces import access, services
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.callers import Ability
@@ -21,6 +24,10 @@ class WorkspaceChange(Input, serializers.ModelSerializer[Workspace]):
         model = Workspace
         fields = WORKSPACE_SETTINGS
         extra_kwargs = {"name": {"required": False}, "audit_retention_days": {"min_value": 1}}
+
+
+class Confirmation(Input):
+    confirm = serializers.UUIDField(help_text="The workspace's id.")
 
 
 class AgentOut(serializers.ModelSerializer[Agent]):
@@ -58,6 +65,16 @@ class CurrentWorkspace(ApiView):
         """
         return Response(WorkspaceOut(services.update_workspace(self.caller, **self.body)).data)
 
+    @operation(Ability.ADMINISTER, query=Confirmation, returns=ReceiptOut)
+    def delete(self, request: Request) -> Response:
+        """Erase the workspace
+
+        Everything in it goes, this key included, so keep the receipt. It cannot be undone.
+        """
+        if self.params["confirm"] != self.caller.workspace_id:
+            raise Invalid("'confirm' must be the id of this key's workspace.", field="confirm")
+        return Response(ReceiptOut(forget_workspace(self.caller)).data)
+
 
 class Agents(ApiView):
     tag = "Agents"
@@ -85,3 +102,11 @@ class OneAgent(ApiView):
     def patch(self, request: Request, slug: str) -> Response:
         """Change an agent's settings"""
         return Response(AgentOut(services.update_agent(self.caller, self.agent, **self.body)).data)
+
+    @operation(Ability.MANAGE, returns=ReceiptOut)
+    def delete(self, request: Request, slug: str) -> Response:
+        """Erase an agent
+
+        Its users, subscribers, knowledge and keys go with it. It cannot be undone.
+        """
+        return Response(ReceiptOut(forget_agent(self.caller, self.agent)).data)

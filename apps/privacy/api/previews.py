@@ -1,0 +1,60 @@
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.core.api.serializers import Input
+from apps.privacy import previews
+from apps.privacy.api.forgetting import PrivacyView, SubscriberView, ThreadView
+from apps.privacy.api.serializers import CountsOut
+from apps.workspaces.api.base import IdentityIn, operation
+from apps.workspaces.callers import Ability
+from apps.workspaces.models.agents import RETENTION_CHOICES
+
+
+class RetentionIn(Input):
+    days = serializers.ChoiceField([days for days, _ in RETENTION_CHOICES])
+
+
+class OfUser(PrivacyView):
+    @operation(Ability.READ_MEMORY, query=IdentityIn, returns=CountsOut)
+    def get(self, request: Request, slug: str) -> Response:
+        """Count what forgetting a user would erase"""
+        return Response({"counts": previews.of_subject(self.caller, self.identify())})
+
+
+class OfThread(ThreadView):
+    @operation(Ability.READ_MEMORY, query=IdentityIn, returns=CountsOut)
+    def get(self, request: Request, slug: str, thread_id: UUID) -> Response:
+        """Count what forgetting a thread would erase"""
+        return Response({"counts": previews.of_thread(self.caller, self.thread())})
+
+
+class OfSubscriber(SubscriberView):
+    @operation(Ability.MANAGE, returns=CountsOut)
+    def get(self, request: Request, slug: str, subscriber_id: UUID) -> Response:
+        """Count what forgetting a subscriber would erase"""
+        return Response({"counts": previews.of_subscriber(self.caller, self.subscriber())})
+
+
+class OfAgent(PrivacyView):
+    @operation(Ability.MANAGE, returns=CountsOut)
+    def get(self, request: Request, slug: str) -> Response:
+        """Count what erasing an agent would take"""
+        return Response({"counts": previews.of_agent(self.caller, self.agent)})
+
+
+class OfWorkspace(PrivacyView):
+    @operation(Ability.ADMINISTER, returns=CountsOut)
+    def get(self, request: Request) -> Response:
+        """Count what erasing the workspace would take"""
+        return Response({"counts": previews.of_workspace(self.caller)})
+
+
+class OfRetention(PrivacyView):
+    @operation(Ability.READ_SETTINGS, query=RetentionIn, returns=CountsOut)
+    def get(self, request: Request, slug: str) -> Response:
+        """Count what a shorter retention would expire"""
+        days = self.params["days"]
+        return Response({"counts": previews.of_retention(self.caller, self.agent, days)})

@@ -1,0 +1,78 @@
+"""The profile's side of forgetting. The caller must hold the subject's lock."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import Q
+
+from apps.conversations.models import Thread
+from apps.privacy.erasure import Erasure
+from apps.privacy.redaction import Statement
+from apps.schemas.fields import readable
+from apps.schemas.models import FieldChange, FieldValue
+from apps.schemas.services import erase_field
+from apps.workspaces.models import Subject
+
+
+def items(value: Any) -> list[Any]:
+    """A list field holds a fact in each item; any other field holds one."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def stated_by(change: FieldChange) -> list[Any]:
+    """A change that adds to a list states only what it adds."""
+    added = [item for item in items(change.new) if item not in items(change.old)]
+    return added or items(change.new)
+
+
+def every_item(row: FieldValue) -> list[Any]:
+    values = [row.value, *(v for change in row.history.all() for v in (change.old, change.new))]
+    return list({readable(item): item for value in values for item in items(value)}.values())
+
+
+def statement(row: FieldValue, item: Any) -> Statement:
+    if isinstance(item, bool):
+        return Statement(row.name)
+    return Statement(f"{row.name}: {readable(item)}", readable(item))
+
+
+def rows(subject: Subject) -> list[FieldValue]:
+    return list(subject.values.prefetch_related("history"))
+
+
+def erase_items(erasure: Erasure, row: FieldValue, gone: Collection[Any]) -> None:
+    """Take values out of a field and its history. With its last value, the field goes whole."""
+    if not items(_without(row.value, gone)):
+        erasure.counts.update(erase_field(erasure.caller, row.subject, row.name))
+        return
+    FieldValue.objects.filter(id=row.id).update(value=_without(row.value, gone))
+    for change in row.history.all():
+        changes = FieldChange.objects.filter(id=change.id)
+        old, new = _without(change.old, gone), _without(change.new, gone)
+        if change.new is not None and _all_in(stated_by(change), gone):
+            erasure.delete(changes)
+        elif (old, new) != (change.old, change.new):
+            erasure.counts["profile_history"] += changes.update(old=old, new=new)
+
+
+def delete_learned_in(erasure: Erasure, subject: Subject, thread: Thread) -> None:
+    """Delete a thread's part of each field's history, and the values that rest on nothing else."""
+    said_there = Q(message__thread=thread) | Q(feedback__thread=thread)
+    changes = FieldChange.objects.filter(said_there, value__subject=subject)
+    there = set(changes.values_list("id", flat=True))
+    for row in rows(subject):
+        stated = [(c.id in there, item) for c in row.history.all() for item in stated_by(c)]
+        elsewhere = [item for is_there, item in stated if not is_there]
+        if gone := [item for is_there, item in stated if is_there and item not in elsewhere]:
+            erase_items(erasure, row, gone)
+    erasure.delete(changes)
+
+
+def _without(value: Any, gone: Collection[Any]) -> Any:
+    if isinstance(value, list):
+        return [item for item in value if item not in gone]
+    return None if value in gone else value
+
+
+def _all_in(found: Iterable[Any], gone: Collection[Any]) -> bool:
+    return all(item in gone for item in found)

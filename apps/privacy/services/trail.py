@@ -1,0 +1,113 @@
+"""Follows a fact's provenance, to find everything in a person's memory that holds it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+from uuid import UUID
+
+from apps.memories.models import Evidence, Note, Revision
+from apps.privacy.redaction import Fact, Statement, Terms, terms_of
+from apps.privacy.services import profiles
+from apps.privacy.services.notes import with_duplicates
+from apps.schemas.models import FieldChange, FieldValue
+from apps.workspaces.models import Subject
+
+
+class Trail:
+    """The wordings of a fact, the words it came from, and the notes and values that hold it."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.notes: set[UUID] = set()
+        self.values: dict[FieldValue, list[Any]] = {}
+        self.statements: list[Statement] = []
+        self.quotes: dict[UUID, list[str]] = defaultdict(list)  # by message or feedback
+        self._profile = profiles.rows(subject)
+
+    def add_words(self, about: str, said: Mapping[UUID, str]) -> None:
+        self.statements += [Statement(text) for text in (about, *said.values()) if text.strip()]
+        for message_id, quote in said.items():
+            self.quotes[message_id].append(quote)
+
+    def add_notes(self, notes: Iterable[Note]) -> None:
+        found = with_duplicates(self.subject, notes)
+        self.notes |= set(found)
+        self.statements += [_statement(note) for note in found.values()]
+        earlier = set(Revision.objects.filter(note__in=found).values_list("text", flat=True))
+        self.statements += map(Statement, earlier - {note.text for note in found.values()})
+        self._add_quotes(Evidence.objects.filter(note__in=found))
+
+    def add_fields(self, names: Collection[str]) -> None:
+        for row in self._profile:
+            if row.name in names:
+                self._add_values(row, profiles.every_item(row))
+
+    def follow(self) -> None:
+        """Add what says the same, or was learned from the same words."""
+        self.add_notes(self._other_notes())
+        found = [(row, self._other_values(row)) for row in self._profile if row not in self.values]
+        for row, values in found:
+            if values:
+                self._add_values(row, values)
+
+    def fact(self) -> Fact:
+        """Call it once the notes and values are erased: all that is left is to stay."""
+        notes = self.subject.notes.values_list("text", flat=True)
+        kept: list[Terms] = [terms_of(text) for text in notes.iterator()]
+        for row in self.subject.values.all():
+            kept += [profiles.statement(row, item).terms for item in profiles.items(row.value)]
+        return Fact(self.statements, kept)
+
+    def _add_values(self, row: FieldValue, values: list[Any]) -> None:
+        self.values[row] = values
+        self.statements += [profiles.statement(row, value) for value in values]
+        self._add_quotes(
+            change
+            for change in row.history.all()
+            if all(item in values for item in profiles.stated_by(change))
+        )
+
+    def _add_quotes(self, quoting: Iterable[Evidence | FieldChange]) -> None:
+        for row in quoting:
+            if source := row.message_id or row.feedback_id:
+                self.quotes[source].append(row.quote)
+
+    def _quotes_the_same(self, row: Evidence | FieldChange) -> bool:
+        source = row.message_id or row.feedback_id
+        quotes = self.quotes.get(source, []) if source else []
+        return any(quote in row.quote or row.quote in quote for quote in quotes)
+
+    def _other_notes(self) -> Iterator[Note]:
+        evidence = Evidence.objects.filter(note__subject=self.subject).iterator()
+        same_words = {row.note_id for row in evidence if self._quotes_the_same(row)}
+        for note in self.subject.notes.exclude(id__in=self.notes).iterator():
+            other = _statement(note)
+            if any(
+                mine.terms == other.terms or (note.id in same_words and mine.overlaps(other))
+                for mine in self.statements
+                if mine.terms
+            ) or any(
+                profiles.statement(row, value).is_field_of(other)
+                for row, values in self.values.items()
+                for value in values
+            ):
+                yield note
+
+    def _other_values(self, row: FieldValue) -> list[Any]:
+        found = [
+            value
+            for value in profiles.every_item(row)
+            if any(profiles.statement(row, value).is_field_of(mine) for mine in self.statements)
+        ]
+        for change in filter(self._quotes_the_same, row.history.all()):
+            for value in profiles.stated_by(change):
+                other = profiles.statement(row, value)
+                # "Norway" from "I live in Oslo" stands in no other part of the quote.
+                is_inferred = not other.key & terms_of(change.quote)
+                if is_inferred or any(other.key <= mine.terms for mine in self.statements):
+                    found.append(value)
+        return found
+
+
+def _statement(note: Note) -> Statement:
+    return Statement(note.text, note.value, note.entities)
