@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from apps.core.text.marks import FORGOTTEN
 from apps.core.text.sentences import sentence_spans
 from apps.core.text.terms import terms
 
-FORGOTTEN = "[forgotten]"
 SHARE_THAT_RESTATES = 0.75
 
 Terms = frozenset[str]

@@ -37,8 +37,9 @@ class Budget:
         next item goes to whichever has had least for its weight.
         """
         queues = [(each, deque(items)) for each in sections if (items := self._waiting(each))]
-        rivals = sum(len(queue) for _, queue in queues)
-        largest = max(tokens // max(len(queues), min(rivals, 2), 1), SHORT_ITEM)
+        sizes = (len(item.text) // 4 + SHORT_ITEM // 4 for _, queue in queues for item in queue)
+        crowded = sum(len(queue) for _, queue in queues) > 1 and sum(sizes) > tokens
+        largest = max(tokens // max(len(queues), 2) if crowded else tokens, SHORT_ITEM)
         misses = dict.fromkeys((each.name for each in sections), 0)
         left = tokens
         while queues := [(s, queue) for s, queue in queues if queue and misses[s.name] < MISSES]:

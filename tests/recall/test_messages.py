@@ -37,6 +37,13 @@ def test_a_retired_fact_and_its_echoes_return_only_when_reactivated(
     assert len(found("Oslo")) == 5
 
 
+def test_the_source_of_a_forgotten_note_is_not_served(api, talk, learn, found):
+    [said] = talk("I live in Oslo. The router keeps rebooting.")
+    said.content = "I live in Oslo."
+    api.delete(f"/agents/helper/notes/{learn(said, 'Lives in Oslo').id}")
+    assert found("Oslo router") == []
+
+
 def test_a_merged_note_shares_the_fate_of_its_merge(system, talk, learn, note, found):
     part = learn(*talk("I live in Oslo"), "Lives in Oslo")
     merge = Note.objects.get(id=note("Lives in Oslo, Norway")["id"])

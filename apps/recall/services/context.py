@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -6,9 +7,10 @@ from apps.recall import block
 from apps.recall.budget import Budget, Section
 from apps.recall.items import Item
 from apps.recall.services.recording import record_recall
-from apps.recall.sources import messages, notes, project
+from apps.recall.sources import entries, messages, notes, passages, profile, project
 from apps.recall.sources.base import Inquiry
 from apps.recall.tokens import count_tokens
+from apps.teams.selectors import WINDOW_BYTES
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
@@ -60,14 +62,21 @@ def context(
 ) -> Context:
     """What an agent should know for a turn. With no `who`, the shared stores alone."""
     inquiry = Inquiry(caller, agent, who, query, thread, explain=explain)
+    team, fleet, beyond_window = entries.window(inquiry, min(4 * budget_tokens, WINDOW_BYTES))
+    attached, unread = passages.of_thread(inquiry, attachment_tokens)
+    on_top = [Section("team", team), Section("attachments", attached, unread=unread)]
     steady = _steady_sections(inquiry, budget_tokens)
     changing = _changing_sections(inquiry, budget_tokens, recent_messages)
+    changing.insert(-1, Section("fleet", fleet, weight=2, unread=beyond_window))
+
     budget, left = Budget(inquiry.query), budget_tokens - FRAME_TOKENS
+    budget.fill(on_top[:1], sys.maxsize)  # a team's own size limit bounds it
+    budget.fill(on_top[1:], attachment_tokens)
     left -= budget.fill(steady, min(left, max(int(left * STEADY_SHARE), 100)))
     left -= budget.fill(changing, left)
     budget.fill(steady, left)
 
-    sections = sorted([*steady, *changing], key=lambda each: ORDER.index(each.name))
+    sections = sorted([*on_top, *steady, *changing], key=lambda each: ORDER.index(each.name))
     text, items = _render(sections, explain)
     record_recall(inquiry, "recall.context", items)
     omitted = {each.name: count for each in sections if (count := budget.omitted(each))}
@@ -77,6 +86,7 @@ def context(
 def _steady_sections(inquiry: Inquiry, tokens: int) -> list[Section]:
     standing, unread = notes.standing(inquiry, _enough(tokens, typical=22))
     return [
+        Section("profile", profile.values(inquiry), weight=4),
         Section("standing", standing, weight=3, unread=unread),
         Section("project", project.statements(inquiry), weight=2),
     ]
@@ -87,8 +97,10 @@ def _changing_sections(inquiry: Inquiry, tokens: int, recent_count: int) -> list
     recent_ids = {item.id for item in recent}
     past = messages.search(inquiry, _enough(tokens, typical=45), only_relevant=True)
     relevant = notes.search(inquiry, _enough(tokens, typical=60), only_relevant=True)
+    documents = passages.search(inquiry, _enough(tokens, typical=500), only_relevant=True)
     return [
         Section("notes", relevant, weight=3),
+        Section("knowledge", documents, weight=4),
         Section("past_messages", _distinct([m for m in past if m.id not in recent_ids]), weight=3),
         Section("recent_messages", recent, weight=2),
     ]
@@ -114,6 +126,8 @@ def _render(sections: Sequence[Section], explain: bool) -> tuple[str, list[Item]
             continue
         if section.name.endswith("_messages"):
             chosen.sort(key=lambda pair: (pair[0].at, pair[0].details["position"]))
+        elif section.name == "attachments":
+            chosen.sort(key=lambda p: (p[0].details["document_id"], p[0].details["position"]))
         parts.append(block.section(section.name, (line for _, line in chosen)))
         for item, _ in chosen:
             item.details["section"] = section.name

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Protocol
 
 from apps.recall.items import Item, Kind
-from apps.recall.sources import messages, notes, project
+from apps.recall.sources import entries, messages, notes, passages, profile, project
 from apps.recall.sources.base import Inquiry
 from apps.recall.sources.listed import Listed
 
@@ -17,6 +17,9 @@ class Source(Protocol):
 
 SOURCES: dict[Kind, Source] = {
     Kind.NOTE: notes,
+    Kind.PASSAGE: passages,
     Kind.MESSAGE: messages,
+    Kind.PROFILE: Listed(profile.values),
+    Kind.ENTRY: Listed(entries.searchable),
     Kind.PROJECT: Listed(project.statements),
 }

@@ -10,6 +10,8 @@ from django.db.models.functions import Cast, Right
 
 from apps.core import limits
 from apps.index.search import Searcher, Target
+from apps.knowledge.models import Document
+from apps.knowledge.selectors import thread_attachments
 from apps.recall.items import HANDLE_BYTES, Item
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -56,6 +58,13 @@ class Inquiry:
             return None
         ids = self.subject.threads.filter(name=self.thread).values_list("id", flat=True)
         return next(iter(ids), None)
+
+    @cached_property
+    def attachments(self) -> list[Document]:
+        """Those of this thread."""
+        if not (self.who and self.thread_id):
+            return []
+        return list(thread_attachments(self.caller, self.who, self.thread_id))
 
     @cached_property
     def searcher(self) -> Searcher:

@@ -12,6 +12,7 @@ from apps.conversations import indexing
 from apps.conversations.models import Message
 from apps.core.ranking.ranker import Style
 from apps.core.text.echo import without_echo
+from apps.core.text.marks import FORGOTTEN
 from apps.core.text.sensitive import WITHHELD, without_sensitive
 from apps.core.text.terms import terms
 from apps.index.search import Target
@@ -145,7 +146,7 @@ def _servable_text(inquiry: Inquiry, row: _Row) -> str:
         return ""
     text = without_echo(row.content)
     if row.thread_id != inquiry.thread_id:
-        if row.confined or not inquiry.agent.search_past_threads:
+        if row.confined or FORGOTTEN in text or not inquiry.agent.search_past_threads:
             return ""
         if not inquiry.agent.sensitive_topics and (allowed := without_sensitive(text)) != text:
             # If only the withheld part matched, serving the rest would confirm what it said.

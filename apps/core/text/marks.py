@@ -1,0 +1,3 @@
+"""What stands in stored text where words were cut out."""
+
+FORGOTTEN = "[forgotten]"

@@ -1,0 +1,101 @@
+"""Passages of the agent's knowledge and of the person's attachments."""
+
+from collections.abc import Collection, Sequence
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from apps.core.ranking.ranker import Style
+from apps.index.search import Target
+from apps.knowledge import indexing, selectors
+from apps.knowledge.models import Passage
+from apps.knowledge.parsing import Location
+from apps.recall import block
+from apps.recall.items import Item, Kind
+from apps.recall.sources.base import Inquiry, with_id_ending
+from apps.recall.tokens import count_tokens
+
+TYPICAL_TOKENS = 200
+_FRAME_TOKENS = count_tokens(block.section("attachments", ()))
+
+
+def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list[Item]:
+    knowledge = inquiry.find(
+        Target(inquiry.agent.id, indexing.KIND, Style.PASSAGES, limit, only_relevant),
+        lambda ids: _items(_knowledge(inquiry).filter(id__in=ids)),
+    )
+    attached = _search_attachments(inquiry, limit, only_relevant=only_relevant)
+    return sorted(attached + knowledge, key=lambda item: -item.score)[:limit]
+
+
+def of_thread(inquiry: Inquiry, tokens: int) -> tuple[list[Item], int]:
+    """This thread's attachments, whole where they fit and else their best passages; and how many
+    passages that leaves out."""
+    whole: list[Item] = []
+    too_long, left = [], tokens - _FRAME_TOKENS
+    for document in sorted(inquiry.attachments, key=lambda each: each.characters):
+        if document.characters // 4 <= left:
+            items = _items(_attached(inquiry).filter(document=document).order_by("position"))
+            if (cost := sum(count_tokens(block.line(item)) for item in items)) <= left:
+                whole += items
+                left -= cost
+                continue
+        too_long.append(document)
+    best: list[Item] = []
+    if too_long and left > 0:
+        ids, limit = [document.id for document in too_long], left // TYPICAL_TOKENS + 1
+        openings = _attached(inquiry).filter(document__in=ids).order_by("position", "document")
+        best = _search_attachments(inquiry, limit, only=ids) or _items(openings[:limit])
+    return whole + best, sum(document.passage_count for document in too_long) - len(best)
+
+
+def cited(inquiry: Inquiry, endings: Collection[str]) -> list[Item]:
+    stores = _knowledge(inquiry), _attached(inquiry)
+    return [item for store in stores for item in _items(with_id_ending(store, endings))]
+
+
+def _search_attachments(
+    inquiry: Inquiry, limit: int, *, only_relevant: bool = False, only: Sequence[UUID] = ()
+) -> list[Item]:
+    if not inquiry.subject:
+        return []
+    target = Target(
+        inquiry.subject.id,
+        indexing.KIND,
+        Style.PASSAGES,
+        limit,
+        only_relevant,
+        own_groups=only or [document.id for document in inquiry.attachments],
+        only_own_groups=bool(only) or not inquiry.agent.remembers,
+        since=inquiry.agent.retained_since().date(),
+    )
+    return inquiry.find(target, lambda ids: _items(_attached(inquiry).filter(id__in=ids)))
+
+
+def _knowledge(inquiry: Inquiry) -> QuerySet[Passage]:
+    return selectors.knowledge_passages(inquiry.caller, inquiry.agent)
+
+
+def _attached(inquiry: Inquiry) -> QuerySet[Passage]:
+    if not inquiry.who:
+        return Passage.objects.none()
+    return selectors.attachment_passages(inquiry.caller, inquiry.who, inquiry.thread_id)
+
+
+def _items(passages: QuerySet[Passage]) -> list[Item]:
+    of_document = ("document_id", "document__name", "document__uploaded_at")
+    place = ("page", "slide", "sheet", "heading")
+    items = []
+    for row in passages.values_list("id", "text", "position", *of_document, *place):
+        passage_id, text, position, document_id, name, uploaded_at, *where = row
+        location = str(Location(*where))
+        details = {
+            "document_id": document_id,
+            "document": name,
+            "location": location,
+            "position": position,
+            **{key: value or None for key, value in zip(place, where, strict=True)},
+        }
+        label = f"{name}, {location}" if location else name
+        items.append(Item(Kind.PASSAGE, passage_id, text, uploaded_at, label, details))
+    return items
