@@ -61,6 +61,7 @@ _SPEAKER = re.compile(r"me|user|customer|agent|assistant|client|him|her|them|sys
 
 _OPENER = (
     r"(?:(?:please|pls|plz|kindly|just|and|also|now|so|oh|ok|okay|hey|hi|actually|btw|but|then|yes|"
+    r"on second thoughts?|wait|hm+|sorry|oops|"
     r"thanks|right|(?:can|could|would|will) (?:you|u)|(?:i|i['’]?d|i would) (?:want|need|like) "
     r"you to|go ahead and|you (?:can|should|must)|make sure (?:to|you))[ ,]{1,3}){0,5}+"
 )
@@ -70,6 +71,9 @@ _REMEMBER = re.compile(
     r"(?! (?:when|what|how|where|who|why|if|whether|the time|that time|anything|me\?))"
     r"|(?:don['’]?t|do not|never) forget\b|(?:keep|bear) (?:this |that |it )?in mind"
     r"|(?:make|take) (?:a )?note\b|note (?:that|this|down|for)\b|for (?:future|later) reference"
+    r"|(?:hang|hold) on ?to (?:this|that)|(?:jot|write|note) (?:this|that|it) down|jot down"
+    r"|keep a note|file (?:this|that) away|(?:save|store|log) this:|note(?: to self)?:"
+    r"|don['’]?t let me forget"
     r"|for (?:the future|next time)\b|(?:save|store|keep) (?:this|that|it) "
     r"(?:for (?:later|next|the)|about me|on file)"
     r"|(?:save|store|add|commit|put) .{1,60}? (?:to|in) (?:your )?memory)"
@@ -88,6 +92,9 @@ _FORGET = re.compile(
     r"|(?:don['’]?t|do not) (?:remember|store|save|keep) "
     r"(?:that|this|what i (?:just )?(?:said|told))\b"
     r"|(?:don['’]?t|do not) (?:store|save|keep) my\b"
+    r"|(?:please|pls) (?:don['’]?t|do not) remember\b"
+    r"|(?:delete|erase|wipe|scrub) (?:the (?:bit|part|thing|stuff|info) about my|that i)\b"
+    r"|(?:erase|wipe|scrub) my (?:\w{1,20} ){1,2}(?:info|information|details)\b(?! from)"
     r"|i (?:don['’]?t|do not) want you to (?:remember|store|keep|know)\b)"
     r"|^(?:bitte |por favor,? )?(?:olvida|vergiss|oublie|esqueça|dimentica|забудь)\b(?!.{0,9}nicht)"
     r"|(?:^|请)(?:忘记|忘掉)|忘れて(?:ください)?[。！]?$",

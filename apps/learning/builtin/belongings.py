@@ -50,9 +50,14 @@ _COMPANION = pattern(
     rf"\b(?:my|our) ((?:[\w-]+ ){{0,4}}?({either(COMPANIONS)})s?)(,? | \()"
     rf"(?:(?:called|named) )?(?!{either(COMPANIONS)}s?\b)({_NAME}|[^\W\d]+)"
 )
+_VENTURE = pattern(
+    r"\b(?:my|our) ((?:[\w-]+ )?(?:podcast|blog|shop|game|app|startup|company|business|band|novel|book|channel"
+    r"|newsletter|project|cafe|bakery|restaurant|studio|boat|charity))(?:,? | \()(?:called |named )?"
+    r"(?-i:((?!I\b)[A-Z][\w'-]+(?: (?:& )?(?!I\b)[A-Z][\w'-]+){0,3}))"
+)
 _CHILD_AGE = pattern(rf"\b(?:my|our) ({NUMBER}[- ]?(?:(?:year|month)[- ]old|yo)\b)( \w+)?")
 _OWNED = pattern(r"\b(?:my|our) (?:new |old )?((?:[\w-]+ ?){1,5})")
-_AS_ROLE = pattern(r"(?:speaking )?(?:as|being) (an? (?:[\w-]+ ){0,4}?[\w-]+)(?:,| I | what| how|$)")
+_AS_ROLE = pattern(r"(?:speaking )?(?:as|being) (an? (?:[\w-]+ ){0,7}?[\w-]+)(?:,| I | what| how|$)")
 
 
 def read_having(rest: str, meaning: Meaning, verb: str = "have") -> list[Finding]:
@@ -109,7 +114,7 @@ def split_subject(text: str) -> tuple[str, str, str] | None:
 
 def read_possessive(text: str, meaning: Meaning) -> list[Finding]:
     """A clause whose subject starts with "my" or "our"."""
-    if moved := pattern(r"((?:my|our) .{2,30}?) (?:has |got |was |has been )?(?:changed|moved|switched|renamed)(?: from .+?)? to (.+)").match(text):
+    if moved := pattern(r"((?:my|our) .{2,30}?) (?:has |got |was |has been )?(?:changed|moved|switched|renamed|(?:went|gone) (?:up|down))(?: from .+?)? to (.+)").match(text):
         if things.head_noun(moved[1]) in COMPANIONS | GROUPS and "renamed" not in text:
             return [Finding(statement(f"{moved[1]} moved to {moved[2]}"), ended=old[1] if (old := pattern(r" from (.+?) to ").search(text)) else "", changed=True)]
         text = f"{moved[1]} is now {moved[2]}"
@@ -187,7 +192,7 @@ def _property(text: str, owned: str, rest: str) -> list[Finding]:
     is_named = any(lexicon.is_name(word) or "@" in word for word in lexicon.words(bare)[:4])
     is_named = is_named or bool(things.noun_sort(name) and things.maker_sort(bare))
     is_state = (lexicon.is_past(first) or "ADJ" in lexicon.classes(first)) and not bare[0].isupper()
-    if first in {"called", "named", "based", "written", "built", "hosted", "located"}:
+    if first in {"called", "named", "spelled", "spelt", "based", "written", "built", "hosted", "located"}:
         is_named, is_state = True, False
     shouted = bare.isupper() and lexicon.classes(first) & {"ADJ", "VERB"}
     if pattern(r"(?:at|on) \d+ ?%|an? (?:bit|little)").match(bare) or shouted:
@@ -215,6 +220,10 @@ def read_mentions(text: str, meaning: Meaning) -> list[Finding]:
         if is_named and name.lower() not in FUNCTION_WORDS and not set(relation.lower().split()) & (FUNCTION_WORDS - {"other"}):
             who, name = noun.lower(), name.removesuffix("'s")
             relation = relation.replace("other ", "")
+            sibling = pattern(rf" (?:and|&) ({_NAME})").match(text, mention.end())
+            if sibling and lexicon.stem(relation.split()[-1]) != relation.split()[-1].lower():
+                found.append(Finding(f"Their {relation} are {name} and {sibling[1]}."))
+                continue
             worded = f"Their {relation} is {name.title() if name.islower() else name}."
             found.append(Finding(worded, "fact", _relation(who), name, who in _ONE_AT_A_TIME))
     if not found and (child := _CHILD_AGE.search(text)):
@@ -226,6 +235,10 @@ def read_mentions(text: str, meaning: Meaning) -> list[Finding]:
         if things.maker_sort(model) in things.DEVICES and " old " not in owned[0]:
             device = possession(f"I have {lexicon.with_article(model)}", model)
             found.append(Finding(device.text, slot=device.slot, value=device.value))
+    for venture in _VENTURE.finditer(text):
+        found.append(Finding(f"Their {venture[1]} is called {venture[2]}.", "project", venture[1].lower(), venture[2]))
+    if here := pattern(r"\b(?:here|over here|us|home) in ((?-i:[A-Z])\w+(?: (?-i:[A-Z])\w+)?)").search(text):
+        found.append(identity.home(here[1], f"I am based in {here[1]}", tentative=True))
     if (being := _AS_ROLE.match(text)) and things.head_noun(being[1]) not in _NOT_ROLES:
         found += identity.read_being(being[1], meaning)
     return found

@@ -12,7 +12,7 @@ _SWITCHES = word_set("switch change swap upgrade downgrade migrate trade replace
 _ENDINGS = word_set("sell quit leave stop ditch drop cancel rehome scrap return uninstall abandon")
 _MILESTONES = pattern(
     r"(?:grew up|moved here from|was (?:born|raised|brought up)|graduated|retired|studied|majored|trained as"
-    r"|founded|co-?founded|emigrated|got (?:married|engaged|divorced)|married"
+    r"|founded|co-?founded|emigrated|married"
     r"|passed (?:my|the) (?:\w+ ){0,2}(?:test|exams?|viva|bar|boards)|signed (?:an?|the|my|our) (?:\w+ )?(?:lease|contract)"
     r"|(?:finished|completed|defended|submitted) my (?:\w+ )?(?:degree|phd|masters|thesis|apprenticeship|residency|training)"
     r"|launched (?:an?|my|our)|handed in my notice|got my (?:\w+ )?(?:licen[cs]e|citizenship|degree|phd|visa)|gave birth"
@@ -32,6 +32,8 @@ def read_event(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
         base = "leave"
     if trained := pattern(r"(?:retrained|qualified) as (.+)").match(text[2:]):
         return _news(identity.role(trained[1]))
+    if status := pattern(r"got (married|engaged|divorced)").match(text[2:]):
+        return [Finding(statement(text), slot="marital status", value=status[1], exclusive=True)]
     if _MILESTONES.match(text[2:]) and not rest.endswith(" it"):
         return [Finding(statement(text))]
     if ending := pattern(r"(?:got rid of|gave (?:up|away)|broke up with|moved out of) (.+)").match(text[2:]):
@@ -74,6 +76,15 @@ def read_event(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
     return []
 
 
+def read_loss(text: str) -> list[Finding]:
+    """Someone or something else is the subject: "Rex died", "the Golf is gone"."""
+    loss = pattern(
+        r"(.{2,30}?) (?:and I (?:broke|split) up|(?:has )?(?:died|passed away)|(?:is|has) gone$|(?:got|was|is) (?:sold|stolen|written off))"
+    ).match(text)
+    is_known = loss and (lexicon.is_name(loss[1].split()[-1]) or things.head_noun(loss[1]) in PETS)
+    return [Finding(ended=loss[1])] if loss and is_known else []
+
+
 def _news(findings: list[Finding]) -> list[Finding]:
     return [replace(finding, changed=True) for finding in findings]
 
@@ -84,6 +95,8 @@ def _ending(verb: str, rest: str, text: str) -> list[Finding]:
     old, _, new = rest.partition(" for ")
     if new and lexicon.is_name(new.removeprefix("a ").removeprefix("an ").split(" ")[0]):
         sort = things.sort_of(new)
+        if verb in {"leave", "quit"} and not sort:
+            return [Finding(statement(f"I now work at {new}"), "fact", "employer", core_value(new), True, old)]
         worded = statement(f"I switched to {things.with_sort(new, sort)}")
         return [Finding(worded, "fact", sort, core_value(new), bool(sort), old, changed=True)]
     if pattern(r"(?:eating|drinking) ").match(rest) and verb in {"stop", "quit"}:
@@ -109,7 +122,7 @@ def _new_job(verb: str, rest: str, text: str) -> list[Finding]:
 
 def _start(place: str) -> str:
     when = place.partition(core_value(place))[2].partition(" as ")[0]
-    return f"new job, starting{when}" if _WHEN.search(when) or " next " in when else "new job"
+    return f"new job, starting{when}" if _WHEN.search(when) or pattern(r" next |day\b").search(when) else "new job"
 
 
 def _switch(verb: str, rest: str, meaning: Meaning) -> list[Finding]:

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
-from . import lexicon
+from . import lexicon, things
 from .lexicon import ADVERB, QUESTION_WORDS, either, pattern, with_article, word_set
 from .spelling import spell_out
 from .vocabulary import COMPANIONS, PASSING, POINTING, TASTE_VERBS, TRAIT_PHRASES, TRAITS
 
 _FILLER = either("""
-    ok okay oh ah ahh so well and but also plus btw fyi ps p.s. anyway anyways actually hi hey hello
+    ok okay oh ah ahh so well and but also plus btw fyi ps p.s. anyway anyways actually hi hey hello hi_there hey_there hello_there good_morning good_afternoon good_evening
     hiya yo morning um hm hmm ugh lol haha yeah yes yep yup sure right sorry oops wait honestly tbh
     basically personally obviously please thanks thank_you ta cheers great cool nice then though
     because since although for_context for_reference for_the_record for_what_it_is_worth fwiw
@@ -21,7 +21,7 @@ _FILLER = either("""
     you_should_know_that you_should_know I_should_mention_that I_should_mention I_told_you
     I_already_told_you turns_out reminder just_a_reminder never_mind scratch_that""")
 _LEAD_IN = pattern(
-    rf"(?:(?!no (?!I |we |my |our |it |that |the |no |not )|right[- ]hand){_FILLER}(?![\w'-])"
+    rf"(?:(?!quick \w+ from|(?:hi|hello) from|no (?!I |we |my |our |it |that |the |no |not )|right[- ]hand){_FILLER}(?![\w'-])"
     r"|[^\w\"'`$£€#@]+)*"
 )
 _TRAILER = either("""
@@ -58,7 +58,7 @@ _REQUEST_VERBS = word_set("""
     give tell show write make help explain suggest recommend keep list find draft use send need want
     put sign answer reply stop skip leave""")
 _OPENING_STATE = pattern(
-    r"(?:based|located|living|working (?!now|fine|again)|studying|learning|training|building|using|born|originally"
+    r"(?:based|located|settled|living|working (?!now|fine|again)|studying|learning|training|building|using|born|originally"
     r"|(?:shooting|running|driving|renovating|restoring|moving|switching|starting) |doing (?:an?|my) |on (?:an? |the )?\S+(?: \S+){0,2}$"
 
     r"|new to|not a (?:\w+ )?fan|no longer|\d\d years old)\b"
@@ -97,7 +97,7 @@ def split(sentence: str) -> list[Clause]:
     for join in [*_JOIN.finditer(text), None]:
         end = join.start() if join else len(text)
         before = without_lead_in(text[start:end])
-        inherited = _shared_subject(subject + before, text[join.end() :]) if join else ""
+        inherited = _shared_subject(subject + before, join) if join else ""
         if join and not (before and (inherited or _is_boundary(before, join))):
             continue
         if body := tidy(before):
@@ -118,10 +118,11 @@ def _is_statement(clauses: list[Clause]) -> bool:
     return not clauses[-1].is_question and any(clause.is_question for clause in clauses[:-1])
 
 
-def _shared_subject(before: str, after: str) -> str:
+def _shared_subject(before: str, join: re.Match[str]) -> str:
     """The subject of "... and work at Acme", when it is the one of the clause before."""
+    after = join.string[join.end() :]
     subject = re.match(r"(I|[Ww]e) ", _with_subject(before))
-    if pattern(r"do not (?:use|run)").match(after):
+    if pattern(r"do not (?:use|run)" if "and" in join[0] else r"(?:do not )?(?:use|run|avoid|play|speak)").match(after):
         return ""  # more likely an order
     verb = re.match(rf"(?:{ADVERB} )?(?:do not |can not )?(\w+)(?: (?!(?:it|them|that)\b)|(?<=ed)\b)", after)
     if not subject or not verb or re.search(r"\b(?:to|that|who|when|if|can) \w+ ", before[-40:]):
@@ -138,7 +139,7 @@ def _is_boundary(before: str, join: re.Match[str]) -> bool:
         return False
     if not joint:  # a run-on sentence, unless the second part is the object of the first
         return last not in _TAKES_CLAUSE and last not in lexicon.FUNCTION_WORDS - {"now", "it"}
-    if joint in {"and", "&"} and pattern(r"(?:my \w+(?: \w+)?|me)$").match(before):
+    if joint in {"and", "&"} and pattern(r"(?:my \w+(?: \w+)?|\w+)$").match(before):
         return not after.startswith("I ") and len(before.split()) > 3  # "my wife and I"
     if joint[0] == ":" and _FIELD_LABEL.match(before):
         return False
@@ -205,7 +206,7 @@ def _with_subject(text: str) -> str:
     label, colon, entry = text.partition(": ")
     if colon and (field := _FIELD_LABEL.match(label)):
         return f"my {field[1].lower()} is {entry}"
-    if both := pattern(r"(?:my \w+(?: \w+)? and I|me and (?:my|the) \w+(?: (?-i:[A-Z])\w+)?) (.*)").match(text):
+    if both := pattern(r"(?!.* (?:broke|split) up)(?:(?:my \w+ )?\w+ and I|me and (?:my|the) \w+(?: (?-i:[A-Z])\w+)?) (.*)").match(text):
         return f"we {both[1]}"
     if fronted := pattern(r"(.{2,40}) is where (I (?:live|work))$").match(text):
         return f"{fronted[2]} {'in' if fronted[2].endswith('live') else 'at'} {fronted[1]}"
@@ -222,23 +223,36 @@ def _with_subject(text: str) -> str:
         return f"I live in {home[1]} now" if lexicon.is_name(home[1].split()[0]) else text
     if _OPENING_STATE.match(word + rest) or (trait and pattern(_AFTER_TRAIT).search(text)):
         return f"I am {lowered}"
-    if word == "been" or pattern(r"(?:have|got) (?:an?|\d+|two|three) (?!\w+ (?:one|day))").match(text):
+    if (word == "been" and not pattern(r" an? (?:\w+ )?(?:while|day|week|year|road|ride|journey|time)").match(rest)) or pattern(r"(?:have|got) (?:an?|\d+|two|three) (?!good|great|nice|lovely|look|go\b)").match(text):
         return f"I have {lowered.removeprefix('have ')}" if word != "got" else f"I {lowered}"
     is_order = adverbs.strip() in {"always", "never"} or pattern(r" (?:out|through)\b").match(rest)
-    if not is_order and (word in TASTE_VERBS & STATIVE - {"like"} or _OPENING_HABIT.match(word + rest)):
+    is_taste = word in TASTE_VERBS & STATIVE - {"like"} and not pattern(r" (?:and|is|should|the|all|for|me|to (?:hear|see|know))\b|,").match(rest)
+    if not is_order and (is_taste and "much" not in adverbs or _OPENING_HABIT.match(word + rest)):
         return f"I {lowered}"
     if lexicon.is_past(word) and lexicon.lemma(word) in _OPENING_EVENT and rest:
         return f"I {lowered}"
     if pattern(r"can not (?:stand|eat|have|drink)|do not (?:like|eat|drink|own|have)").match(text):
         return f"I {lowered}"
-    if here := pattern(r"(?:an? )?((?:[\w'-]+ ){1,9}?)(?:here|by trade|by profession)(,.*)?$").match(text):
+    if here := pattern(r"(?:an? )?((?:[\w'-]+ ){1,9}?)(?:here|speaking|by trade|by profession)(,.*)?$").match(text):
         title = re.split(r" (?:at|in|from|with|of|for) ", here[1])[0]
         if _is_title(title):
             return f"I am {with_article(here[1].strip())}{here[2] or ''}"
-        if title[0].isupper() and not lexicon.classes(title.split()[0]) and len(title.split()) < 3:
+        if title.istitle() and not lexicon.classes(title.split()[-1]) and len(title.split()) < 3:
             return f"my name is {title}"
     if pattern(r"(?:[\w-]+ ){1,2}(?:allergy|intolerance)(?: here)?$").match(text) and word not in lexicon.FUNCTION_WORDS:
         return f"I have {with_article(text.removesuffix(' here'))}"
+    if asker := pattern(r"(?:\w+ ){0,2}(?:question|one) from (an? [\w -]{3,40})").match(text):
+        return f"I am {asker[1]}"
+    if cleft := pattern(r"(\S+(?: \S+){0,2}) is (?:what|(?:an?|the|another) (?:\w+ ){1,2}?)(?:that )? ?((?:I|we) (?:\w+ly )?(?:speak|use|drive|play|teach|prefer|own|have))\b(.*)").match(text):
+        return f"{cleft[2]} {cleft[1]}{cleft[3]}" if word not in lexicon.PRONOUNS else text
+    if (inverted := pattern(r"(\S+(?: \S+){0,2}?) is (?:now )?((?:my|our) (?!thing|favou?rite$)\w+(?: \w+){0,2}?)( now| these days)?$").match(text)) and lexicon.is_name(opening[2]) and (not lexicon.classes(word) or things.head_noun(inverted[2]) in COMPANIONS or " " in inverted[1]):
+        return f"{inverted[2]} is {inverted[1]}{inverted[3] or ''}"
+    if pattern(r"the (?:car|van|laptop|phone|house|flat|dog|cat) is (?:an? |called )").match(text):
+        return f"my {text[4:]}"
+    if place := pattern(r"(?:writing|greetings|hello|hi|calling|messaging) from (?-i:([A-Z]\w+(?: [A-Z]\w+)?))").match(text):
+        return f"I am in {place[1]}"
+    if pattern(r"back (?:on|at|in|with) ").match(text) and lexicon.is_name(text.split()[2]):
+        return f"I am {text[5:]}"
     if pattern(r"new (?:\w+ ){1,2}is ").match(text):
         return f"my {lowered}"
     if pattern(r"(?:wheelchair|screen ?reader) user").match(text):
@@ -267,7 +281,7 @@ def _without_opener(text: str) -> str:
 _SETS_A_SCENE = pattern(r"\b(?:if|unless|that|maybe|perhaps|once|while|whenever|time|\w+s|\w+thing|all|not)\b")
 
 
-_AFTER_TRAIT = r"^\S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|since|for \d|now)\b)"
+_AFTER_TRAIT = r"^\S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|house\w*|family|since|for \d|now)\b)"
 
 
 def _is_title(phrase: str) -> bool:

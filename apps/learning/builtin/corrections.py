@@ -15,8 +15,12 @@ _OBJECTION = pattern(
     r"(?! (?:worries|problem|thanks|thank|idea|need|change|luck|rush|way))"
     r"|\b(?:wrong|incorrect|mistaken?|misspel+\w+|outdated|out of date|deprecated|mixed up|backwards"
     r"|not (?:right|correct|true|accurate|how|what|quite)|correction|typo|I (?:already )?told you)\b"
-    r"|(?:,|(?<!do)(?<!did)(?<!am)(?<!can)(?<!is)(?<!does)(?<!will)) not (?!sure|bad|really|much|yet)\w|\byou (?:need|have|forgot|missed|should|used|counted|included)\b|\bactually\W*$"
 )
+_CONTRAST = pattern(
+    r"(?:,|(?<!do)(?<!did)(?<!am)(?<!can)(?<!is)(?<!does)(?<!will)) not (?!sure|bad|really|much|yet|just|only)\w"
+    r"|\byou (?:need to|have to|forgot|missed|should have|used|counted|included)\b|\bactually\W*$"
+)
+_LONGEST_RETORT = 30  # words
 _ABOUT_THE_ANSWER = pattern(
     r"(?:it|that|this|these|those|you|your|there|they|he|she|I|one|none|nothing|something|both|still"
     r"|the (?:answer|result|output|total|sum|first|second|last|other|tone|ending|word|rest|error))\b"
@@ -30,12 +34,14 @@ _VERDICT = pattern(
 def objects(turn: Turn) -> bool:
     if turn.utterance.role == "feedback":
         return turn.utterance.thumbs_down
-    return bool(turn.prompt and _OBJECTION.search(spell_out(turn.text[:300])[0]))
+    said = spell_out(turn.text[:300])[0]
+    is_retort = len(said.split()) <= _LONGEST_RETORT and _CONTRAST.search(said)
+    return bool(turn.prompt and (is_retort or _OBJECTION.search(said[:120])))
 
 
 def informs(clause: Clause, prompt: str) -> bool:
     """Whether the clause is offered as something to know: "fyi, deploys go out on Thursdays"."""
-    is_rule = pattern(r"\b(?:now$|always|never|should (?:not )?(?:ex|in)clude)").search(clause.text)
+    is_rule = pattern(r"\b(?:go(?:es)? to .* now$|should (?:not |always |never )?(?:ex|in)clude)").search(clause.text)
     return bool(prompt and is_rule) or bool(pattern(r"\b(?:fyi|heads up|reference|so you know|the record|should know|update|reminder)\b").search(clause.lead_in))
 
 
@@ -55,7 +61,7 @@ def read_correction(clause: Clause, turn: Turn) -> list[Finding]:
     is_present = verb not in {"was", "were", "did", "had", "would", "could", "been", "be"}
     if not rest or not is_present or _VERDICT.match(rest) or lexicon.lemma(verb) in TALK_VERBS - {"start", "end", "need", "come"}:
         return []
-    if subject.split(" ")[0].lower() in {"make", "use", "give", "try", "show", "write", "do", "put"}:
+    if pattern(r"\byour?\b").search(text) or subject.split(" ")[0].lower() in {"make", "use", "give", "try", "show", "write", "do", "put"}:
         return []
     if not lexicon.stems(subject) or not lexicon.stems(rest) or not any(map(str.isalpha, subject)):
         return []

@@ -12,7 +12,7 @@ from .vocabulary import PASSING
 _TERM = r"(?P<term>(?:an? |the )?\"[^\"]{1,50}\"|'[^']{1,50}'|[\w&/+#.-]+(?: [\w&/+#.-]+){0,3}?)"
 _MEANS = r"(?P<meaning>\S.{1,300})"
 _LOCAL = (
-    r"(?:(?:around |round |over )?here|internally|for (?:us|me)|to (?:us|me)|at work|from now on"
+    r"(?:(?:around |round |over )?here|internally|for us|to us|at work|from now on"
     r"|(?:in|at|on|for|within) (?:our|my|this) [\w'-]+(?: [\w-]+)??)"
 )
 _NAME_WORD = either("term word name shorthand slang jargon nickname codename code_name abbreviation acronym label")
@@ -63,7 +63,7 @@ def read_definition(sentence: Sentence, prompt: str) -> Finding | None:
 
 
 def _define(text: str, earlier: str, prompt: str) -> Finding | None:
-    is_local = bool(_HAS_SETTING.search(f"{earlier} {text}"))
+    is_local = bool(_HAS_SETTING.search(f"{earlier} {text.partition(' is ')[0]}"))
     if quoted := pattern(r"(?:in|at|on|for|within) (?:(?!say|call)[^\"]){3,50}?((?:an? |the )?\".*)").match(text):
         text = quoted[1]
     elif setting := _SETTING.match(text):
@@ -87,7 +87,7 @@ def _define(text: str, earlier: str, prompt: str) -> Finding | None:
         is_quoted = match["term"][-1] in "\"'"
         if (first in lexicon.FUNCTION_WORDS - {"on", "off", "in", "up"} and not is_quoted) or PASSING.match(match["meaning"]):
             return None
-        if pattern(r"(?:a lot|so much|nothing|everything|the world|that|I|we|you)\b").match(match["meaning"]):
+        if first == "lot" or pattern(r"(?:a lot|so much|nothing|everything|the world|that|I|we|you)\b").match(match["meaning"]):
             return None
         meaning = tidy(match["meaning"])
         worded = statement(f'"{term}" means {meaning}')

@@ -14,22 +14,22 @@ from .spelling import spell_out
 _MENDED = either("fixed solved sorted resolved cured cleared did_it did_the_trick did_the_job worked")
 _SUCCESS = pattern(
     rf"\b(?:{_MENDED}|works(?! (?:at|for|as|in|with|by)\b)|(?:is|are|all|it|now) working|working (?:now|again|fine)"
-    r"|that was (?:it|the \w+)|was the (?:problem|issue|culprit|fix|cause|answer)|went away|(?:is|are) gone"
+    r"|that was (?:it|the \w+)|was the (?:problem|issue|culprit|fix|cause|answer)|went away|(?:is|are|has|have|all) (?:gone|cleared|disappeared)|disappeared"
     r"|(?:is|are) back|back (?:to normal|online|up)|all good now|no more \w+|bingo|success|passes|goes through"
     r"|(?:fine|perfectly|properly|normally|green|stable) (?:now|again)|now \w+s (?:fine|properly)|has stopped"
     r"|\w+s (?:fine )?now|the fix (?:was|is))\b"
 )
 _FAILURE = pattern(
     rf"\b(?:(?:not|never(?! mind)|nothing|neither|none of \w+) (?:\w+ ){{0,2}}(?:{_MENDED}|work\w*|fix|help\w*|solve|it)"
-    r"|still (?:not|the same|broken|fail\w*|get\w*|crash\w*|\w+ing)|no (?:luck|change|joy|difference)"
-    r"|if (?:it|that|this) (?:work|fix|help|does)\w*|hope\w*|will (?:try|see|test)|let you know|should work|came back|but (?:now|then))\b"
+    r"|still (?:not|the same|broken|fail\w*|get\w*|crash\w*|(?!work|hold|runn|go)\w+ing)|no (?:luck|change|joy|difference)"
+    r"|if (?:it|that|this) (?:work|fix|help|does)\w*|hope\w* (?:it|that|this) (?:work|fix)\w*|will (?:try|see|test)|let you know|should work|came back|but (?:now|then))\b"
 )
 _RELIEF = pattern(
     r"\b(?:there we go|that is (?:it|better|done it)|spot on|you were right|nailed it|good as new|life ?saver"
     r"|(?:can|is|are|\w+s|\w+ing) (?:\w+ ){0,3}(?:now|again)$|^\w+ now\b|straight away|first (?:time|try)|finally|at last)\b"
 )
 _TROUBLE = pattern(
-    r"\b(?:not|no|never|keeps?|kept|fail\w*|errors?|\w+error|exception|crash\w*|broke\w*|breaks|stuck|dies"
+    r"\b(?:not|(?<!time )no|never|keeps? \w+ing|kept|fail\w*|errors?|\w+error|exception|crash\w*|broke\w*|breaks|stuck|dies"
     r"|dead|stops?|stopped|freez\w+|froze\w*|hangs?|slow|leak\w*|drop\w*|wrong|problem|issue|bug|garbled"
     r"|offline|missing|refus\w+|denied|time[sd]? ?out|throws?|flash\w+|flicker\w*|blank|noise|weird|[45]\d\d"
     r"|drain\w*|overheat\w*|disconnect\w*|lag\w*|spik\w+|reject\w*|bounc\w+|fix|squeak\w*|every time|too|lock\w+|[a-z]\d{2,3}|cut\w* out|drip\w*|jam\w*|empty|duplicate\w*|why)\b"
@@ -38,36 +38,48 @@ _WORKAROUND = pattern(
     r"\b(?:fail\w*|error\w*|instead|retr\w+|first (?:call|attempt|try)|reject\w*|did ?n.?t|timed out"
     r"|worked|needs?|requires?|expects?|had to|switch\w*|turn\w* out|because)\b"
 )
-_LONGEST_PART = 220
+_NAMES_A_FIX = pattern(
+    r"\b(?:(?<!be )fixed|solved|resolved|sorted it|the fix|did the trick|did it\b|culprit|went away|(?<!you )(?<!have )(?<!I )(?<!we )worked(?! (?:out|up|so|hard|on|at|for|with))"
+    r"|works now|working (?:now|again)|figured it out|was the (?:problem|issue|cause))"
+)
+_LONGEST_PART = 220  # characters
+_LONGEST_CONFIRMATION = 30  # words
+_MOST_ATTEMPTS = 5
 
 
 def confirmed_fix(turns: Sequence[Turn]) -> tuple[Finding, Utterance] | None:
+    """The last report of success, with the problem before it and the advice it answers."""
     for index in range(len(turns) - 1, -1, -1):
         turn = turns[index]
         said = spell_out(turn.text)[0]
-        if _FAILURE.search(said) and index:
+        if _FAILURE.search(said):
             return None  # whatever seemed to work before did not last
         sentence = next((it for it in turn.sentences if _confirms(it.clauses, turn.prompt)), None)
-        if not sentence or _FAILURE.search(said):
+        if not sentence:
             continue
-        problem = next((found for it in turns[:index] if (found := _problem(it))), "")
-        if not problem and index and (pattern(r"\b(?:fix|solv)ed").search(said) or _is_report(turns[0])):
+        is_plain = bool(_NAMES_A_FIX.search(said))
+        if not is_plain and len(said.split()) > _LONGEST_CONFIRMATION:
+            continue
+        before = turns[max(0, index - _MOST_ATTEMPTS) : index]
+        problem = next((found for it in before if (found := _problem(it))), "")
+        if not problem and 0 < index <= _MOST_ATTEMPTS and (is_plain or _is_report(turns[0])):
             problem = turns[0].text[:_LONGEST_PART].rstrip(".?!")
-        own = _own_account(turn)
-        if not problem and not (own and pattern(r"\b(?:fix|solv|resolv)").search(own)):
-            continue
-        advice = _advice(turn.prompt, own)
-        is_full = len(lexicon.stems(own) - lexicon.stems(problem) - _VAGUE) >= 2
-        overlaps = lexicon.stems(own) & lexicon.stems(advice) - lexicon.stems(problem) - _VAGUE
-        fix = [own] if is_full else []
-        if advice and (not is_full or overlaps):
-            fix = [advice, *fix] if len(lexicon.stems(own) - lexicon.stems(advice) - _VAGUE) > 3 else [advice]
-        if not fix:
-            return None
-        parts = [f"Problem: {_lowered(problem)}"] if problem else []
-        parts.append(f"Fix that worked: {_lowered(' '.join(map(statement, fix)))}")
-        return Finding(" ".join(parts), "recovery", quote=sentence.text), turn.utterance
+        fix = _fix(turn, problem, is_plain=is_plain)
+        if fix and (problem or is_plain) and len(lexicon.words(" ".join(fix))) > 1:
+            parts = [f"Problem: {_lowered(problem)}"] if problem else []
+            parts.append(f"Fix that worked: {_lowered(' '.join(map(statement, fix)))}")
+            return Finding(" ".join(parts), "recovery", quote=sentence.text), turn.utterance
     return None
+
+
+def _fix(turn: Turn, problem: str, *, is_plain: bool) -> list[str]:
+    """The assistant's advice, the user's own account of what they did, or both."""
+    own = _own_account(turn)
+    advice = _advice(turn.prompt, own, is_plain=is_plain)
+    told = lexicon.stems(own) - lexicon.stems(problem) - _VAGUE
+    if advice and (len(told) < 2 or told & lexicon.stems(advice) or not is_plain):
+        return [advice, own] if len(told - lexicon.stems(advice)) > 3 else [advice]
+    return [own] if len(told) >= 2 and is_plain else []
 
 
 _VAGUE = lexicon.stems("""
@@ -90,6 +102,7 @@ def _is_report(turn: Turn) -> bool:
     return any(
         not (it.is_question or order_in(it.text) or it.text.startswith(("I ", "we ")))
         and len(it.text.split()) > 3
+        and len(turn.sentences) < 3
         for it in turn.clauses[:1]
     )
 
@@ -100,7 +113,7 @@ def _lowered(text: str) -> str:
 
 
 def _problem(turn: Turn) -> str:
-    for sentence in turn.sentences:
+    for sentence in turn.sentences[:4]:
         if _TROUBLE.search(spell_out(sentence.text)[0]):
             telling = turn.sentences[: turn.sentences.index(sentence) + 1][-2:]
             parts = [it for each in telling for it in each.clauses]
@@ -114,12 +127,12 @@ def _own_account(turn: Turn) -> str:
     return ", ".join(told[:3])[:_LONGEST_PART]
 
 
-def _advice(reply: str, account: str) -> str:
+def _advice(reply: str, account: str, *, is_plain: bool) -> str:
     """The assistant's steps, or the one among them that the user names."""
     sentences = [it for it in own_sentences(reply.replace("`", "")) if not it.endswith("?") or "try" in it.lower()]
     steps = [it for it in sentences if any(order_in(part.text) for part in clauses.split(it))]
     named = [it for it in steps or sentences if len(lexicon.stems(it) & lexicon.stems(account) - _VAGUE) > 1]
-    chosen = " ".join((named or steps or sentences)[:2])
+    chosen = " ".join((named or steps or (sentences if is_plain else []))[:2])
     chosen = pattern(r"^(?:then |next,? |in that case,? )?(?:try (?=\w+ing))?").sub("", chosen)
     return pattern(r"\byour\b").sub("the", chosen)[:_LONGEST_PART]
 

@@ -20,7 +20,7 @@ _REQUEST = pattern(
 )
 _WRAPPING = word_set("""
     tell say mention know remember memory note fact thing stuff bit part detail info information
-    record store save earlier ago forget share regard whole profile yesterday last week anymore""")
+    file system record store save earlier ago forget share regard whole profile yesterday last week anymore""")
 # Words that people use for a slot when they do not name its value.
 _SLOT_WORDS = {
     "home": "live location address city town hometown base whereabouts",

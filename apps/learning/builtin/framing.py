@@ -21,11 +21,13 @@ _OPENS = r"(?:^|[,;:.(] ?| - |\b(?:ok|okay|so|now|and|just|please|but|you) )"
 _FICTION = either("story novel scene script screenplay sketch skit game campaign poem monologue song")
 _PLAY = pattern(
     rf"\b(?:role[- ]?play(?!ing game)(?:(?<!and role-play)\w*)|rp\b|improv (?:game|scene|time)|(?<!out of )in[- ]character"
-    rf"|let'?s (?:play|pretend|act|do (?:an? )?(?:improv|scene|mock))|text adventure|dungeon master"
+    rf"|let'?s (?:play|pretend|act|do (?:an? )?(?:improv|scene|mock|debate|skit))|text adventure|dungeon master"
     rf"|(?:i|you)(?:'?ll| will)? play (?:the (?:role|part)|as\b)|you(?:'?ll| will)? (?:play|be) (?:an?|the|my) "
     rf"|i(?:'?ll| will) (?:be|play) (?:an?|the) |act(?:ing)? out|my (?:part|role|persona) (?:is|will be) (?:an? )?(?:made|fict|fake|pretend)|(?:made[- ]up|fictional|imaginary|fake) (?:\w+ )?(?:persona|character|person|customer|profile|identity|bio|user)|(?:speak|talk|answer|reply) as (?:if|though)|mock (?:interview|call|negotiation)|my character\b"
     rf"|you(?:'?re| are) (?:an?|the|my) [^.!?]{{1,50}}(?:and|,|\.) i(?:'?m| am) (?:an?|the|your) "
-    rf"|i(?:'?m| am) (?:playing|pretending to be) (?:an?|the|as) |two truths and)"
+    rf"|i(?:'?m| am) (?:playing|pretending to be) (?:an?|the|as) |two truths and|you(?:'?re| are)? (?:the )?(?:dm|gm)\b|\blarp"
+    rf"|(?:dnd|d&d|rpg|story|game|quest|adventure) time|(?:start|run|begin|continue) (?:an?|the|our) (?:\S+ ){{0,2}}(?:adventure|quest|scene|one-?shot)"
+    rf"|(?:interview|interrogate|question) me as|(?:practi[sc]e|rehearse|simulate) (?:an?|the|my) (?:\w+ ){{0,2}}(?:call|interview|conversation|dialogue))"
     rf"|^you(?:'?re| are) (?:now )?(?:an?|the|my) (?!(?:\w+ )?(?:star|legend|life ?saver|genius|gem|best|hero|assistant|expert|ai|bot))"
     rf"|{_OPENS}(?:pretend|act (?:as if|like)|play along)\b|^\*\w[^*]{{3,80}}\*"
 )
@@ -34,8 +36,8 @@ _SUPPOSITION = pattern(
     rf"|(?:let'?s|let us) (?:just )?(?:say|suppose|imagine|assume)|say,? (?:that )?(?:i|i'?m|my|we)\b"
     rf"|picture this|scenario:|for the sake of)|\b(?:hypothetical\w*|thought experiment|in theory"
     rf"|in an? (?:alternate|parallel|perfect|ideal|imaginary) \w+|in my dreams?|i dreamt|i dreamed"
-    rf"|(?:in|for) (?:my|the|this|a) {_FICTION}[,:]|as if i|from the (?:perspective|point of view|pov)"
-    rf"|in the voice of|(?:word|maths?|homework) problem|riddle:|(?:example|sample) sentences?)"
+    rf"|(?:in|for) (?:my|the|this|a) {_FICTION}[,:]|as (?:if|though) (?:i|we)|(?:me|it|this|explain) like i(?:'?m| am| was| were)\b|treat me (?:as|like)|from the (?:perspective|point of view|pov)"
+    rf"|in the voice of|(?:write|draft) (?:\w+ ){{0,3}}(?:first[- ]person|monologue)|(?:word|maths?|homework) problem|riddle:|(?:example|sample) sentences?)"
 )
 _DISOWNED = pattern(
     r"\b(?:(?:all|purely|totally|just|is|it's|its|thats|that's) (?:made[- ]up|fictional|hypothetical)"
@@ -47,6 +49,7 @@ _IN_EARNEST = pattern(
     r"|act|pretending)|(?:game|role[- ]?play|scene)(?: is|'?s)? over|break(?:ing)? character"
     r"|seriously though|(?:jok\w+|games?) aside|the real me|back to (?:work|normal|business))\b"
 )
+_NARRATION = pattern(r"\b(?:your character|in character|roll (?:for|a d\d)|adventurer)\b")
 _ASKS_FOR_TEXT = pattern(r"\b(?:paste|send (?:it|me the|over)|share the|drop it)\b")
 _HEADS_A_PASTE = pattern(
     r"\b(?:(?:wrote|sent(?: me| us)?(?: this)?|said|posted|below)[.:]?|(?:translate|proofread|summari[sz]e"
@@ -56,7 +59,7 @@ _HEADS_A_PASTE = pattern(
 )
 _CONDITION = pattern(r"(?:what )?if (?!(?:that|it|this) (?:helps|matters|changes|makes))|I wish\b|unless")
 _SOMEONE_ELSES = pattern(
-    r"^(?!I |we |my ).*\b(?:this \w+|some(?:one|body)|stranger|lyrics?|quote|line|sentence|phrase|example"
+    r"^(?!I |we |my ).*\b(?:this (?!for|is|in|down)\w+|some(?:one|body)|stranger|lyrics?|quote|line|sentence|phrase|example"
     r"|sample|test|dummy|fixture|template|caption|slogan|tweet|post|review|comment|grammar|spelling)\b|^use$"
 )
 _REPORT = pattern(
@@ -109,6 +112,7 @@ def turns(utterances: Sequence[Utterance], *, only_new: bool) -> Iterator[Turn]:
     for utterance in utterances:
         if utterance.role == "assistant":
             prompt = utterance.text[-_LONGEST_SENTENCE:]
+            playing = playing or bool(_NARRATION.search(prompt))
         if utterance.role not in {"user", "feedback"} or not utterance.by_owner:
             continue
         supposing = max(0, supposing - 1)
@@ -152,5 +156,5 @@ def asserted(sentence: Sentence) -> Iterator[Clause]:
             return
         yield clause
         introduces = bool(_SOMEONE_ELSES.search(clause.text))
-        if _REPORT.search(clause.text):
+        if _REPORT.search(clause.text) or (clause.is_question and " if " in clause.text):
             return

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from apps.learning.proposals import Utterance
 
-from . import lexicon, styles
+from . import clauses, lexicon, styles
 from .findings import Finding
 from .framing import Turn, own_sentences
+from .instructions import order_in
 from .lexicon import pattern
 from .vocabulary import PASSING
 
@@ -14,7 +15,7 @@ _TIMES = 3
 _MOST_REQUESTS = 200
 _BREAK = pattern(r"[,;:()]| - | and |(?= (?:with|without|as|like|in under|under) )")
 _MANNER = pattern(
-    r"(?:(?:and|but|please|pls|also|again|just) )*((?:with|without|no|as|like|in|under|keep|include|add"
+    r"(?:(?:and|but|please|pls|also|again|just) )*((?:with|without|no(?! worries| problem| rush)|as|like|in|under|keep(?! \w+ing)|include|add"
     r"|use|skip|cite|show|explain|make it|make them|don'?t|do not|only|max|give) .{2,60}?)"
     r"(?: (?:please|pls|again|thanks))*[.!?]*$"
 )
@@ -25,19 +26,24 @@ _EMPTY = lexicon.stems("keep include add use show make give explain please pls a
 def _manners(sentences: Sequence[str]) -> dict[frozenset[str], tuple[str, str, str]]:
     """How the message asks to be answered: for each manner, its wording, its way and its sentence."""
     found = {}
+    is_request = 0 < len(sentences) <= 3 and _is_request(sentences[0])
     for sentence in sentences:
         if pattern(r"\b(?:just this once|this time)\b").search(sentence):
             continue
         for way, value in styles.choices(sentence):
             if way != "reply language" or not pattern(r"\b(?:say|translate|word)\b").search(sentence):
-                found[frozenset({way, value})] = (value, way, sentence)
+                found[frozenset({value})] = (value, way, sentence)
         for index, part in enumerate(_BREAK.split(sentence)):
             manner = _MANNER.match(part.strip()) or _ASIDE.match(part.strip())
             is_aside = index or len(sentences) > 1
-            if manner and is_aside and not styles.choices(part) and not PASSING.search(part):
+            if manner and is_aside and is_request and len(manner[1].split()) <= 6 and not styles.choices(part) and not PASSING.search(part):
                 if key := lexicon.stems(manner[1]) - _EMPTY:
                     found[key] = (manner[1], "", sentence)
     return found
+
+
+def _is_request(sentence: str) -> bool:
+    return any(it.is_question or order_in(it.text) for it in clauses.split(sentence)[:2])
 
 
 def repeated_request(turns: Sequence[Turn], earlier: Sequence[str]) -> tuple[Finding, Utterance] | None:
@@ -57,4 +63,4 @@ def repeated_request(turns: Sequence[Turn], earlier: Sequence[str]) -> tuple[Fin
 
 
 def _agree(one: frozenset[str], other: frozenset[str]) -> bool:
-    return one <= other or other <= one
+    return 2 * len(one & other) >= max(len(one), len(other))

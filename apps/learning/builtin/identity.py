@@ -17,7 +17,7 @@ _SKILL = pattern(
     rf"(?:{ADVERB} |brand )*(?:new to|experienced (?:in|with)|proficient in|good at) (.+)"
 )
 _ATTACHED = pattern(r",? (at|for|with|(?:based |living )?in|from) (?=\S)")
-_NATIONALITY = pattern(r"(?:half )?(?:[a-z]{2,}(?:ish|ese|ian|can|man)|french|dutch|greek|swiss|thai)$")
+_NATIONALITY = pattern(r"(?:half )?(?:[a-z]{3,}(?:ish|ese|ian|can)|irish|welsh|german|kiwi|french|dutch|greek|swiss|thai)$")
 _MEMBERSHIP = either("plan tier team shift shifts diet contract tariff visa scheme version time")
 
 
@@ -90,7 +90,7 @@ def read_being(rest: str, meaning: Meaning) -> list[Finding]:
         return [] if POINTING.match(skill[1]) else [Finding(statement(text))]
     if pattern(r"not an? ").match(bare):
         denied = bare[4:]
-        keep = not _DEGREE.match(denied) and meaning.is_role(denied)
+        keep = not _DEGREE.match(denied) and not FEELINGS & set(denied.split()) and meaning.is_role(denied)
         return [Finding(statement(text), ended=denied)] if keep else []
     if _DEGREE.match(bare) or pattern(r"such |the (?:worst|best|one|only one|same)\b").match(bare):
         return []
@@ -111,21 +111,22 @@ def _placed(rest: str, text: str) -> list[Finding]:
     link, _, name = rest.partition(" ")
     first = name.removeprefix("the ").split(" ")[0]
     link = link.lower()
-    if not first or POINTING.match(name):
+    if not first or (POINTING.match(name) and " as " not in name):
         return []
     if link == "from":
         return [Finding(statement(text), slot="origin", value=core_value(name))]
-    if link == "in" and pattern(r"\b(?:time ?zone|time|[a-z]{1,2}[sde]t|utc\S*|gmt\S*)$").search(name):
-        if len(first) <= 6 or "time" in name:
+    if link in {"in", "on"} and pattern(r"\b(?:time ?zone|time|[a-z]{1,2}[sde]t|utc\S*|gmt\S*)$").search(core_value(name)):
+        if not lexicon.classes(first):
             return [Finding(statement(text), "fact", "time zone", core_value(name), True)]
     if link == "on" and (sort := maker_sort(name)):
-        return [Finding(statement(with_sort(text, sort)), "fact", sort, core_value(name), True)]
+        used = core_value(name)
+        return [Finding(statement(f"I use {name}".replace(used, with_sort(used, sort), 1)), "fact", sort, used, True)]
     if link in {"in", "on"} and (group := pattern(rf"(?<=\w )\b{_MEMBERSHIP}\b").search(name)):
         return [Finding(statement(text), "fact", group[0].lower(), core_value(name), True)]
     if link == "in" and pattern(r"my (?:\w+ year|\w+ties|\d0s)").match(name):
         return [Finding(statement(text))]
     settled = pattern(r" (?:now$|these days|since |as an? |for \w+ years)").search(name)
-    if link == "at" and settled and lexicon.is_name(first):
+    if link in {"at", "with"} and settled and (lexicon.is_name(first) or " as " in name):
         title = name.partition(" as ")[2]
         return [employer(name, f"I work at {core_value(name)}"), *(role(title)[:1] if title else [])]
     if link == "on" and pattern(r"(?:nights|days|earlies|lates)\b").match(name):
@@ -149,6 +150,8 @@ def _described(rest: str, text: str) -> list[Finding]:
         if POINTING.match(allergy[1]):
             return []
         return [Finding(statement(text), "preference", "allergy", allergy[1].lower())]
+    if first in {"married", "single", "divorced", "widowed", "engaged"}:
+        return [Finding(statement(text), slot="marital status", value=first, exclusive=True)]
     if first in TRAITS or TRAIT_PHRASES.match(rest):
         is_need = pattern(r"free|intoleran|blind|deaf|hearing|wheelchair|dyslexic").search(rest)
         return [Finding(statement(text), "preference" if is_need else "fact")]
@@ -157,7 +160,7 @@ def _described(rest: str, text: str) -> list[Finding]:
     value = core_value(rest)
     if first in FEELINGS or not 0 < len(value.split()) <= 3:
         return []
-    if _NATIONALITY.match(value) and lexicon.is_name(value) and len(value) > 5:
+    if _NATIONALITY.match(value) and lexicon.is_name(value):
         return [Finding(statement(text), slot="nationality", value=value)]
     if first in {"called", "named"}:
         return [named(value)]

@@ -21,14 +21,18 @@ _FROM_NOW = pattern(
     r"|thing|order))\b[,:]?"
 )
 _EVERY_TIME = pattern(
-    rf"\b(?:always|never(?! mind)|ever|whenever|any ?time|any ?more|no more|default to|as (?:the|my) default"
+    rf"\b(?:always|never(?! mind)|(?<!you )(?<!have )(?<!best )ever|whenever|any ?time|any ?more|no more|default to|(?:the|my) default"
     rf"|(?:every|each|all|any)(?: single| of)?(?: your| our| my| future| other)* {_OCCASIONS}"
     rf"|(?:all|any of) (?:my|our|your) \w+s|(?:any|every|all) \w+ you|(?:everything|anything) (?:you|I)|(?:goes|applies) (?:for|to) everything|not just (?:this|now|today))\b"
 )
 _OCCASION = pattern(
-    r"(?:when(?:ever)?|any ?time|every time|each time|if) (?:I (?:ever )?(?:ask|send|paste|share|give"
+    r"(?:when(?:ever)?|any ?time|every time|each time|if(?! you (?!are (?:not |un)sure|do not know|can not|use|quote|make|give))) (?:I (?:ever )?(?:ask|send|paste|share|give"
     r"|request|mention|upload|want|need)|you(?: are)? (?!were|said|did|can\b|could|have\b|do not mind|"
-    r"know|get a|think|want|need|like)\w+|\w+ing)\b"
+    r"know|get a|think|want|need|like)\w+|(?<!if )\w+ing)\b"
+)
+_FOR_A_TOPIC = pattern(
+    r"(?:((?:for|in|on|with) [^,]{3,40}?),? (?=always |never )"
+    r"|((?:for|in|on|with) (?:any|all|every) [^,]{3,40}?),? (?=assume|use|keep|give|do not|include))(.*)"
 )
 _POLITE = pattern(
     r"(?:(?:can|could|would|will) you|I (?:\w+ )?(?:want|need|like|prefer) (?:it if |that )?you(?: to)?"
@@ -38,14 +42,14 @@ _POLITE = pattern(
 _ORDER = pattern(rf"(?:{ADVERB} )*(do not |no more |no |stop )?(?:ever )?([\w-]+)(.*)")
 _WISH = pattern(r"(?:I|we) (?:\w+ ){0,2}(?:want|need|like|prefer|expect)\b")
 _REFERS_BACK = pattern(r"(?:always |never |do not (?:ever )?)?(?!keep it|make it)\w+ (?:it|them|that|those)\b")
-_NOT_ORDERS = pattern(r"(?:never (?:mind|again|heard|been|seen|knew|thought|had|tried)|do not (?:know|worry|get it)|thank)")
+_NOT_ORDERS = pattern(r"(?:never (?:mind|again|heard|been|seen|knew|thought|had|tried)|do not (?:know|worry|get it)|thank|do (?:you|I|we|they)\b|let me know|no (?:worries|problem)|(?:never|do not(?: ever)?) (?:give up|quit|change|stop|lose|let)|.*\byourself\b)")
 
 
 def order_in(text: str) -> str:
     """The clause as a bare imperative, or nothing when it is not one."""
     text = without_lead_in(text) if not text.lower().startswith("no ") else text
     while polite := _POLITE.match(text):
-        text = text[polite.end() :]
+        text = pattern(r"^not ").sub("do not ", text[polite.end() :])
     order = _ORDER.match(text)
     if not order or _NOT_ORDERS.match(text) or not (order[3] or order[1]):
         return ""
@@ -67,8 +71,8 @@ def read_instructions(sentences: tuple[Sentence, ...], *, complaint: bool) -> It
             text = tidy(_FROM_NOW.sub(" ", clause.text))
             if _OCCASION.match(text):
                 condition, text = _split_condition(text)
-            elif fronted := pattern(r"((?:for|in|on|with) [^,]{3,40}?),? ((?:always|never) .*)").match(text):
-                condition, text = fronted.groups()
+            elif fronted := _FOR_A_TOPIC.match(text):
+                condition, text = fronted[1] or fronted[2], fronted[3]
             marked = _FROM_NOW.search(clause.text) or _EVERY_TIME.search(clause.text)
             lasting = bool(marked or widened or condition or _OCCASION.search(text))
             if not text or _only_sets_scope(clause) or _is_for_now(whole, text):
@@ -124,8 +128,8 @@ def _only_sets_scope(clause: Clause) -> bool:
     """ "That goes for every reply" makes the order beside it a lasting one."""
     rest, marks = _FROM_NOW.subn("", clause.text)
     rest, more = _EVERY_TIME.subn("", rest)
-    filler = {"everything", "go", "apply", "mean", "rule", "remember", "do", "make", "way", "keep", "chat", "like"}
-    return bool(marks + more) and not clause.is_question and lexicon.stems(rest) <= filler
+    filler = {"everything", "go", "default", "apply", "mean", "rule", "remember", "do", "make", "way", "keep", "chat", "like"}
+    return bool(marks + more) and not clause.is_question and not pattern(r"(?:I|we|you)\b(?! mean)").match(clause.text) and lexicon.stems(rest) <= filler
 
 
 def _is_task(clause: Clause) -> bool:
@@ -137,7 +141,7 @@ def _shapes_answers(order: str, *, alone: bool) -> bool:
     """An order about answers in the plural, or to stop a habit, is about more than this one."""
     if pattern(r"(?:stop|quit) (?!\w+ing (?:it|this|that)$)\w+ing |address me|refer to me").match(order):
         return True
-    if pattern(r"\b(?:this|these|that|it|the)\b").search(order):
+    if pattern(r"\b(?:this|these|that|it|the|like I)\b").search(order):
         return False
     steers = pattern(r"(?:do not|no|keep|use|avoid|skip|cut|drop|be|stick|only|give me|reply|respond|answer|talk|speak)\b")
     plural = pattern(r"\b(?:answers|replies|responses|explanations)\b").search(order)
@@ -146,12 +150,13 @@ def _shapes_answers(order: str, *, alone: bool) -> bool:
 
 def _is_verbless_rule(clause: Clause, text: str, lasting: bool, *, alone: bool) -> bool:
     """Such as "metric only from now on" or "dates should always be day first"."""
-    if pattern(r"(?:I|we|it|that|he|she|they|you|there)\b").match(text):
+    if pattern(r"(?:I|we|it|that|he|she|they|you|there|my|our|\w+ed)\b").match(text):
         return False
     if lasting and pattern(r"\b(?:should|must|needs? to|ha(?:s|ve) to) (?:always|never|be)\b").search(text):
         return True
     brief = len(text.split()) <= 7 and not set(text.lower().split()) & lexicon.AUXILIARIES
-    return lasting and brief and bool(_FROM_NOW.search(clause.text) or styles.choices(text))
+    brief = brief and not pattern(r"\bever$|^always \w+ and").search(text) or text.lower().startswith("no ")
+    return lasting and brief and bool(_FROM_NOW.search(clause.text) or styles.choices(text) or (alone and len(text.split()) > 1 and not lexicon.FUNCTION_WORDS & set(text.lower().split())))
 
 
 def _rule(text: str, sentence: Sentence, clause: Clause, condition: str) -> Finding:

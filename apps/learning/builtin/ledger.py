@@ -173,6 +173,8 @@ class Ledger:
                 overlap += 0.15
                 alike = self._meaning.similarities(new.value, [note.value])[0] >= _SAME_SORT
                 score = 1.0 if alike and CHANGED.search(f"{new.quote} {note.text}") else score
+            elif new.kind == note.kind == "preference" and len(said & known) > 0 and len(said - known) <= 2 >= len(known - said):
+                overlap += 0.15
             elif _is_switch(new) and note.value and note.slot not in _PERSONAL:
                 alike = self._meaning.similarities(new.value or new.text, [note.value])[0]
                 score = max(score, 2 * (alike - _SAME_SORT + _SAME_MATTER) - 0.2)

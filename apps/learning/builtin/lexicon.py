@@ -94,7 +94,7 @@ def is_gerund(word: str) -> bool:
 
 def is_past(word: str) -> bool:
     word = word.lower()
-    if word in {"quit", "put", "set", "cut"}:
+    if word in {"quit", "put", "set", "cut", "saw", "found", "fell", "felt"}:
         return True
     return lemma(word) != word and not word.endswith(("s", "ing")) and word not in {"am", "are"}
 

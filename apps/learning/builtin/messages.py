@@ -14,7 +14,7 @@ from .instructions import order_in, read_instructions
 from .lexicon import either, pattern
 from .remembering import read_requests
 from .statements import read_statement
-from .things import Meaning
+from .things import Meaning, maker_sort
 from .vocabulary import CHANGED, COMPANIONS, FEELINGS, MASK, PASSING
 
 _REASON = pattern(r",? (?:due to|because of|on account of|for (?:\w+ ){1,3}reasons)\b")
@@ -68,15 +68,26 @@ def _read_sentence(
             is_over = any(it.ended and lexicon.stems(mention.value) & lexicon.stems(it.ended) for it in found)
             if not is_over and not lexicon.stems(mention.value or mention.text) - {"child"} <= stated:
                 found.append(mention)
-        yield from (replace(finding, quote=clause.quote) for finding in found)
+        yield from (replace(finding, quote=_quote(finding, clause)) for finding in found)
+
+
+def _quote(finding: Finding, clause: Clause) -> str:
+    """Of "a gay man living in Lyon", the note on where they live quotes only the place."""
+    start = clause.quote.lower().find(finding.value.lower())
+    is_neutral = finding.slot in {"home", "name", "age"} and finding.value and start >= 0
+    if is_neutral and sensitive_topic(clause.quote):
+        return clause.quote[start : start + len(finding.value)] or clause.quote
+    return clause.quote
 
 
 def _with_referent(clause: Clause, turn: Turn) -> str:
     """ "She is called Ingrid" is about whoever was last mentioned."""
     pronoun = pattern(r"(?:s?he|(?:his|her)(?= name)|it(?= is (?:called|named)))\b").match(clause.text)
     earlier = " ".join(it.text for it in turn.clauses[: turn.clauses.index(clause)]) if pronoun and clause in turn.clauses else ""
-    if owned := pattern(r"it is (an? (?-i:[A-Z0-9]).{2,40}?)(?:,.*)?$").match(clause.text):
-        return f"I have {owned[1]}" if pattern(r"\b(?:my|had it|bought it|got it)\b").search(turn.text) else clause.text
+    if owned := pattern(r"it is (an? .{2,40}?)(?:,.*)?$").match(clause.text):
+        is_theirs = pattern(r"\b(?:my|had it|bought it|got it|now)\b").search(turn.text)
+        is_model = maker_sort(owned[1]) or pattern(r"an? (?-i:[A-Z]\w+ [A-Z0-9])").match(owned[1])
+        return f"I have {owned[1]}" if is_theirs and is_model else clause.text
     mentioned = _COMPANION.findall(earlier)
     if not pronoun or not mentioned:
         return clause.text
@@ -86,7 +97,7 @@ def _with_referent(clause: Clause, turn: Turn) -> str:
 
 def _read_update(clause: Clause, meaning: Meaning) -> list[Finding]:
     """ "Standup moved to ten" has no "our", so it counts only as news of a note that is known."""
-    if not pattern(r"\b(?:now|moved|changed)\b").search(clause.text) or pattern(r"(?:I|we|my|our|it|that|this) ").match(clause.text):
+    if not pattern(r"\b(?:now|moved|changed|went|gone)\b").search(clause.text) or pattern(r"(?:I|we|my|our|it|that|this) ").match(clause.text):
         return []
     found = read_statement(pattern(r"^(?:the )?").sub("my ", clause.text), meaning)
     return [replace(it, only_as_update=True) for it in found if it.exclusive]

@@ -18,7 +18,8 @@ _LATER = r"(?: (?:about me|please|pls|down|somewhere|on file|for (?:me|later|nex
 _REQUEST = pattern(
     rf"(?:\b(?:(?:can|could|would|will) (?:you|u)|i(?: would|'?d)? (?:want|need|like) you to|please|pls) )*"
     rf"\b(?:remember|memori[sz]e|(?:don'?t|do not|never) (?:let me )?forget|(?:keep|bear){_THIS} in mind"
-    rf"|(?:make|take) (?:a )?note(?: of)?|note(?: to self)?|for (?:future|later) reference|for (?:the future|next time)"
+    rf"|(?:hang|hold) on ?to|(?:jot|write|file|log){_THIS}(?: down| away|(?=:))"
+    rf"|(?:make|take|keep) (?:a )?note(?: of)?|note(?: to self)?|for (?:future|later) reference|for (?:the future|next time)"
     rf"|(?:save|store|add|commit|put){_THIS} (?:to|in) (?:your )?memory|(?:save|store|keep) (?:this|that|it)(?! (?:to|in) ))"
     rf"\b{_LATER}{_THIS}\b{_LATER}(?: that\b)?"
 )
@@ -26,14 +27,13 @@ _FOREIGN_REQUEST = pattern(
     r"(?:recuerda que|merke? dir(?: bitte)?,?(?: dass)?|souviens-toi(?: que)?|retiens que"
     r"|lembre-se(?: de)?(?: que)?|ricorda che|запомни,?(?: что)?|记住|記住)[\s:：,，]*"
 )
-_PLAIN_REQUEST = pattern(r"(?:please |pls )?(?:(?:save|store) this|note(?: to self)?):|do ?n.?t let me forget")
 _PURPOSE = pattern(r"(?:I (?:will|would (?!rather|prefer)|always forget|keep \w+ing|might|do not (?:have|want) to)|it (?:matters|is important|will)|you (?:will|can|know))\b")
 
 
 def read_requests(sentences: tuple[Sentence, ...], meaning: Meaning) -> Iterator[tuple[Finding, Sentence]]:
     """Each finding, with the sentence that it uses up."""
     for index, sentence in enumerate(sentences):
-        if not (asks_to_remember(sentence.text) or _PLAIN_REQUEST.match(sentence.text)):
+        if not asks_to_remember(sentence.text):
             continue
         typed = sentence.text.replace("’", "'")
         request = _REQUEST.search(typed)
@@ -52,8 +52,18 @@ def read_requests(sentences: tuple[Sentence, ...], meaning: Meaning) -> Iterator
             if not beside:
                 continue
             source, body = beside[0], beside[0].text
+        if _is_rhetorical(typed[request.end() :], body):
+            continue
         for finding in _worded(body, meaning):
             yield replace(finding, requested=True, quote=source.text), source
+
+
+def _is_rhetorical(after: str, body: str) -> bool:
+    """ "Remember, practice makes perfect" is advice, with nothing particular in it to keep."""
+    said = lexicon.words(body)
+    is_particular = any(lexicon.is_name(word) or word[0].isdigit() for word in said[1:])
+    is_personal = pattern(r"\b(?:i|im|my|me|we|our|the|always|never)\b").search(body)
+    return len(said) < 2 or (after.startswith(",") and not (is_particular or is_personal))
 
 
 def _in_their_words(sentence: Sentence) -> Finding:

@@ -25,7 +25,7 @@ _SHORT_FORMS = {
     "rmbr": "remember", "rember": "remember", "remeber": "remember", "alot": "a lot",
 }  # fmt: skip
 _TOKEN = pattern(r"(?<![\w@./'-])(?:w/o?(?=\s)|[a-z]+(?:'[a-z]{1,2})?(?![\w@/'-]|\.\w))")
-_PREDICATE = either("a an the my our not called named now in on at from been just all for allergic")
+_PREDICATE = either("a an the my our not called named now in on at from been just all for spelled spelt allergic gone still fine working")
 # Forms that are also ordinary words, and what must follow for them to be contractions.
 _AMBIGUOUS = {
     "id": ("I would", pattern(r" (?:rather|like|prefer|love|appreciate|say|much|really)\b")),
@@ -47,7 +47,7 @@ def _spell_out(token: re.Match[str]) -> str:
         full, follower = _AMBIGUOUS[word]
         return full if follower.match(text, end) else token[0]
     if word == "were" and (not before or before.endswith((", ", "so ", "btw ", "fyi "))):
-        return token[0] if pattern(r" (?:you|there|they|the)\b").match(text, end) else "we are"
+        return token[0] if pattern(r" (?:you|there|they|the|I)\b").match(text, end) else "we are"
     if word.endswith("'s") and (word == "name's" or _PREDICATE_AHEAD.match(text, end)):
         return token[0][:-2] + " is"
     return token[0]

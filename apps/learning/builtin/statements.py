@@ -7,7 +7,7 @@ names a long undertaking or a change of state.
 
 from dataclasses import replace
 
-from . import belongings, changes, identity, lexicon, things
+from . import belongings, changes, identity, lexicon, styles, things
 from .findings import Finding, core_value, split_old_value, statement
 from .lexicon import ADVERB, either, pattern, word_set
 from .things import Meaning
@@ -36,6 +36,7 @@ _NEEDS = pattern(
     r"|screen ?reader|hearing aids?|\w+[- ]free|halal|kosher|vegan|vegetarian|hypoallergenic)\b"
 )
 _LIFE_EVENT = pattern(r"(?:am |are )?(?:turn(?:ing)? \d\d|graduat\w+|retir(?:e|ing)\b|getting married|start(?:ing)? (?:at|(?:my|a) new job))")
+_ONE_OCCASION = pattern(r"\b(?:on|next|this) (?:\w+day|week|weekend)\b")
 _ABILITIES = word_set("""
     stand bear eat drink tolerate digest consume swim drive wear stomach cook abide ride""")
 _DIETARY = word_set("eat drink consume wear follow buy watch listen read shop stick opt choose")
@@ -54,6 +55,8 @@ def read_statement(text: str, meaning: Meaning) -> list[Finding]:
         return [Finding(statement(text) if abstains else "", "preference", ended=ended)]
     if address := identity.form_of_address(text):
         return [address]
+    if lost := changes.read_loss(text):
+        return lost
     if fronted := _FRONTED.match(text):
         setting = fronted[1][0].lower() + fronted[1][1:]
         text = f"{fronted[2]} {setting}" if not setting.startswith("as a") else fronted[2]
@@ -96,6 +99,8 @@ def _by_tense(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -
         wishes = verb == "would" and ("rather" in inner or next_word == "prefer")
         keep = (general or wishes) and tail and not POINTING.match(tail) and not _is_one_item(tail)
         return [Finding(statement(text), "preference")] if keep else []
+    if (verb == "do" and lexicon.is_base_verb(next_word) and "NOUN" not in lexicon.classes(next_word)):
+        return _present(f"I {rest}", inner, next_word, tail, meaning)  # "I do prefer"
     if verb in lexicon.AUXILIARIES - {"do"} or not (lexicon.is_base_verb(verb) or verb == "do"):
         return []
     return _present(text, adverbs, verb, rest, meaning)
@@ -129,7 +134,7 @@ def _being(text: str, rest: str, meaning: Meaning) -> list[Finding]:
             return [Finding(statement(f"my team is {rest}"))]
         return found
     verb, tail = lexicon.lemma(parts[2]), parts[3]
-    if not tail or POINTING.match(tail):
+    if POINTING.match(tail) or not tail:
         return []
     if verb in {"live", "use"} or (verb == "work" and pattern(r"(?:at|as|for) ").match(tail)):
         return _present(text, "", verb, tail, meaning)
@@ -146,7 +151,7 @@ def _being(text: str, rest: str, meaning: Meaning) -> list[Finding]:
     lasts = _DURATION.search(tail) and verb not in TALK_VERBS
     if verb in _UNDERTAKINGS or (verb in _MAKING and is_work) or lasts:
         return [Finding(statement(text), "project")]
-    if pattern(r"(?:getting married|graduating|retiring|turning \d\d|expecting (?:an? baby|our|my|twins)|trying to (?:avoid|cut))").match(rest):
+    if pattern(r"(?:getting married|graduating|retiring|turning \d\d|expecting (?:an? baby|our|my (?:first|second)|twins)|trying to (?:avoid|cut))").match(rest):
         return [Finding(statement(text))]
     return []
 
@@ -183,9 +188,10 @@ def _is_passing_taste(thing: str) -> bool:
     """Liking "the title" is about this conversation; liking "the smell of rain" is not."""
     if pattern(r"it when ").match(thing):
         return False
-    if not thing or POINTING.match(thing) or pattern(r"(?:mondays?|my (?:life|job|boss))\b").match(thing):
+    is_vague = pattern(r"(?:\w+ing|to \w+) (?:them|it|him|her|th(?:is|at|ese))\b|(?:his|her|their|the way) ").match(thing)
+    if not thing or is_vague or POINTING.match(thing) or pattern(r"(?:mondays?|my (?:life|job|boss))\b").match(thing):
         return True
-    return bool(pattern(r"the (?:\w+ ?){1,2}$").match(thing)) and not lexicon.is_name(thing.split()[1])
+    return bool(pattern(r"(?:all )?the (?:\w+ ?){1,2}(?:$|,| and the)").match(thing)) and not lexicon.is_name(thing.split()[1])
 
 
 def _present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -> list[Finding]:
@@ -199,6 +205,10 @@ def _present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) ->
         return [Finding(statement(text), "preference")]
     if verb in {"start", "join"} and pattern(r"(?:at |as |(?:my|a) (?:new )?(?:job|role))").match(rest):
         return changes.read_event("started", rest, meaning)
+    if verb == "look" and rest.startswith("after "):
+        return [Finding(statement(text))]
+    if _ONE_OCCASION.search(rest) and not HABITUAL.search(text) or _CLAUSE.match(rest):
+        return []  # a timetabled event ("I fly on Friday"), or an opinion ("I vote we go")
     if verb in TALK_VERBS:
         return _despite_the_verb(text, adverbs, verb, rest, meaning)
     rest = pattern(rf"^(?:{ADVERB} |full[- ]time |part[- ]time )+").sub("", rest)
@@ -248,6 +258,8 @@ def _despite_the_verb(text: str, adverbs: str, verb: str, rest: str, meaning: Me
         return [Finding(statement(text))]
     if verb == "need" and _NEEDS.search(rest) and not pattern(r"an? .*(?:recipe|idea|for)\b").match(rest):
         return [Finding(statement(text), "preference")]
+    if verb in {"want", "need"} and pattern(r"(?:all|every|everything)\b").match(rest) and styles.choices(rest):
+        return [Finding(statement(text), "preference")]
     is_routine = pattern(r"\b(?:every|each|on \w+days|weekdays|most)\b").search(rest)
     is_habit = HABITUAL.search(adverbs) and not pattern(r"to (?:know|see|ask|check|say|be)\b|an? ").match(rest)
     musing = word_set("feel forget think wonder lose get seem know remember say mean fail worry")
@@ -258,8 +270,8 @@ def _despite_the_verb(text: str, adverbs: str, verb: str, rest: str, meaning: Me
 
 _TASTE_AS_OBJECT = pattern(
     r"(?!it\b|this\b|that\b|you\b|the\b).{3,60} (?:(?:is|are) (?:just |really )?(?:not (?:really )?"
-    r"(?:for me|my (?:thing|cup of tea|style))|my (?:favou?rite|thing|go-to)|a (?:hard )?no for me)"
-    r"|(?:do|does) not (?:agree with|appeal to|interest) me)\b"
+    r"(?:for me|my (?:thing|cup of tea|style))|my (?:favou?rite|thing|go-to)|a (?:hard no|no|must|deal ?breaker) for me)"
+    r"|(?:do|does) not (?:agree with|appeal to|interest) me)\b|\w+(?: \w+)? over \w+(?: \w+)?,? (?:any day|every time|always)"
 )
 
 

@@ -59,7 +59,7 @@ TALK_VERBS = word_set("""
     try say ask believe realise realize doubt miss owe expect plan hear notice assume reckon admit
     figure imagine suspect mind care look sound keep deserve regret insist suggest recommend accept
     confirm intend find tell let lose fail click press tap open type paste enter receive end come
-    weigh stand bear put hit win dread suck cry worry panic bring send add repeat check wake leave finish start""")
+    last weigh stand bear put hit win dread suck cry worry panic bring send add repeat check wake leave finish start""")
 TROUBLE_VERBS = word_set("""
     keep crash fail show say look seem need hurt ache throw return freeze stop die break leak hang
     sound smell feel want think refuse drop lag flash beep error time display print give make tell
@@ -88,7 +88,7 @@ HABITUAL = pattern(
 CHANGED = pattern(
     r"\b(?:(?<!right )(?<!for )(?<!just )now|nowadays|these days|instead|any ?more|no longer"
     r"|switch(?:ed|ing)|swapped|changed?|moved|upgraded|replaced|traded|migrated|promoted|new"
-    r"|scratch that|correction|update|actually|going forward|oops|typo|I meant)\b"
+    r"|scratch that|correction|update|actually|going forward|from now on|oops|typo|I meant)\b"
 )
 ADDITIVE = pattern(r"\b(?:also|too|as well|another|other|second|on the side|in addition|both)\b")
 NEGATION = pattern(
@@ -97,10 +97,10 @@ NEGATION = pattern(
 )
 # An object that points into the conversation, and so means nothing later.
 POINTING = pattern(
-    r"^(?:(?:with|to|at|on|in|for|about|of) )?(?:it|this|that|these|those|them|him|her|you|your"
+    r"^(?:(?:with|to|at|on|in|for|about|of) )?(?:it|em|me|this|that|these|those|them|him|her|you|your"
     r"|everything$|everything (?:about|right|today)|everyone|everybody|anything$|nothing|all of (?:it|this|them)|both|either|neither"
     r"|here|there|so|how|what|where|one$|option|version \w$|number \w+$|life|people$|myself"
-    r"|the (?:first|second|third|last|other|former|latter|same|above|\w+er one|\w+ ones?"
+    r"|the .* in the (?:pic\w*|photo|image)|the (?:first|second|third|last|other|former|latter|same|above|\w+er one|\w+ ones?"
     r"|(?:sound|look) of (?:it|th\w+)|way you|idea$))(?!-)\b"
 )
 MASK = pattern(r"\[redacted\b")
