@@ -57,16 +57,18 @@ class Channel(pgmq.Channel):
     def _is_waiting(self, queue: str, periodic_task: str) -> bool:
         query = sql.SQL("SELECT 1 FROM {} WHERE read_ct = 0 AND headers ->> %s = %s LIMIT 1")
         table = sql.Identifier("pgmq", f"q_{self._queue_name(queue)}")
-        with self.pgmq.pool.connection() as connection:
+        pool: Any = self.pgmq.pool
+        with pool.connection() as connection:
             found = connection.execute(query.format(table), [PERIODIC_HEADER, periodic_task])
             return found.fetchone() is not None
 
 
 class Transport(pgmq.Transport):
     Channel = Channel
+    channels: Any
     _notify_waiter: Any
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, *args: Any, **kwargs: Any) -> None:
         # Celery acknowledges finished tasks only between calls, and takes no more until it has.
         busy = any(len(c.qos._delivered) > len(c.qos._dirty) for c in self.channels)
         super().drain_events(connection, BUSY_WAIT_SECONDS if busy else IDLE_WAIT_SECONDS)

@@ -24,8 +24,9 @@ def serve(host: str, port: int, demo: bool) -> None:
                 seed = Child("demo", "django.core.management.call_command", ("seed_demo",))
                 if not supervisor.run_once(seed):
                     click.echo("Warning: the demo data is incomplete.", err=True)
-            supervisor.add(web.child_for(address, port), beat.child())
-            supervisor.add(*map(worker.child_for, QUEUES))
+            # The child forked last is the first to notice a killed supervisor and free the port.
+            supervisor.add(*map(worker.child_for, QUEUES), beat.child())
+            supervisor.add(web.child_for(address, port))
             supervisor.run(until=lambda: web.is_listening(address, port))
             click.echo(welcome.banner(address, port, first_login))
             supervisor.run()

@@ -18,7 +18,7 @@ def free_address(host: str, port: int) -> str:
     try:
         choices = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, *_, address = min(choices, key=lambda choice: choice[0])  # IPv4 first
-        socket.create_server(address[:2], family=family).close()  # type: ignore[arg-type]
+        socket.create_server(address[:2], family=family).close()
     except OSError as error:
         reason = (error.strerror or "").partition(" (")[0]
         raise StartupError(

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import Error
-from django.db.models import Count, Min
+from django.db.models import Count, Min, Sum
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from apps.core.models import Job
+from apps.learning.models import TokenUsage
 from memoryhub.broker import QUEUES
 from memoryhub.web import responses
 
@@ -51,7 +52,14 @@ class JobCollector(Collector):
         yield from (depth, age, failed)
 
 
+class TokenCollector(Collector):
+    def collect(self) -> Iterator[Metric]:
+        total = TokenUsage.objects.aggregate(total=Sum("tokens", default=0))["total"]
+        yield CounterMetricFamily("memoryhub_model_tokens", "Language model tokens used.", total)
+
+
 registry.register(JobCollector())
+registry.register(TokenCollector())
 
 
 def record_request(method: str, route: str, status: int, seconds: float) -> None:

@@ -71,13 +71,14 @@ def test_a_restart_works_after_kill_9(running, take_turn):
     children = [p for p in running.processes()[1:] if p.name() != "postgres"]
     running.process.kill()
     running.process.wait()
+    wait_until(lambda: are_gone(children))
     running.start()
-    assert are_gone(children)
     take_turn(running.api, "After the supervisor was killed.")
 
     postgres = psutil.Process(Cluster(running.home).pid())
     kill([*running.processes(), postgres, *postgres.children()])
     running.process.wait()
+    wait_until(lambda: not is_ready(running))
     running.start()
     take_turn(running.api, "After everything was killed.")
 

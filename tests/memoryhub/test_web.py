@@ -9,6 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from apps.core.ids import uuid7
 from apps.core.models import Job
 from apps.core.network import client_address
+from apps.learning.models import TokenUsage
 
 pytestmark = pytest.mark.urls(__name__)
 
@@ -63,10 +64,11 @@ def test_metrics_need_their_token(client, settings):
     assert client.get("/metrics", headers={"Authorization": "Bearer wrong"}).status_code == 401
 
 
-def test_metrics_report_requests_and_jobs(db, client, settings):
+def test_metrics_report_requests_jobs_and_tokens(workspace, client, settings):
     settings.METRICS_TOKEN = "token"
     for status in ["queued", "queued", "failed", "done"]:
         Job.objects.create(kind="k", status=status, workspace_id=uuid7(), resend_at=timezone.now())
+    TokenUsage.objects.create(workspace=workspace, day=timezone.now().date(), tokens=70)
     client.get("/")
 
     page = client.get("/metrics", headers={"Authorization": "Bearer token"}).text
@@ -80,4 +82,5 @@ def test_metrics_report_requests_and_jobs(db, client, settings):
     assert values["memoryhub_queue_depth", "parsing"] == 0
     assert values["memoryhub_queue_oldest_seconds", "default"] > 0
     assert values["memoryhub_failed_jobs", "k"] == 1
+    assert values["memoryhub_model_tokens_total",] == 70
     assert 'memoryhub_request_duration_seconds_count{method="GET"' in page
