@@ -21,6 +21,7 @@ urlpatterns = [
     path("", include("apps.knowledge.api.urls")),
     path("", include("apps.privacy.api.urls")),
     path("", include("apps.recall.api.urls")),
+    path("", include("apps.integrations.api.urls")),
     path("", include("apps.audit.api")),
     re_path("", no_such_route),
 ]

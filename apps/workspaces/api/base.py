@@ -99,22 +99,26 @@ def operation(
     returns: Any = None,
     lists: Serializer | None = None,
     keep_answer: bool = True,
+    writes: bool = False,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Declare a handler's access rule, input and output, for both the request and the schema.
 
     ``returns`` is a serializer or a mapping from status to one; ``lists`` makes it a paged list.
     The docstring's first line is the summary. ``keep_answer=False`` is for answers with a secret.
+    ``writes`` marks a handler that may write although it needs only to read.
     """
     queries = [shape for shape in (query, PageIn if lists else None) if shape]
 
     def decorate(handler: Callable[..., Any]) -> Callable[..., Any]:
+        is_write = writes or (handler.__name__ != "get" and not needs.name.startswith("READ"))
+
         @wraps(handler)
         def handle(view: ApiView, request: Request, **path: Any) -> HttpResponseBase:
             view.filterset_class, view.item_serializer = filters, lists
             view.params = _read_query(request.query_params, queries, filters)
             view.body = _read_body(request, body)
             key = request.META.get("HTTP_IDEMPOTENCY_KEY")
-            if not key or request.method == "GET" or needs.name.startswith("READ"):
+            if not (key and is_write):
                 return cast(HttpResponseBase, handler(view, request, **path))
             return _once(view, lambda: handler(view, request, **path), key, keep_answer)
 
@@ -122,12 +126,11 @@ def operation(
         answers = (
             returns if isinstance(returns, dict) else {200: page_of(lists) if lists else returns}
         )
-        writes = handler.__name__ != "get" and not needs.name.startswith("READ")
         handle.needs, handle.filters = needs, filters  # type: ignore[attr-defined]
         return extend_schema(
             summary=summary,
             description=description,
-            parameters=[*queries, *([IDEMPOTENCY_KEY] if writes else [])],
+            parameters=[*queries, *([IDEMPOTENCY_KEY] if is_write else [])],
             request=body,
             responses={**answers, ("default", problems.MEDIA_TYPE): problems.ProblemOut},
         )(handle)
