@@ -18,6 +18,8 @@ urlpatterns = [
     path("", include("apps.workspaces.api.urls")),
     path("", include("apps.conversations.api.urls")),
     path("", include("apps.memories.api.urls")),
+    path("", include("apps.schemas.api.urls")),
+    path("", include("apps.teams.api.urls")),
     path("", include("apps.knowledge.api.urls")),
     path("", include("apps.privacy.api.urls")),
     path("", include("apps.recall.api.urls")),

@@ -37,6 +37,7 @@ class Profile:
     """Values and goals are in the schema's order."""
 
     schema: Schema
+    subject_id: UUID | None = None
     values: list[Value] = field(default_factory=list)
     stage: str | None = None
     goals: dict[str, str] = field(default_factory=dict)  # only those with a recorded status
@@ -119,7 +120,7 @@ def _read(
     arguments = {"agent": agent.id, "subject": subject_id, "since": since}
     schema: Any = next(iter(Schema.objects.raw(_PROFILE, arguments)), None)
     if schema is None:
-        return Profile(Schema(agent=agent, version=0))
+        return Profile(Schema(agent=agent, version=0), subject_id)
     stored = {row["name"]: row for row in schema.value_rows or ()}
     found = [
         Value(UUID(row["id"]), spec, row["value"], _time(row["said_at"]), row["source"])
@@ -130,6 +131,7 @@ def _read(
     goals = {row["name"]: row["status"] for row in progress if row["kind"] == Progress.Kind.GOAL}
     return Profile(
         schema,
+        subject_id,
         found,
         stage=next((row["name"] for row in progress if row["kind"] == Progress.Kind.STAGE), None),
         goals={name: goals[name] for name in schema.goals if name in goals},

@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce, Collate
 from django.utils import timezone
 
 from apps.core.limits import KIB, repaired
+from apps.teams import health
 from apps.teams.models import CORE, DAILY, DAILY_LIFETIME, Entry, Membership, Team, expired
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -110,6 +111,15 @@ def entries(caller: Caller, team: Team) -> QuerySet[Entry]:
     """Those that have not expired."""
     found = Entry.objects.filter(team=team, team__in=teams(caller)).exclude(expired())
     return found.select_related("author_agent")
+
+
+def concerns(caller: Caller, team: Team) -> list[health.Concern]:
+    """None for a fleet, which is meant to hold many keys and evicts its own."""
+    if team.is_fleet:
+        return []
+    return health.concerns(
+        dict(entries(caller, team).values_list("key", "updated_at")), timezone.now()
+    )
 
 
 def containing(found: QuerySet[Entry], text: str) -> QuerySet[Entry]:

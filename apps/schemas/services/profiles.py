@@ -52,10 +52,13 @@ def update_profile(
     if steps:
         _move(caller, subject, steps)
     profile = selectors.profile_of(caller, who)
-    audit.retrieved(
-        caller, "profile.read", profile.ids, agent_id=who.agent.id, subject_id=subject.id
-    )
+    record_read(caller, profile)
     return profile
+
+
+def record_read(caller: Caller, profile: selectors.Profile) -> None:
+    agent_id, subject_id = profile.schema.agent_id, profile.subject_id
+    audit.retrieved(caller, "profile.read", profile.ids, agent_id=agent_id, subject_id=subject_id)
 
 
 def _check_theirs_to_edit(

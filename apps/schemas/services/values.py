@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from apps.audit import services as audit
 from apps.core import limits
+from apps.core.errors import Invalid
 from apps.schemas.coercion import coerce, same
 from apps.schemas.fields import Field, readable
 from apps.schemas.models import FieldChange, FieldValue, Source
@@ -63,10 +64,12 @@ def checked(spec: Field, given: Any) -> Any:
 def learn_value(caller: Caller, subject: Subject, name: str, given: Any, origin: Origin) -> Learned:
     """Apply an extracted value; a list gains items. Raises a Problem if it does not fit."""
     spec = held_schema(subject.agent).field(name)
-    value = checked(spec, given) if given else coerce(spec, given)
+    value = checked(spec, given)
+    if value is None:
+        raise Invalid(f"'{name}' takes {spec.takes}.", code="wrong_value", field=name)
     row = find_or_start(subject, name)
     current = _unexpired(row)
-    adds = spec.type == "list" and current is not None and value is not None
+    adds = spec.type == "list" and current is not None
     if adds:
         value = checked(spec, [*current, *value])
     if same(current, value):

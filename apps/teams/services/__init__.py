@@ -3,6 +3,7 @@ from apps.teams.services.entries import (
     Written,
     delete_entry,
     delete_expired,
+    record_read,
     write_entries,
 )
 from apps.teams.services.teams import (
@@ -20,6 +21,7 @@ __all__ = [
     "delete_entry",
     "delete_expired",
     "delete_team",
+    "record_read",
     "remove_member",
     "set_member",
     "update_team",

@@ -107,19 +107,16 @@ def delete_expired() -> None:
                 )
 
 
-def check_key(key: str) -> None:
-    _check_name(key, KEY_BYTES, "key")
+def record_read(caller: Caller, team: Team, rows: Sequence[Entry]) -> None:
+    ids = [team.id, *(row.id for row in rows)]
+    agent_id = caller.agent.id if caller.agent else None
+    audit.retrieved(caller, "entry.read", ids, agent_id=agent_id, counts={"rows": len(rows)})
 
 
-def check_category(category: str) -> None:
-    _check_name(category, CATEGORY_BYTES, "category")
-
-
-def _check_name(name: str, most: int, field: str) -> None:
+def check_name(name: str, most: int, field: str) -> None:
     limits.check_storable(name, field)
     if not 0 < len(name.encode()) <= most:
-        refusal = Refused if name else Invalid
-        raise refusal(f"A {field} is 1 to {most} bytes of UTF-8.", field=field)
+        raise Invalid(f"'{field}' must be 1 to {most} bytes of UTF-8.", field=field)
 
 
 def _writable(caller: Caller, team: Team, agent: Agent | None) -> Team:
@@ -139,7 +136,7 @@ def _check_update(team: Team, drafts: Sequence[Draft]) -> None:
         limits.check_size("".join(draft.content for draft in drafts), UPDATE_BYTES, "entries")
     for number, draft in enumerate(drafts):
         where = f"entries.{number}." if several else ""
-        _check_name(draft.key, KEY_BYTES, f"{where}key")
+        check_name(draft.key, KEY_BYTES, f"{where}key")
         if not draft.content.strip():
             raise Invalid(f"'{where}content' may not be blank.", field=f"{where}content")
         limits.check_value(draft.content, f"{where}content")
@@ -148,7 +145,7 @@ def _check_update(team: Team, drafts: Sequence[Draft]) -> None:
         if draft.category is not None:
             if not team.is_fleet:
                 raise Invalid("Only a fleet's entries have a category.", field=f"{where}category")
-            _check_name(draft.category, CATEGORY_BYTES, f"{where}category")
+            check_name(draft.category, CATEGORY_BYTES, f"{where}category")
             limits.check_no_secret(draft.category, f"{where}category")
 
 
