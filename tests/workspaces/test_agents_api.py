@@ -44,3 +44,11 @@ def test_a_subscriber_is_listed_with_a_count_of_visitors(api, agent):
 
     assert (made.status_code, made.json()["visitors"]) == (201, 1)
     assert len(api.get("/agents/helper/subscribers").json()["results"]) == 1
+
+
+def test_a_new_subscriber_may_be_given_a_login(api, agent):
+    login = {"email": "Shop@example.com", "password": "a long enough phrase"}
+    made = api.post("/agents/helper/subscribers", subscriber="shop", **login)
+
+    assert (made.status_code, made.json()["email"]) == (201, "shop@example.com")
+    assert api.post("/agents/helper/subscribers", subscriber="other", **login).status_code == 409

@@ -65,8 +65,8 @@ def set_paused(caller: Caller, who: Identity, paused: bool) -> None:
 def ensure_subscriber(caller: Caller, who: Identity) -> Subscriber | None:
     if not who.subscriber:
         return None
-    subscribers = who.agent.subscribers.select_for_update(no_key=True)  # against their erasure
-    subscriber, created = subscribers.get_or_create(external_id=who.subscriber)
+    subscribers = Subscriber.objects.select_for_update(no_key=True)  # against their erasure
+    subscriber, created = subscribers.get_or_create(agent=who.agent, external_id=who.subscriber)
     if created:
         audit.stored(caller, "subscriber.create", [subscriber.id], agent_id=who.agent.id)
     return subscriber
@@ -87,7 +87,8 @@ def create_subscriber(
     caller.require(Ability.ADMINISTER if email else Ability.MANAGE)
     access.check_agent(caller, agent)
     check_external_id(external_id, "subscriber")
-    subscriber, _ = agent.subscribers.select_for_update().get_or_create(external_id=external_id)
+    subscribers = Subscriber.objects.select_for_update(no_key=True)
+    subscriber, _ = subscribers.get_or_create(agent=agent, external_id=external_id)
     subscriber.name, subscriber.registered = name or subscriber.name, True
     if email:
         if subscriber.login_id:
