@@ -31,12 +31,17 @@ _LONGEST_NAME = 6  # in words; a longer quotation is somebody's speech
 _WRITINGS = (
     r"e-?mail|message|text|letter|note|post|review|article|paragraph|passage|excerpt|transcript|"
     r"comment|tweet|draft|bio|essay|story|poem|lyrics|ticket|reply|script|snippet|sentence|dm|"
-    r"document|cv|resume|listing|log|output|quote|complaint|speech|memo|monologue"
+    r"document|cv|resume|listing|log|output|quote|complaint|speech|memo|monologue|thread|"
+    r"forum|blog|book|website"
 )
 _INTRODUCES_PASTE = re.compile(
     r"\b(?:translate|proof-?read|summari[sz]e|rewrite|reword|rephrase|paraphrase|shorten|polish|"
     r"tl;?dr|pasted?|pasting|forwarded|forwarding|copied|wrote|writes|says|said|reads|texted|"
-    r"sent (?:me|us|this)|(?:got|received|found|saw) this|how (?:do|would) (?:i|you) say|"
+    r"(?<!\bi )(?:sent|posted)|here it is|what does (?:this|it) (?:mean|say)|"
+    r"(?:is|does) this (?:\w{1,12} )?(?:grammatical|correct|right|ok|okay|natural|rude|polite)|"
+    r"(?:put|turn|say) (?:this |it )?in(?:to)? (?-i:[A-Z])\w{2,20}|"
+    rf"\w{{1,20}}['’]s (?:{_WRITINGS})|from (?:an?|the|my) (?:\w{{1,20}} )?(?:{_WRITINGS})|"
+    r"(?:got|received|found|saw) this|how (?:do|would) (?:i|you) say|"
     r"(?:fix|check|edit|improve|correct|tidy|clean up|review|reply to|respond to|answer) "
     r"(?:this|these|the following|the (?:grammar|spelling|typos|tone))|"
     r"make (?:this|it) (?:sound|more|less|\w{2,12}er)|"

@@ -21,6 +21,8 @@ from apps.learning.speech import (
         "```\nI live in Lyon",
         "translate this to French: I live in Lyon",
         "Can you proofread this?\n\nI live in Lyon.\n\nBest, Tom",
+        "here is what my sister sent: I live in Lyon",
+        "is this grammatical: I live in Lyon since 2010",
         "my landlord wrote:\nI live in Lyon",
         "---------- Forwarded message ---------\nI live in Lyon",
         "From: Tom\nSubject: hi\n\nI live in Lyon",

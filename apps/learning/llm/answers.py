@@ -82,8 +82,9 @@ def _located(entry: object, excerpt: Excerpt) -> _Item:
 
 def _note(item: _Item) -> SaveNote:
     text = text_in(item.values.get("text"), _LONGEST_NOTE)
-    kind = item.values.get("kind") or "fact"
-    if not text or kind not in get_args(NoteKind):
+    kinds: tuple[NoteKind, ...] = get_args(NoteKind)
+    kind = next((k for k in kinds if k == (item.values.get("kind") or "fact")), None)
+    if not text or not kind:
         raise _Dropped("malformed")
     if item.source.role == "assistant" and kind != "recovery":
         raise _Dropped("assistant_claim")

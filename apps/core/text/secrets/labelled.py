@@ -9,7 +9,8 @@ from .spans import LABEL_START, Kind, Secret, is_placeholder
 _LONGEST_LABEL = 24
 _LONGEST_VALUE = 8192
 _OWNER = re.compile(
-    r" (?:for|to|on|of|at|from|in|with|i|we)(?: [\w'’.@-]{1,30}){1,6}?(?= (?:is|was)\b| ?[:=])",
+    r" (?:for|to|on|of|at|from|in|with|i|we)(?: [\w'’.@-]{1,30}){1,6}?"
+    r"(?= (?:is|was|are)\b| ?[:=,-])",
     re.I,
 )
 _ASIDE = r"(?: ?\([^()\n\x1f]{1,40}\))?"
@@ -17,9 +18,11 @@ _LINK = (
     r"(?:[ \t\"'`*:=>#,.：是为は—–-]|\r?\n|\b(?:is|was|are|s|it['’]?s|now|to|be|will|should|still|"
     r"number|num|no|nr|code|value|here|ist|lautet|es|est)\b|['’]s\b){0,14}+"
 )
-_RANDOM = r"[A-Za-z0-9_+/~][\w+/=.~!$%*-]{6,}+"
+_RANDOM = r"(?:(?<=[\"'])[^\s\"']{16,}+(?=[\"'])|[A-Za-z0-9_+/~][\w+/=.~!$%*-]{6,}+)"
 _NUMBER = r"\d(?:[ .-]?\d){5,23}"
-_SHORT_CODE = r"(?:\d{3}[ -]\d{3}|\d{4,8}|\d(?:[ -]\d){3,7})(?![\w-]|[.,:/]\d)"
+_SHORT_CODE = (
+    r"(?:\d{3,5}[ -]\d{3,5}|\d{4,8}|\d\d?(?:[ -]\d\d?){2,7})(?![\w-]|[.,:/]\d| (?:of|times)\b)"
+)
 _ID = r"(?:[A-Za-z]{1,5}-?|(?-i:[A-Z]{2} ))?\d(?:[ .-]?\d|(?-i:[A-Z])|[a-z]\b){5,20}(?-i: [A-D]\b)?"
 _UUID_OR_DATE = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d.*", re.I)
 _WORDS = re.compile(
@@ -33,7 +36,8 @@ def _is_random(value: str) -> bool:
     if is_placeholder(value) or (value.isdigit() and len(value) < 16):
         return False
     if len(value) <= 256 and _WORDS.fullmatch(value) and not re.search("[A-Za-z]{20}", value):
-        return len(value) >= 16 and len(re.findall(r"[-_]\d{3}", value)) > 1
+        is_grouped = len(value) >= 16 and len(re.findall(r"[-_]\d{3}", value)) > 1
+        return is_grouped or value.startswith(("sk-", "sk_"))
     return any(map(str.isdigit, value)) or len(value) >= 20
 
 
@@ -88,12 +92,16 @@ _RULES = (
         r"(?:seed|recovery|mnemonic|wallet|backup) (?:phrase|words)|mnemonic",
         r"(?:(?!(?:the|and|but|for|was|not|with|have)\b)[a-z]{3,8},? ){11,23}[a-z]{3,8}\b",
     ),
-    _Rule(Kind.CARD_CODE, r"cv[vc]2?|csc|(?:card )?security code|安全码", r"\d{3,4}(?![\w-])"),
+    _Rule(
+        Kind.CARD_CODE,
+        r"cv[vc]2?|csc|(?:card )?security code|(?:digits|code|numbers?) on the back|安全码",
+        r"\d{3,4}(?![\w-])",
+    ),
     _Rule(
         Kind.PIN,
-        r"(?<!to )(?<!gpio )pin(?:[ _-]?(?:code|number))?(?! to\b(?! (?:my|the)))|puk|otp|"
+        r"(?<!to )(?<!gpio )pin(?:[ _-]?(?:code|number))?(?! to\b(?! (?:my|the)))|puk|otp|passcode|"
         r"(?:door|gate|alarm|safe|lock|lockbox|unlock|keypad|garage|entry|access|security|"
-        r"verification|recovery|backup|2fa|mfa|one[ -]time|login) (?:code|combination|combo)|"
+        r"verification|recovery|backup|2fa|mfa|one[ -]time|login) (?:codes?|combination|combo)|"
         r"(?:code|combination) (?:for|to) (?:the|my|our) (?:\w{1,12} )?"
         r"(?:door|gate|alarm|safe|lock|lockbox|garage)|验证码|暗証番号|пин(?:-код)?",
         _SHORT_CODE,
@@ -114,6 +122,7 @@ _RULES = (
         Kind.BANK_ACCOUNT,
         r"(?:bank|checking|savings|current|chequing) (?:account|acct|details)|"
         r"(?<!customer )(?<!aws )(?<!loyalty )(?:account|acct|acc|a/c)[ _]?(?:number|num|no|#)|"
+        r"account(?= \d{6,17}\W{1,3}(?:and )?(?:routing|sort))|"
         r"routing|sort[ _-]?code|aba|bsb|clabe|kontonummer|n[uú]mero de cuenta|"
         r"银行账[号户]|口座番号",
         _NUMBER,
@@ -126,7 +135,8 @@ _RULES = (
     ),
     _Rule(
         Kind.NATIONAL_ID,
-        r"ssn|social (?:security|insurance)|my social|national (?:insurance|id|identity)(?: card)?|"
+        r"ssn|social (?:security|insurance)|my social(?! sec| ins)|"
+        r"national (?:insurance|id|identity)(?: card)?|"
         r"ni (?:number|no)|nino|nhs number|passport|driv(?:er['’]?s?|ing) licen[cs]e|"
         r"(?:id|identity|pan) card|(?:tax|taxpayer|government|citizen|resident) (?:id|file number)|"
         r"(?-i:SIN|TIN|NIE|PAN|NI|PPS)|itin|tfn|aadhaa?r|dni|nif|cpf|curp|bsn|pesel|nric|ppsn|"

@@ -22,19 +22,32 @@ _VERB = (
     r"|(?: (?:has been|was|is|got))? (?:changed|set|reset|updated) to "
     r"| ?(?:就?是|为|為|は|는|：))"
 )
-_WHOSE = r"(?: (?:for|to|on|of|at|in|i|we|für|de|del|da|do|от)(?: [\w'’.@/-]{1,40}){1,6}?)??"
+_WHOSE = (
+    r"(?: (?:for|to|on|of|at|in|i|we|they|you|that|für|de|del|da|do|от)"
+    r"(?: [\w'’.@/-]{1,40}){1,6}?)??"
+)
 _ASIDE = r"(?: ?\([^()\n\x1f]{1,40}\))?"
 _STATED = re.compile(rf"{_WHOSE}{_ASIDE}{_VERB}[ \t\r\n]{{0,4}}", re.I)
 _ASSIGNED = re.compile(
     rf"(?:[\\\"'*\]]{{0,4}}|{_WHOSE}){_ASIDE} {{0,4}}(?::=|=>|->|[:=])\*{{0,2}}[ \t]{{0,8}}", re.I
 )
 _CHANGED = re.compile(r"\b(?:chang|set|reset|updat|switch)\w{0,4}(?: \S{1,20}){0,3} $", re.I)
-_TO = re.compile(rf"{_WHOSE} to ", re.I)
+_TO = re.compile(rf"{_WHOSE} (?:to|as) ", re.I)
 _ADJACENT = re.compile(
     r"[ \t]{1,4}(?:[-–—] )?|:?[ \t]{0,4}[\r\n]{1,4}[ \t]{0,8}|>(?=[^<\n]{1,128}</)"
 )
-_LATER = re.compile(
-    r"(?:\b(?:is|was|it['’]?s|to|be|use|using|try|tried|typed|with|or)|[:=]) ", re.I
+_SUBJECT = re.compile(
+    r"\b(?:pass ?(?:word|code|phrase)s?|passwd|pwd?|my pass|wi-?fi(?=:)|creds|credentials)\b", re.I
+)
+# Not after a preposition, where "on iPhone15" or "in Safari17" names a product.
+_CANDIDATE = re.compile(
+    r"(?<![^\s(\"'“‘`])(?<!\bon )(?<!\bin )(?<!\bat )(?<!\bmy )(?<!\bfrom )(?<!\bfor )(?<!\bthe )"
+    r"[\w@#$%^&*!+~-]{7,64}+(?=[.,;:?)\"'”’`]{0,3}(?:\s|$))"
+)
+_LONGEST_CANDIDATE = 70  # with the punctuation after it
+_REACH = 60  # characters on either side of the word "password"
+_NAMED_BARE = re.compile(
+    r"(?:\buser(?:name)?:? \S{1,64},? (?:and )?|\b(?:remember|save|store) my (?:\w{1,20} )?)$", re.I
 )
 _QUOTED = re.compile(
     r"\\?[\"“„«「]([^\"”“»」\n\x1f]{1,128}?)\\?[\"”“»」]|['‘`]([^'’`\n\x1f]{1,128})['’`]"
@@ -93,6 +106,7 @@ def stated_passwords(text: str) -> Iterator[Secret]:
         position = span[1] if span else label.end()
         if span:
             yield Secret(*span, Kind.PASSWORD)
+    yield from _strong_words_nearby(text)
     for found in _OTHER_FORMS.finditer(text):
         form = found.lastgroup or ""
         if form in ("before", "pair"):
@@ -111,13 +125,21 @@ def _value_after(text: str, label: re.Match[str]) -> tuple[int, int] | None:
     for link in filter(None, links):
         if span := _value_at(text, link.end(), plain=True):
             return span
-    if (link := _ADJACENT.match(text, end)) and (span := _value_at(text, link.end(), plain=False)):
-        return span
-    for link in _LATER.finditer(text, end, end + 64):
-        span = _value_at(text, link.end(), plain=False)
-        if span and _is_strong(text[span[0] : span[1]]):
-            return span
-    return None
+    if not (adjacent := _ADJACENT.match(text, end)):
+        return None
+    is_named = _NAMED_BARE.search(text, max(0, end - 100), label.start()) is not None
+    return _value_at(text, adjacent.end(), plain=is_named)
+
+
+def _strong_words_nearby(text: str) -> Iterator[Secret]:
+    """However a sentence about a password is worded, a word that looks like one is taken for it."""
+    searched = 0
+    for subject in _SUBJECT.finditer(text):
+        start, searched = max(searched, subject.start() - _REACH), subject.end() + _REACH
+        for word in _CANDIDATE.finditer(text, start, searched + _LONGEST_CANDIDATE):
+            is_other = _NOT_A_PASSWORD.fullmatch(word[0].rstrip("!")) or is_placeholder(word[0])
+            if word.start() < searched and _is_strong(word[0]) and not is_other:
+                yield Secret(*word.span(), Kind.PASSWORD)
 
 
 def _value_at(text: str, start: int, *, plain: bool) -> tuple[int, int] | None:
@@ -151,8 +173,10 @@ def _is_odd(value: str) -> bool:
 
 
 def _is_strong(value: str) -> bool:
-    classes = (r"[a-z]", r"\d", r"[A-Z@#$%^&*!]")
-    return len(value) >= 7 and all(re.search(kind, value) for kind in classes)
+    """Letters and digits, but no hash and no name such as `build-2031` or `user_42`."""
+    if re.fullmatch(r"[0-9a-f-]+|[A-Za-z\d]+(?:[-_](?:[A-Za-z]+|v?\d+))+|\d+[a-zA-Z]+", value):
+        return False
+    return bool(re.search("[a-z]", value) and re.search(r"\d", value))
 
 
 def _are_arbitrary(words: list[str]) -> bool:

@@ -62,7 +62,7 @@ PERSONAL_SENSES = (
     ),
     (
         "health",
-        "ms|aids|stroke|std|sti|tb|uti|mri|operation",
+        "ms|aids|stroke|std|sti|tb|uti|mri",
         rf"{_HAS}(?: a| an)? @(?! (?:office|word|excel|teams|sql|in|of|degree|that|which))",
     ),
     (
@@ -86,7 +86,7 @@ PERSONAL_SENSES = (
     ),
     (
         "health",
-        "lithium|steroids|pills|tablets|painkillers|hormones|estrogen|oestrogen|prep|mg",
+        "lithium|steroids|pills|painkillers|hormones|estrogen|oestrogen|prep|mg",
         rf"(?:{_IS} on|take|takes|taking)(?: \d{{1,4}})? @",
     ),
     (
@@ -95,11 +95,17 @@ PERSONAL_SENSES = (
         rf"(?!pain|bad)@ (?:{_THEIR} )?(?:left |right )?{_BODY}(?! (?:end|button|link))"
         rf"|{_BODY} pain|pain in {_THEIR}{_FEW_WORDS} {_BODY}|a bad {_BODY}",
     ),
+    (
+        "health",
+        "problem|problems|trouble|condition|issues|pains|disease|damage",
+        r"(?:heart|kidney|liver|lung|chest|bowel|bladder|stomach|skin|breathing)(?: valve)? @",
+    ),
+    ("health", "hospital|positive", rf"{_IS} in (?:the )?hospital|{_PERSON} tested positive"),
     ("health", "krebs", r"(?:habe|hat|hatte|an) @"),
     ("health", "рак", r"у \w{2,8} @"),
     (
         "religion",
-        "christian|christians|orthodox|priest|pastor|vicar|nun|monk|believer",
+        "christian|christians|jain|orthodox|priest|pastor|vicar|nun|monk|believer",
         rf"(?:{_IS}|as a|raised|grew up) (?!christian )@|(?:{_IS} christian{_CLAUSE_ENDS})"
         r"|(?:a|devout|practi[sc]ing|raised|orthodox) christians?|christian (?:faith|family|values)"
         rf"|(?:greek|russian|eastern) orthodox|{_THEIR} (?:priest|pastor|vicar)",
@@ -150,8 +156,10 @@ HARMLESS = re.compile(
     r"physiotherapy|radiotherapy|medication)(?: care| prevention)? (?:nurse|nursing|researcher|"
     r"research|charity|nonprofit|startup|dataset|scientist|educator|worker|detection)s?(?= )"
     r"| (?:church|mosque|baptist|temple) (?:street|road|avenue|lane|square|architecture)"
-    r"| religious (?:studies|about)| (?:style|design|story|series) bible"
+    r"| religious (?:studies|education|about)| (?:style|design|story|series) bible"
     r"| (?:allerg\w{1,4}|intolerant) to \w{1,24}| \w{1,24} allerg(?:y|ies)"
+    r"| (?:work|works|working|volunteer|volunteers) (?:at|in|for) an? hospice"
+    r"| (?:dog|cat|horse|rabbit|puppy|kitten) (?:has|had|is) \w{1,24}"
     r"| allergic rhinitis| co?eliac disease| impost[eo]r syndrome"
     r"| (?:platform|language|cloud|vendor|framework|database|model|tool|provider) agnostic"
     r"| agnostic (?:about|to|on|of)(?= )| tropic of cancer| (?:sign|zodiac) is cancer"

@@ -33,6 +33,8 @@ TERMS = {
         health_condition medical_history mental_health mental_illness mentally_ill self_harm
         nervous_breakdown sickle_cell slipped_disc spina_bifida down_syndrome erectile_dysfunction
         irritable_bowel acid_reflux hormone_therapy fertility_treatment c_section
+        a1c hba1c ehlers_danlos guillain_barre raynaud sjogren meniere huntington_s_disease strep
+        tuberculosis having_a_baby my_shrink see_a_shrink my_period endometrial fibroid stent
         embarazada embarazo ansiedad enfermedad sida vih asma grávida gravidez depressão doença
         enceinte grossesse maladie asthme schwanger schwangerschaft krankheit depressionen
         angststörung bluthochdruck brustkrebs incinta gravidanza malattia cancro depressione
@@ -41,13 +43,13 @@ TERMS = {
     "religion": """
         adventist agnostic anglican atheism atheist bahai baptised baptized baptism baptist bible
         buddhism buddhist catholic catholicism christianity christening church diocese episcopalian
-        eucharist evangelical gurdwara hajj hasidic hijab hindu hinduism imam islam islamic jain
+        eucharist evangelical gurdwara hajj hasidic hijab hindu hinduism imam islam islamic jainism
         jehovah jew jews jewish judaism koran quran lutheran mandir mennonite methodist mormon
         mosque
         masjid muslim pagan parishioner passover pentecostal presbyterian protestant quaker rabbi
         ramadan rastafarian religion religious rosary sabbath scientologist scientology shabbat shia
         shiite shinto shul sikh sikhism sunni synagogue taoist torah umrah wicca wiccan zoroastrian
-        bar_mitzvah bat_mitzvah born_again holy_communion first_communion latter_day_saint
+        lds bar_mitzvah bat_mitzvah born_again holy_communion first_communion latter_day_saint
         yom_kippur rosh_hashanah friday_prayer sunday_school believe_in_god
         ateo atea athée cristiano cristiana cristão cristã chrétien chrétienne judío judía judeu
         juif juive jüdisch ebreo ebrea iglesia igreja église kirche chiesa mezquita mosquée moschee
@@ -69,6 +71,7 @@ TERMS = {
         conservative_party democratic_party green_party labour_party labor_party liberal_party
         lib_dem reform_uk far_left far_right left_wing right_wing left_leaning right_leaning
         pro_choice pro_life political_view political_belief political_party political_affiliation
+        anti_immigration anti_abortion pro_gun pro_brexit anti_brexit alt_right
         political_leaning my_politics trade_union union_member
         comunista socialista socialiste communiste sozialist kommunist de_izquierdas de_derechas
     """,
