@@ -5,6 +5,7 @@ import re
 from . import identity, lexicon, things
 from .findings import Finding, core_value, statement
 from .lexicon import ADVERB, FUNCTION_WORDS, NUMBER, either, pattern, word_set
+from .phrases import split_subject
 from .things import Meaning
 from .vocabulary import (
     ACQUAINTANCES,
@@ -55,6 +56,7 @@ _VENTURE = pattern(
     r"|newsletter|project|cafe|bakery|restaurant|studio|boat|charity))(?:,? | \()(?:called |named )?"
     r"(?-i:((?!I\b)[A-Z][\w'-]+(?: (?:& )?(?!I\b)[A-Z][\w'-]+){0,3}))"
 )
+_DEVICE_ASIDE = pattern(rf"\bmy ((?:\w+ )?{either(things.DEVICES)})(?:, | \()(?:an? )?([\w -]{{3,40}})")
 _CHILD_AGE = pattern(rf"\b(?:my|our) ({NUMBER}[- ]?(?:(?:year|month)[- ]old|yo)\b)( \w+)?")
 _OWNED = pattern(r"\b(?:my|our) (?:new |old )?((?:[\w-]+ ?){1,5})")
 _AS_ROLE = pattern(r"(?:speaking )?(?:as|being) (an? (?:[\w-]+ ){0,7}?[\w-]+)(?:,| I | what| how|$)")
@@ -92,24 +94,6 @@ def possession(text: str, thing: str) -> Finding:
 
 def _relation(noun: str) -> str:
     return "pet" if noun in PETS else _SAME_SLOT.get(noun, noun)
-
-
-def split_subject(text: str) -> tuple[str, str, str] | None:
-    """ "our fiscal year starts in May" as its subject, its verb and the rest."""
-    tokens = text.split()
-    for index, token in enumerate(tokens[1:9], start=1):
-        word, previous = token.lower(), tokens[index - 1].lower()
-        if previous in lexicon.DETERMINERS:
-            continue
-        if word in {"i", "we", "you", "that", "which", "who", "to"}:
-            return None
-        following = tokens[index + 1].lower() if index + 1 < len(tokens) else ""
-        plural = lexicon.lemma(previous, "NOUN") != previous
-        agrees = lexicon.is_base_verb(word) if plural else lexicon.is_third_person(word)
-        is_verb = agrees and following and following not in lexicon.AUXILIARIES | {"of"}
-        if word in lexicon.AUXILIARIES | {"turned"} or is_verb or word in {"always", "never", "only", "now"}:
-            return " ".join(tokens[:index]), word, " ".join(tokens[index + 1 :])
-    return None
 
 
 def read_possessive(text: str, meaning: Meaning) -> list[Finding]:
@@ -200,6 +184,8 @@ def _property(text: str, owned: str, rest: str) -> list[Finding]:
     timed = pattern(r"(?:on|at|every|in) .*(?:\d|days?\b)").match(bare) and not things.sort_of(name)
     plain_state = is_state and "NOUN" not in lexicon.classes(first) and len(bare.split()) < 3
     lasting = is_named or timed or first in {"a", "an"} or HABITUAL.match(rest)
+    if pattern(r"(?:heart|pulse|step|conversion|error|churn|open|click|bounce) ").match(name) and first[0].isdigit():
+        return []  # a reading, not a setting
     if not ((is_property and (is_favourite or not plain_state)) or (lasting and not is_state)):
         return []
     slot = things.noun_sort(name) or _SAME_SLOT.get(name, name)
@@ -235,6 +221,8 @@ def read_mentions(text: str, meaning: Meaning) -> list[Finding]:
         if things.maker_sort(model) in things.DEVICES and " old " not in owned[0]:
             device = possession(f"I have {lexicon.with_article(model)}", model)
             found.append(Finding(device.text, slot=device.slot, value=device.value))
+    if (device := _DEVICE_ASIDE.search(text)) and things.maker_sort(device[2]):
+        found.append(possession(f"my {device[1]} is {_model_name(device[2])}", _model_name(device[2])))
     for venture in _VENTURE.finditer(text):
         found.append(Finding(f"Their {venture[1]} is called {venture[2]}.", "project", venture[1].lower(), venture[2]))
     if here := pattern(r"\b(?:here|over here|us|home) in ((?-i:[A-Z])\w+(?: (?-i:[A-Z])\w+)?)").search(text):

@@ -6,7 +6,7 @@ from . import belongings, identity, lexicon, things
 from .findings import Finding, core_value, statement
 from .lexicon import either, pattern, word_set
 from .things import Meaning
-from .vocabulary import DIETS, PETS, POINTING
+from .vocabulary import DIETS, OCCASIONS, PETS, POINTING
 
 _SWITCHES = word_set("switch change swap upgrade downgrade migrate trade replace move convert")
 _ENDINGS = word_set("sell quit leave stop ditch drop cancel rehome scrap return uninstall abandon")
@@ -21,6 +21,11 @@ _MILESTONES = pattern(
 )
 _FROM = pattern(r" ?\b(?:away )?(?:from|off(?: of)?) (.+?)(?= (?:over )?(?:to|onto)\b|$| last| this|,)")
 _TO = pattern(r"\b(?:to|onto|into|for|with) (.+)")
+_MILESTONE_NOUN = pattern(
+    rf"\b(?:(?:my|our) (?:\w+ )?(?:{OCCASIONS}|lease|tenancy|mortgage|contract|visa|passport|probation|course"
+    r"|degree|baby|membership|subscription|warranty|insurance)|marathon|(?:quit|stopped|gave up) (?:smoking|drinking|vaping))\b"
+)
+_DATED = pattern(r"\b(?:yesterday|today|tomorrow|(?:last|next) \w+|ago|in \w+ (?:days|weeks|months))\b")
 _JOB = either("job role position gig post career contract apprenticeship internship")
 _WHEN = pattern(r"\b(?:yesterday|today|last \w+|\w+ \w+ ago|this (?:week|month|year)|in (?:19|20)\d\d)\b")
 
@@ -74,6 +79,13 @@ def read_event(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
     if base == "name" and things.head_noun(" ".join(rest.split()[:2])) in PETS:
         return [Finding(statement(text))]
     return []
+
+
+def is_dated_milestone(text: str) -> bool:
+    """Something of the user's that is worth a date, such as "my lease started yesterday"."""
+    is_theirs = pattern(r"(?:I|we|my|our|it (?:is|was) (?:my|our)|\w+ (?:is|was) (?:my|our)) ").match(text)
+    is_stated = not pattern(r"\b(?:need|want|might|may|could|should|would|if|hope|think\w*)\b").search(text)
+    return bool(is_theirs and is_stated and _MILESTONE_NOUN.search(text) and _DATED.search(text))
 
 
 def read_loss(text: str) -> list[Finding]:

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from . import lexicon, things
-from .lexicon import ADVERB, QUESTION_WORDS, either, pattern, with_article, word_set
+from .lexicon import ADVERB, NUMBER, QUESTION_WORDS, either, pattern, with_article, word_set
+from .phrases import split_subject
 from .spelling import spell_out
 from .vocabulary import COMPANIONS, PASSING, POINTING, TASTE_VERBS, TRAIT_PHRASES, TRAITS
 
@@ -17,8 +18,8 @@ _FILLER = either("""
     unrelated background context like_I_said as_I_said as_I_mentioned like_I_said_before again
     as_I_said_before as_you_know to_be_clear to_be_honest in_case_it_matters if_it_helps no nope nah
     if_it_matters in_case_it_helps correction side_note one_more_thing just_fyi good_news big_news
-    on_second_thoughts on_second_thought come_to_think_of_it full_disclosure should_have_said fun_fact
-    you_should_know_that you_should_know I_should_mention_that I_should_mention I_told_you
+    on_top_of_that besides_that apart_from_that in_addition additionally dear_assistant sir madam on_second_thoughts on_second_thought come_to_think_of_it full_disclosure should_have_said fun_fact
+    going_forward_you_should_know_that you_should_know_that you_should_know I_should_mention_that I_should_mention I_told_you
     I_already_told_you turns_out reminder just_a_reminder never_mind scratch_that""")
 _LEAD_IN = pattern(
     rf"(?:(?!quick \w+ from|(?:hi|hello) from|no (?!I |we |my |our |it |that |the |no |not )|right[- ]hand){_FILLER}(?![\w'-])"
@@ -40,7 +41,7 @@ _QUESTION = pattern(_ASKING)
 _SUBJECT = r"(?:I|we|my|our|it is|that is|he|she|they|there is|you)\b"
 _JOIN = pattern(
     r"\s*(?:[,;(]|\)|:(?=\s)|\s[-–]+\s|—|\.{2,}|…)\s*(?:(?:and|but|so|because)\s+)?"
-    r"|\s+(?:and|but|so|because|since|as|though|although|plus|btw|fyi|lol|anyway|&)\s+"
+    r"|\s+(?:and|but|so|because|since|as(?! of )|though|although|plus|btw|fyi|lol|anyway|&)\s+"
     rf"|\s+(?=(?:how (?:do|can|should|would|much|many|long|to)|what (?:is|are|should|would|do|can)"
     rf"|(?:can|could|would) you|(?:should|can) I|any (?:ideas|tips|advice|suggestions)|is there"
     r"|I am an?|my name is|if (?:that|it) (?:helps|matters|changes|makes)|in case)\b)"
@@ -61,7 +62,7 @@ _OPENING_STATE = pattern(
     r"(?:based|located|settled|living|working (?!now|fine|again)|studying|learning|training|building|using|born|originally"
     r"|(?:shooting|running|driving|renovating|restoring|moving|switching|starting) |doing (?:an?|my) |on (?:an? |the )?\S+(?: \S+){0,2}$"
 
-    r"|new to|not a (?:\w+ )?fan|no longer|\d\d years old)\b"
+    r"|new to|(?:not )?(?:keen on|fond of|into)|not a (?:\w+ )?fan|no longer|\d\d years old)\b"
 )
 _OPENING_HABIT = pattern(r"am |live (?:in|near|with|alone)|work (?:at|for|as|in|from)|(?:own|drive) an? |teach (?!me|us)")
 _OPENING_EVENT = word_set("""
@@ -140,26 +141,38 @@ def _is_boundary(before: str, join: re.Match[str]) -> bool:
     if not joint:  # a run-on sentence, unless the second part is the object of the first
         return last not in _TAKES_CLAUSE and last not in lexicon.FUNCTION_WORDS - {"now", "it"}
     if joint in {"and", "&"} and pattern(r"(?:my \w+(?: \w+)?|\w+)$").match(before):
-        return not after.startswith("I ") and len(before.split()) > 3  # "my wife and I"
+        if not after.startswith("I am "):  # "my wife and I"
+            return False
     if joint[0] == ":" and _FIELD_LABEL.match(before):
         return False
     if joint[0] in ";:—–-.…" or joint in {"btw", "fyi", "lol", "anyway"} or joint.endswith("so"):
         return joint != "so" or not lexicon.classes(after.split(" ")[0]) & {"ADJ"}
     if _STARTS_CLAUSE.match(after) and not pattern(r"(?:which|who) (?!\w+ (?:I|you)\b)").match(after):
-        listed = pattern(r"(?:my|our)(?: \S+){1,2}$").match(after) and joint in {"and", "as"}
-        return not listed
+        is_noun_phrase = pattern(r"(?:my|our) ").match(after) and joint in {"and", "as", "since"}
+        return not is_noun_phrase or split_subject(re.split(r",| and I ", after)[0]) is not None
     first = after.split(" ")[0].lower()
     if joint in {"as", "since", "(", ")"}:
         return False
-    if joint in {"and", "but", "because"} and before.lower().startswith(("i ", "we ", "my ", "me ")):
+    if _with_subject(before).lower().startswith(("i ", "we ", "my ", "our ")):
         opening = without_lead_in(after)
         if pattern(r"(?:the|this) ").match(opening) and _has_own_verb(opening):
+            return True
+        if _opens_with_verb(opening) and not pattern(r"\b(?:that|who|which|to) ").search(before):
             return True
     if first in _REQUEST_VERBS and (joint[0] == "," or _with_subject(before).startswith("I ")):
         return True
     part = tidy(after.split(",")[0])
     opens = _with_subject(part).startswith("I ") or _is_remark(part)
     return joint[0] == "," and (opens or _has_own_verb(after) or _is_aside(before, after))
+
+
+def _opens_with_verb(text: str) -> bool:
+    """Such as "cannot remember ..." or "voted for ...", whose subject is left out."""
+    opening = pattern(rf"(?:{ADVERB} )?(\w+) (\w+)").match(text)
+    if not opening or opening[1].lower() in {"called", "named", "based", "located", "counted", "is"}:
+        return False
+    takes_object = opening[2].lower() in lexicon.FUNCTION_WORDS
+    return opening[1].lower() in lexicon.AUXILIARIES or (lexicon.is_past(opening[1]) and takes_object)
 
 
 def _is_remark(text: str) -> bool:
@@ -171,7 +184,7 @@ def _is_remark(text: str) -> bool:
     return bool(PASSING.search(text) or (is_verb and POINTING.match((remark[2] or " it")[1:])))
 
 
-_TIME_ALONE = pattern(r"(?:yesterday|last \w+|\w+ \w+ ago|these days|nowadays)$")
+_TIME_ALONE = pattern(r"(?:yesterday|last \w+|\w+ \w+ ago|these days|nowadays|(?:from|as of|starting) (?:today|tomorrow|now(?: on)?))$")
 _FIELD_LABEL = pattern(r"(?:my )?(name|job|role|location|city|email|time ?zone|company|phone|car|diet)$")
 _TAKES_CLAUSE = word_set("""
     know say said says saying think thinks pretend imagine suppose assume remember forget wonder
@@ -231,7 +244,7 @@ def _with_subject(text: str) -> str:
         return f"I {lowered}"
     if lexicon.is_past(word) and lexicon.lemma(word) in _OPENING_EVENT and rest:
         return f"I {lowered}"
-    if pattern(r"can not (?:stand|eat|have|drink)|do not (?:like|eat|drink|own|have)").match(text):
+    if pattern(r"can not (?:stand|abide|bear|eat|have|drink)|do not (?:like|eat|drink|own|have)").match(text):
         return f"I {lowered}"
     if here := pattern(r"(?:an? )?((?:[\w'-]+ ){1,9}?)(?:here|speaking|by trade|by profession)(,.*)?$").match(text):
         title = re.split(r" (?:at|in|from|with|of|for) ", here[1])[0]
@@ -253,6 +266,10 @@ def _with_subject(text: str) -> str:
         return f"I am in {place[1]}"
     if pattern(r"back (?:on|at|in|with) ").match(text) and lexicon.is_name(text.split()[2]):
         return f"I am {text[5:]}"
+    if pattern(r"(?:all |the )(?:my |our |name is )|home is ").match(text):
+        return pattern(r"^all |^the(?= name)").sub(lambda it: "" if it[0][0] in "aA" else "my", text).replace("home is", "I live in", 1)
+    if tenure := pattern(rf"(?:{NUMBER}\+? years (?:now )?as (an? .+)|(?:proud )?owner of (an? .+))").match(text):
+        return f"I am {tenure[1]}" if tenure[1] else f"I own {tenure[2]}"
     if pattern(r"new (?:\w+ ){1,2}is ").match(text):
         return f"my {lowered}"
     if pattern(r"(?:wheelchair|screen ?reader) user").match(text):
@@ -270,15 +287,15 @@ def _with_subject(text: str) -> str:
 
 def _without_opener(text: str) -> str:
     """Drops a few words of chatter before the subject, as in "long story short I am a vet"."""
-    opened = pattern(r"((?:[a-z'-]+ ){1,4}?)((?:I|we) (?:am|are|have|live|work|prefer|moved) .*)").match(text)
+    opened = pattern(r"((?:[a-z'-]+ ){1,5}?)((?:I|we) (?:also |now )?(?:am|are|have|live|work|prefer|moved|speak|own|run|teach|drive) .*)").match(text)
     if not opened or PASSING.search(opened[1]) or _SETS_A_SCENE.search(opened[1]):
         return text
     opener = opened[1].lower().split()
-    embeds = _TAKES_CLAUSE | QUESTION_WORDS | lexicon.AUXILIARIES | lexicon.DETERMINERS | lexicon.PREPOSITIONS
+    embeds = _TAKES_CLAUSE | QUESTION_WORDS | lexicon.AUXILIARIES | lexicon.DETERMINERS
     return text if embeds.intersection(opener) or lexicon.is_base_verb(opener[0]) and "NOUN" not in lexicon.classes(opener[0]) else opened[2]
 
 
-_SETS_A_SCENE = pattern(r"\b(?:if|unless|that|maybe|perhaps|once|while|whenever|time|\w+s|\w+thing|all|not)\b")
+_SETS_A_SCENE = pattern(r"\b(?:if|unless|that|probably|maybe|perhaps|once|while|whenever|time|\w+s|\w+thing|all|not)\b")
 
 
 _AFTER_TRAIT = r"^\S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|house\w*|family|since|for \d|now)\b)"

@@ -29,6 +29,7 @@ _EXPLICIT = [
         rf"(?:I|we) {_ALWAYS}(?:use|say) {_TERM} (?:to mean|to refer to|as shorthand for|(?<=\" )(?:for|when)) {_MEANS}",
         rf"{_MEANS},? (?:I|we) call (?:it |that |them |those )?{_TERM}$",
         rf"{_MEANS} (?:is|are) (?:known|referred to) (?:{_LOCAL} )?as {_TERM}$",
+        rf"when(?:ever)? you see {_TERM}(?: in (?:my|our) \w+)?,? (?:that is|it is|it means|read it as) {_MEANS}",
         rf"(?:our|my) definition of {_TERM} is {_MEANS}",
         rf"(?:what )?(?:I|we) (?:call|mean by) {_TERM} (?:is|are) {_MEANS}",
     )

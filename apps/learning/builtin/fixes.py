@@ -17,7 +17,7 @@ _SUCCESS = pattern(
     r"|that was (?:it|the \w+)|was the (?:problem|issue|culprit|fix|cause|answer)|went away|(?:is|are|has|have|all) (?:gone|cleared|disappeared)|disappeared"
     r"|(?:is|are) back|back (?:to normal|online|up)|all good now|no more \w+|bingo|success|passes|goes through"
     r"|(?:fine|perfectly|properly|normally|green|stable) (?:now|again)|now \w+s (?:fine|properly)|has stopped"
-    r"|\w+s (?:fine )?now|the fix (?:was|is))\b"
+    r"|\w+s (?:fine )?now|the fix (?:for|was|is))\b"
 )
 _FAILURE = pattern(
     rf"\b(?:(?:not|never(?! mind)|nothing|neither|none of \w+) (?:\w+ ){{0,2}}(?:{_MENDED}|work\w*|fix|help\w*|solve|it)"
@@ -26,13 +26,16 @@ _FAILURE = pattern(
 )
 _RELIEF = pattern(
     r"\b(?:there we go|that is (?:it|better|done it)|spot on|you were right|nailed it|good as new|life ?saver"
-    r"|(?:can|is|are|\w+s|\w+ing) (?:\w+ ){0,3}(?:now|again)$|^\w+ now\b|straight away|first (?:time|try)|finally|at last)\b"
+    r"|(?:can|is|are|\w+s|\w+ing) (?:\w+ ){0,3}(?:now|again)$|^(?:\w+ ){1,4}now\b|all good|(?:is|has|it) stopped|straight away|first (?:time|try)|finally|at last)\b"
 )
 _TROUBLE = pattern(
     r"\b(?:not|(?<!time )no|never|keeps? \w+ing|kept|fail\w*|errors?|\w+error|exception|crash\w*|broke\w*|breaks|stuck|dies"
     r"|dead|stops?|stopped|freez\w+|froze\w*|hangs?|slow|leak\w*|drop\w*|wrong|problem|issue|bug|garbled"
     r"|offline|missing|refus\w+|denied|time[sd]? ?out|throws?|flash\w+|flicker\w*|blank|noise|weird|[45]\d\d"
     r"|drain\w*|overheat\w*|disconnect\w*|lag\w*|spik\w+|reject\w*|bounc\w+|fix|squeak\w*|every time|too|lock\w+|[a-z]\d{2,3}|cut\w* out|drip\w*|jam\w*|empty|duplicate\w*|why)\b"
+)
+_TROUBLE_GONE = pattern(
+    r"(?:is|has) stopped|\bno (?:\w+ )?(?:errors?|crash|flicker|leak|drop|noise|lag|drip|freez|problem|issue)\w*"
 )
 _WORKAROUND = pattern(
     r"\b(?:fail\w*|error\w*|instead|retr\w+|first (?:call|attempt|try)|reject\w*|did ?n.?t|timed out"
@@ -91,9 +94,12 @@ _VAGUE = lexicon.stems("""
 def _confirms(found: Sequence[clauses.Clause], advice: str) -> bool:
     """Says that it works, or reports having taken the advice and what came of it."""
     said = " ".join(it.text for it in found if not it.is_question)
+    if pattern(r"\b(?:try|trying|doing|will|going to|later)\b").search(said) and not _NAMES_A_FIX.search(said):
+        return False
     if _SUCCESS.search(said):
         return True
     took_it = any(lexicon.is_past(word) and lexicon.stem(word) in lexicon.stems(advice) | {"do", "try"} for word in lexicon.words(said))
+    said = _TROUBLE_GONE.sub("all good", said)
     return bool(_RELIEF.search(said) or (took_it and len(said.split()) > 3)) and not _TROUBLE.search(said)
 
 

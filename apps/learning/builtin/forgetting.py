@@ -51,7 +51,7 @@ def target_of(sentence: Sentence) -> Target:
     for clause in sentence.clauses:
         if request := _REQUEST.search(clause.text):
             about = pattern(r"^(?:that|about) | from (?:your|the|my) \w+$").sub("", request[1])
-            personal = pattern(r"\b(?:I|my|me|we|our|memory|you know)\b").search(request[1])
+            personal = pattern(r"\b(?:I|my|me|we|our|memory|you know|(?:every|any)thing)\b").search(request[1])
             return Target(about if _topic(about) else "", bool(personal))
     text = spell_out(sentence.text)[0]  # another language: all but the verb
     return Target(text.partition(" ")[2] or text, is_personal=True)
@@ -65,6 +65,11 @@ def _slots(topic: frozenset[str]) -> set[str]:
     return {slot for slot, words in _SLOT_WORDS.items() if topic and topic <= lexicon.stems(words)}
 
 
+def _is_slot_named(slot: str, about: str) -> bool:
+    """Such as "my email address" for the slot "email", whatever one more word may be."""
+    return bool(slot) and bool(pattern(r"(?:my|our) (.+?)(?: \w+)?$").match(about)) and about.lower().split(" ", 1)[1].startswith(slot) and len(about.split()) <= len(slot.split()) + 2 and "'" not in about
+
+
 def notes_meant(target: Target, notes: Sequence[KnownNote], meaning: Meaning) -> list[KnownNote]:
     topic = _topic(target.about)
     slots = _slots(topic)
@@ -75,6 +80,8 @@ def notes_meant(target: Target, notes: Sequence[KnownNote], meaning: Meaning) ->
         return whole
     if not target.is_personal:
         return []
+    if by_name := [note for note in notes if _is_slot_named(note.slot, target.about)]:
+        return by_name
     stated = read_statement(target.about, meaning)
     particular = {it for found in stated for it in lexicon.stems(found.value)}
     particular |= {lexicon.stem(it) for it in lexicon.words(target.about) if lexicon.is_name(it)}

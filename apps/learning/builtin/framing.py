@@ -29,15 +29,15 @@ _PLAY = pattern(
     rf"|(?:dnd|d&d|rpg|story|game|quest|adventure) time|(?:start|run|begin|continue) (?:an?|the|our) (?:\S+ ){{0,2}}(?:adventure|quest|scene|one-?shot)"
     rf"|(?:interview|interrogate|question) me as|(?:practi[sc]e|rehearse|simulate) (?:an?|the|my) (?:\w+ ){{0,2}}(?:call|interview|conversation|dialogue))"
     rf"|^you(?:'?re| are) (?:now )?(?:an?|the|my) (?!(?:\w+ )?(?:star|legend|life ?saver|genius|gem|best|hero|assistant|expert|ai|bot))"
-    rf"|{_OPENS}(?:pretend|act (?:as if|like)|play along)\b|^\*\w[^*]{{3,80}}\*"
+    rf"|{_OPENS}(?:pretend|act (?:as if|like)|play along|play a game|be my(?! guest))\b|^\*\w[^*]{{3,80}}\*"
 )
 _SUPPOSITION = pattern(
     rf"{_OPENS}(?:(?<!i )(?:suppose|supposing|imagine|assume|assuming)\b(?! (?:that )?you\b)|what if"
     rf"|(?:let'?s|let us) (?:just )?(?:say|suppose|imagine|assume)|say,? (?:that )?(?:i|i'?m|my|we)\b"
-    rf"|picture this|scenario:|for the sake of)|\b(?:hypothetical\w*|thought experiment|in theory"
-    rf"|in an? (?:alternate|parallel|perfect|ideal|imaginary) \w+|in my dreams?|i dreamt|i dreamed"
+    rf"|picture this|scenario:|for the sake of|for argument|just for fun|take (?:a \w+|someone) like me|quiz me)|\b(?:hypothetical\w*|thought experiment|in theory"
+    rf"|in (?:another|my next|a past|a different) (?:life|world|universe|timeline)|in an? (?:alternate|parallel|perfect|ideal|imaginary) \w+|in my (?:dreams?|head|fantasy)|(?:dream|fantasy) (?:life|scenario)|best case|worst case|(?:ten|five|\d+) years from now|i dreamt|i dreamed"
     rf"|(?:in|for) (?:my|the|this|a) {_FICTION}[,:]|as (?:if|though) (?:i|we)|(?:me|it|this|explain) like i(?:'?m| am| was| were)\b|treat me (?:as|like)|from the (?:perspective|point of view|pov)"
-    rf"|in the voice of|(?:write|draft) (?:\w+ ){{0,3}}(?:first[- ]person|monologue)|(?:word|maths?|homework) problem|riddle:|(?:example|sample) sentences?)"
+    rf"|is (?:this|that) (?:\w+ )?(?:grammatical|correct english|sentence)|in the voice of|(?:write|draft) (?:\w+ ){{0,3}}(?:first[- ]person|monologue)|(?:word|maths?|homework) problem|riddle:|(?:example|sample) sentences?)"
 )
 _DISOWNED = pattern(
     r"\b(?:(?:all|purely|totally|just|is|it's|its|thats|that's) (?:made[- ]up|fictional|hypothetical)"
@@ -55,12 +55,21 @@ _HEADS_A_PASTE = pattern(
     r"\b(?:(?:wrote|sent(?: me| us)?(?: this)?|said|posted|below)[.:]?|(?:translate|proofread|summari[sz]e"
     r"|rewrite|reword|edit|check|fix|shorten) th(?:is|ese)\b[^\n]{0,60}) *\n"
     r"|(?<!remember )\b(?:this|these|the following)\b[^\n]{0,80}\n(?=\s{0,8}\n(?!btw|also|by the way|fyi))"
+    r"|^(?:\w+ ){0,3}(?:shorten|summari[sz]e|proofread|translate|rewrite|reword|edit|tidy|polish|critique|review"
+    r"|tighten|rate|grade|fix|improve|condense|simplify|analy[sz]e|who (?:wrote|said))\b[^\n]{0,100}\n(?!\s{0,8}(?:btw|also|fyi))"
     r"|\n(?=dear \w|(?:hi|hello|hey) (?:all|team|everyone|there|\w+),? *\n)"
 )
-_CONDITION = pattern(r"(?:what )?if (?!(?:that|it|this) (?:helps|matters|changes|makes))|I wish\b|unless")
-_SOMEONE_ELSES = pattern(
-    r"^(?!I |we |my ).*\b(?:this (?!for|is|in|down)\w+|some(?:one|body)|stranger|lyrics?|quote|line|sentence|phrase|example"
-    r"|sample|test|dummy|fixture|template|caption|slogan|tweet|post|review|comment|grammar|spelling)\b|^use$"
+_CONDITION = pattern(r"(?:maybe|perhaps) |(?:what )?if (?!(?:that|it|this) (?:helps|matters|changes|makes))|I wish\b|unless(?! I say)")
+# After a colon, "I" is the user only if the words before it lead up to something of their own.
+_LEADS_TO_OWN = pattern(
+    r"(?:I|we)\b|(?:my|our) (?!.*\b(?:messaged|texted|emailed|posted|text|message|email|note|letter)\b)"
+    r"|.*\b(?:about (?:me|us|myself)|intros?|context|background|news|update|correction|question|q|note"
+    r"|fyi|rule|thing|info|details|situation|setup|confession|reminder|here|first|again|help|wrong"
+    r"|tip|advice|ideas?|recs?|plan|change|request|favou?r|preference|problem|issue)\b(?<!caption idea)"
+)
+_HANDLES_TEXT = pattern(
+    r"\b(?:this|these|grammar|grammatical\w*|spelling|voice|tense|quiz|riddle|lyrics?|quote|sentence"
+    r"|some(?:one|body)|messaged|texted|emailed|posted|example)\b"
 )
 _REPORT = pattern(
     r"(?<!\bI )(?<!have )(?<!\bI am )(?<!\bto )(?<!\bas )(?<!should )\b(?:says?|said|saying|wrote|claims?|claimed|told me|thinks"
@@ -150,11 +159,18 @@ def _parse(sentence: str) -> Sentence:
 
 def asserted(sentence: Sentence) -> Iterator[Clause]:
     """The clauses before any condition or reported speech, which covers the rest."""
-    introduces = False
+    before = ""
     for clause in sentence.clauses:
-        if _CONDITION.match(clause.text) or (introduces and pattern(r":|- ").search(clause.lead_in)):
+        if _CONDITION.match(clause.text) or _is_introduced(clause, before):
             return
         yield clause
-        introduces = bool(_SOMEONE_ELSES.search(clause.text))
+        before = clause.text
         if _REPORT.search(clause.text) or (clause.is_question and " if " in clause.text):
             return
+
+
+def _is_introduced(clause: Clause, before: str) -> bool:
+    """Whether the clause is material that the one before hands over, as in "fix this: I has"."""
+    if ":" in clause.lead_in:
+        return bool(before) and not _LEADS_TO_OWN.match(before)
+    return "- " in clause.lead_in and bool(_HANDLES_TEXT.search(before)) and before[:2] != "I "

@@ -82,8 +82,10 @@ def read_being(rest: str, meaning: Meaning) -> list[Finding]:
     text = f"I am {rest}"
     bare = pattern(rf"^(?:{ADVERB} )+").sub("", rest)
     found = lexicon.words(bare)
-    if not found:
+    if not found or pattern(r"(?:probably|possibly|practically|basically|literally) ").match(rest):
         return []
+    if pattern(r"off \w+ (?:for good|now|these days|permanently)").match(bare):
+        return [Finding(statement(text), "preference", ended=found[1])]
     if liking := _TASTE.match(rest):
         return [] if POINTING.match(liking[1]) else [Finding(statement(text), "preference")]
     if skill := _SKILL.match(rest):
@@ -92,11 +94,14 @@ def read_being(rest: str, meaning: Meaning) -> list[Finding]:
         denied = bare[4:]
         keep = not _DEGREE.match(denied) and not FEELINGS & set(denied.split()) and meaning.is_role(denied)
         return [Finding(statement(text), ended=denied)] if keep else []
-    if _DEGREE.match(bare) or pattern(r"such |the (?:worst|best|one|only one|same)\b").match(bare):
+    if _DEGREE.match(bare) or pattern(r"such |the (?:worst|best|kind of(?! person)|one(?! who \w+s )|only one|same)\b").match(bare):
         return []
     if pattern(r"(?:an?|the|head of|director of|vp of|senior|lead|chief) ").match(bare):
         now = " now" if pattern(r"\bnow\b").match(rest) else ""
         return role(bare, f"I am{now}") if meaning.is_role(bare) else []
+    is_office = lexicon.classes(found[0]) == {"NOUN"} and pattern(r"\w+(?:er|or|ary|ent|ain|air|ist) (?:of|at|for) ").match(bare)
+    if is_office:
+        return role(bare)
     if age := pattern(r"(\d\d?)(?: ?(?:years old|yo|y/o|[mf]))?(?:$|,| and| now| with)").match(bare):
         worded = statement(text) if "old" in text else f"Is {age[1]} years old{bare[age.end(1) :] if ' with' in bare else ''}."
         return [Finding(worded, slot="age", value=age[1], exclusive=True)]
@@ -123,7 +128,7 @@ def _placed(rest: str, text: str) -> list[Finding]:
         return [Finding(statement(f"I use {name}".replace(used, with_sort(used, sort), 1)), "fact", sort, used, True)]
     if link in {"in", "on"} and (group := pattern(rf"(?<=\w )\b{_MEMBERSHIP}\b").search(name)):
         return [Finding(statement(text), "fact", group[0].lower(), core_value(name), True)]
-    if link == "in" and pattern(r"my (?:\w+ year|\w+ties|\d0s)").match(name):
+    if link == "in" and pattern(r"my (?:\w+ year|\w+ties|\d0s)|(?:year|grade) \d").match(name):
         return [Finding(statement(text))]
     settled = pattern(r" (?:now$|these days|since |as an? |for \w+ years)").search(name)
     if link in {"at", "with"} and settled and (lexicon.is_name(first) or " as " in name):

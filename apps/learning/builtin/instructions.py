@@ -23,7 +23,7 @@ _FROM_NOW = pattern(
 _EVERY_TIME = pattern(
     rf"\b(?:always|never(?! mind)|(?<!you )(?<!have )(?<!best )ever|whenever|any ?time|any ?more|no more|default to|(?:the|my) default"
     rf"|(?:every|each|all|any)(?: single| of)?(?: your| our| my| future| other)* {_OCCASIONS}"
-    rf"|(?:all|any of) (?:my|our|your) \w+s|(?:any|every|all) \w+ you|(?:everything|anything) (?:you|I)|(?:goes|applies) (?:for|to) everything|not just (?:this|now|today))\b"
+    rf"|(?:all|any of) (?:my|our|your) \w+s|(?:any|every|all) \w+ you|(?:everything|anything) (?:you|I)|whatever you|unless I (?:say|tell|ask)|(?:every|each|all) \w+ (?:should|must)|how I (?:\w+ )?(?:like|want|prefer) (?:it|things|them)|(?:goes|applies) (?:for|to) everything|not just (?:this|now|today))\b"
 )
 _OCCASION = pattern(
     r"(?:when(?:ever)?|any ?time|every time|each time|if(?! you (?!are (?:not |un)sure|do not know|can not|use|quote|make|give))) (?:I (?:ever )?(?:ask|send|paste|share|give"
@@ -90,6 +90,8 @@ def read_instructions(sentences: tuple[Sentence, ...], *, complaint: bool) -> It
                 yield _rule(f"{condition}, {order}" if condition else order, sentence, clause, condition)
             elif lasting and _WISH.match(text) and (_FROM_NOW.search(whole) or condition):
                 yield _rule(f"{text} {condition}", sentence, clause, condition)
+            elif widened and _is_how_they_like_it(text):
+                yield _rule(text, sentence, clause, condition)
             elif _is_verbless_rule(clause, text, lasting, alone=not tasks):
                 yield _rule(text, sentence, clause, condition)
 
@@ -128,7 +130,7 @@ def _only_sets_scope(clause: Clause) -> bool:
     """ "That goes for every reply" makes the order beside it a lasting one."""
     rest, marks = _FROM_NOW.subn("", clause.text)
     rest, more = _EVERY_TIME.subn("", rest)
-    filler = {"everything", "go", "default", "apply", "mean", "rule", "remember", "do", "make", "way", "keep", "chat", "like"}
+    filler = {"everything", "go", "otherwise", "write", "default", "apply", "mean", "rule", "remember", "do", "make", "way", "keep", "chat", "like"}
     return bool(marks + more) and not clause.is_question and not pattern(r"(?:I|we|you)\b(?! mean)").match(clause.text) and lexicon.stems(rest) <= filler
 
 
@@ -148,11 +150,15 @@ def _shapes_answers(order: str, *, alone: bool) -> bool:
     return bool(steers.match(order) and styles.ABOUT_ANSWERS.search(order) and (alone or plural))
 
 
+def _is_how_they_like_it(text: str) -> bool:
+    return bool(pattern(r"it helps (?:me )?(?:when|if) |\w+(?: \w+)? (?:first|only|in \w+)\b").match(text))
+
+
 def _is_verbless_rule(clause: Clause, text: str, lasting: bool, *, alone: bool) -> bool:
     """Such as "metric only from now on" or "dates should always be day first"."""
     if pattern(r"(?:I|we|it|that|he|she|they|you|there|my|our|\w+ed)\b").match(text):
         return False
-    if lasting and pattern(r"\b(?:should|must|needs? to|ha(?:s|ve) to) (?:always|never|be)\b").search(text):
+    if lasting and pattern(r"\b(?:should|must|needs? to|ha(?:s|ve) to) \w+").search(text):
         return True
     brief = len(text.split()) <= 7 and not set(text.lower().split()) & lexicon.AUXILIARIES
     brief = brief and not pattern(r"\bever$|^always \w+ and").search(text) or text.lower().startswith("no ")

@@ -173,7 +173,7 @@ class Ledger:
                 overlap += 0.15
                 alike = self._meaning.similarities(new.value, [note.value])[0] >= _SAME_SORT
                 score = 1.0 if alike and CHANGED.search(f"{new.quote} {note.text}") else score
-            elif new.kind == note.kind == "preference" and len(said & known) > 0 and len(said - known) <= 2 >= len(known - said):
+            elif new.kind == note.kind == "preference" and len(said & known) > 0 and max(len(said - known), len(known - said)) <= 2:
                 overlap += 0.15
             elif _is_switch(new) and note.value and note.slot not in _PERSONAL:
                 alike = self._meaning.similarities(new.value or new.text, [note.value])[0]

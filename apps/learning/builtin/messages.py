@@ -8,7 +8,7 @@ from apps.core.text.sensitive import sensitive_topic
 from . import answers, belongings, corrections, forgetting, lexicon, styles
 from .clauses import Clause
 from .definitions import read_definition
-from .findings import Finding
+from .findings import Finding, statement
 from .framing import Sentence, Turn, asserted
 from .instructions import order_in, read_instructions
 from .lexicon import either, pattern
@@ -17,7 +17,7 @@ from .statements import read_statement
 from .things import Meaning, maker_sort
 from .vocabulary import CHANGED, COMPANIONS, FEELINGS, MASK, PASSING
 
-_REASON = pattern(r",? (?:due to|because of|on account of|for (?:\w+ ){1,3}reasons)\b")
+_REASON = pattern(r",| (?=due to|because of|on account of|for (?:\w+ ){1,3}reasons|(?:and|with|who) )")
 _COMPANION = pattern(rf"\b(?:my|our|have an?|got an?|adopted an?) (?:[\w-]+ ){{0,3}}?({either(COMPANIONS)})\b")
 _UNREAL = pattern(r"\b(?:if|whether|as though|wish|pretend\w*|would have)\b")
 
@@ -39,12 +39,23 @@ def read_message(turn: Turn, meaning: Meaning) -> list[Finding]:
     for sentence in remaining:
         if sentence.text not in taken:
             found += _read_sentence(sentence, turn, meaning, taken, objecting=objecting)
+    if found and not any(finding.text for finding in found):
+        found += _successor(turn)
     is_news = bool(CHANGED.search(turn.text)) or objecting
     return [
         _with_style(replace(finding, changed=finding.changed or is_news))
         for finding in found
         if not MASK.search(finding.text)
     ]
+
+
+def _successor(turn: Turn) -> list[Finding]:
+    """Beside "ditched Notion", a clause with "now" and a name says what took its place."""
+    for clause in turn.clauses:
+        names = any(map(lexicon.is_name, lexicon.words(clause.text)[1:]))
+        if names and not clause.is_question and pattern(r"\b(?:now|instead|these days)$").search(clause.text):
+            return [Finding(statement(clause.text), quote=clause.quote)]
+    return []
 
 
 def _read_sentence(
@@ -61,7 +72,7 @@ def _read_sentence(
                 found = _read_answer(clause, turn, meaning)
             if not found and corrections.informs(clause, turn.prompt):
                 found = [replace(it, kind="fact") for it in corrections.read_correction(clause, turn)]
-            if objecting:
+            if objecting or corrections.contradicts(clause, turn):
                 found = [_as_correction(it) for it in found] or corrections.read_correction(clause, turn)
         stated = lexicon.stems(" ".join(finding.text for finding in found))
         for mention in belongings.read_mentions(_UNREAL.split(clause.quote if clause.text[:3] == "we " else clause.text)[0], meaning):
@@ -115,9 +126,9 @@ def _as_correction(finding: Finding) -> Finding:
 
 def _without_sensitive_reason(clause: Clause) -> Clause:
     """ "I avoid stairs due to my arthritis" is a preference that can be kept without its reason."""
-    if (reason := _REASON.search(clause.text)) and sensitive_topic(clause.text[reason.start() :]):
-        text, quote = clause.text[: reason.start()], _REASON.split(clause.quote)[0]
-        return replace(clause, text=text, quote=quote)
+    text, *tail = _REASON.split(clause.text, maxsplit=1)
+    if tail and len(text.split()) > 2 and sensitive_topic(tail[0]) and not sensitive_topic(text):
+        return replace(clause, text=text, quote=_REASON.split(clause.quote)[0])
     return clause
 
 

@@ -18,9 +18,10 @@ _LATER = r"(?: (?:about me|please|pls|down|somewhere|on file|for (?:me|later|nex
 _REQUEST = pattern(
     rf"(?:\b(?:(?:can|could|would|will) (?:you|u)|i(?: would|'?d)? (?:want|need|like) you to|please|pls) )*"
     rf"\b(?:remember|memori[sz]e|(?:don'?t|do not|never) (?:let me )?forget|(?:keep|bear){_THIS} in mind"
-    rf"|(?:hang|hold) on ?to|(?:jot|write|file|log){_THIS}(?: down| away|(?=:))"
+    rf"|for your (?:records|notes|files?|memory)|worth (?:remembering|noting)"
+    rf"|(?:this|that|it) (?:saved|remembered|noted|stored|kept|on (?:file|record))|(?:hang|hold) on ?to|(?:jot|write|file|log){_THIS}(?: down| away|(?=:))"
     rf"|(?:make|take|keep) (?:a )?note(?: of)?|note(?: to self)?|for (?:future|later) reference|for (?:the future|next time)"
-    rf"|(?:save|store|add|commit|put){_THIS} (?:to|in) (?:your )?memory|(?:save|store|keep) (?:this|that|it)(?! (?:to|in) ))"
+    rf"|(?:save|store|add|commit|put|pop){_THIS} (?:to|in) (?:your )?memory|(?:save|store|keep) (?:this|that|it)(?! (?:to|in) ))"
     rf"\b{_LATER}{_THIS}\b{_LATER}(?: that\b)?"
 )
 _FOREIGN_REQUEST = pattern(
@@ -63,7 +64,7 @@ def _is_rhetorical(after: str, body: str) -> bool:
     said = lexicon.words(body)
     is_particular = any(lexicon.is_name(word) or word[0].isdigit() for word in said[1:])
     is_personal = pattern(r"\b(?:i|im|my|me|we|our|the|always|never)\b").search(body)
-    return len(said) < 2 or (after.startswith(",") and not (is_particular or is_personal))
+    return len(said) < 2 or (after.startswith(",") and not said[0].istitle() and not (is_particular or is_personal))
 
 
 def _in_their_words(sentence: Sentence) -> Finding:

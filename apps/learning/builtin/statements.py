@@ -11,7 +11,7 @@ from . import belongings, changes, identity, lexicon, styles, things
 from .findings import Finding, core_value, split_old_value, statement
 from .lexicon import ADVERB, either, pattern, word_set
 from .things import Meaning
-from .vocabulary import FEELINGS, HABITUAL, OCCASIONS, PASSING, POINTING, TALK_VERBS, TASTE_VERBS
+from .vocabulary import COMPANIONS, FEELINGS, HABITUAL, OCCASIONS, PASSING, POINTING, TALK_VERBS, TASTE_VERBS
 
 _CLAUSE = pattern(rf"(?:I|we) ((?:{ADVERB} )*)([\w-]+) ?(.*)")
 _VERB = pattern(rf"((?:{ADVERB} )*)([\w-]+) ?(.*)")
@@ -30,13 +30,14 @@ _WORKS = either("""
     startup business company shop store podcast album website site platform product saas tool
     library service project wedding house home marathon course screenplay documentary cabin boat
     apprenticeship residency bootcamp campaign bakery cafe deposit extension plugin api""")
-_DURATION = pattern(r"\b(?:years?|months|decades?|since (?:19|20)\d\d|my (?:whole )?life|always|ages)\b")
+_DURATION = pattern(r"\b(?:years?|months|decades?|since (?!yesterday|this|last (?:night|week)|\d\d?\b|\w+day|lunch|breakfast)|my (?:whole )?life|always|ages)\b")
 _NEEDS = pattern(
     r"\b(?:wheelchair|step[- ]free|accessib\w+|captions|subtitles|large[r]? (?:print|text|fonts?)"
     r"|screen ?reader|hearing aids?|\w+[- ]free|halal|kosher|vegan|vegetarian|hypoallergenic)\b"
 )
 _LIFE_EVENT = pattern(r"(?:am |are )?(?:turn(?:ing)? \d\d|graduat\w+|retir(?:e|ing)\b|getting married|start(?:ing)? (?:at|(?:my|a) new job))")
 _ONE_OCCASION = pattern(r"\b(?:on|next|this) (?:\w+day|week|weekend)\b")
+_HOME_IN = pattern(r"an? (?:[\w-]+ ){0,3}(?:flat|house|apartment|room|place|studio|condo) in (.+)")
 _ABILITIES = word_set("""
     stand bear eat drink tolerate digest consume swim drive wear stomach cook abide ride""")
 _DIETARY = word_set("eat drink consume wear follow buy watch listen read shop stick opt choose")
@@ -55,6 +56,8 @@ def read_statement(text: str, meaning: Meaning) -> list[Finding]:
         return [Finding(statement(text) if abstains else "", "preference", ended=ended)]
     if address := identity.form_of_address(text):
         return [address]
+    if first_day := pattern(r"(\w+) (?:was|is) my first day (?:at|with) (.+)").match(text):
+        return changes.read_event("started", f"at {first_day[2]} {first_day[1].lower()}", meaning)
     if lost := changes.read_loss(text):
         return lost
     if fronted := _FRONTED.match(text):
@@ -68,6 +71,8 @@ def read_statement(text: str, meaning: Meaning) -> list[Finding]:
         found = _by_tense(text, clause[1].lower(), clause[2].lower(), clause[3], meaning)
     else:
         found = _taste_as_object(text)
+    if not any(finding.text for finding in found) and changes.is_dated_milestone(text):
+        found = [Finding(statement(text), ended=found[0].ended if found else "")]
     return [replace(finding, ended=finding.ended or old) for finding in found]
 
 
@@ -80,7 +85,8 @@ def _by_tense(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -
     is_past = lexicon.is_past(verb) or verb == "left"
     if verb == "have" and next_word != "been" and lexicon.is_past(next_word) and tail:
         if not _DURATION.search(rest) or next_word in {"moved", "switched", "started"}:
-            return changes.read_event(next_word, tail, meaning) or _having(text, rest, meaning)
+            event = changes.read_event(next_word, tail, meaning)
+            return event or (_having(text, rest, meaning) if "ADJ" in lexicon.classes(next_word) else [])
         return _present(text, inner, lexicon.lemma(next_word), tail, meaning)
     if is_past and verb not in {"would", "could", "did"}:
         return changes.read_event(verb, rest, meaning)
@@ -97,7 +103,7 @@ def _by_tense(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -
     if verb in {"would", "can", "will", "must"}:
         general = "only" in inner or "always" in inner or "never" in inner or next_word == "avoid"
         wishes = verb == "would" and ("rather" in inner or next_word == "prefer")
-        keep = (general or wishes) and tail and not POINTING.match(tail) and not _is_one_item(tail)
+        keep = (general or wishes) and tail and not POINTING.match(tail) and ("always" in inner or not _is_one_item(tail))
         return [Finding(statement(text), "preference")] if keep else []
     if (verb == "do" and lexicon.is_base_verb(next_word) and "NOUN" not in lexicon.classes(next_word)):
         return _present(f"I {rest}", inner, next_word, tail, meaning)  # "I do prefer"
@@ -136,7 +142,9 @@ def _being(text: str, rest: str, meaning: Meaning) -> list[Finding]:
     verb, tail = lexicon.lemma(parts[2]), parts[3]
     if POINTING.match(tail) or not tail:
         return []
-    if verb in {"live", "use"} or (verb == "work" and pattern(r"(?:at|as|for) ").match(tail)):
+    if verb == "have":
+        return belongings.read_having(tail, meaning) if things.head_noun(tail) in COMPANIONS else []
+    if verb in {"live", "reside", "use"} or (verb == "work" and pattern(r"(?:at|as|for) ").match(tail)):
         return _present(text, "", verb, tail, meaning)
     if verb in {"move", "relocate", "switch"} and pattern(r"(?:to|from) ").match(tail):
         target = tail.split(" ")[1]
@@ -148,7 +156,7 @@ def _being(text: str, rest: str, meaning: Meaning) -> list[Finding]:
     opening = " ".join(tail.split()[:7])
     is_work = pattern(rf"\b(?:{_WORKS}|called|named)\b").search(opening)
     is_work = is_work and not things.is_passing(things.head_noun(tail.removeprefix("on ")))
-    lasts = _DURATION.search(tail) and verb not in TALK_VERBS
+    lasts = _DURATION.search(tail) and verb not in TALK_VERBS - {"keep"}
     if verb in _UNDERTAKINGS or (verb in _MAKING and is_work) or lasts:
         return [Finding(statement(text), "project")]
     if pattern(r"(?:getting married|graduating|retiring|turning \d\d|expecting (?:an? baby|our|my (?:first|second)|twins)|trying to (?:avoid|cut))").match(rest):
@@ -189,7 +197,7 @@ def _is_passing_taste(thing: str) -> bool:
     if pattern(r"it when ").match(thing):
         return False
     is_vague = pattern(r"(?:\w+ing|to \w+) (?:them|it|him|her|th(?:is|at|ese))\b|(?:his|her|their|the way) ").match(thing)
-    if not thing or is_vague or POINTING.match(thing) or pattern(r"(?:mondays?|my (?:life|job|boss))\b").match(thing):
+    if not thing or is_vague or POINTING.match(thing) or pattern(r"(?:(?:mon|fri)days?$|my (?:life|job|boss))\b").match(thing):
         return True
     return bool(pattern(r"(?:all )?the (?:\w+ ?){1,2}(?:$|,| and the)").match(thing)) and not lexicon.is_name(thing.split()[1])
 
@@ -205,6 +213,8 @@ def _present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) ->
         return [Finding(statement(text), "preference")]
     if verb in {"start", "join"} and pattern(r"(?:at |as |(?:my|a) (?:new )?(?:job|role))").match(rest):
         return changes.read_event("started", rest, meaning)
+    if verb == "live" and rest.startswith("for "):
+        return []
     if verb == "look" and rest.startswith("after "):
         return [Finding(statement(text))]
     if _ONE_OCCASION.search(rest) and not HABITUAL.search(text) or _CLAUSE.match(rest):
@@ -215,6 +225,8 @@ def _present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) ->
     link, _, name = rest.partition(" ")
     link = link.lower()
     if verb in {"live", "reside"} and (place := pattern(r"\b(?:in|near|outside(?: of)?) (.+)").search(rest)):
+        return [identity.home(place[1], text)]
+    if verb in {"rent", "share", "own"} and (place := _HOME_IN.match(rest)):
         return [identity.home(place[1], text)]
     if verb == "work" and link in {"at", "for"} and not name[:1].isdigit():
         company, _, title = name.partition(" as ")

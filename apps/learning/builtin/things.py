@@ -175,7 +175,7 @@ class Meaning:
         head = head_noun(phrase)
         if head in FEELINGS:
             return False
-        if head in FAMILY or head.endswith(("er", "or", "ist", "ian", "ant", "ent", "man")):
+        if head in FAMILY | {"one"} or head.endswith("-year") or head.endswith(("er", "or", "ist", "ian", "ant", "ent", "man")):
             return True
         return self._nearer(f"a {head}", "role", "mood") is not False
 

@@ -74,7 +74,7 @@ _DAY = either("monday tuesday wednesday thursday friday saturday sunday")
 _SHORT_SPAN = either("second sec minute min hour hr")
 # Ties a statement to the present moment or to one occasion.
 PASSING = pattern(
-    rf"\b(?:today|tonight|tomorrow|right now|just now|at the moment|at the minute|for now|so far"
+    rf"\b(?<!as of )(?<!since )(?<!from )(?<!starting )(?:today|tonight|tomorrow|right now|just now|at the moment|at the minute|for now|so far"
     rf"|as of now|as we speak|all (?:day|morning|night|week)|for (?:the|a) (?:day|week|weekend|bit)"
     rf"|this (?:morning|afternoon|evening|week|weekend|month|time|once|one|minute|second|{_DAY})"
     rf"|(?:in|for|since) (?:an?|{NUMBER}|a few|like {NUMBER}) {_SHORT_SPAN}s?|for hours|last night"
@@ -88,9 +88,9 @@ HABITUAL = pattern(
 CHANGED = pattern(
     r"\b(?:(?<!right )(?<!for )(?<!just )now|nowadays|these days|instead|any ?more|no longer"
     r"|switch(?:ed|ing)|swapped|changed?|moved|upgraded|replaced|traded|migrated|promoted|new"
-    r"|scratch that|correction|update|actually|going forward|from now on|oops|typo|I meant)\b"
+    r"|as of|scratch that|correction|update|actually|going forward|from now on|oops|typo|I meant)\b"
 )
-ADDITIVE = pattern(r"\b(?:also|too|as well|another|other|second|on the side|in addition|both)\b")
+ADDITIVE = pattern(r"\b(?:also|too|as well|another|other|second|on the side|in addition|on top of|both)\b")
 NEGATION = pattern(
     r"\b(?:not|no|never|without|stop|avoids?|hates?|dislikes?|despises?|detests?|loathes?|skip"
     r"|aversion|refuses?|drop|omit)\b"
