@@ -59,9 +59,18 @@ class Shared(NamedTuple):
 
 def shared_with(agent: Agent, fleet_bytes: int = WINDOW_BYTES) -> Shared:
     """What goes into an agent's context. The agent must have come from ``access``."""
-    arguments = {"agent": agent.id, "budget": fleet_bytes, "core": CORE, "daily": DAILY}
+    lapsed = timezone.now() - DAILY_LIFETIME
     with connection.cursor() as cursor:
-        cursor.execute(_SHARED, arguments | {"lapsed": timezone.now() - DAILY_LIFETIME})
+        cursor.execute(
+            _SHARED,
+            {
+                "agent": agent.id,
+                "budget": fleet_bytes,
+                "core": CORE,
+                "daily": DAILY,
+                "lapsed": lapsed,
+            },
+        )
         rows = cursor.fetchall()
     found: dict[str, list[SharedEntry]] = {kind: [] for kind in Team.Kind.values}
     totals = dict.fromkeys(found, 0)

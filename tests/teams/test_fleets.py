@@ -22,7 +22,7 @@ def test_a_fleets_agents_write_and_a_rewrite_keeps_the_category(fleet, key_api):
     assert client.put(f"{ENTRIES}/a", content="x").json()["category"] == "conversation"
     client.put(f"{ENTRIES}/a", content="x", category="runbook")
     assert client.put(f"{ENTRIES}/a", content="y").json()["category"] == "runbook"
-    assert client.put(f"{ENTRIES}/a", content="y", category="c" * 65).status_code == 400
+    assert client.put(f"{ENTRIES}/a", content="y", category="c" * 65).status_code == 422
 
 
 def test_daily_entries_go_72_hours_after_their_last_write(api, store, agent):

@@ -115,7 +115,7 @@ def test_a_team_holds_32_kib(api, team):
     [
         ({"content": "é" * 8193}, 413, "16 KiB"),
         ({"content": " "}, 400, "blank"),
-        ({"key": "é" * 128}, 400, "255 bytes"),
+        ({"key": "é" * 128}, 422, "255 bytes"),
         ({"content": "Pay with 4111 1111 1111 1111"}, 422, "card number"),
         ({"key": "4111 1111 1111 1111"}, 422, "card number"),
         ({"key": "db_password", "content": "Tr0ub4dor"}, 422, "password"),

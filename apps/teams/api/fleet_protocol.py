@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core.api.problems import as_problem, problem_response
-from apps.core.errors import Invalid, NotFound, Problem, Unavailable
+from apps.core.errors import Invalid, NotFound, Problem, Refused, Unavailable
 from apps.teams import paging, selectors, services
 from apps.teams.models import CATEGORY_BYTES, KEY_BYTES, Entry, Team
 from apps.teams.services.entries import check_name
@@ -33,6 +33,8 @@ _BY_STATUS = {401: "UZ-AUTH-002", 403: "UZ-AUTH-022", 404: "UZ-MEM-004", 503: "U
 
 
 def refusal(request: HttpRequest, problem: Problem) -> HttpResponse:
+    if isinstance(problem, Refused):  # this protocol has no 422
+        problem.status = Invalid.status
     problem.extra = {
         "error_code": _BY_CODE.get(problem.code) or _BY_STATUS.get(problem.status, _BAD_REQUEST),
         "request_id": request.META["HTTP_X_REQUEST_ID"],

@@ -116,7 +116,10 @@ def record_read(caller: Caller, team: Team, rows: Sequence[Entry]) -> None:
 def check_name(name: str, most: int, field: str) -> None:
     limits.check_storable(name, field)
     if not 0 < len(name.encode()) <= most:
-        raise Invalid(f"'{field}' must be 1 to {most} bytes of UTF-8.", field=field)
+        detail = f"'{field}' must be 1 to {most} bytes of UTF-8."
+        raise (
+            Refused(detail, code="too_long", field=field) if name else Invalid(detail, field=field)
+        )
 
 
 def _writable(caller: Caller, team: Team, agent: Agent | None) -> Team:
