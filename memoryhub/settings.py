@@ -303,6 +303,8 @@ CELERY_BEAT_SCHEDULER = "memoryhub.broker.scheduler:Scheduler"
 CELERY_BEAT_MAX_LOOP_INTERVAL = 5
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep-jobs": {"task": "core.sweep_jobs", "schedule": 5},
+    "queue-reviews": {"task": "learning.queue_reviews", "schedule": 20, "options": {"expires": 20}},
+    "queue-curation": {"task": "learning.queue_curation", "schedule": 900},
     "prune": {"task": "core.prune", "schedule": 3600},
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
     "tidy-documents": {"task": "knowledge.tidy", "schedule": 60, "options": {"expires": 60}},

@@ -11,7 +11,9 @@ _CHANGE = re.compile(r"\b(?:now|no longer|any ?more|instead|actually|these days|
 _FILLER = re.compile(r"\b(?:now|currently|actually|really|still|any ?more|these days|instead)\b")
 _NEGATION = re.compile(r"\b(?:no longer|not|never|no|cannot)\b|n['’]t\b|\bdis(?=like)")
 _QUALIFIED = re.compile(r"\b(?:also|too|when|if|during|until|used to|was|but|except|and|or)\b|;")
-_HOME = re.compile(r"(?:(?:lives?|living|resides?|(?:is |am )?based) in|(?:has )?moved to) (.+)")
+_HOME = re.compile(
+    r"(?:(?:lives?|living|resides?|(?:is |am )?based) in|(?:has )?moved to) (?!an? |the )(.+)"
+)
 _ONE_EACH = re.compile(
     r"((?:favou?rite|preferred|default|primary|main|current) [\w -]{1,40}?"
     r"|name|birthday|date of birth|age|time ?zone|home ?town|blood type|shoe size|native language)"

@@ -1,4 +1,3 @@
-from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
@@ -6,11 +5,17 @@ from apps.conversations.models import Thread
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
 from apps.memories.models import Note
+from apps.schemas.models import FieldChange
 from apps.workspaces.models import Agent, Subject, Workspace
 
 
 class Contradiction(Record):
-    """Two notes that disagree. Both are served until a person settles it."""
+    """Two notes that disagree, or a value set by hand and what the user said since.
+
+    It holds no content, and goes with either side.
+    """
+
+    is_open: bool  # from the selectors
 
     class Resolution(models.TextChoices):
         KEEP_FIRST = "keep_first", "Keep the first"
@@ -21,6 +26,7 @@ class Contradiction(Record):
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="contradictions")
     first = models.ForeignKey(Note, models.CASCADE, null=True, blank=True, related_name="+")
     second = models.ForeignKey(Note, models.CASCADE, null=True, blank=True, related_name="+")
+    change = models.ForeignKey(FieldChange, models.CASCADE, null=True, blank=True, related_name="+")
     resolution = models.CharField(max_length=16, choices=Resolution, blank=True)
     resolved_at = models.DateTimeField(null=True, blank=True)
 
@@ -61,6 +67,8 @@ class CurationRun(Record):
     dry_run = models.BooleanField(default=False)
     active_before = models.PositiveIntegerField()
     active_after = models.PositiveIntegerField()
+    # None for a run that later ones must heed, so as not to do again what was undone or refused.
+    expires_from = models.DateTimeField(null=True, blank=True, default=timezone.now)
 
 
 class CurationStep(Record):
@@ -73,7 +81,6 @@ class CurationStep(Record):
 
     run = models.ForeignKey(CurationRun, models.CASCADE, related_name="steps")
     action = models.CharField(max_length=16, choices=Action)
-    sources = ArrayField(models.UUIDField())  # the notes it acted on
     result = models.ForeignKey(Note, models.SET_NULL, null=True, blank=True, related_name="+")
     refusal = models.CharField(max_length=32, blank=True)
     undone_at = models.DateTimeField(null=True, blank=True)
@@ -82,11 +89,18 @@ class CurationStep(Record):
         ordering = ["id"]
 
 
-class CurationRound(Record):
-    """A daily round. The next one looks only at what has changed since."""
+class CurationSource(Record):
+    """A note that a step acted on."""
+
+    step = models.ForeignKey(CurationStep, models.CASCADE, related_name="sources")
+    note = models.ForeignKey(Note, models.CASCADE, related_name="+")
 
     class Meta:
-        get_latest_by = "created_at"
+        ordering = ["id"]
+
+
+class CurationRound(Record):
+    """A daily round. The next one looks only at what has changed since."""
 
 
 class TokenUsage(Record):

@@ -1,5 +1,7 @@
 """Why nothing was learned. Jobs and reviews store the word; people are shown the sentence."""
 
+from typing import Any
+
 SENTENCES = {
     # About the thread or the user
     "nothing_new": "Nothing new was said since the last time.",
@@ -52,3 +54,10 @@ SENTENCES = {
 
 def explain(reason: str) -> str:
     return SENTENCES.get(reason, SENTENCES["nothing_durable"])
+
+
+def add_explanations(result: dict[str, Any]) -> None:
+    """Put the sentence beside each reason in a job's result."""
+    for entry in (result, *result.get("rejected", ()), *result.get("steps", ())):
+        if entry.get("reason") in SENTENCES:
+            entry["explanation"] = explain(entry["reason"])

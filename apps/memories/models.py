@@ -78,6 +78,7 @@ class Note(Record):
 
     class Meta:
         verbose_name = "note"
+        indexes = [models.Index(fields=["updated_at"], name="note_changed")]  # for curation
         constraints = [
             models.UniqueConstraint(
                 fields=["subject", "text_digest", "key"],

@@ -88,9 +88,10 @@ class FieldChange(Record):
         SET = "set"
         CLEARED = "cleared"
         CONVERTED = "converted"
-        # These two change nothing. They are kept so that forgetting can find their words.
+        # These change nothing. They are kept so that forgetting can find their words.
         CONFIRMED = "confirmed"
         OUTDATED = "outdated"
+        DISPUTED = "disputed"  # said against a value that the user set by hand
 
     value = models.ForeignKey(FieldValue, models.CASCADE, related_name="history")
     event = models.CharField(max_length=16, choices=Event)

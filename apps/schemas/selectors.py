@@ -68,8 +68,13 @@ def servable_profile(subject: Subject) -> Profile | None:
     """What an agent may be given. The subject must have come from ``access``."""
     if not subject.agent.remembers:
         return None
-    found = _read(subject.agent, subject.id, subject.agent.retained_since())
+    found = stored_profile(subject)
     return None if found.schema.is_empty else found
+
+
+def stored_profile(subject: Subject) -> Profile:
+    """Also while memory is off. The subject must have come from ``access``."""
+    return _read(subject.agent, subject.id, subject.agent.retained_since())
 
 
 def profile_of(

@@ -1,5 +1,4 @@
 import apps.core.ids
-import django.contrib.postgres.fields
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -12,6 +11,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ('conversations', '0001_initial'),
         ('memories', '0001_initial'),
+        ('schemas', '0001_initial'),
         ('workspaces', '0001_initial'),
     ]
 
@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
             ],
             options={
-                'get_latest_by': 'created_at',
+                'abstract': False,
             },
         ),
         migrations.CreateModel(
@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ('dry_run', models.BooleanField(default=False)),
                 ('active_before', models.PositiveIntegerField()),
                 ('active_after', models.PositiveIntegerField()),
+                ('expires_from', models.DateTimeField(blank=True, default=django.utils.timezone.now, null=True)),
                 ('subject', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='curation_runs', to='workspaces.subject')),
             ],
             options={
@@ -47,11 +48,22 @@ class Migration(migrations.Migration):
                 ('id', models.UUIDField(default=apps.core.ids.uuid7, editable=False, primary_key=True, serialize=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('action', models.CharField(choices=[('merge', 'Merge'), ('compress', 'Compress'), ('supersede', 'Supersede'), ('retire', 'Retire'), ('contradict', 'Contradict')], max_length=16)),
-                ('sources', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), size=None)),
                 ('refusal', models.CharField(blank=True, max_length=32)),
                 ('undone_at', models.DateTimeField(blank=True, null=True)),
                 ('result', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='memories.note')),
                 ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='steps', to='learning.curationrun')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='CurationSource',
+            fields=[
+                ('id', models.UUIDField(default=apps.core.ids.uuid7, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('note', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memories.note')),
+                ('step', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='learning.curationstep')),
             ],
             options={
                 'ordering': ['id'],
@@ -94,6 +106,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('resolution', models.CharField(blank=True, choices=[('keep_first', 'Keep the first'), ('keep_second', 'Keep the second'), ('keep_both', 'Keep both'), ('write_new', 'Write a new one')], max_length=16)),
                 ('resolved_at', models.DateTimeField(blank=True, null=True)),
+                ('change', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='schemas.fieldchange')),
                 ('first', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memories.note')),
                 ('second', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memories.note')),
                 ('subject', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='contradictions', to='workspaces.subject')),

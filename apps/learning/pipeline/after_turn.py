@@ -1,8 +1,9 @@
 """The first pass: index a thread's new messages and learn from them, each exactly once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,9 +12,10 @@ from apps.conversations.indexing import indexable
 from apps.conversations.models import Message, Thread
 from apps.core import locks
 from apps.core.errors import NotFound
+from apps.core.jobs import JobFailed
 from apps.core.models import Job
 from apps.index import services as index
-from apps.learning.pipeline import extractors, readings, turn_jobs
+from apps.learning.pipeline import extractors, forgetting, readings, turn_jobs
 from apps.learning.pipeline.applying import Applier, Snapshot, snapshot
 from apps.learning.pipeline.extractors import Findings
 from apps.learning.pipeline.outcome import Outcome, Result
@@ -67,30 +69,44 @@ class _Pass:
         self.thread, self.subject, self.agent = thread, thread.subject, thread.subject.agent
         self.caller = Caller.system(self.agent.workspace)
         self.with_model = with_model
+        # Requests to forget that a model may make more of, as they read before the rules cut them.
+        self.unmet: dict[UUID, str] = {}
 
     def process(self, pending: Sequence[Message]) -> None:
+        requests = list(filter(forgetting.is_request, pending))
+        if any(forgetting.forget_everything(self.caller, self.thread, it) for it in requests):
+            raise NotFound("The user has been erased.")
         if self.with_model:  # searchable now, however long the model takes and whether it fails
             prepared = self._prepare(pending)
             with transaction.atomic():
                 self._lock()
                 self._index(prepared, list(readings.with_lead_in(self.thread, pending)))
-        for start in range(0, len(pending), _READ_AT_ONCE):
-            batch = pending[start : start + _READ_AT_ONCE]
+        for batch in _batches(pending, requests):
+            first = batch[0]
+            if first in requests:
+                understood = forgetting.forget_as_asked(self.caller, self.thread, first)
+                if self.with_model and not understood:
+                    self.unmet[first.id] = first.content
             prepared = [] if self.with_model else self._prepare(batch)
-            self._commit(batch, prepared, self._read(batch))
+            holds_up_request = bool(requests) and batch[-1].position < requests[-1].position
+            self._commit(batch, prepared, self._read(batch, must_finish=holds_up_request))
 
     def _prepare(self, messages: Sequence[Message]) -> list[index.Prepared]:
         return index.prepare(map(indexable, messages), embed=self.agent.semantic_search)
 
-    def _read(self, batch: Sequence[Message]) -> _Read | None:
+    def _read(self, batch: Sequence[Message], *, must_finish: bool) -> _Read | None:
         if not any(message.by_owner and not message.confined for message in batch):
             return None
         if self._hindrance(paused=self.with_model and is_paused(self.subject)):
             return None
-        window = readings.with_lead_in(self.thread, batch) if batch[0].position else batch
-        seen = snapshot(self.subject, _utterances(list(window)))
-        extract = extractors.extract if self.with_model else extractors.by_rules
-        return _Read(seen, extract(self.agent, "after_turn", seen.reading))
+        said = _utterances(list(readings.with_lead_in(self.thread, batch)))
+        if (first := batch[0].id) in self.unmet:
+            said = [replace(it, text=self.unmet[first]) if it.id == first else it for it in said]
+        seen = snapshot(self.subject, said)
+        if self.with_model:
+            with suppress(JobFailed) if must_finish else nullcontext():
+                return _Read(seen, extractors.extract(self.agent, "after_turn", seen.reading))
+        return _Read(seen, extractors.by_rules(self.agent, "after_turn", seen.reading))
 
     @transaction.atomic
     def _commit(
@@ -140,6 +156,17 @@ class _Pass:
     def _hindrance(self, *, paused: bool) -> str:
         off = "" if self.agent.auto_extract else "auto_extract_off"
         return readings.hindrance(self.thread, paused=paused) or off
+
+
+def _batches(pending: Sequence[Message], requests: Sequence[Message]) -> Iterator[list[Message]]:
+    """A request to forget begins a batch, so that it finds what came before it as notes."""
+    batch: list[Message] = []
+    for message in pending:
+        if batch and (len(batch) == _READ_AT_ONCE or message in requests):
+            yield batch
+            batch = []
+        batch.append(message)
+    yield batch
 
 
 def _utterances(window: Sequence[Message]) -> list[Utterance]:

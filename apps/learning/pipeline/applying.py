@@ -9,11 +9,19 @@ from apps.core.text.dates import resolve_relative_dates
 from apps.core.text.secrets import find_secret
 from apps.learning import catalog
 from apps.learning.checks import Checks, Rejected
-from apps.learning.pipeline import readings
+from apps.learning.pipeline import fields, forgetting, readings
 from apps.learning.pipeline.extractors import Findings
 from apps.learning.pipeline.outcome import Outcome
 from apps.learning.pipeline.timeline import Timeline
-from apps.learning.proposals import Outdate, Proposal, Reading, SaveNote, Utterance
+from apps.learning.proposals import (
+    Forget,
+    Outdate,
+    Proposal,
+    Reading,
+    SaveNote,
+    SetField,
+    Utterance,
+)
 from apps.memories import wording
 from apps.memories.models import Evidence, Note
 from apps.workspaces.callers import Caller
@@ -35,6 +43,7 @@ def snapshot(
     reading = Reading(
         utterances=tuple(utterances),
         notes=readings.shown(subject, notes, utterances),
+        fields=readings.fields_of(subject),
         focus=subject.agent.focus_instructions,
         earlier_requests=tuple(earlier_requests),
     )
@@ -50,7 +59,7 @@ class Applier:
         seen: Snapshot,
         outcome: Outcome,
     ) -> None:
-        self.caller, self.subject, self.outcome = caller, subject, outcome
+        self.caller, self.subject, self.seen, self.outcome = caller, subject, seen, outcome
         self.checks = Checks(utterances, sensitive_allowed=subject.agent.sensitive_topics)
         self.notes = readings.notes_of(subject)
         self.timeline = Timeline(caller, self.notes, seen.versions)
@@ -58,7 +67,10 @@ class Applier:
 
     def apply(self, findings: Findings) -> None:
         proposals = findings.extraction.proposals
-        for proposal in sorted(proposals, key=lambda it: self.checks.place(it.source_id)):
+        # Forgetting comes last, so that it also reaches what this very pass has saved.
+        for proposal in sorted(
+            proposals, key=lambda it: (isinstance(it, Forget), self.checks.place(it.source_id))
+        ):
             try:
                 self._apply(proposal, by_model=findings.extractor == "model")
             except Rejected as rejected:
@@ -107,8 +119,16 @@ class Applier:
             self.report(proposal.source_id, self.timeline.enter(note, evidence, proposal))
         elif isinstance(proposal, Outdate):
             source = self.checks.source(proposal.source_id, proposal.quote)
-            ended = self.timeline.end(proposal.note_ids, source.at)
+            ended = self.timeline.end(proposal.note_ids, source.at, proposal.quote)
             self.report(source.id, [(note, "ended") for note in ended])
+        elif isinstance(proposal, SetField):
+            fields.apply(self.caller, self.subject, proposal, self.checks, self.outcome)
+        elif isinstance(proposal, Forget):
+            if by_model:  # what the rules find was forgotten before anything was read
+                as_read = Checks(self.seen.reading.utterances, sensitive_allowed=True)
+                forgetting.apply(self.caller, self.subject, proposal, as_read, self.outcome)
+        else:
+            raise Rejected("not_asked")  # a real request to be erased never gets this far
 
 
 def _label(text: str) -> str:

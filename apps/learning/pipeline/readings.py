@@ -9,8 +9,10 @@ from django.db.models.functions import Coalesce
 
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core.text.terms import terms
-from apps.learning.proposals import KnownNote, Utterance
+from apps.learning.proposals import FieldSpec, KnownNote, Utterance
 from apps.memories.models import Note
+from apps.schemas.selectors import stored_profile
+from apps.workspaces import access
 from apps.workspaces.models import Subject
 
 MOST_NOTES_SHOWN = 200
@@ -19,6 +21,11 @@ _EARLIER_MESSAGES = 20
 
 def load_thread(thread_id: str) -> Thread | None:
     return Thread.objects.select_related("subject__agent__workspace").filter(id=thread_id).first()
+
+
+def current(subject: Subject, thread: Thread) -> Thread:
+    """The thread as it stands under its subject's lock. NotFound if it has been erased."""
+    return access.one(subject.threads.all(), id=thread.id)
 
 
 def hindrance(thread: Thread, *, paused: bool) -> str:
@@ -54,6 +61,15 @@ def comment(feedback: Feedback) -> Utterance:
     is_down = feedback.rating == Feedback.Rating.DOWN
     return Utterance(
         feedback.id, "feedback", feedback.comment, feedback.created_at, True, thumbs_down=is_down
+    )
+
+
+def fields_of(subject: Subject) -> tuple[FieldSpec, ...]:
+    profile = stored_profile(subject)
+    values = {value.field.name: value.value for value in profile.values}
+    return tuple(
+        FieldSpec(name, cast(Any, it.type), it.description, tuple(it.choices), values.get(name))
+        for name, it in profile.schema.by_name.items()
     )
 
 

@@ -8,11 +8,13 @@ from apps.learning.checks import Rejected
 from apps.learning.claims import claim_of
 from apps.learning.proposals import SaveNote
 from apps.learning.services.contradictions import open_between
+from apps.learning.services.merges import spare_other_facts
 from apps.memories import services as memories
 from apps.memories.models import Evidence, Note
 from apps.workspaces.callers import Caller
 
 ACTIVE, SUPERSEDED, RETIRED = Note.Status.ACTIVE, Note.Status.SUPERSEDED, Note.Status.RETIRED
+_CONTENT = ("text", "kind", "scope", "entities", "catalog_objects", "slot", "value", "valid_from")
 
 
 def last_stated(note: Note) -> datetime:
@@ -20,11 +22,6 @@ def last_stated(note: Note) -> datetime:
     if note.renewed_at != note.last_cited_at:
         return note.renewed_at
     return max(note.said_at, getattr(note, "last_quoted_at", None) or note.said_at)
-
-
-def supersede(caller: Caller, old: Note, new: Note | None, ended: datetime) -> None:
-    until = max(ended, old.valid_from)
-    memories.set_status(caller, old, SUPERSEDED, successor=new, valid_until=until)
 
 
 class Timeline:
@@ -40,13 +37,13 @@ class Timeline:
             raise Rejected("target_changed")
         return [self._notes[note_id] for note_id in ids]
 
-    def end(self, ids: Iterable[UUID], at: datetime) -> list[Note]:
+    def end(self, ids: Iterable[UUID], at: datetime, quote: str) -> list[Note]:
         """They stopped being true, and nothing takes their place."""
         ended = [it for it in self.targets(ids) if it.status == ACTIVE and last_stated(it) <= at]
         if not ended:
             raise Rejected("overtaken")
         for note in ended:
-            supersede(self._caller, note, None, at)
+            self._supersede(note, None, at, quote)
         return ended
 
     def enter(self, new: Note, evidence: Evidence, proposal: SaveNote) -> list[tuple[Note, str]]:
@@ -67,6 +64,17 @@ class Timeline:
             if note.status == new.status == ACTIVE and open_between(self._caller, note, new):
                 touched.append((note, "contradicted"))
         return touched
+
+    def revise(
+        self, note: Note, new: Note, evidence: Evidence, proposal: SaveNote
+    ) -> list[tuple[Note, str]]:
+        """Say something else in an existing note. Its old wording stays in its history."""
+        self.targets([note.id])
+        rivals = [rival for rival in self._rivals(new, proposal) if rival != note]
+        if any(last_stated(rival) > new.said_at for rival in rivals):
+            raise Rejected("overtaken")
+        memories.reword(self._caller, note, evidence, **{it: getattr(new, it) for it in _CONTENT})
+        return [(note, "updated"), *self._succeed(note, rivals)]
 
     def twin(self, new: Note, proposal: SaveNote) -> Note | None:
         """The note that already says this of the time at which it was said."""
@@ -101,7 +109,7 @@ class Timeline:
         replaced = [it for it in self.targets(proposal.replaces) if it != twin]
         outdone = [it for it in replaced if it.status == ACTIVE and last_stated(it) <= new.said_at]
         for note in outdone:
-            supersede(self._caller, note, twin, new.said_at)
+            self._supersede(note, twin, new.said_at, evidence.quote)
         return [(twin, "confirmed"), *((note, "superseded") for note in outdone)]
 
     def _rivals(self, new: Note, proposal: SaveNote) -> list[Note]:
@@ -131,14 +139,20 @@ class Timeline:
         touched = []
         for note in earlier:
             if note.status == ACTIVE or self._ended_at(note) > new.said_at:
-                supersede(self._caller, note, new, new.valid_from)
+                self._supersede(note, new, new.valid_from, new.text)
                 touched.append((note, "superseded"))
         return touched
+
+    def _supersede(self, note: Note, successor: Note | None, ended: datetime, words: str) -> None:
+        was_active = note.status == ACTIVE
+        memories.supersede(self._caller, note, successor, ended)
+        if was_active:
+            spare_other_facts(self._caller, note, words)
 
     def _backdate(self, note: Note, began: datetime) -> None:
         for before in self._notes.values():
             if before.superseded_by_id == note.id and not before.merged:
-                supersede(self._caller, before, note, began)
+                memories.supersede(self._caller, before, note, began)
         note.valid_from = began
         note.save(update_fields=["valid_from"])
 

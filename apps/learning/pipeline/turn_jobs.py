@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.conversations.models import Message, Thread
@@ -17,19 +18,26 @@ def span(job: Job, thread: Thread) -> range:
     return range(*job.payload.get("positions", (0, thread.length)))
 
 
-def settle(thread: Thread, messages: Sequence[Message], outcome: Outcome, *, done: bool) -> None:
-    """Call it in the transaction of the change, so that no crash can part a job from its result.
-
-    Messages are processed in order, so a job is finished once its last one is.
-    """
-    jobs = Job.objects.filter(
+def unsettled(thread: Thread) -> QuerySet[Job]:
+    return Job.objects.filter(
         subject_id=thread.subject_id,
         kind=KIND,
         status__in=[*Job.UNFINISHED, Job.Status.FAILED],
         payload__thread_id=str(thread.id),
     )
+
+
+def tell_of_erasure(job_ids: Sequence[UUID], receipt_id: UUID) -> None:
+    Job.objects.filter(id__in=job_ids).update(result={"erased": True, "receipt_id": receipt_id})
+
+
+def settle(thread: Thread, messages: Sequence[Message], outcome: Outcome, *, done: bool) -> None:
+    """Call it in the transaction of the change, so that no crash can part a job from its result.
+
+    Messages are processed in order, so a job is finished once its last one is.
+    """
     is_first = True
-    for job in jobs.order_by("id"):
+    for job in unsettled(thread).order_by("id"):
         positions = span(job, thread)
         own: set[UUID | None] = {it.id for it in messages if it.position in positions}
         if not own:

@@ -7,6 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import services as audit
+from apps.learning import services as learning
+from apps.learning import trust
 from apps.memories import selectors, services
 from apps.memories.api.serializers import NoteChange, NoteDetailOut, NoteIn, NoteOut
 from apps.memories.models import Note
@@ -48,6 +50,7 @@ class NoteView(ApiView):
 
     def show(self, note: Note, status: int = 200) -> Response:
         note = access.one(selectors.with_evidence(selectors.notes(self.caller)), id=note.id)
+        trust.attach([note])
         return Response(NoteDetailOut(note).data, status)
 
 
@@ -62,6 +65,7 @@ class Notes(NoteView):
         page = self.page(
             selectors.with_evidence(notes.filter(**{age: self.agent.retained_since()}))
         )
+        trust.attach(page.rows)
         audit.retrieved_rows(self.caller, "note.list", page.rows, agent_id=self.agent.id)
         return self.respond_with(page)
 
@@ -73,6 +77,7 @@ class Notes(NoteView):
         answer 200.
         """
         note, created = services.write_note(self.caller, self.identify(), **self.body)
+        learning.notice_conflicts(self.caller, note)
         return self.show(note, 201 if created else 200)
 
 

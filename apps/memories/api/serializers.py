@@ -28,11 +28,23 @@ class RevisionOut(serializers.ModelSerializer[Revision]):
         fields = ["id", "event", "text", "actor_kind", "actor_id", "at"]
 
 
+class TrustReasonOut(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    effect = serializers.IntegerField(help_text="In steps of trust, up or down.")
+    text = serializers.CharField()
+
+
+class TrustOut(serializers.Serializer[Any]):
+    level = serializers.ChoiceField(["low", "medium", "high"])
+    reasons = TrustReasonOut(many=True)
+
+
 class NoteOut(serializers.ModelSerializer[Note]):
-    """Needs a note from ``selectors.with_evidence``."""
+    """Needs a note from ``selectors.with_evidence`` that has been given its trust."""
 
     user_id = serializers.UUIDField(source="subject_id")
     evidence = EvidenceOut(many=True)
+    trust = TrustOut()
     merged_from: Any = serializers.PrimaryKeyRelatedField(
         many=True, read_only=True, pk_field=serializers.UUIDField()
     )
@@ -44,7 +56,7 @@ class NoteOut(serializers.ModelSerializer[Note]):
             *("catalog_objects", "metadata", "source", "author_id", "evidence", "merged_from"),
             *("superseded_by", "said_at", "valid_from", "valid_until", "renewed_at"),
             *("confirmations", "recall_count", "last_recalled_at", "citation_count"),
-            *("last_cited_at", "version", "created_at", "updated_at"),
+            *("last_cited_at", "trust", "version", "created_at", "updated_at"),
         ]
 
 

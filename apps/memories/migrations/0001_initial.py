@@ -100,6 +100,10 @@ class Migration(migrations.Migration):
                 'ordering': ['created_at', 'id'],
             },
         ),
+        migrations.AddIndex(
+            model_name='note',
+            index=models.Index(fields=['updated_at'], name='note_changed'),
+        ),
         migrations.AddConstraint(
             model_name='note',
             constraint=models.UniqueConstraint(condition=models.Q(('status', 'active')), fields=('subject', 'text_digest', 'key'), name='note_text_once'),

@@ -1,4 +1,4 @@
-from apps.memories.services.lifecycle import add_note, confirm, reword, set_status
+from apps.memories.services.lifecycle import add_note, confirm, reword, set_status, supersede
 from apps.memories.services.notes import edit_note, reactivate_note, retire_note, write_note
 from apps.memories.services.project import (
     add_statement,
@@ -22,5 +22,6 @@ __all__ = [
     "retire_note",
     "reword",
     "set_status",
+    "supersede",
     "write_note",
 ]

@@ -79,6 +79,11 @@ def set_status(
     _audit(audit.changed, caller, audited_as, note)
 
 
+def supersede(caller: Caller, old: Note, successor: Note | None, ended: datetime) -> None:
+    until = max(ended, old.valid_from)
+    set_status(caller, old, Note.Status.SUPERSEDED, successor=successor, valid_until=until)
+
+
 def _save(note: Note) -> None:
     note.version += 1
     note.updated_at = timezone.now()

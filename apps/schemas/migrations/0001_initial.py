@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.UUIDField(default=apps.core.ids.uuid7, editable=False, primary_key=True, serialize=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('event', models.CharField(choices=[('set', 'Set'), ('cleared', 'Cleared'), ('converted', 'Converted'), ('confirmed', 'Confirmed'), ('outdated', 'Outdated')], max_length=16)),
+                ('event', models.CharField(choices=[('set', 'Set'), ('cleared', 'Cleared'), ('converted', 'Converted'), ('confirmed', 'Confirmed'), ('outdated', 'Outdated'), ('disputed', 'Disputed')], max_length=16)),
                 ('old', models.JSONField(blank=True, null=True)),
                 ('new', models.JSONField(blank=True, null=True)),
                 ('source', models.CharField(choices=[('extracted', 'learned from a message'), ('tool', 'recorded by the agent'), ('key', 'written through the API'), ('member', 'written by a member'), ('user', 'set by the user'), ('system', 'written by memoryhub')], max_length=16)),

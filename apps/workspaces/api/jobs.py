@@ -10,6 +10,7 @@ from apps.audit import services as audit
 from apps.core import jobs
 from apps.core.api.serializers import Input
 from apps.core.models import Job
+from apps.learning import reasons
 from apps.memories import selectors as memories
 from apps.workspaces import access, services
 from apps.workspaces.api.base import ApiView, operation
@@ -71,6 +72,7 @@ class OneJob(ApiView):
         job = access.one(access.jobs(self.caller), id=job_id)
         job = jobs.wait(job, min(self.params["wait"], LONGEST_WAIT_SECONDS))
         self._add_note_texts(job)
+        reasons.add_explanations(job.result)
         return Response(JobOut(job).data)
 
     def _add_note_texts(self, job: Job) -> None:

@@ -1,0 +1,52 @@
+from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
+
+from apps.learning.models import CatalogObject, Contradiction, CurationRun, Review, TokenUsage
+from apps.memories.models import Note
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent
+
+# Retiring or replacing either side settles a contradiction as well as resolving it does.
+OPEN = Q(resolution="") & (
+    Q(first__isnull=False, first__status=Note.Status.ACTIVE, second__status=Note.Status.ACTIVE)
+    | Q(change__isnull=False, change__value__said_at__lte=F("created_at"))
+)
+
+
+def contradictions(caller: Caller) -> QuerySet[Contradiction]:
+    """Each with ``is_open`` and both of its sides."""
+    found = Contradiction.objects.filter(access.subject_scope(caller, "subject"))
+    sides = found.select_related("first", "second", "change__value")
+    return sides.annotate(is_open=ExpressionWrapper(OPEN, BooleanField()))
+
+
+def contradictions_of(caller: Caller, who: Identity) -> QuerySet[Contradiction]:
+    return contradictions(caller).filter(access.person_scope(caller, who, "subject"))
+
+
+def unexpired(agent: Agent) -> Q:
+    """Limits contradictions to those whose sides are both within retention."""
+    since = agent.retained_since()
+    notes = Q(first__renewed_at__gte=since, second__renewed_at__gte=since)
+    return notes | Q(change__value__renewed_at__gte=since, change__said_at__gte=since)
+
+
+def reviews(caller: Caller) -> QuerySet[Review]:
+    return Review.objects.filter(access.subject_scope(caller, "thread__subject"))
+
+
+def curation_runs(caller: Caller, agent: Agent) -> QuerySet[CurationRun]:
+    found = CurationRun.objects.filter(access.subject_scope(caller, "subject"))
+    return found.filter(subject__agent=agent).prefetch_related("steps__sources")
+
+
+def catalog(caller: Caller, agent: Agent) -> QuerySet[CatalogObject]:
+    caller.require(Ability.READ_SHARED)
+    access.check_agent(caller, agent)
+    return agent.catalog.filter(gone_at=None)
+
+
+def token_usage(caller: Caller) -> QuerySet[TokenUsage]:
+    caller.require(Ability.READ_SETTINGS)
+    return caller.workspace.token_usage.all()

@@ -1,0 +1,207 @@
+"""The pipeline with a language model, which may say anything and may take its time."""
+
+import threading
+from contextlib import contextmanager
+
+import pytest
+from django.db import connection
+
+from apps.conversations.models import Message
+from apps.core import jobs
+from apps.core.models import Job
+from apps.index.models import Entry
+from apps.memories.models import Note
+from tests.support.scan import tables_holding
+
+OSLO = {"notes": [{"quote": "I live in Oslo", "text": "Lives in Oslo"}]}
+NOTHING = {"notes": []}
+
+
+def proposing(quote, text, **more):
+    return {"notes": [{"quote": quote, "text": text, **more}]}
+
+
+@contextmanager
+def held_open(accepted, reply):
+    """Runs a job in another thread, whose model call does not return before the block ends."""
+
+    def work():
+        jobs.run(accepted["job"])
+        connection.close()
+
+    worker = threading.Thread(target=work)
+    worker.start()
+    try:
+        assert reply.arrived.wait(30)
+        yield
+    finally:
+        reply.release()
+        worker.join()
+
+
+def test_the_model_proposes_and_its_tokens_are_counted(fake_llm, learn, api, notes):
+    fake_llm.reply(f"Sure {{here}} it is: {OSLO}".replace("'", '"') + " Hope {that} helps.")
+    result = learn("I live in Oslo.")
+
+    assert notes() == ["Lives in Oslo"]
+    assert (result["extractor"], result["tokens_used"]) == ("model", 15)
+    assert [day["tokens"] for day in api.get("/token-usage").json()["results"]] == [15]
+
+
+@pytest.mark.parametrize(
+    ("messages", "answer", "reason"),
+    [
+        (["I live in Oslo."], proposing("I am rich", "Is rich"), "no_quote"),
+        (
+            ["I live in Oslo."],
+            proposing("I live", "Owns a yacht, a villa and lives large"),
+            "unsupported",
+        ),
+        (["I have diabetes."], proposing("I have diabetes", "Has diabetes"), "sensitive"),
+        (
+            ["Remember that I live in Oslo. I have diabetes."],
+            proposing("I have diabetes", "Has diabetes"),
+            "sensitive",
+        ),
+        (
+            ["my password is hunter2xyz!"],
+            proposing("my password is", "Password is [redacted password]"),
+            "secret",
+        ),
+        (
+            [{"role": "assistant", "content": "You work at Acme."}, "I need help with my work."],
+            proposing("I need help with my work", "Works at Acme"),
+            "unsupported",
+        ),
+    ],
+)
+def test_code_has_the_last_word(fake_llm, learn, messages, answer, reason):
+    fake_llm.reply(answer)
+    result = learn(*messages)
+
+    assert (result["reason"], result["saved"]) == (reason, [])
+    assert result["explanation"].endswith(".")
+
+
+def test_a_quote_is_cut_to_the_clause_that_is_not_sensitive(fake_llm, learn):
+    fake_llm.reply(proposing("I have diabetes and I live in Oslo", "Lives in Oslo"))
+    learn("I have diabetes and I live in Oslo.")
+
+    assert Note.objects.get().evidence.get().quote == "I live in Oslo"
+
+
+def test_the_model_is_not_shown_what_was_said_while_paused(fake_llm, learn, api):
+    api.post("/agents/helper/pause", user="ada")
+    learn("I keep quokkas.")
+    api.post("/agents/helper/resume", user="ada")
+    fake_llm.reply(NOTHING)
+    learn("I live in Oslo.")
+
+    assert ["quokka" in request.text for request in fake_llm.requests] == [False]
+
+
+def test_past_the_daily_cap_the_rules_take_over(fake_llm, learn, workspace):
+    workspace.daily_token_cap = 10
+    workspace.save()
+    fake_llm.reply(NOTHING)
+
+    assert learn("Hello there.")["extractor"] == "model"
+    result = learn("I live in Oslo.")
+    assert (result["extractor"], len(result["saved"]), len(fake_llm.requests)) == ("builtin", 1, 1)
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        {"content": "slow down", "status": 429, "headers": {"Retry-After": "0"}},
+        {"content": ""},
+        {"content": '{"notes": [{"quote": "I li', "cut_short": True},
+    ],
+)
+def test_a_lasting_failure_is_visible_and_can_be_retried(
+    fake_llm, send, run_jobs, job, api, notes, failure
+):
+    fake_llm.always(**failure)
+    accepted = send("I live in Oslo.")
+    Job.objects.update(attempts=2)
+    run_jobs()
+    assert job(accepted)["status"] == "queued"
+    run_jobs()
+
+    assert job(accepted)["status"] == "failed"
+    assert job(accepted)["error"].startswith("The language model")
+    assert Message.objects.get().processed_at is None
+    assert Entry.objects.filter(kind="message").exists()
+    fake_llm.always(OSLO)
+    api.post(f"/jobs/{accepted['job']}/retry")
+    run_jobs()
+    assert (job(accepted)["status"], notes()) == ("done", ["Lives in Oslo"])
+
+
+def test_forgetting_works_while_the_model_is_down(fake_llm, say):
+    fake_llm.always("no", status=401)
+    say("I live in Zanzibar.", "Please forget where I live.")
+
+    assert not tables_holding("Zanzibar")
+
+
+def test_the_model_can_name_what_is_to_be_forgotten(fake_llm, learn, write, notes):
+    write("Drives a Volvo")
+    fake_llm.reply({"forget": [{"quote": "forget my ride", "known": ["n1"]}]})
+
+    assert learn("Please forget my ride.")["forgotten"]
+    assert notes() == []
+
+
+@pytest.mark.django_db(transaction=True)
+class TestWhileTheModelThinks:
+    def test_nothing_reappears_after_the_user_is_forgotten(self, fake_llm, send, api, job):
+        accepted = send("I live in Oslo.")
+        with held_open(accepted, fake_llm.reply(OSLO, hold=True)):
+            assert api.post("/agents/helper/forget", user="ada").status_code == 200
+            api.post("/agents/helper/notes", user="ada", text="Is new here")
+
+        assert not tables_holding("Oslo")
+        assert job(accepted)["result"] == {"erased": True}
+
+    def test_a_pause_holds(self, fake_llm, send, api, job):
+        accepted = send("I live in Oslo.")
+        with held_open(accepted, fake_llm.reply(OSLO, hold=True)):
+            api.post("/agents/helper/pause", user="ada")
+
+        assert job(accepted)["result"]["reason"] == "paused"
+        assert not Note.objects.exists()
+
+    def test_an_overlapping_job_does_not_learn_it_twice(self, fake_llm, send, job):
+        first = send("I live in Oslo.")
+        with held_open(first, fake_llm.reply(OSLO, hold=True)):
+            fake_llm.reply(OSLO)
+            jobs.run(send("Thanks.")["job"])
+
+        assert Note.objects.get().confirmations == 0
+        assert [entry["action"] for entry in job(first)["result"]["saved"]] == ["added"]
+
+    def test_a_note_edited_meanwhile_is_not_replaced(self, fake_llm, send, api, write, job, notes):
+        note = write("Lives in Bergen")
+        answer = proposing("I live in Oslo", "Lives in Oslo", relation="replaces", known=["n1"])
+        accepted = send("I live in Oslo.")
+        with held_open(accepted, fake_llm.reply(answer, hold=True)):
+            api.patch(f"/agents/helper/notes/{note['id']}", text="Lives in Lima")
+
+        assert (job(accepted)["result"]["reason"], notes()) == ("target_changed", ["Lives in Lima"])
+
+    def test_a_review_leaves_a_retired_note_retired_and_new_messages_due(
+        self, fake_llm, say, send, api, notes
+    ):
+        fake_llm.reply(OSLO)
+        say("I live in Oslo.")
+        note = Note.objects.get()
+        accepted = api.post("/agents/helper/review", user="ada", thread="t1").json()
+        with held_open(accepted, fake_llm.reply(OSLO, hold=True)):
+            api.post(f"/agents/helper/notes/{note.id}/retire")
+            send("One more thing.")
+
+        thread = note.subject.threads.get()
+        assert notes() == []
+        assert thread.review_due_at is not None
+        assert (thread.review.messages_read, thread.length) == (1, 2)
