@@ -12,7 +12,7 @@ from apps.conversations.models import Feedback
 from apps.learning.models import Contradiction
 from apps.learning.selectors import OPEN
 from apps.memories.models import Note
-from apps.recall.items import Kind, read_handle
+from apps.recall.items import LETTERS, Kind, read_handle
 from apps.recall.rendering import handles_in
 
 # A person chose these words. Every other source is a program's reading, and starts one lower.
@@ -60,7 +60,7 @@ def _ratings(notes: Iterable[Note]) -> Counter[tuple[UUID, str]]:
     for note in notes:
         by_subject.setdefault(note.subject_id, []).append(note)
     rated = Feedback.objects.filter(
-        subject__in=by_subject, confined=False, message__content__icontains="n:"
+        subject__in=by_subject, confined=False, message__content__icontains=f"{LETTERS[Kind.NOTE]}:"
     )
     latest = rated.order_by("-message_id", "-id").distinct("message_id")[:_MOST_RATINGS_READ]
     counts: Counter[tuple[UUID, str]] = Counter()

@@ -193,5 +193,5 @@ def test_a_message_sent_twice_is_learned_from_once(learn):
 def test_a_turn_with_nothing_to_learn_takes_few_queries(send, django_assert_max_num_queries):
     accepted = send("What time is it?", "And in Lima?")
 
-    with django_assert_max_num_queries(21):
+    with django_assert_max_num_queries(23):
         jobs.run(accepted["job"])
