@@ -29,6 +29,7 @@ class _Copy:
     version: int = 0
     stamp: UUID | None = None
     model: int | None = None
+    dimensions: int = 0
     counted_bytes: int = 0
     used_at: float = 0.0
 
@@ -50,9 +51,9 @@ def opened(scope_id: UUID, stamp: UUID, model: Embedder | None) -> Iterator[Mapp
         copy.used_at = time.monotonic()
     with copy.lock:
         if model and model.tag != copy.model:
-            copy.stamp = None
+            copy.stamp, copy.model, copy.dimensions = None, model.tag, model.dimensions
         if copy.stamp != stamp:
-            _refresh(scope_id, copy, model)
+            _refresh(scope_id, copy)
         _trim()
         yield copy.shelves
 
@@ -66,11 +67,10 @@ def size_in_bytes() -> int:
     return _total_bytes
 
 
-def _refresh(scope_id: UUID, copy: _Copy, model: Embedder | None) -> None:
+def _refresh(scope_id: UUID, copy: _Copy) -> None:
     known, copy.stamp = copy.stamp, None  # if this fails halfway, the next use starts afresh
-    tag = model.tag if model else None
     changes = []
-    if known and tag == copy.model and not any(map(_is_wasteful, copy.shelves.values())):
+    if known and not any(map(_is_wasteful, copy.shelves.values())):
         since = Change.objects.filter(scope_id=scope_id, version__gte=copy.version)
         changes = list(since.order_by("version").values_list("version", "stamp", "removed"))
     if changes and changes[0][1] == known:
@@ -79,17 +79,17 @@ def _refresh(scope_id: UUID, copy: _Copy, model: Embedder | None) -> None:
             shelf.remove(removed)
         version, stamp, _ = changes[-1]
     else:
-        copy.shelves, copy.version, copy.model = {}, 0, tag
+        copy.shelves, copy.version = {}, 0
         head = Scope.objects.filter(id=scope_id).values_list("version", "stamp").first()
         if head is None:
             return
         version, stamp = head
     if version > copy.version:
         # This may read writes newer than `version`. Reading them again next time does no harm.
-        dimensions = model.dimensions if model else 0
-        for kind, batch in loading.entries_since(scope_id, copy.version, tag, dimensions):
+        batches = loading.entries_since(scope_id, copy.version, copy.model, copy.dimensions)
+        for kind, batch in batches:
             if kind not in copy.shelves:
-                copy.shelves[kind] = Shelf(dimensions)
+                copy.shelves[kind] = Shelf(copy.dimensions)
             copy.shelves[kind].add(batch)
     copy.version, copy.stamp = version, stamp
     _resize(scope_id, copy)

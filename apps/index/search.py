@@ -48,7 +48,11 @@ class Target:
 
 @dataclass
 class Searcher:
-    """One query, parsed and embedded once for however many targets."""
+    """One query, parsed and embedded once for however many targets.
+
+    Search messages first: they need the vector of the query without its speakers' names, and that
+    one serves the other kinds as well.
+    """
 
     text: str
     scope_ids: Sequence[UUID]
@@ -84,15 +88,15 @@ class Searcher:
             )
 
     def _meaning(self, query: queries.Query, style: Style) -> Meaning | None:
-        if self._model is None or (vector := self._vector(query.text)) is None:
+        if self._model is None or (vector := self._vector("whole", query.text)) is None:
             return None
         # "Uses a Pixel 8" is far from "calls keep dropping on my phone", but near to "phone".
         wanted = style is Style.STATEMENTS and query.belonging
-        belonging = self._vector(query.belonging) if wanted else None
+        belonging = self._vector("belonging", query.belonging) if wanted else None
         return Meaning(vector, self._model.noise, self._model.english_only, belonging)
 
-    def _vector(self, text: str) -> embedding.Vectors | None:
-        if text not in self._vectors:
+    def _vector(self, part: str, text: str) -> embedding.Vectors | None:
+        if part not in self._vectors:
             vectors = embedding.embed([text])
-            self._vectors[text] = None if vectors is None else vectors[0]
-        return self._vectors[text]
+            self._vectors[part] = None if vectors is None else vectors[0]
+        return self._vectors[part]

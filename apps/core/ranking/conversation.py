@@ -12,14 +12,17 @@ from apps.core.ranking.vectors import Floats
 REACH = 4
 OFFSETS = np.arange(-REACH, REACH + 1)
 BEFORE, CLOSE = slice(0, REACH), slice(REACH - 2, REACH + 3)
-FADE = (0.75 ** np.abs(OFFSETS)).astype(np.float32)
+FADE = (0.75 ** np.abs(OFFSETS)).astype(np.float32)[:, None]
 SMALLEST_SPREAD = 0.08  # of cosines: a few messages tell little about the real spread
 
 Features = dict[str, NDArray[np.floating] | NDArray[np.bool_]]
 
 
 class Conversation:
-    """The candidates among a shelf's messages (`rows`), and the features of each."""
+    """The candidates among a shelf's messages (`rows`), and the features of each.
+
+    `window` and its like have a line for each offset and a column for each candidate.
+    """
 
     def __init__(self, signals: Signals, count: int) -> None:
         self.signals, self.shelf, self.query = signals, signals.shelf, signals.query
@@ -31,9 +34,9 @@ class Conversation:
         self.window = np.where(self.present, window, -1)
         speaker, by_assistant = self.shelf["speaker"][window], signals.has(Trait.ASSISTANT, window)
         self.by_other = self.present & (
-            (speaker != speaker[:, REACH, None]) | (by_assistant != by_assistant[:, REACH, None])
+            (speaker != speaker[REACH]) | (by_assistant != by_assistant[REACH])
         )
-        self.asked = (self.by_other & signals.has(Trait.ASKS, window))[:, BEFORE]
+        self.asked = (self.by_other & signals.has(Trait.ASKS, window))[BEFORE]
         self.held = signals.matches.table(self.window)
 
     def features(self) -> Features:
@@ -79,14 +82,14 @@ class Conversation:
         shares = weights / max(float(weights.sum()), 1e-6)
         held = self.held
         return {
-            "answers_match": (lent[:, BEFORE] * self.asked).max(axis=1),
-            "follows_match": (lent * self.by_other)[:, BEFORE].max(axis=1),
-            "continues_match": (lent * ~self.by_other)[:, BEFORE].max(axis=1),
-            "precedes_match": (lent * self.by_other)[:, REACH:].max(axis=1),
-            "keywords_close_by": shares @ held[:, :, CLOSE].max(axis=2),
-            "keywords_around": shares @ held.max(axis=2),
-            "meaning_around": (self.meaning[self.window] * fade).sum(axis=1) / fade.sum(axis=1),
-            "raises_topic": shares @ (held[:, :, REACH] > held[:, :, BEFORE].max(axis=2)),
+            "answers_match": (lent[BEFORE] * self.asked).max(axis=0),
+            "follows_match": (lent * self.by_other)[BEFORE].max(axis=0),
+            "continues_match": (lent * ~self.by_other)[BEFORE].max(axis=0),
+            "precedes_match": (lent * self.by_other)[REACH:].max(axis=0),
+            "keywords_close_by": shares @ held[:, CLOSE].max(axis=1),
+            "keywords_around": shares @ held.max(axis=1),
+            "meaning_around": (self.meaning[self.window] * fade).sum(axis=0) / fade.sum(axis=0),
+            "raises_topic": shares @ (held[:, REACH] > held[:, BEFORE].max(axis=1)),
         }
 
     def _thread(self) -> Features:
@@ -97,7 +100,7 @@ class Conversation:
         np.maximum.at(best, threads, self.match[self.rows])
         cells = matches.term * size + group[matches.row]
         counts = np.bincount(cells, minlength=terms * size).reshape(terms, size)
-        seen = int(np.count_nonzero(np.bincount(group[self.signals.visible])))
+        seen = int(np.count_nonzero(np.bincount(group, self.signals.visible)))
         rarity = keywords.rarity(np.count_nonzero(counts, axis=1), seen)
         counts = counts[:, threads]
         return {
@@ -117,5 +120,5 @@ class Conversation:
             "asks": has(Trait.ASKS, rows),
             "first_person": has(Trait.FIRST_PERSON, rows),
             "length": np.log1p(np.minimum(self.shelf["length"][rows], 40)) / 2,
-            "opens_thread": 1 - self.present[:, BEFORE].mean(axis=1),
+            "opens_thread": 1 - self.present[BEFORE].mean(axis=0),
         }

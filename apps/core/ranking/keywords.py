@@ -34,12 +34,11 @@ class Matches:
 
     def table(self, rows: Rows) -> Floats:
         """For each term and each of `rows`, 1 where the term occurs. Row -1 holds nothing."""
-        distinct, inverse = np.unique(rows, return_inverse=True)
-        slots = np.full(self.size + 1, len(distinct), np.int32)
-        slots[distinct] = np.arange(len(distinct))
-        held = np.zeros((len(self.weights), len(distinct) + 1), np.float32)
+        slots = np.full(self.size + 1, rows.size, np.int32)  # other rows share a spare column
+        slots[rows.ravel()] = np.arange(rows.size)
+        held = np.zeros((len(self.weights), rows.size + 1), np.float32)
         held[self.term, slots[self.row]] = 1
-        return held[:, inverse.reshape(rows.shape)]
+        return held.take(slots[rows], axis=1)
 
     def coverage(self) -> Floats:
         """The share of the query, by rarity, that each row holds: 0 to 1."""

@@ -16,7 +16,8 @@ LARGEST_MERGE = 1_000_000  # bounds the pause that one write can cause
 class _Run:
     terms: Hashes  # distinct and sorted
     starts: NDArray[np.int32]  # where each term's rows begin, and where the last ends
-    rows: NDArray[np.int32]
+    first_row: int
+    offsets: NDArray[np.unsignedinteger]  # rows from `first_row`, mostly in two bytes
     counts: NDArray[np.uint8]
 
     @classmethod
@@ -28,11 +29,17 @@ class _Run:
         terms = (pairs >> np.uint64(32)).astype(np.uint32)
         starts = _edges(terms)
         counts = np.minimum(np.diff(edges), 255).astype(np.uint8)
-        return cls(terms[starts[:-1]], starts.astype(np.int32), pairs.astype(np.int32), counts)
+        first_row = int(rows.min())
+        offsets = pairs.astype(np.uint32) - first_row
+        offsets = offsets.astype(np.min_scalar_type(offsets.max()))
+        return cls(terms[starts[:-1]], starts.astype(np.int32), first_row, offsets, counts)
 
-    def occurrences(self) -> tuple[Hashes, NDArray[np.int32]]:
+    def rows(self, start: int = 0, end: int | None = None) -> Rows:
+        return np.add(self.offsets[start:end], self.first_row, dtype=np.intp)
+
+    def occurrences(self) -> tuple[Hashes, Rows]:
         terms = np.repeat(self.terms, np.diff(self.starts))
-        return np.repeat(terms, self.counts), np.repeat(self.rows, self.counts)
+        return np.repeat(terms, self.counts), np.repeat(self.rows(), self.counts)
 
 
 def _edges(ordered: NDArray[np.unsignedinteger]) -> Rows:
@@ -46,15 +53,15 @@ class Postings:
 
     @property
     def nbytes(self) -> int:
-        return sum(8 * len(run.terms) + 5 * len(run.rows) for run in self._runs)
+        return sum(8 * len(run.terms) + run.offsets.nbytes + len(run.counts) for run in self._runs)
 
     def add(self, terms: Hashes, rows: Rows) -> None:
         """Record that `terms[i]` occurs once in `rows[i]`."""
         if not len(terms):
             return
         run = _Run.of(terms, rows)
-        while self._runs and len(self._runs[-1].rows) <= min(
-            max(2 * len(run.rows), SMALL_RUN), LARGEST_MERGE - len(run.rows)
+        while self._runs and len(self._runs[-1].counts) <= min(
+            max(2 * len(run.counts), SMALL_RUN), LARGEST_MERGE - len(run.counts)
         ):
             both = zip(self._runs.pop().occurrences(), run.occurrences(), strict=True)
             run = _Run.of(*map(np.concatenate, both))
@@ -63,7 +70,7 @@ class Postings:
     def find(self, terms: Hashes) -> tuple[Rows, Rows, NDArray[np.uint8]]:
         """Every match of `terms`, as (index into `terms`, row, times it occurs there)."""
         which, sizes = [0], [0]
-        rows, counts = [np.empty(0, np.int32)], [np.empty(0, np.uint8)]
+        rows, counts = [np.empty(0, np.intp)], [np.empty(0, np.uint8)]
         for run in self._runs:
             places = np.minimum(run.terms.searchsorted(terms), len(run.terms) - 1)
             present = np.flatnonzero(run.terms[places] == terms)
@@ -72,6 +79,6 @@ class Postings:
             bounds = zip(run.starts[places].tolist(), run.starts[places + 1].tolist(), strict=True)
             for start, end in bounds:
                 sizes.append(end - start)
-                rows.append(run.rows[start:end])
+                rows.append(run.rows(start, end))
                 counts.append(run.counts[start:end])
-        return np.repeat(which, sizes), np.concatenate(rows, dtype=np.intp), np.concatenate(counts)
+        return np.repeat(which, sizes), np.concatenate(rows), np.concatenate(counts)

@@ -1,8 +1,8 @@
 """Order the items of one shelf for a query."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import Enum
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -37,11 +37,14 @@ _BARS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
-    id: UUID
+class Hit(NamedTuple):
+    raw_id: bytes
     score: float  # 0 to 1, comparable between shelves
-    why: Mapping[str, float] = field(default_factory=dict)  # what each signal added to its rank
+    why: Mapping[str, float]  # what each signal added to its rank
+
+    @property
+    def id(self) -> UUID:
+        return UUID(bytes=self.raw_id)
 
 
 def rank(
@@ -72,9 +75,10 @@ def rank(
     chosen = chosen[np.lexsort((newest_first, -parts[chosen].sum(axis=1)))][:limit]
     # The ranker sets the order and relevance the scale: the nth hit gets the nth best relevance.
     scores = np.tanh(np.sort(relevant[kept])[::-1][:limit]).tolist()
+    ids = signals.shelf["id"][rows[chosen]].tolist()
     return [
         Hit(item_id, score, _explain(weighting, parts[at], relevant[at]) if explain else {})
-        for item_id, score, at in zip(signals.shelf.ids(rows[chosen]), scores, chosen, strict=True)
+        for item_id, score, at in zip(ids, scores, chosen, strict=True)
     ]
 
 
@@ -98,8 +102,8 @@ def _messages(signals: Signals, count: int) -> tuple[Rows, Features, Floats]:
     talk = Conversation(signals, count)
     around = relevance.of(signals, talk.window, talk.held)
     # "Lisbon, last May" is as relevant as the question it answers.
-    answered = (around[:, BEFORE] * talk.asked * FADE[BEFORE]).max(axis=1)
-    return talk.rows, talk.features(), np.maximum(around[:, REACH], answered)
+    answered = (around[BEFORE] * talk.asked * FADE[BEFORE]).max(axis=0)
+    return talk.rows, talk.features(), np.maximum(around[REACH], answered)
 
 
 def _explain(names: Mapping[str, float], parts: Floats, relevant: float) -> dict[str, float]:

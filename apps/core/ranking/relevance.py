@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from apps.core.ranking import keywords
+from apps.core.ranking.postings import Rows
 from apps.core.ranking.signals import Signals
 from apps.core.ranking.vectors import Floats
 from apps.core.text.lexicon import VAGUE_WORDS
@@ -21,6 +22,7 @@ IMAGINED_ITEMS = 20
 FULL_MATCH_TERMS = 4
 VAGUE_WEIGHT = 0.15
 DATE_WEIGHT = 0.2
+WORDS_ALONE = 1.3  # what shared words count for when no vector can add to them
 
 _VAGUE_TERMS = frozenset(map(stem, VAGUE_WORDS))
 
@@ -43,7 +45,7 @@ class Bar:
         return relevance >= bar
 
 
-def of(signals: Signals, rows: np.ndarray, held: Floats) -> Floats:
+def of(signals: Signals, rows: Rows, held: Floats) -> Floats:
     """The relevance of `rows`, from 0 to about 1.5. `held` is their `Matches.table`."""
     matches, total = signals.matches, signals.matches.total + IMAGINED_ITEMS
     vague = np.array([term in _VAGUE_TERMS for term in signals.query.terms], np.bool_)
@@ -52,5 +54,5 @@ def of(signals: Signals, rows: np.ndarray, held: Floats) -> Floats:
     full = min(float(weights.sum()), FULL_MATCH_TERMS * rarest)
     words = np.minimum(np.tensordot(weights, held, 1) / max(full, 1e-6), 1)
     both = np.maximum(signals.meaning[rows], 0) + words / 2
-    text = np.where(signals.understood[rows], both, words)
+    text = np.where(signals.understood[rows], both, words * WORDS_ALONE)
     return (text + DATE_WEIGHT * signals.date[rows]).astype(np.float32)

@@ -117,12 +117,12 @@ class Shelf:
             self._order, self._places = self._order[kept], self._places[kept]
 
     def around(self, rows: Rows, offsets: Rows) -> Rows:
-        """For each living row, the rows at `offsets` from it in its group, or -1."""
-        places = self._places.searchsorted(self._place_of(rows))[:, None] + offsets
+        """For each offset and each living row, the row that far from it in its group, or -1."""
+        places = self._places.searchsorted(self._place_of(rows)) + offsets[:, None]
         found = self._order.take(places, mode="clip")
-        group = self["group"][rows][:, None]
+        group = self["group"][rows]
         inside = (places >= 0) & (places < len(self._order)) & (self["group"][found] == group)
-        return np.where(offsets == 0, rows[:, None], np.where(inside & (group > 0), found, -1))
+        return np.where(offsets[:, None] == 0, rows, np.where(inside & (group > 0), found, -1))
 
     def _place_of(self, rows: Rows) -> NDArray[np.int64]:
         return (self["group"][rows].astype(np.int64) << 32) + self["position"][rows]

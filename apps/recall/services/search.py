@@ -33,6 +33,6 @@ def search(
         if kind in kinds
         for item in source.search(inquiry, limit)
     ]
-    best = sorted(found, key=lambda item: -item.score)[:limit]
+    best = sorted(found, key=lambda item: (-item.score, item.kind is Kind.MESSAGE))[:limit]
     record_recall(inquiry, "recall.search", best)
     return best

@@ -16,9 +16,9 @@ class Source(Protocol):
 
 
 SOURCES: dict[Kind, Source] = {
+    Kind.MESSAGE: messages,  # first, as `Searcher` asks
     Kind.NOTE: notes,
     Kind.PASSAGE: passages,
-    Kind.MESSAGE: messages,
     Kind.PROFILE: Listed(profile.values),
     Kind.ENTRY: Listed(entries.searchable),
     Kind.PROJECT: Listed(project.statements),

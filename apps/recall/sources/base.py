@@ -78,9 +78,9 @@ class Inquiry:
         first = target.limit + 2
         for batch in hits[:first], hits[first:]:
             if batch and len(found) < target.limit:
-                items = {item.id: item for item in load([hit.id for hit in batch])}
+                items = {item.id.bytes: item for item in load([hit.id for hit in batch])}
                 for hit in batch:
-                    if item := items.get(hit.id):
+                    if item := items.get(hit.raw_id):
                         item.score, item.why = hit.score, hit.why
                         found.append(item)
         return found[: target.limit]
