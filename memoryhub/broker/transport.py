@@ -49,6 +49,11 @@ class Channel(pgmq.Channel):
         """The migration has made the triggers, so a consumer only has to listen."""
         self.connection._register_notify_queue(self._queue_name(queue))
 
+    def basic_ack(self, delivery_tag: str, multiple: bool = False) -> None:
+        # A task can outlast its connection. Its message then comes back, and finds the job done.
+        if not self.closed:
+            super().basic_ack(delivery_tag, multiple)
+
     def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
         periodic_task = message["headers"].get(PERIODIC_HEADER)
         if not (periodic_task and self._is_waiting(queue, periodic_task)):

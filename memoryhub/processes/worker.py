@@ -3,7 +3,8 @@ import sys
 import threading
 import warnings
 
-from celery.exceptions import SecurityWarning
+from celery import bootsteps
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from django.conf import settings
 from django.db import connection
 
@@ -12,17 +13,27 @@ from memoryhub.celery import app
 from memoryhub.processes.supervisor import Child
 
 
+class ResendUnfinishedJobs(bootsteps.StartStopStep):
+    """On each connection to the broker, since a crash at either end may have lost messages."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def start(self, parent: object) -> None:
+        jobs.resend_unfinished()
+        connection.close()
+
+
 def child_for(queue: str) -> Child:
     return Child(f"{queue} worker", f"{__name__}.run", (queue,))
 
 
 def run(queue: str) -> None:
     warnings.filterwarnings("ignore", category=SecurityWarning)  # Root is the operator's choice.
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
     threads = settings.WORKER_THREADS[queue]
     if pool := connection.settings_dict["OPTIONS"].get("pool"):
         pool["max_size"] = max(pool["max_size"], threads)  # A running job holds a connection.
-    jobs.resend_unfinished()
-    connection.close()
+    app.steps["consumer"].add(ResendUnfinishedJobs)
     if queue == "default":
         threading.Thread(target=embedding.warm_up, name="warm-up", daemon=True).start()
     worker = app.Worker(
