@@ -32,6 +32,11 @@ def can(caller: Caller, ability: str) -> bool:
 
 
 @register.filter
+def figure(number: int | None) -> str:
+    return f"{number or 0:,}"
+
+
+@register.filter
 def when(moment: datetime | None) -> SafeString:
     """A recent time as "3 hours ago" and an older one as its date; hovering gives it in full."""
     if moment is None:

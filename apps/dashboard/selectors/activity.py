@@ -1,0 +1,59 @@
+"""How much was learned and recalled, by day. Counts span every user, and hold no content."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from uuid import UUID
+
+from django.core.cache import cache
+from django.db.models import Count, IntegerField, QuerySet, Sum
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, TruncDate
+from django.utils import timezone
+
+from apps.audit.models import Entry
+from apps.memories.models import Note
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.models import Agent, Subject
+
+RECALLS = ("recall.context", "recall.search")
+
+
+@dataclass(frozen=True)
+class Activity:
+    days: list[date]
+    learned: list[int]  # notes still kept, by the day they were said
+    recalled: list[int]  # notes handed to an agent
+
+
+def activity(
+    caller: Caller, agent: Agent | None = None, subject: Subject | None = None, *, days: int = 30
+) -> Activity:
+    """Of the workspace, an agent, or one of its users. Both must have come from ``access``."""
+    caller.require(Ability.READ_SETTINGS)
+    notes = Note.objects.filter(subject__agent__in=access.agents(caller))
+    recalls = Entry.objects.filter(workspace_id=caller.workspace_id, event__in=RECALLS)
+    recalls = recalls.exclude(actor_kind__in=("member", "user"))
+    if agent := agent or caller.agent:
+        notes, recalls = notes.filter(subject__agent=agent), recalls.filter(agent_id=agent.id)
+    if subject:
+        notes, recalls = notes.filter(subject=subject), recalls.filter(subject_id=subject.id)
+
+    today = datetime.combine(timezone.now().date(), time(), UTC)
+    start = today - timedelta(days=days - 1)
+    said = notes.filter(said_at__gte=start).annotate(day=TruncDate("said_at"))
+    learned = dict(said.values_list("day").annotate(Count("id")))
+    # The log is large and its past days cannot change, so they are added up once.
+    key = f"recalled:{(subject or agent or caller.workspace).id}:{start:%F}:{days}"
+    earlier = cache.get_or_set(key, lambda: _recalled(recalls, start), 24 * 3600) or {}
+    recalled = earlier | _recalled(recalls, today)
+    dates = [start.date() + timedelta(days=offset) for offset in range(days)]
+    return Activity(
+        dates, [learned.get(day, 0) for day in dates], [recalled.get(day) or 0 for day in dates]
+    )
+
+
+def _recalled(recalls: QuerySet[Entry], since: datetime) -> dict[date, int]:
+    first_id = UUID(int=int(since.timestamp() * 1000) << 80)  # ids begin with their time
+    recent = recalls.filter(id__gte=first_id).annotate(day=TruncDate("timestamp"))
+    return dict(recent.values_list("day").annotate(n=Sum(Cast(KT("counts__note"), IntegerField()))))

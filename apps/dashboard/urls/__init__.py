@@ -1,0 +1,8 @@
+"""The pages. Each area lists its own addresses."""
+
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("apps.dashboard.urls.account")),
+    path("", include("apps.dashboard.urls.people")),
+]
