@@ -1,6 +1,7 @@
 """Read entries in bulk. PostgreSQL packs them, so that Python never touches a single row."""
 
 from collections.abc import Iterator
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -40,7 +41,7 @@ def entries_since(
     scope_id: UUID, version: int, model: int | None, dimensions: int
 ) -> Iterator[tuple[str, Batch]]:
     """Batches, each of one kind, of what was written after `version`, with `model`'s vectors."""
-    params = {"scope": scope_id, "model": model or -1, "page": PAGE}
+    params: dict[str, Any] = {"scope": scope_id, "model": model or -1, "page": PAGE}
     after = [version + 1, 0]
     while True:
         with connection.cursor() as cursor:

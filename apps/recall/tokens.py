@@ -3,11 +3,10 @@
 import re
 
 from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import terms
+from apps.core.text.terms import PREFIX_LENGTH, fold, terms
 
 ELLIPSIS = "…"
-# How far into a long text to look for the part that matches the query.
-SEARCHED_CHARACTERS = 20_000
+STRETCH_CHARACTERS = 4000
 
 _PIECE = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|[\u0080-\u07ff]{1,2}|\S|\n")
 
@@ -18,9 +17,7 @@ def count_tokens(text: str) -> int:
 
 def excerpt(text: str, tokens: int, query: str) -> str:
     """At most `tokens` of the text, from its sentence most like the query, with the cuts marked."""
-    wanted = set(terms(query))
-    spans = sentence_spans(text[:SEARCHED_CHARACTERS]) if wanted else []
-    start, _ = max(spans, key=lambda s: len(wanted & {*terms(text[s[0] : s[1]])}), default=(0, 0))
+    start = _best_start(text, set(terms(query)))
     opening = ELLIPSIS if text[:start].strip() else ""
     room = max(tokens - 2, 1)
     kept = text[start : start + 4 * room]
@@ -30,3 +27,18 @@ def excerpt(text: str, tokens: int, query: str) -> str:
         return opening + kept
     whole_words = kept.rpartition(" ")[0]
     return opening + (whole_words if len(whole_words) > len(kept) / 2 else kept) + ELLIPSIS
+
+
+def _best_start(text: str, wanted: set[str]) -> int:
+    """A rough pass picks a stretch of the text, so that only its sentences are analysed."""
+    if not wanted:
+        return 0
+    openings = {term[:PREFIX_LENGTH] for term in wanted}
+
+    def rough_matches(start: int) -> int:
+        return sum(map(fold(text[start : start + STRETCH_CHARACTERS]).__contains__, openings))
+
+    offset = max(range(0, len(text), STRETCH_CHARACTERS), key=rough_matches, default=0)
+    stretch = text[offset : offset + STRETCH_CHARACTERS]
+    spans = sentence_spans(stretch) or [(0, 0)]
+    return offset + max(spans, key=lambda s: len(wanted & {*terms(stretch[s[0] : s[1]])}))[0]

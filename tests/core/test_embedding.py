@@ -29,6 +29,10 @@ def test_an_endpoint_is_called_with_its_key_and_read_in_order(fake_embeddings):
     assert np.array_equal(vectors[0], embedding.embed(["tea"])[0])
 
 
+def test_a_text_too_long_for_the_endpoint_is_cut(fake_embeddings):
+    assert embedding.embed(["tea", "coffee " * 1000]).shape == (2, 64)
+
+
 def test_an_endpoint_that_is_down_is_left_alone_for_a_while(fake_embeddings, caplog):
     embedding.warm_up()
     fake_embeddings.status = 503

@@ -1,9 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
 import time_machine
-from django.db import transaction
+from django.db import connection, transaction
 
 from apps.index import cache, loading, services, upkeep
 from apps.index.models import Change, Entry
@@ -100,6 +101,24 @@ def test_a_cache_older_than_the_pruned_log_reloads(scope):
         upkeep.prune_changes()
     assert Change.objects.filter(scope_id=scope).count() == 1
     assert found(scope, "likes") == [coffee]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_threads_sharing_a_cached_scope_each_read_their_own_writes(scope):
+    def write_and_read(word):
+        try:
+            for _ in range(10):
+                ids = put(scope, word)
+                assert found(scope, word) == ids
+                services.remove(scope, ids)
+                assert found(scope, word) == []
+            return put(scope, f"kept {word}")[0]
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        kept = set(pool.map(write_and_read, ["tea", "gin", "rum", "ale"]))
+    assert set(found(scope, "kept")) == kept
 
 
 def test_the_cache_is_bounded(settings):

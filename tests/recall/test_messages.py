@@ -4,6 +4,7 @@ import pytest
 
 from apps.memories import services as memories
 from apps.memories.models import Note
+from apps.schemas.services import Origin, learn_value
 
 
 def assistant(content):
@@ -23,6 +24,18 @@ def test_the_source_of_a_reworded_note_is_marked(system, talk, learn, found):
         system, learn(*talk("I live in Oslo"), "Lives in Oslo"), text="Lives in Rome"
     )
     assert found("Oslo", kinds=["message"])[0].startswith("[superseded")
+
+
+def test_the_source_of_a_changed_profile_value_is_marked(api, system, talk, found):
+    api.put(
+        "/agents/helper/schema", fields=[{"name": "plan", "type": "text", "visibility": "public"}]
+    )
+    [said] = talk("I am on Gold")
+    origin = Origin(said_at=said.at, message_id=said.id, quote=said.content)
+    learn_value(system, said.subject, "plan", "Gold", origin)
+    assert found("Gold") == ["I am on Gold"]
+    api.patch("/agents/helper/profile", user="ada", values={"plan": "Silver"})
+    assert found("Gold")[0].startswith("[superseded")
 
 
 def test_a_retired_fact_and_its_echoes_return_only_when_reactivated(

@@ -23,7 +23,8 @@ class Handler(BaseHTTPRequestHandler):
             {"index": index, "embedding": bag_of_words(text, request["model"])}
             for index, text in enumerate(request["input"])
         ]
-        self.send_response(self.server.status)
+        too_long = max(map(len, request["input"])) > 600
+        self.send_response(413 if too_long else self.server.status)
         self.end_headers()
         self.wfile.write(json.dumps({"data": rows[::-1]}).encode())
 

@@ -16,6 +16,8 @@ from apps.core.embedding.base import (
 
 BATCH = 64
 MAX_CHARACTERS = 2000
+SHORTEST_CUT = 200
+TOO_LONG = (400, 413, 422)
 BATCH_TIMEOUT_SECONDS = 60
 SINGLE_TIMEOUT_SECONDS = 5  # a single text is usually a query, with a reply waiting on it
 
@@ -43,12 +45,18 @@ class RemoteEmbedder:
             raise EndpointError("the endpoint changed the size of its vectors")
         return unit(vectors)
 
-    def _request(self, texts: Sequence[str], timeout: float) -> Vectors:
+    def _request(
+        self, texts: Sequence[str], timeout: float, limit: int = MAX_CHARACTERS
+    ) -> Vectors:
         # OpenAI refuses an empty input.
-        inputs = [well_formed(text, MAX_CHARACTERS).strip() or "." for text in texts]
+        inputs = [well_formed(text, limit).strip() or "." for text in texts]
         response = self._client.post(
             "embeddings", json={"model": self._name, "input": inputs}, timeout=timeout
         )
+        longest = max(map(len, inputs))
+        if response.status_code in TOO_LONG and longest > SHORTEST_CUT:
+            # Models differ in how much they read, and one long text must not stall all the rest.
+            return self._request(texts, timeout, longest // 2)
         if not response.is_success:
             raise EndpointError(f"the endpoint answered {response.status_code}")
         rows = sorted(response.json()["data"], key=lambda row: row.get("index", 0))

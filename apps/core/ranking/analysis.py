@@ -52,7 +52,7 @@ def analyse(text: str, at: datetime, speaker: str = "", role: str = "") -> Analy
     hashes = sorted(map(term_hash, stems + prefixes(stems)))
     opening = text[:OPENING_CHARACTERS]
     period = dates.period_in(opening.lower(), at.date())
-    traits = sum(trait for trait, pattern in _PATTERNS.items() if pattern.search(opening))
+    traits: int = sum(trait for trait, pattern in _PATTERNS.items() if pattern.search(opening))
     traits |= Trait.TELLS_TIME if period else 0
     traits |= Trait.ASSISTANT if role == "assistant" else 0
     traits |= Trait.FOREIGN if is_foreign(found) else 0

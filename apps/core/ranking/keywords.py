@@ -61,5 +61,5 @@ def match(shelf: Shelf, terms: Sequence[str], visible: Mask) -> Matches:
     lengths = shelf["length"]
     average = max(int(lengths.sum(where=visible)) / max(total, 1), 1.0)
     damping = lengths[row].astype(np.float32) * (K1 * B / average) + K1 * (1 - B)
-    gain = weights[term] * counts * (K1 + 1) / (counts + damping)
+    gain = np.divide(weights[term] * counts * (K1 + 1), counts + damping, dtype=np.float32)
     return Matches(term, row, gain, weights, frequencies, shelf.size, total)

@@ -63,8 +63,9 @@ class Postings:
         while self._runs and len(self._runs[-1].counts) <= min(
             max(2 * len(run.counts), SMALL_RUN), LARGEST_MERGE - len(run.counts)
         ):
-            both = zip(self._runs.pop().occurrences(), run.occurrences(), strict=True)
-            run = _Run.of(*map(np.concatenate, both))
+            old_terms, old_rows = self._runs.pop().occurrences()
+            terms, rows = np.concatenate([old_terms, terms]), np.concatenate([old_rows, rows])
+            run = _Run.of(terms, rows)
         self._runs.append(run)
 
     def find(self, terms: Hashes) -> tuple[Rows, Rows, NDArray[np.uint8]]:

@@ -71,12 +71,11 @@ def for_conversation(query: Query, shelf: Shelf) -> Query:
         remaining -= 1
         word = fold(match[1])
         marked = match[1][0].isupper() or bool(match[2])
-        found = _speakers_called(word, marked, shelf) if remaining >= 0 else set()
-        named.extend(sorted(found - set(named)))
-        # In lower case, one word of a longer name ("billing" of Billing Agent) is just a word.
-        if not found or not (marked or term_hash(word) in found):
+        if remaining < 0 or (word in STOP_WORDS and not marked):
             return match[0]
-        return ""
+        found, is_only_a_name = _speakers_called(word, marked, shelf)
+        named.extend(sorted(found - set(named)))
+        return "" if is_only_a_name else match[0]
 
     text = _WORD.sub(take_name, query.text)
     undated = dates.without_calendar_dates(text.lower())
@@ -85,14 +84,19 @@ def for_conversation(query: Query, shelf: Shelf) -> Query:
     return replace(query, speakers=named)
 
 
-def _speakers_called(word: str, marked: bool, shelf: Shelf) -> set[int]:
-    if word in STOP_WORDS and not marked:
-        return set()
+def _speakers_called(word: str, marked: bool, shelf: Shelf) -> tuple[set[int], bool]:
+    """Who a word may name, and whether it is of no use as a keyword.
+
+    It is `marked` when written as names are: with a capital, or as a possessive.
+    """
     if exact := shelf.speaker_forms.get(speakers.exact_form(word)):
-        return exact
-    if not marked and len(shelf.postings.find(np.array([term_hash(stem(word))], np.uint32))[0]):
-        return set()  # an ordinary word of this conversation
-    return {each for f in speakers.loose_forms(word) for each in shelf.speaker_forms.get(f, ())}
+        # In lower case, one word of a longer name ("billing" of Billing Agent) is also a word.
+        return exact, marked or term_hash(word) in exact
+    near = {each for f in speakers.loose_forms(word) for each in shelf.speaker_forms.get(f, ())}
+    if near and len(shelf.postings.find(np.array([term_hash(stem(word))], np.uint32))[0]):
+        # The conversation uses this word: it may be a nickname, or "Samsung" beside a Sam.
+        return (near if marked else set()), False
+    return near, bool(near) and marked
 
 
 def _terms(found: list[str]) -> list[str]:

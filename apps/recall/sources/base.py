@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Model, QuerySet, TextField
 from django.db.models.functions import Cast, Right
+from django.db.models.lookups import In
 
 from apps.core import limits
 from apps.index.search import Searcher, Target
@@ -88,4 +89,4 @@ class Inquiry:
 
 def with_id_ending(rows: QuerySet[M, Any], endings: Collection[str]) -> QuerySet[M, Any]:
     ending = Right(Cast("id", TextField()), 2 * HANDLE_BYTES)
-    return rows.alias(ending=ending).filter(ending__in=endings)
+    return rows.filter(In(ending, list(endings)))

@@ -25,10 +25,16 @@ from apps.workspaces.models import Subject
 SUPERSEDED_MARK = "[superseded: something here has since changed] "
 
 # `retired` holds for the source of a retired note and for the assistant's replies to it.
-# A merged note shares the fate of the note it became. One reworded since is as good as superseded.
+# A merged note shares the fate of the note it became. One reworded since is as good as superseded,
+# and so is a profile value that has changed.
 _LOAD = """
     SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.thread_id, m.position,
-        m.confined, coalesce(fate.retired, false), coalesce(fate.superseded, false)
+        m.confined, coalesce(fate.retired, false),
+        coalesce(fate.superseded, false) OR EXISTS (
+            SELECT FROM schemas_fieldchange change
+            JOIN schemas_fieldvalue field ON field.id = change.value_id
+            WHERE change.message_id = m.id AND NOT coalesce(field.value, 'null') @> change.new
+        )
     FROM conversations_message m, LATERAL (
         SELECT bool_or(coalesce(merge.status, note.status) = 'retired') AS retired,
             bool_or(e.message_id = m.id AND (

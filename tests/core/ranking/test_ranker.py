@@ -43,6 +43,11 @@ def test_an_ordinary_word_that_resembles_a_name_stays_a_keyword():
     assert ranked(texts, "was the market busy")[0].speaker == "Zoe"
 
 
+def test_a_brand_that_starts_like_a_name_stays_a_keyword():
+    texts = [Text("my Samsung broke", AT, "Sam", 1), Text("my kettle broke", AT, "Sam", 2)]
+    assert ranked(texts, "Samsung broke")[0].text == "my Samsung broke"
+
+
 def test_an_answer_is_found_through_its_question():
     texts = [
         Text("where did you go on holiday?", AT, "Ann", 1),
