@@ -114,12 +114,12 @@ class Checks:
         earlier = [self._own_words(it.text) for it in before if it.by_owner]
         text = _ISO_DATE.sub("", proposal.text)
         asked = [it.text for it in before[-1:] if it.role == "assistant"]
+        if invented_details(text, [own, *said, *earlier, *known, *([] if by_model else asked)]):
+            raise Rejected("unsupported")
         if by_model:
             stated, heard = set(terms(text)), set(terms(" ".join(said)))
             in_context = heard.union(terms(" ".join([*earlier, *asked, *known])))
             if not stated & heard or len(stated & in_context) < len(stated) * _LEAST_SHARE_SAID:
-                raise Rejected("unsupported")
-            if invented_details(text, [own, *said, *earlier, *known]):
                 raise Rejected("unsupported")
 
     def _follows_recovery(self, account: Utterance) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from apps.conversations.models import Message
 from apps.core import jobs
 from apps.index.models import Entry
+from apps.learning.pipeline import readings
 from apps.memories.models import Note
 
 
@@ -195,3 +196,16 @@ def test_a_turn_with_nothing_to_learn_takes_few_queries(send, django_assert_max_
 
     with django_assert_max_num_queries(23):
         jobs.run(accepted["job"])
+
+
+def test_among_very_many_notes_the_one_that_changed_is_found(learn, write, notes, monkeypatch):
+    monkeypatch.setattr(readings, "MOST_NOTES_SHOWN", 4)
+    learn("I drive a Golf. I work at Acme.")
+    for number in range(6):
+        write(f"Fact {number}")
+
+    assert sorted(actions(learn("I sold the Golf.", "I work at Globex."))) == [
+        "added",
+        "ended",
+        "superseded",
+    ]

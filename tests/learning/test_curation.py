@@ -1,3 +1,4 @@
+import random
 from datetime import timedelta
 
 import pytest
@@ -209,3 +210,21 @@ def test_the_daily_round_looks_only_at_users_whose_notes_changed(write, run_jobs
     assert passes.queue_daily_curation() == 1
     run_jobs()
     assert (len(notes()), len(notes("quiet"))) == (1, 2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_mix_of_notes_grows_or_leaves_work_for_a_second_run(write, curate, configure, seed):
+    configure(compression=True)
+    chance = random.Random(seed)
+    verbs = ["Likes", "The user loves", "Does not like", "Now likes", "Lives in", "Now lives in"]
+    things = ["Oslo", "Lima", "green tea", "green tea with milk", "black tea", "tea cakes", "tea"]
+    for _ in range(25):
+        write(f"{chance.choice(verbs)} {chance.choice(things)}")
+    active = Note.objects.filter(status="active")
+    before = active.count()
+
+    assert curate(user="ada")["steps"]
+    assert active.count() <= before
+    after = state()
+    assert curate(user="ada")["steps"] == []
+    assert state() == after

@@ -1,6 +1,6 @@
 """Decides what one user's curation will do. It reads, and changes nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -48,7 +48,10 @@ class Planner:
         self._recall_earlier_runs()
         steps = [*self._retirements(), *self._clashes()]
         disputed = self._subject.contradictions.filter(OPEN).values_list("first_id", "second_id")
-        self._taken.update(note_id for pair in disputed for note_id in pair if note_id)
+        going = {it.sources[0].id for it in steps if it.action != Action.CONTRADICT}
+        self._taken.update(
+            id_ for pair in disputed if going.isdisjoint(pair) for id_ in pair if id_
+        )
         if self._subject.agent.dedup_and_merge:
             steps += self._merges()
         if self._subject.agent.compression:
@@ -122,13 +125,13 @@ class Planner:
 
     def _compressions(self) -> Iterator[Step]:
         """What a later statement may replace whole, such as a home or an employer, stays apart."""
-        slots = [note.slot for note in self.notes]
+        slots = Counter(note.slot for note in self.notes)
         notes = [
             note
             for note in self._free()
             if not (note.key or note.source == Note.Source.MERGED)
             if not self._wordings[note.id].claim.matter
-            if not note.slot or slots.count(note.slot) > 1
+            if not note.slot or slots[note.slot] > 1
         ]
 
         def may_join(one: int, other: int) -> bool:

@@ -1,8 +1,12 @@
 """Checks proposals and applies those that pass, under the subject's lock."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
 
 from apps.core.limits import NAME_CHARS, repaired
 from apps.core.text.dates import resolve_relative_dates
@@ -27,27 +31,31 @@ from apps.memories.models import Evidence, Note
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
 
+# A note is stamped before it commits, so one that a snapshot missed can look this much older.
+_SLOWEST_COMMIT = timedelta(seconds=5)
+
 
 @dataclass(frozen=True)
 class Snapshot:
     """What an extractor is shown, with the versions that its proposals will rest on."""
 
     reading: Reading
-    versions: dict[UUID, int] = field(default_factory=dict)
+    versions: dict[UUID, int]
+    taken_at: datetime
 
 
 def snapshot(
     subject: Subject, utterances: Sequence[Utterance], earlier_requests: Sequence[str] = ()
 ) -> Snapshot:
-    notes = readings.notes_of(subject)
+    taken_at, notes = timezone.now(), readings.notes_to_show(subject, utterances)
     reading = Reading(
         utterances=tuple(utterances),
-        notes=readings.shown(subject, notes, utterances),
+        notes=readings.known(notes),
         fields=readings.fields_of(subject),
         focus=subject.agent.focus_instructions,
         earlier_requests=tuple(earlier_requests),
     )
-    return Snapshot(reading, {note.id: note.version for note in notes})
+    return Snapshot(reading, {note.id: note.version for note in notes}, taken_at)
 
 
 class Applier:
@@ -61,9 +69,10 @@ class Applier:
     ) -> None:
         self.caller, self.subject, self.seen, self.outcome = caller, subject, seen, outcome
         self.checks = Checks(utterances, sensitive_allowed=subject.agent.sensitive_topics)
-        self.notes = readings.notes_of(subject)
-        self.timeline = Timeline(caller, self.notes, seen.versions)
-        self.is_stale = seen.versions != {note.id: note.version for note in self.notes}
+        recent = Q(status=Note.Status.ACTIVE, updated_at__gte=seen.taken_at - _SLOWEST_COMMIT)
+        notes = list(readings.with_sources(subject.notes.filter(Q(id__in=seen.versions) | recent)))
+        self.timeline = Timeline(caller, notes, seen.versions)
+        self.is_stale = seen.versions != {note.id: note.version for note in notes}
 
     def apply(self, findings: Findings) -> None:
         proposals = findings.extraction.proposals
@@ -105,6 +114,9 @@ class Applier:
             said_at=source.at,
             valid_from=min(proposal.valid_from or source.at, source.at),
         )
+        alike = Q(text_digest=note.text_digest) | (Q(slot=note.slot) if note.slot else Q())
+        merges = Q(source=Note.Source.MERGED, status=Note.Status.ACTIVE)
+        self.timeline.include(readings.with_sources(self.subject.notes.filter(alike | merges)))
         (note.catalog_objects,) = catalog.objects_in(self.subject.agent, [note])
         link = "feedback_id" if source.role == "feedback" else "message_id"
         return note, Evidence(quote=quote, said_at=source.at, **{link: source.id})

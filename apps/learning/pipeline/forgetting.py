@@ -59,7 +59,7 @@ def forget_as_asked(caller: Caller, thread: Thread, request: Message) -> bool:
     # History is forgotten too. A merge goes with its sources, which say more exactly what is meant.
     notes = [
         note
-        for note in readings.notes_of(subject)
+        for note in readings.with_sources(subject.notes.all())
         if note.source != Note.Source.MERGED
         if note.said_at <= request.at or note.created_at <= request.created_at
     ]

@@ -8,9 +8,12 @@ from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from apps.conversations.models import Feedback, Message, Thread
-from apps.core.text.terms import terms
+from apps.core.limits import QUERY_BYTES
+from apps.index.selectors import similar
 from apps.learning.proposals import FieldSpec, KnownNote, Utterance
+from apps.memories import indexing
 from apps.memories.models import Note
+from apps.memories.selectors import servable_notes
 from apps.schemas.selectors import stored_profile
 from apps.workspaces import access
 from apps.workspaces.models import Subject
@@ -73,27 +76,26 @@ def fields_of(subject: Subject) -> tuple[FieldSpec, ...]:
     )
 
 
-def notes_of(subject: Subject) -> list[Note]:
-    """Of every status, each with the ids of what it quotes and when it was last quoted."""
+def with_sources(notes: QuerySet[Note]) -> QuerySet[Note]:
+    """Each with the ids of what it quotes, and when it was last quoted."""
     quoted = Coalesce("evidence__message_id", "evidence__feedback_id")
     is_traceable = Q(evidence__message__isnull=False) | Q(evidence__feedback__isnull=False)
-    notes = subject.notes.annotate(
+    return notes.annotate(
         source_ids=ArrayAgg(quoted, filter=is_traceable, default=[]),
         last_quoted_at=Max("evidence__said_at"),
-    )
-    return list(notes.order_by("said_at", "id"))
+    ).order_by("said_at", "id")
 
 
-def shown(
-    subject: Subject, notes: Sequence[Note], utterances: Sequence[Utterance]
-) -> tuple[KnownNote, ...]:
-    """The notes in force; of very many, those that share most words with what was said."""
-    since = subject.agent.retained_since()
-    current = [it for it in notes if it.status == Note.Status.ACTIVE and it.renewed_at >= since]
-    if len(current) > MOST_NOTES_SHOWN:
-        said = {term for it in utterances if it.is_new and it.by_owner for term in terms(it.text)}
-        current.sort(key=lambda note: len(said.intersection(terms(f"{note.text} {note.slot}"))))
-    return known(current[-MOST_NOTES_SHOWN:])
+def notes_to_show(subject: Subject, utterances: Sequence[Utterance]) -> list[Note]:
+    """The notes in force. Of very many, the latest and those most like what was said."""
+    current = servable_notes(subject)
+    latest = list(current.order_by("-id").values_list("id", flat=True)[: MOST_NOTES_SHOWN + 1])
+    if len(latest) > MOST_NOTES_SHOWN:
+        said = " ".join(it.text for it in utterances if it.is_new and it.by_owner)
+        half = MOST_NOTES_SHOWN // 2
+        alike = similar(subject.id, indexing.KIND, said[-QUERY_BYTES:], limit=half, embed=False)
+        latest = [*latest[:half], *(it.id for it in alike)]
+    return list(with_sources(current.filter(id__in=latest))) if latest else []
 
 
 def known(notes: Iterable[Note]) -> tuple[KnownNote, ...]:

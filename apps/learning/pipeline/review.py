@@ -110,7 +110,7 @@ class _ThreadReview:
         proposal: SaveNote,
         last: Review | None,
     ) -> list[tuple[Note, str]]:
-        lesson = next((it for it in applier.notes if it.lesson_of_id == self.thread.id), None)
+        lesson = self.subject.notes.filter(lesson_of=self.thread).first()
         if lesson and last and not self._is_unread(proposal.source_id, last):
             raise Rejected("one_lesson_only")
         if lesson and lesson.status == Note.Status.ACTIVE and not _was_taken_up(lesson):

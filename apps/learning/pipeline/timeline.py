@@ -25,12 +25,19 @@ def last_stated(note: Note) -> datetime:
 
 
 class Timeline:
-    """A user's notes under their lock. ``read`` has the versions that the extractor saw."""
+    """Those of a user's notes that bear on a pass, under their lock.
+
+    ``read`` has the versions that the extractor saw.
+    """
 
     def __init__(self, caller: Caller, notes: Iterable[Note], read: dict[UUID, int]) -> None:
         self._caller = caller
         self._notes = {note.id: note for note in notes}
         self._unchanged = {it.id for it in self._notes.values() if read.get(it.id) == it.version}
+
+    def include(self, notes: Iterable[Note]) -> None:
+        """Also consider these, which the extractor may not have been shown."""
+        self._notes = {note.id: note for note in notes} | self._notes
 
     def targets(self, ids: Iterable[UUID]) -> list[Note]:
         if not self._unchanged.issuperset(ids := list(ids)):
@@ -69,7 +76,7 @@ class Timeline:
         self, note: Note, new: Note, evidence: Evidence, proposal: SaveNote
     ) -> list[tuple[Note, str]]:
         """Say something else in an existing note. Its old wording stays in its history."""
-        self.targets([note.id])
+        note = self._notes.setdefault(note.id, note)
         rivals = [rival for rival in self._rivals(new, proposal) if rival != note]
         if any(last_stated(rival) > new.said_at for rival in rivals):
             raise Rejected("overtaken")
