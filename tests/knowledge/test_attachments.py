@@ -135,3 +135,24 @@ def test_a_subject_erased_during_the_parse_stays_erased(upload, while_parsing, s
     while_parsing(lambda: Subject.objects.all().delete())
     upload("My lease", thread="t1")
     assert (Passage.objects.count(), Entry.objects.count(), stored_files()) == (0, 0, [])
+
+
+def test_forgetting_a_user_erases_their_attachments(api, upload, committed, stored_files):
+    upload("Handbook")
+    upload("My lease", thread="t1")
+    with committed():
+        erased = api.post("/agents/helper/forget", user="ada").json()["erased"]
+    assert (erased["attachments"], erased["files"]) == (1, 1)
+    assert [path.read_text() for path in stored_files()] == ["Handbook"]
+    assert [passage.text for passage in Passage.objects.all()] == ["Handbook"]
+
+
+def test_context_has_the_whole_attachment_in_its_thread_even_while_paused(api, upload):
+    api.post("/agents/helper/pause", user="ada")
+    upload("Rent is due on the third", "lease.txt", thread="t1")
+
+    def context(thread, query):
+        return api.post("/agents/helper/context", user="ada", thread=thread, query=query).json()
+
+    assert "Rent is due on the third" in context("t1", "Hello")["text"]
+    assert context("t2", "When is rent due?")["items"] == []
