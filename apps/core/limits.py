@@ -60,14 +60,14 @@ def check_value(value: Any, field: str, limit: int = VALUE_BYTES) -> None:
     """Refuse text or JSON that is too large, cannot be stored or holds a secret."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     check_size(text, limit, field)
-    for string in _strings(value):
+    for string in strings(value):
         check_storable(string, field)
     check_no_secret(text, field)
 
 
-def _strings(value: Any) -> list[str]:
+def strings(value: Any) -> list[str]:
     if isinstance(value, dict):
-        return _strings([*value, *value.values()])
+        return strings([*value, *value.values()])
     if isinstance(value, list | tuple):
-        return [string for item in value for string in _strings(item)]
+        return [string for item in value for string in strings(item)]
     return [value] if isinstance(value, str) else []

@@ -15,18 +15,22 @@ def searchable_text(note: Note) -> str:
     return " ".join([note.text, *extras])
 
 
-def put(note: Note) -> None:
-    """Make the index agree with a note's wording and status."""
-    if note.status == Note.Status.RETIRED or note.merged:
-        index.remove(note.subject_id, [note.id])
-        return
-    item = index.Indexable(
+def indexable(note: Note) -> index.Indexable:
+    return index.Indexable(
         id=note.id,
         kind=KIND,
         text=searchable_text(note),
         at=note.renewed_at,
         historical=note.status == Note.Status.SUPERSEDED,
     )
+
+
+def put(note: Note) -> None:
+    """Make the index agree with a note's wording and status."""
+    if note.status == Note.Status.RETIRED or note.merged:
+        index.remove(note.subject_id, [note.id])
+        return
+    item = indexable(note)
     index.put(note.subject_id, index.prepare([item], embed=note.subject.agent.semantic_search))
 
 

@@ -85,7 +85,8 @@ def _idle_and_empty(subjects: QuerySet[Subject], since: datetime) -> QuerySet[Su
     subjects = subjects.filter(last_seen_at__lt=since)
     for table in tables.expiring():
         held = table.model._base_manager.filter(**{table.path: OuterRef("id")})
-        subjects = subjects.filter(~Exists(held))
+        # A row with no date only supports others, and is no reason to keep the subject.
+        subjects = subjects.filter(~Exists(held.filter(**{f"{table.expires}__isnull": False})))
     return subjects
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from memoryhub.cli import backup, beat, doctor, init, restore, serve, web, worker
+from memoryhub.cli import backup, beat, doctor, init, restore, serve, transfer, web, worker
 from memoryhub.errors import StartupError
 
 
@@ -27,6 +27,8 @@ main.add_command(init.init)
 main.add_command(doctor.doctor)
 main.add_command(backup.backup)
 main.add_command(restore.restore)
+main.add_command(transfer.export)
+main.add_command(transfer.import_)
 main.add_command(web.web)
 main.add_command(worker.worker)
 main.add_command(beat.beat)

@@ -5,6 +5,8 @@ from apps.conversations import services as conversations
 from apps.index import services as index
 from apps.memories import services as memories
 from apps.memories.models import Evidence, Note
+from apps.workspaces import access
+from tests.privacy import planting
 
 
 @pytest.fixture(autouse=True)
@@ -45,3 +47,26 @@ def learn(system):
         return memories.add_note(system, note, evidence)
 
     return save
+
+
+@pytest.fixture
+def plant(system, agent, django_capture_on_commit_callbacks):
+    """Fills every per-user store for a user, named as `access.identify` takes it."""
+
+    def run(marker, *identity, agent=agent):
+        who = access.identify(system, agent, *(identity or [f"user-{marker}"]))
+        with django_capture_on_commit_callbacks(execute=True):
+            return planting.plant(system, who, marker)
+
+    return run
+
+
+@pytest.fixture
+def committed(django_capture_on_commit_callbacks):
+    """Runs what waits for the commit, such as deleting files, when the block ends."""
+    return lambda: django_capture_on_commit_callbacks(execute=True)
+
+
+@pytest.fixture
+def stored_files(settings):
+    return lambda: sorted(p.read_bytes() for p in settings.MEDIA_ROOT.rglob("*") if p.is_file())

@@ -6,20 +6,19 @@ _TABLES = """
     SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
     WHERE schemaname NOT IN ('pg_catalog', 'information_schema')
 """
+_SEARCH = """
+    SELECT '{table}' WHERE EXISTS (
+        SELECT FROM {table} AS t
+        WHERE strpos(lower(t::text), %(text)s) > 0 OR strpos(t::text, %(bytes)s) > 0
+    )
+"""
 
 
 def tables_holding(marker, connection=django_connection):
     """Takes Django's connection or psycopg's. Binary columns are searched as well."""
-    found = set()
-    needles = [marker.lower(), marker.encode().hex()]
+    needles = {"text": marker.lower(), "bytes": marker.encode().hex()}
     with connection.cursor() as cursor:
         cursor.execute(_TABLES)
-        for (table,) in cursor.fetchall():
-            cursor.execute(
-                f"SELECT 1 FROM {table} AS t WHERE strpos(lower(t::text), %s) > 0 "
-                "OR strpos(t::text, %s) > 0 LIMIT 1",
-                needles,
-            )
-            if cursor.fetchone():
-                found.add(table.removeprefix("public."))
-    return found
+        searches = [_SEARCH.format(table=table) for (table,) in cursor.fetchall()]
+        cursor.execute(" UNION ALL ".join(searches), needles)
+        return {table.removeprefix("public.") for (table,) in cursor.fetchall()}

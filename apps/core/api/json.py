@@ -56,7 +56,7 @@ def loads(raw: bytes) -> Any:
         raise Invalid("The body is not valid UTF-8.", code="malformed_json") from None
     except ValueError as error:
         raise Invalid(f"The body is not valid JSON: {error}.", code="malformed_json") from None
-    _check_depth(value)
+    check_depth(value)
     return value
 
 
@@ -74,7 +74,7 @@ def _finite(literal: str) -> float:
     return number
 
 
-def _check_depth(value: Any) -> None:
+def check_depth(value: Any) -> None:
     level = [value]
     for _ in range(limits.JSON_DEPTH):
         level = [

@@ -13,6 +13,9 @@ ROOM_FOR_OTHER_FIELDS = 64 * KIB
 class UploadParser(MultiPartParser):
     """Refuses an upload that is over the limit before reading any of it."""
 
+    def check_size(self, size: int) -> None:
+        services.check_upload_size(size)
+
     def parse(
         self,
         stream: IO[Any],
@@ -20,7 +23,7 @@ class UploadParser(MultiPartParser):
         parser_context: Mapping[str, Any] | None = None,
     ) -> "DataAndFiles[Any, Any]":
         request = (parser_context or {})["request"]
-        services.check_upload_size(int(request.META["CONTENT_LENGTH"]) - ROOM_FOR_OTHER_FIELDS)
+        self.check_size(int(request.META["CONTENT_LENGTH"]) - ROOM_FOR_OTHER_FIELDS)
         form = super().parse(stream, media_type, parser_context)
         # DRF takes the last of two values and reads a blank as absent; either could drop a file
         # or change whose it is.

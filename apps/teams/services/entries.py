@@ -79,7 +79,7 @@ def write_entries(
     )
     if team.is_fleet:
         return Written(rows, _evict(caller, team, newest=rows[-1]))
-    _check_room(team)
+    check_room(team)
     return Written(rows, 0)
 
 
@@ -176,7 +176,7 @@ def _rewritten(
     return entry
 
 
-def _check_room(team: Team) -> None:
+def check_room(team: Team) -> None:
     used = team.entries.aggregate(keys=Count("id"), size=Sum(selectors.content_bytes()))
     advice = "Reuse a key, or shorten or delete an entry."
     if used["keys"] > TEAM_KEYS:

@@ -1,0 +1,131 @@
+"""Finds or makes the workspace, agents and users that imported rows are to belong to.
+
+These are matched by slug and identity under the caller's access rules, never by an id in the file.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from apps.conversations.models import Message
+from apps.core.errors import Conflict, Invalid
+from apps.core.registry import Owner
+from apps.workspaces import access, selectors, services
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity, check_external_id
+from apps.workspaces.models import Agent, Pause, Subject, Subscriber, Workspace
+from apps.workspaces.services.workspaces import SETTINGS as WORKSPACE_SETTINGS
+
+_IDENTITY_KEY = re.compile("[0-9a-f]{64}")
+
+
+@dataclass(eq=False)
+class Home:
+    """One owner here, and its id in the file."""
+
+    owner: Owner
+    row: Any
+    source_id: UUID
+    is_new: bool
+    was_paused: bool = False
+
+    def id_for(self, source_id: UUID) -> UUID:
+        """The same every time, so a second import finds the rows of the first.
+
+        Only an id's random tail changes, which keeps rows in order. It changes back when rows
+        return to the owner they came from.
+        """
+        return UUID(int=source_id.int ^ self._mask)
+
+    @cached_property
+    def _mask(self) -> int:
+        return _tail(self.source_id) ^ _tail(self.row.id)
+
+
+class Homes:
+    def __init__(
+        self, caller: Caller, agent: Agent | None, who: Identity | None, slug: str
+    ) -> None:
+        self.caller, self._agent, self._who, self._slug = caller, agent, who, slug
+        self.all: list[Home] = []
+        self._keys: dict[UUID, str] = {}  # each agent's identity key in the file
+        self._digests: dict[tuple[UUID, str], str] = {}
+        self._pauses: list[tuple[Agent, str]] = []
+
+    def workspace(self, given: Workspace) -> Home:
+        """Settings come along only into a workspace that has no agents yet."""
+        is_new = not access.agents(self.caller).exists()
+        if is_new:
+            settings = {name: getattr(given, name) for name in WORKSPACE_SETTINGS if name != "name"}
+            services.update_workspace(self.caller, **settings)
+        return self._add(Home(Owner.WORKSPACE, self.caller.workspace, given.id, is_new))
+
+    def agent(self, given: Agent) -> Home:
+        """An agent that is here already keeps its settings."""
+        if not _IDENTITY_KEY.fullmatch(given.identity_key):
+            raise Invalid("'identity_key' is 64 hexadecimal digits.", field="identity_key")
+        slug = self._slug or given.slug
+        agent = self._agent or access.agents(self.caller).filter(slug=slug).first()
+        is_new = agent is None
+        if agent is None:
+            settings = {name: getattr(given, name) for name in Agent.SETTINGS}
+            agent = services.create_agent(self.caller, slug=slug, **settings)
+            agent.identity_key, agent.created_at = given.identity_key, given.created_at
+            agent.save(update_fields=["identity_key", "created_at"])
+        self._keys[agent.id] = given.identity_key
+        return self._add(Home(Owner.AGENT, agent, given.id, is_new))
+
+    def subscriber(self, agent: Agent, given: Subscriber) -> tuple[Subscriber, bool]:
+        check_external_id(given.external_id, "external_id")
+        kept = {name: getattr(given, name) for name in ("name", "registered", "created_at")}
+        return agent.subscribers.get_or_create(external_id=given.external_id, defaults=kept)
+
+    def subject(self, agent: Agent, given: Subject, subscriber: str | None, paused: bool) -> Home:
+        named = (given.external_id, given.channel, subscriber)
+        who = self._who or access.identify(self.caller, agent, *named)
+        is_new = access.find_subject(self.caller, who) is None
+        subject = services.ensure_subject(self.caller, who)
+        if is_new:
+            subject.created_at, subject.last_seen_at = given.created_at, given.last_seen_at
+            subject.save(update_fields=["created_at", "last_seen_at"])
+        if paused:
+            self._pauses.append((agent, who.digest))
+        if not self._hashes_alike(agent):
+            there = Identity.named(Agent(identity_key=self._keys[agent.id]), *named)
+            self._digests[agent.id, there.digest] = who.digest
+        return self._add(Home(Owner.SUBJECT, subject, given.id, is_new, selectors.is_paused(who)))
+
+    def pause(self, agent: Agent, given: Pause) -> bool:
+        """Whether it is new. Call it once the users are in."""
+        self.caller.require(Ability.ADMINISTER)
+        digest, since = given.digest, {"created_at": given.created_at}
+        if not self._hashes_alike(agent) and (agent.id, digest) not in self._digests:
+            raise Conflict(
+                f"This pause of an erased user cannot be carried into the agent '{agent.slug}', "
+                "which hashes identities with another key. Import as a new agent."
+            )
+        digest = self._digests.get((agent.id, digest), digest)
+        return Pause.objects.get_or_create(agent=agent, digest=digest, defaults=since)[1]
+
+    def carry_guest(self, agent: Agent, message: Message) -> None:
+        """So that the message is still erased with its speaker."""
+        digest = message.guest_digest
+        message.guest_digest = self._digests.get((agent.id, digest), digest)
+
+    def pause_users(self) -> None:
+        pauses = [Pause(agent=agent, digest=digest) for agent, digest in self._pauses]
+        Pause.objects.bulk_create(pauses, ignore_conflicts=True)
+
+    def _hashes_alike(self, agent: Agent) -> bool:
+        return self._keys.get(agent.id, agent.identity_key) == agent.identity_key
+
+    def _add(self, home: Home) -> Home:
+        self.all.append(home)
+        return home
+
+
+def _tail(owner_id: UUID) -> int:
+    return int.from_bytes(hashlib.blake2b(owner_id.bytes, digest_size=4).digest())
