@@ -28,7 +28,7 @@ _FRAMES = [
         (rf"what (?:is|are) your {_DETAIL} (?:called|named)", "my \\1 is called {}"),
         (rf"(?:(?:what|who|when|which) (?:is|are)|tell me|(?:have|get|ask|know)) your {_DETAIL}(?:$|[?,.]| so| and| please)", "my \\1 is {}"),
         (rf"{_KIND_OF}(?:\w+ ){{0,2}}do you (?:\w+ly )?(drive|speak|teach|play|study|prefer)\b", "I \\1 {}"),
-        (rf"how many (\w+) do you have", "I have {} \\1"),
+        (r"how many (\w+) do you have", "I have {} \\1"),
         (rf"{_KIND_OF}{_DETAIL} (?:do you (?:\w+ly )?(?:have|use|own|run)|are you (?:using|on|running|with|in)|have you got)", "my \\1 is {}"),
         (rf"(?:who|where|what|how) do you (?:\w+ly )?((?!want|need|mean|think|feel|like|see|get)\w+(?: {_LINK})?)\?", "I \\1 {}"),
         (r"wh(?:at|ich)(?: \w+)? are you (?:running|using|working)(?: it| this)?(?: on| with)?\?", "I use {}"),

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from . import lexicon
-from .clauses import tidy, without_lead_in
 from .findings import Finding, statement
 from .framing import Sentence
 from .lexicon import either, pattern
+from .phrases import tidy, without_lead_in
 from .vocabulary import PASSING
 
 _TERM = r"(?P<term>(?:an? |the )?\"[^\"]{1,50}\"|'[^']{1,50}'|[\w&/+#.-]+(?: [\w&/+#.-]+){0,3}?)"

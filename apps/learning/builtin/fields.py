@@ -8,9 +8,10 @@ from apps.core.text.dates import first_date
 from apps.learning.proposals import FieldSpec, SetField
 
 from . import answers, lexicon
-from .findings import Finding, core_value
+from .findings import Finding
 from .framing import Turn
 from .lexicon import NUMBER, NUMBER_WORDS, pattern, word_set
+from .phrases import core_value
 from .vocabulary import NEGATION
 
 # What a field that holds each slot tends to be called.

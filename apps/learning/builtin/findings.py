@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from apps.learning.proposals import NoteKind
 
 from . import lexicon
-from .clauses import tidy
 from .lexicon import ADVERB, pattern
+from .phrases import first_word, tidy
 
 
 @dataclass(frozen=True)
@@ -35,44 +35,41 @@ _FIRST_PERSON = re.compile(
 )
 _SUBJECT_AND_VERB = pattern(rf"(?:I|we) ((?:{ADVERB} |no longer )*)(\w+)(.*)")
 _NEXT_VERB = re.compile(rf"\b((?:and|but) (?:{ADVERB} )?)(prefer|find|avoid|do|have|am|refuse)\b")
-_OLD_VALUE = pattern(
-    r"(?:,? (?:instead of|rather than|in place of)|(?:,| and| but) not(?! (?:just|only|even|too))"
-    r"|(?<!\bdo)(?<!does)(?<!\bis)(?<!\bam)(?<!are)(?<!can)(?<!will)(?<!ould)(?<!ave)(?<!prefer)"
-    r"(?<!rather)(?<!did)(?<!was)(?<!has)(?<!ly) not(?= \S+(?: \S+){0,2}$)) ([^,]{1,60})"
-)
 _SPARE_WORDS = pattern(r" (?:instead|too|as well|by trade|for a living)$|\b(?:also|actually) ")
+_CONTRAST = pattern(r"""
+    (?:,? (?:instead of|rather than|in place of)|(?:,| and| but) not(?! (?:just|only|even|too))
+    |(?P<bare> not)(?= \S+(?: \S+){0,2}$)) (?P<old>[^,]{1,60})""")
 
 
 def statement(text: str) -> str:
-    """ "I live in my van" as "Lives in their van." """
+    """Words a clause as a note: "I live in my van" becomes "Lives in their van."."""
     text = _SPARE_WORDS.sub("", tidy(text))
     if clause := _SUBJECT_AND_VERB.match(text):
         adverbs = re.sub(r"\b(?:just|finally|still) ", "", clause[1])
         rest = _NEXT_VERB.sub(lambda it: it[1] + lexicon.third_person(it[2]), clause[3])
         text = adverbs + lexicon.third_person(clause[2].lower()) + rest
     text = _FIRST_PERSON.sub(lambda it: _THEIRS.get(it[0].lower(), it[0]), text)
-    text = text.replace("can not", "cannot").replace("Can not", "Cannot")
-    first = text.split(" ")[0]
-    if first.islower() and first.replace("'", "").replace("-", "").rstrip(",:").isalpha():
-        text = text[0].upper() + text[1:]
+    text = re.sub(r"\b([Cc]an) not\b", r"\1not", text)
+    if re.fullmatch(r"[^\W\d_A-Z]+(?:['-][a-z]+)*[,:]?", first_word(text)):
+        text = text[0].upper() + text[1:]  # but not "iPhone" or "ledger_reversals"
     return text + "."
+
+
+def fact(clause: str, slot: str = "", value: str = "", *, exclusive: bool = False) -> Finding:
+    return Finding(statement(clause), "fact", slot, value, exclusive)
+
+
+def preference(clause: str, *, ended: str = "") -> Finding:
+    return Finding(statement(clause), "preference", ended=ended)
 
 
 def split_old_value(text: str) -> tuple[str, str]:
     """Takes "not npm" out of "we use pnpm, not npm", and returns both parts."""
-    old = _OLD_VALUE.search(text)
-    if not old or len(text[: old.start()].split()) < 2:
+    contrast = _CONTRAST.search(text)
+    before = text[: contrast.start()].lower().split() if contrast else []
+    if not contrast or len(before) < 2:
         return text, ""
-    return text[: old.start()] + text[old.end() :], old[1]
-
-
-_VALUE_END = pattern(
-    r"[,(]| (?:now|these days|nowadays|currently|since|for|as|with|and|but|last|yesterday|today"
-    r"|recently|this|because|which|where|too|instead|from|on|in|at|back|\w+ \w+ ago)\b"
-)
-
-
-def core_value(phrase: str) -> str:
-    """The name in "the Rotterdam office since May", without what surrounds it."""
-    phrase = pattern(r"^(?:(?:now|still|called|named|an?|the) )+").sub("", phrase.strip())
-    return tidy(_VALUE_END.split(phrase, maxsplit=1)[0])
+    negates_verb = before[-1] in lexicon.AUXILIARIES | lexicon.ADVERBS | {"prefer"}
+    if contrast["bare"] and (negates_verb or before[-1].endswith("ly")):
+        return text, ""
+    return text[: contrast.start()] + text[contrast.end() :], contrast["old"]

@@ -7,8 +7,8 @@ from apps.learning.proposals import Utterance
 from . import clauses, lexicon
 from .findings import Finding, statement
 from .framing import Turn, own_sentences
-from .instructions import order_in
 from .lexicon import either, pattern
+from .orders import order_in
 from .spelling import spell_out
 
 _MENDED = either("fixed solved sorted resolved cured cleared did_it did_the_trick did_the_job worked")
@@ -138,7 +138,8 @@ def _advice(reply: str, account: str, *, is_plain: bool) -> str:
     sentences = [it for it in own_sentences(reply.replace("`", "")) if not it.endswith("?") or "try" in it.lower()]
     steps = [it for it in sentences if any(order_in(part.text) for part in clauses.split(it))]
     named = [it for it in steps or sentences if len(lexicon.stems(it) & lexicon.stems(account) - _VAGUE) > 1]
-    chosen = " ".join((named or steps or (sentences if is_plain else []))[:2])
+    is_one_step = len(sentences) == 1 and not pattern(r"(?:I|that|it|you|glad|sorry)\b").match(reply)
+    chosen = " ".join((named or steps or (sentences if is_plain or is_one_step else []))[:2])
     chosen = pattern(r"^(?:then |next,? |in that case,? )?(?:try (?=\w+ing))?").sub("", chosen)
     return pattern(r"\byour\b").sub("the", chosen)[:_LONGEST_PART]
 

@@ -64,7 +64,7 @@ _CONDITION = pattern(r"(?:maybe|perhaps) |(?:what )?if (?!(?:that|it|this) (?:he
 _LEADS_TO_OWN = pattern(
     r"(?:I|we)\b|(?:my|our) (?!.*\b(?:messaged|texted|emailed|posted|text|message|email|note|letter)\b)"
     r"|.*\b(?:about (?:me|us|myself)|intros?|context|background|news|update|correction|question|q|note"
-    r"|fyi|rule|thing|info|details|situation|setup|confession|reminder|here|first|again|help|wrong"
+    r"|fyi|rule|thing|info|details|situation|setup|confession|reminder|here|first|again|help|wrong|memory"
     r"|tip|advice|ideas?|recs?|plan|change|request|favou?r|preference|problem|issue)\b(?<!caption idea)"
 )
 _HANDLES_TEXT = pattern(

@@ -7,8 +7,8 @@ from apps.learning.proposals import Utterance
 from . import clauses, lexicon, styles
 from .findings import Finding
 from .framing import Turn, own_sentences
-from .instructions import order_in
 from .lexicon import pattern
+from .orders import order_in
 from .vocabulary import PASSING
 
 _TIMES = 3

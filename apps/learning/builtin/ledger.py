@@ -185,7 +185,7 @@ class Ledger:
 
 def _is_switch(finding: Finding) -> bool:
     """ "Switched to Linear" says nothing of what it was switched from."""
-    return finding.text.startswith(("Switched", "Transferred")) and not finding.ended
+    return finding.text.startswith("Switched") and not finding.ended
 
 
 def _differ_in_slot(new: SaveNote, note: KnownNote) -> bool:

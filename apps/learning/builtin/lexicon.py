@@ -19,8 +19,11 @@ def either(words: str | frozenset[str]) -> str:
 
 @cache
 def pattern(expression: str) -> re.Pattern[str]:
-    """A case-blind regular expression, compiled once. Never give it a user's text."""
-    return re.compile(expression, re.IGNORECASE)
+    """A case-blind regular expression, compiled once. Never give it a user's text.
+
+    A line break and the indentation after it are ignored, so that a long one can be laid out.
+    """
+    return re.compile(re.sub(r"\n *", "", expression), re.IGNORECASE)
 
 
 DETERMINERS = word_set("a an the my our your their his her its some any each every another")
@@ -38,7 +41,7 @@ QUESTION_WORDS = word_set("what which who whom whose where when why how whether"
 ADVERBS = word_set("""
     also just still really actually currently now only always never usually often mostly mainly
     generally normally typically sometimes rarely seldom much very so too quite pretty rather kinda
-    kind_of sort_of both all already finally recently even ever super def totally absolutely""")
+    both all already finally recently even ever super def totally absolutely""")
 FUNCTION_WORDS = (
     DETERMINERS
     | PREPOSITIONS
@@ -49,9 +52,10 @@ FUNCTION_WORDS = (
     | word_set("and or but not no if because then there here please yes ok okay more most other")
 )
 ADVERB = rf"(?:{either(ADVERBS)}|(?!(?:app|rep|supp|comp|multip|fami)ly)[a-z]{{3,}}ly)"
-NUMBER_WORDS = (  # noqa: SIM905
-    "zero one two three four five six seven eight nine ten eleven twelve"
-).split()
+NUMBER_WORDS = (
+    "zero", "one", "two", "three", "four", "five", "six",
+    "seven", "eight", "nine", "ten", "eleven", "twelve",
+)  # fmt: skip
 NUMBER = rf"(?:\d+|{either(frozenset(NUMBER_WORDS))})"
 # Common words that the lexicon lacks, or that are capitalised without naming anything.
 _NOT_NAMES = FUNCTION_WORDS | frozenset(NUMBER_WORDS) | word_set("""

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from apps.core.text.sensitive import sensitive_topic
 
-from . import answers, belongings, corrections, forgetting, lexicon, styles
+from . import answers, corrections, forgetting, lexicon, mentions, styles
 from .clauses import Clause
 from .definitions import read_definition
 from .findings import Finding, statement
 from .framing import Sentence, Turn, asserted
-from .instructions import order_in, read_instructions
+from .instructions import read_instructions
 from .lexicon import either, pattern
+from .orders import order_in
 from .remembering import read_requests
 from .statements import read_statement
 from .things import Meaning, maker_sort
@@ -75,7 +76,7 @@ def _read_sentence(
             if objecting or corrections.contradicts(clause, turn):
                 found = [_as_correction(it) for it in found] or corrections.read_correction(clause, turn)
         stated = lexicon.stems(" ".join(finding.text for finding in found))
-        for mention in belongings.read_mentions(_UNREAL.split(clause.quote if clause.text[:3] == "we " else clause.text)[0], meaning):
+        for mention in mentions.read_mentions(_UNREAL.split(clause.quote if clause.text[:3] == "we " else clause.text)[0], meaning):
             is_over = any(it.ended and lexicon.stems(mention.value) & lexicon.stems(it.ended) for it in found)
             if not is_over and not lexicon.stems(mention.value or mention.text) - {"child"} <= stated:
                 found.append(mention)

@@ -9,6 +9,7 @@ from . import clauses, instructions, lexicon
 from .findings import Finding, statement
 from .framing import Sentence
 from .lexicon import pattern
+from .phrases import tidy, without_lead_in
 from .spelling import spell_out
 from .statements import read_statement
 from .things import Meaning
@@ -44,9 +45,9 @@ def read_requests(sentences: tuple[Sentence, ...], meaning: Meaning) -> Iterator
         source, body = sentence, typed[request.end() :].strip(" :,-–—")
         points_back = pattern(r"\b(?:that|it)\b(?!$)").search(request[0]) or typed[request.end() :][:1] == "," and request[0].endswith(("that", "it"))
         is_comment = _PURPOSE.match(spell_out(body)[0]) or pattern(r"(?:because|so|as|since) ").match(body)
-        if not lexicon.stems(clauses.tidy(body)) or is_comment or (points_back and index and ":" not in typed):
+        if not lexicon.stems(tidy(body)) or is_comment or (points_back and index and ":" not in typed):
             body = typed[: request.start()]  # "..., remember that"
-        if len(lexicon.stems(clauses.without_lead_in(body))) < 2 and (request.end() >= len(typed) - 12 or body == typed[: request.start()]):
+        if len(lexicon.stems(without_lead_in(body))) < 2 and (request.end() >= len(typed) - 12 or body == typed[: request.start()]):
             later = sentences[index + 1 : index + 2]
             earlier = sentences[max(0, index - 1) : index]
             beside = (later or earlier) if "this" in request[0] or not earlier else earlier
@@ -85,5 +86,5 @@ def _worded(body: str, meaning: Meaning) -> list[Finding]:
     if all(found and found[0].text for found in read):
         return [finding for found in read for finding in found]
     end = body.find(parts[-1].quote) + len(parts[-1].quote)
-    whole = clauses.without_lead_in(spell_out(body[:end])[0])
+    whole = without_lead_in(spell_out(body[:end])[0])
     return [Finding(statement(whole))] if lexicon.stems(whole) else []

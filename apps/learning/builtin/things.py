@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .lexicon import PREPOSITIONS, either, is_name, pattern, stem, word_set, words
+from .phrases import core_value
 from .vocabulary import FAMILY, FEELINGS, PETS
 
 Vectors = NDArray[np.float32]
@@ -125,7 +126,10 @@ def sort_of(phrase: str) -> str:
 
 def with_sort(phrase: str, sort: str) -> str:
     """Adds the word for what a thing is, since that is the word a later question will use."""
-    return phrase if not sort or _NOUNS[sort].search(phrase) else f"{phrase} ({sort})"
+    if not sort or _NOUNS[sort].search(phrase):
+        return phrase
+    name = core_value(phrase) or phrase
+    return phrase.replace(name, f"{name} ({sort})", 1)
 
 
 class Meaning:

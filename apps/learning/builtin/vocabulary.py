@@ -21,6 +21,7 @@ PETS = word_set("""
     cockatiel canary bird tortoise turtle snake lizard gecko dragon fish goldfish axolotl horse pony
     donkey chicken hen duck goat sheep alpaca bee labrador lab retriever spaniel terrier collie
     poodle beagle greyhound whippet lurcher dachshund bulldog pug husky shepherd corgi tabby""")
+ONE_AT_A_TIME = PARTNERS | COUNTERPARTS
 COMPANIONS = FAMILY | COUNTERPARTS | ACQUAINTANCES | PETS
 GROUPS = word_set("""
     team company firm business startup org organisation organization office shop store studio
@@ -81,6 +82,9 @@ PASSING = pattern(
     rf"|currently(?=.*\d(?:%|k\b|\d\d))|(?:left|remaining|to go)$|(?:until|till|til|by) {_DAY}|for once|temporarily|for (?:this|these)\b(?! (?:reason|repo"
     rf"|project|team))|on (?:holiday|vacation|hold)|in this (?:chat|conversation|thread) only)\b"
 )
+WHEN = pattern(rf"""
+    \b(?:yesterday|today|tomorrow|(?:last|next) \w+|this (?:week|month|year)|on {_DAY}
+    |(?:about |a couple of |a few |\w+ )\w+ ago|in \w+ (?:days|weeks|months)|in (?:19|20)\d\d)\b""")
 HABITUAL = pattern(
     r"\b(?:always|never|usually|normally|generally|typically|mostly|mainly|only|exclusively"
     r"|strictly|often|rarely|regularly|every|daily|weekly|in general|as a rule)\b"
