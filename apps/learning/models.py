@@ -15,8 +15,6 @@ class Contradiction(Record):
     It holds no content, and goes with either side.
     """
 
-    is_open: bool  # from the selectors
-
     class Resolution(models.TextChoices):
         KEEP_FIRST = "keep_first", "Keep the first"
         KEEP_SECOND = "keep_second", "Keep the second"

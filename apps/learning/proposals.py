@@ -127,6 +127,8 @@ class Extraction:
     proposals: tuple[Proposal, ...] = ()
     passed: tuple[Passed, ...] = ()
     tokens_used: int = 0
+    # One new utterance repeats or withdraws what another proposed, so only the net is here.
+    condensed: bool = False
 
 
 class Extractor(Protocol):

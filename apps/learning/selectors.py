@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 
 from apps.learning.models import CatalogObject, Contradiction, CurationRun, Review, TokenUsage
@@ -14,14 +16,14 @@ OPEN = Q(resolution="") & (
 )
 
 
-def contradictions(caller: Caller) -> QuerySet[Contradiction]:
+def contradictions(caller: Caller) -> QuerySet[Any]:
     """Each with ``is_open`` and both of its sides."""
     found = Contradiction.objects.filter(access.subject_scope(caller, "subject"))
     sides = found.select_related("first", "second", "change__value")
     return sides.annotate(is_open=ExpressionWrapper(OPEN, BooleanField()))
 
 
-def contradictions_of(caller: Caller, who: Identity) -> QuerySet[Contradiction]:
+def contradictions_of(caller: Caller, who: Identity) -> QuerySet[Any]:
     return contradictions(caller).filter(access.person_scope(caller, who, "subject"))
 
 

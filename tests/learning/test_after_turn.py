@@ -209,3 +209,19 @@ def test_among_very_many_notes_the_one_that_changed_is_found(learn, write, notes
         "ended",
         "superseded",
     ]
+
+
+def test_one_call_gives_the_same_history_as_several(learn):
+    said = ["I live in Oslo.", "I drive a Golf.", "I live in Bergen.", "I sold the Golf."]
+    said += ["I live in Oslo.", "I like tea.", "I like tea."]
+    learn(*said)
+    for text in said:
+        learn(text, user="bo")
+
+    notes = Note.objects.order_by("id").values_list("text", "status", "confirmations")
+    together, apart = (list(notes.filter(subject__external_id=it)) for it in ("ada", "bo"))
+    assert together == apart
+    assert [text for text, status, _ in apart if status == "active"] == [
+        "Lives in Oslo.",
+        "Likes tea.",
+    ]

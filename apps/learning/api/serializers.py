@@ -121,7 +121,7 @@ class ContradictionOut(serializers.ModelSerializer[Contradiction]):
             *("created_at", "resolved_at"),
         ]
 
-    def get_status(self, contradiction: Contradiction) -> str:
+    def get_status(self, contradiction: Any) -> str:
         return "open" if contradiction.is_open else "resolved"
 
 

@@ -55,7 +55,8 @@ class BuiltinExtractor:
             values += filled
             if not (findings or erasures or filled):
                 passed.append(Passed(source.id, reason_for_passing(turn)))
-        return Extraction((*requests, *ledger.proposals, *values), tuple(passed))
+        proposals = (*requests, *ledger.proposals, *values)
+        return Extraction(proposals, tuple(passed), condensed=ledger.condensed)
 
     def review(self, reading: Reading) -> Extraction:
         turns = list(framing.turns(reading.utterances, only_new=False))

@@ -49,6 +49,7 @@ class Ledger:
 
     def __init__(self, notes: Sequence[KnownNote], meaning: Meaning) -> None:
         self.notes = list(notes)
+        self.condensed = False
         self._meaning = meaning
         self._proposed: dict[UUID, SaveNote] = {}
         self._others: list[SaveNote | Outdate] = []
@@ -63,6 +64,7 @@ class Ledger:
         for note in list(notes):
             self.notes.remove(note)
             withdrawn = self._proposed.pop(note.id, None)
+            self.condensed |= withdrawn is not None
             stored += withdrawn.replaces if withdrawn else [note.id]
         return tuple(stored)
 
@@ -76,7 +78,9 @@ class Ledger:
             return
         proposal = _proposal(finding, source)
         if repeated := self._repeated(proposal, self.notes):
-            if repeated.id not in self._proposed:
+            if repeated.id in self._proposed:
+                self.condensed |= source.id not in repeated.source_ids
+            else:
                 self._others.append(replace(proposal, repeats=repeated.id))
             return
         rivals = [note for note in others if note.slot and note.slot == finding.slot]

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from apps.audit import services as audit
@@ -34,10 +35,10 @@ _MOST_STEPS_TOLD = 200
 
 
 def run(job: Job) -> dict[str, Any]:
-    agent = Agent.objects.select_related("workspace").filter(id=job.agent_id).first()
-    curation = _Curation(job, agent) if agent else None
-    if curation is None:
+    agent = Agent.objects.select_related("workspace").filter(Q(id=job.agent_id)).first()
+    if agent is None:
         return {"reason": "erased"}
+    curation = _Curation(job, agent)
     for subject in curation.subjects():
         with suppress(NotFound):  # erased meanwhile
             curation.curate(subject)
@@ -58,7 +59,7 @@ class _Curation:
         notes = Note.objects.filter(subject__agent=self.agent, status=Note.Status.ACTIVE)
         payload = self.job.payload
         if payload.get("one_user"):
-            notes = notes.filter(subject_id=self.job.subject_id)
+            notes = notes.filter(Q(subject_id=self.job.subject_id))
         if since := payload.get("since"):
             notes = notes.filter(updated_at__gte=since)
         if "standings" in payload:

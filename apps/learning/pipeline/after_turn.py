@@ -129,17 +129,26 @@ class _Pass:
         turn_jobs.settle(self.thread, fresh, outcome, done=True)
 
     def _learn(self, read: _Read, utterances: list[Utterance], outcome: Outcome) -> None:
-        findings = read.findings
-        if findings.extraction.proposals:
-            applier = Applier(self.caller, self.subject, utterances, read.seen, outcome)
-            if applier.is_stale and findings.extractor == "builtin":  # quick to do again
-                seen = snapshot(self.subject, utterances)
-                findings = extractors.by_rules(self.agent, "after_turn", seen.reading)
-                applier = Applier(self.caller, self.subject, utterances, seen, outcome)
-            applier.apply(findings)
-        outcome.extractor = findings.extractor
-        for passed in findings.extraction.passed:
+        extraction = read.findings.extraction
+        outcome.extractor = read.findings.extractor
+        for passed in extraction.passed:
             outcome.reject(passed.source_id, passed.reason)
+        if not (extraction.proposals or extraction.condensed):
+            return
+        applier = Applier(self.caller, self.subject, utterances, read.seen, outcome)
+        if outcome.extractor == "model" or not (applier.is_stale or extraction.condensed):
+            applier.apply(read.findings)
+            return
+        # Rules are quick to run again. One message at a time, against the notes as they now stand,
+        # gives the same history however the messages happened to be batched.
+        idle = {passed.source_id for passed in extraction.passed}
+        for place, said in enumerate(utterances):
+            if said.is_new and said.id not in idle:
+                before = utterances[max(0, place - readings.EARLIER_MESSAGES) : place]
+                alone = [*(replace(it, is_new=False) for it in before), said]
+                seen = snapshot(self.subject, alone)
+                findings = extractors.by_rules(self.agent, "after_turn", seen.reading)
+                Applier(self.caller, self.subject, alone, seen, outcome).apply(findings)
 
     def _index(self, prepared: list[index.Prepared], messages: Sequence[Message]) -> None:
         """Words may have been forgotten since they were embedded, so compare before putting."""

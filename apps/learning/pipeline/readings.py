@@ -19,7 +19,7 @@ from apps.workspaces import access
 from apps.workspaces.models import Subject
 
 MOST_NOTES_SHOWN = 200
-_EARLIER_MESSAGES = 20
+EARLIER_MESSAGES = 20
 
 
 def load_thread(thread_id: str) -> Thread | None:
@@ -42,7 +42,7 @@ def hindrance(thread: Thread, *, paused: bool) -> str:
 
 def with_lead_in(thread: Thread, batch: Sequence[Message]) -> QuerySet[Message]:
     """The messages as they stand now, after those that led up to them."""
-    span = (max(0, batch[0].position - _EARLIER_MESSAGES), batch[-1].position)
+    span = (max(0, batch[0].position - EARLIER_MESSAGES), batch[-1].position)
     return thread.messages.filter(position__range=span).order_by("position")
 
 

@@ -36,7 +36,7 @@ def run(job: Job) -> Result:
     else:
         unread = Q(review=None) | Q(length__gt=F("review__messages_read"))
         commented = Q(feedback__created_at__gt=F("review__reviewed_at"))
-        threads = Thread.objects.filter(unread | commented, subject_id=job.subject_id)
+        threads = Thread.objects.filter(unread | commented, Q(subject_id=job.subject_id))
         ids = list(threads.order_by("id").values_list("id", flat=True).distinct())
     for thread in map(readings.load_thread, ids):
         with suppress(NotFound):  # erased meanwhile

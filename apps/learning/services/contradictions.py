@@ -86,7 +86,8 @@ def resolve(
     found.resolution, found.resolved_at = resolution, timezone.now()
     found.save(update_fields=["resolution", "resolved_at"])
     _audit(audit.changed, caller, "contradiction.resolve", found)
-    return access.one(selectors.contradictions(caller), id=found.id)
+    resolved: Contradiction = access.one(selectors.contradictions(caller), id=found.id)
+    return resolved
 
 
 def _settle_notes(

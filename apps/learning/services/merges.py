@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -65,7 +66,7 @@ def unmerge(caller: Caller, note: Note) -> list[Note]:
         evidence.note = _closest(sources, evidence.quote)
         evidence.save(update_fields=["note"])
     note.predecessors.filter(merged=False).update(superseded_by=_closest(sources, note.text))
-    ids = {"agent_id": subject.agent_id, "subject_id": subject.id}
+    ids: dict[str, Any] = {"agent_id": subject.agent_id, "subject_id": subject.id}
     audit.deleted(caller, "note.unmerge", [note.id, *(source.id for source in sources)], **ids)
     index.remove(subject.id, [note.id])
     subject.notes.filter(id=note.id).delete()
