@@ -70,7 +70,11 @@ def split(sentence: str) -> list[Clause]:
             clauses.append(Clause(body, quote, lead_in.lower(), is_question))
         if join:
             start, joint, subject = join.end(), join[0], inherited
-    if clauses and sentence.rstrip(" !").endswith("?") and not any(it.is_question for it in clauses):
+    if (
+        clauses
+        and sentence.rstrip(" !").endswith("?")
+        and not any(it.is_question for it in clauses)
+    ):
         clauses[-1] = replace(clauses[-1], is_question=True)
     return clauses
 

@@ -23,7 +23,9 @@ _CONTRAST = pattern(r"""
     [ ]not (?!sure|bad|really|much|yet|just|only)\w
     |\byou (?:need to|have to|forgot|missed|should have|used|counted|included)\b|\bactually\W*$""")
 _LONGEST_RETORT = 30  # words
-_OFFERED = pattern(r"\b(?:fyi|heads up|reference|(?:so you|should) know|the record|update|reminder)\b")
+_OFFERED = pattern(
+    r"\b(?:fyi|heads up|reference|(?:so you|should) know|the record|update|reminder)\b"
+)
 _PROCEDURE = pattern(r"\b(?:go(?:es)? to .* now$|should (?:not |always |never )?(?:ex|in)clude)")
 _CLAIM = pattern(r"(?:the )?(\S+(?: \S+)?) (?:is|are) ((?:an?|in|on|at|called) .+|\d.*)")
 _OPINION = pattern(r"an? (?:bit|little|good|great|nice|bad|\w+ (?:idea|choice|touch|start|one))")
@@ -32,11 +34,16 @@ _THEIR_WAY = pattern(r"""
     (?:we|I) (?:are|am) on \S*\d
     |we (?!need|want|are|have to|will|were|did|can|should|do not)\w+(?<!ed) (?!it|that|this)\w
     |the \w+(?: \w+)? (?:changed|moved|(?:went|has gone) (?:up|down)|was renamed) to\s""")
-_WORKPLACE = either("project repo repository codebase app server table column field team company office client account")
+_WORKPLACE = either(
+    """
+    project repo repository codebase app server table column field team company office client
+    account"""
+)
 _ABOUT_THE_ANSWER = pattern(rf"""
     (?:it|(?:that|this)(?! {_WORKPLACE})|these|those|there|they|he|she|I|one|none|nothing|something
     |both|still|make|use|give|try|show|write|do|put|.*\byour?
-    |the (?:answer|result|output|total|sum|first|second|last|other|tone|ending|word|rest|error))\b""")
+    |the (?:answer|result|output|total|sum|first|second|last|other|tone|ending|word|rest
+    |error))\b""")
 _VERDICT = pattern(r"""
     (?:\w+ly |still |all |just |way )?(?:wrong|incorrect|right|fine|ok|okay|good|bad|off|too|broken
     |better|worse|not (?:right|correct|\w+ing)|\w+ing)\b""")

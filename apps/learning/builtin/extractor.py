@@ -38,12 +38,18 @@ class BuiltinExtractor:
         fields = {field.name: field for field in reading.fields}
         requests: list[Proposal] = []
         values: list[SetField] = []
-        passed = [Passed(it.id, _not_the_owner(it)) for it in reading.utterances if it.is_new and _not_the_owner(it)]
+        passed = [
+            Passed(it.id, _not_the_owner(it))
+            for it in reading.utterances
+            if it.is_new and _not_the_owner(it)
+        ]
         for turn in framing.turns(reading.utterances, only_new=True):
             source = turn.utterance
             if turn.sentences and not turn.set_aside and asks_to_forget_everything(source.text):
                 return Extraction((ForgetEverything(source.id, turn.sentences[-1].text),))
-            erasures = list(self._erasures(turn, replace(reading, fields=tuple(fields.values())), ledger))
+            erasures = list(
+                self._erasures(turn, replace(reading, fields=tuple(fields.values())), ledger)
+            )
             erased = {name for erasure in erasures for name in erasure.field_names}
             values = [value for value in values if value.name not in erased]
             findings = read_message(turn, self._meaning)
@@ -53,7 +59,7 @@ class BuiltinExtractor:
             fields |= {it.name: replace(fields[it.name], current=it.value) for it in filled}
             requests += erasures
             values += filled
-            if not (findings or erasures or filled):
+            if not (erasures or filled or ledger.draws_on(source)):
                 passed.append(Passed(source.id, reason_for_passing(turn)))
         proposals = (*requests, *ledger.proposals, *values)
         return Extraction(proposals, tuple(passed), condensed=ledger.condensed)
@@ -61,7 +67,11 @@ class BuiltinExtractor:
     def review(self, reading: Reading) -> Extraction:
         turns = list(framing.turns(reading.utterances, only_new=False))
         # What was said before a request to forget may be the very thing it was about.
-        asked = [index for index, turn in enumerate(turns) if any(map(forgetting.is_request, turn.sentences))]
+        asked = [
+            index
+            for index, turn in enumerate(turns)
+            if any(map(forgetting.is_request, turn.sentences))
+        ]
         turns = turns[asked[-1] + 1 :] if asked else turns
         reason = "no_lesson"
         for finding, source in self._lessons(turns, reading):
@@ -77,10 +87,14 @@ class BuiltinExtractor:
         """Possible lessons, the strongest signal first."""
         for turn in reversed(turns):
             if turn.utterance.thumbs_down:
-                found = [it for it in read_message(turn, self._meaning) if it.text] or _complaint(turn)
+                found = [it for it in read_message(turn, self._meaning) if it.text] or _complaint(
+                    turn
+                )
                 yield from ((finding, turn.utterance) for finding in found)
         said = [turn for turn in turns if turn.utterance.role == "user"]
-        yield from filter(None, [fixes.confirmed_fix(said), fixes.tool_recovery(reading.utterances)])
+        yield from filter(
+            None, [fixes.confirmed_fix(said), fixes.tool_recovery(reading.utterances)]
+        )
         yield from filter(None, [habits.repeated_request(said, reading.earlier_requests)])
         stated = self.after_turn(
             Reading(tuple(replace(it, is_new=True) for it in reading.utterances))
@@ -133,7 +147,9 @@ def _endings_folded(findings: list[Finding]) -> list[Finding]:
 
 def _complaint(turn: Turn) -> list[Finding]:
     """A thumbs-down comment that fits no rule is kept as it is, unless it says only "bad"."""
-    verdicts = lexicon.stems("wrong bad useless terrible awful incorrect unhelpful helpful answer response")
+    verdicts = lexicon.stems(
+        "wrong bad useless terrible awful incorrect unhelpful helpful answer response"
+    )
     if len(lexicon.stems(turn.text) - verdicts) < 2:
         return []
     text = f"Feedback on an answer: {statement(turn.text[:300])}"
@@ -144,6 +160,9 @@ def _is_overtaken(lesson: SaveNote, source: Utterance, reading: Reading) -> bool
     """Whether these words already gave a note, or a later note has settled the same matter."""
     return any(
         (source.id in note.source_ids and note.kind == lesson.kind != "recovery")
-        or (note.said_at > source.at and (note.id in lesson.replaces or (lesson.slot and note.slot == lesson.slot)))
+        or (
+            note.said_at > source.at
+            and (note.id in lesson.replaces or (lesson.slot and note.slot == lesson.slot))
+        )
         for note in reading.notes
     )

@@ -58,7 +58,9 @@ def _holds_slot(field: FieldSpec, slot: str) -> bool:
     return _label(field.name) in names or _label(field.description) in names
 
 
-def read_fields(turn: Turn, findings: Sequence[Finding], fields: Sequence[FieldSpec]) -> Iterator[SetField]:
+def read_fields(
+    turn: Turn, findings: Sequence[Finding], fields: Sequence[FieldSpec]
+) -> Iterator[SetField]:
     for field in fields:
         current, quote = field.current, ""
         for finding in [*findings, *_answers_to(field, turn)]:
@@ -82,18 +84,25 @@ def _answers_to(field: FieldSpec, turn: Turn) -> list[Finding]:
     clause = turn.clauses[0]
     if not answers.is_short_answer(clause) or field.type == "boolean":
         return []
-    return [Finding(f"{field.name} {clause.text}", slot=field.name, value=clause.text, quote=clause.quote)]
+    return [
+        Finding(
+            f"{field.name} {clause.text}", slot=field.name, value=clause.text, quote=clause.quote
+        )
+    ]
 
 
 def _value(field: FieldSpec, finding: Finding, turn: Turn) -> Any:
     label, said = _label(field.name), lexicon.stems(finding.text)
     fills = bool(finding.slot) and _holds_slot(field, finding.slot)
     is_named = bool(label) and label <= said
-    if _OTHERS.match(finding.text) and not (fills or lexicon.stem(finding.text.split()[1]) in label):
+    if _OTHERS.match(finding.text) and not (
+        fills or lexicon.stem(finding.text.split()[1]) in label
+    ):
         return None
     is_negative = bool(NEGATION.search(finding.text))
     if field.type == "boolean":
-        return not is_negative if is_named else None
+        is_about_it = not pattern(r"(?:\w+ly )?(?:likes|loves|enjoys) ").match(finding.text)
+        return not is_negative if is_named and is_about_it else None
     if is_negative:
         return None
     if field.choices:
@@ -119,7 +128,9 @@ def _value(field: FieldSpec, finding: Finding, turn: Turn) -> Any:
 
 
 def _number(finding: Finding, label: frozenset[str], *, fits: bool) -> float | None:
-    figures = pattern(rf"(?<![\w.])({NUMBER}(?:,\d{{3}})*(?:\.\d+)?)(k)?\b ?(\w*)").findall(finding.text)
+    figures = pattern(rf"(?<![\w.])({NUMBER}(?:,\d{{3}})*(?:\.\d+)?)(k)?\b ?(\w*)").findall(
+        finding.text
+    )
     counted = [figure for figure in figures if lexicon.stem(figure[2]) in label]
     chosen = counted or (figures if fits else [])
     if len(chosen) != 1 or len(chosen[0][0]) > 15:

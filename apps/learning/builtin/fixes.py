@@ -11,38 +11,56 @@ from .lexicon import either, pattern
 from .orders import order_in
 from .spelling import spell_out
 
-_MENDED = either("fixed solved sorted resolved cured cleared did_it did_the_trick did_the_job worked")
+_MENDED = either(
+    "fixed solved sorted resolved cured cleared did_it did_the_trick did_the_job worked"
+)
 _SUCCESS = pattern(
-    rf"\b(?:{_MENDED}|works(?! (?:at|for|as|in|with|by)\b)|(?:is|are|all|it|now) working|working (?:now|again|fine)"
-    r"|that was (?:it|the \w+)|was the (?:problem|issue|culprit|fix|cause|answer)|went away|(?:is|are|has|have|all) (?:gone|cleared|disappeared)|disappeared"
-    r"|(?:is|are) back|back (?:to normal|online|up)|all good now|no more \w+|bingo|success|passes|goes through"
-    r"|(?:fine|perfectly|properly|normally|green|stable) (?:now|again)|now \w+s (?:fine|properly)|has stopped"
+    rf"\b(?:{_MENDED}|works(?! (?:at|for|as|in|with|by)\b)|(?:is|are|all|it|now) working"
+    rf"|working (?:now|again|fine)"
+    r"|that was (?:it|the \w+)|was the (?:problem|issue|culprit|fix|cause|answer)|went away|(?:is"
+    r"|are|has|have|all) (?:gone|cleared|disappeared)|disappeared"
+    r"|(?:is|are) back|back (?:to normal|online|up)|all good now|no more \w+|bingo|success|passes"
+    r"|goes through"
+    r"|(?:fine|perfectly|properly|normally|green|stable) (?:now|again)|now \w+s (?:fine|properly)"
+    r"|has stopped"
     r"|\w+s (?:fine )?now|the fix (?:for|was|is))\b"
 )
 _FAILURE = pattern(
-    rf"\b(?:(?:not|never(?! mind)|nothing|neither|none of \w+) (?:\w+ ){{0,2}}(?:{_MENDED}|work\w*|fix|help\w*|solve|it)"
-    r"|still (?:not|the same|broken|fail\w*|get\w*|crash\w*|(?!work|hold|runn|go)\w+ing)|no (?:luck|change|joy|difference)"
-    r"|if (?:it|that|this) (?:work|fix|help|does)\w*|hope\w* (?:it|that|this) (?:work|fix)\w*|will (?:try|see|test)|let you know|should work|came back|but (?:now|then))\b"
+    rf"\b(?:(?:not|never(?! mind)|nothing|neither|none of \w+) (?:\w+ ){{0,2}}(?:{_MENDED}"
+    rf"|work\w*|fix|help\w*|solve|it)"
+    r"|still (?:not|the same|broken|fail\w*|get\w*|crash\w*|(?!work|hold|runn|go)\w+ing)"
+    r"|no (?:luck|change|joy|difference)"
+    r"|if (?:it|that|this) (?:work|fix|help|does)\w*|hope\w* (?:it|that|this) (?:work|fix)\w*"
+    r"|will (?:try|see|test)|let you know|should work|came back|but (?:now|then))\b"
 )
 _RELIEF = pattern(
-    r"\b(?:there we go|that is (?:it|better|done it)|spot on|you were right|nailed it|good as new|life ?saver"
-    r"|(?:can|is|are|\w+s|\w+ing) (?:\w+ ){0,3}(?:now|again)$|^(?:\w+ ){1,4}now\b|all good|(?:is|has|it) stopped|straight away|first (?:time|try)|finally|at last)\b"
+    r"\b(?:there we go|that is (?:it|better|done it)|spot on|you were right|nailed it|good as new"
+    r"|life ?saver"
+    r"|(?:can|is|are|\w+s|\w+ing) (?:\w+ ){0,3}(?:now|again)$|^(?:\w+ ){1,4}now\b|all good|(?:is"
+    r"|has|it) stopped|straight away|first (?:time|try)|finally|at last)\b"
 )
 _TROUBLE = pattern(
-    r"\b(?:not|(?<!time )no|never|keeps? \w+ing|kept|fail\w*|errors?|\w+error|exception|crash\w*|broke\w*|breaks|stuck|dies"
-    r"|dead|stops?|stopped|freez\w+|froze\w*|hangs?|slow|leak\w*|drop\w*|wrong|problem|issue|bug|garbled"
-    r"|offline|missing|refus\w+|denied|time[sd]? ?out|throws?|flash\w+|flicker\w*|blank|noise|weird|[45]\d\d"
-    r"|drain\w*|overheat\w*|disconnect\w*|lag\w*|spik\w+|reject\w*|bounc\w+|fix|squeak\w*|every time|too|lock\w+|[a-z]\d{2,3}|cut\w* out|drip\w*|jam\w*|empty|duplicate\w*|why)\b"
+    r"\b(?:not|(?<!time )no|never|keeps? \w+ing|kept|fail\w*|errors?|\w+error|exception|crash\w*"
+    r"|broke\w*|breaks|stuck|dies"
+    r"|dead|stops?|stopped|freez\w+|froze\w*|hangs?|slow|leak\w*|drop\w*|wrong|problem|issue|bug"
+    r"|garbled"
+    r"|offline|missing|refus\w+|denied|time[sd]? ?out|throws?|flash\w+|flicker\w*|blank|noise"
+    r"|weird|[45]\d\d"
+    r"|drain\w*|overheat\w*|disconnect\w*|lag\w*|spik\w+|reject\w*|bounc\w+|fix|squeak\w*"
+    r"|every time|too|lock\w+|[a-z]\d{2,3}|cut\w* out|drip\w*|jam\w*|empty|duplicate\w*|why)\b"
 )
 _TROUBLE_GONE = pattern(
-    r"(?:is|has) stopped|\bno (?:\w+ )?(?:errors?|crash|flicker|leak|drop|noise|lag|drip|freez|problem|issue)\w*"
+    r"(?:is|has) stopped|\bno (?:\w+ )?(?:errors?|crash|flicker|leak|drop|noise|lag|drip|freez"
+    r"|problem|issue)\w*"
 )
 _WORKAROUND = pattern(
-    r"\b(?:fail\w*|error\w*|instead|retr\w+|first (?:call|attempt|try)|reject\w*|did ?n.?t|timed out"
+    r"\b(?:fail\w*|error\w*|instead|retr\w+|first (?:call|attempt|try)|reject\w*|did ?n.?t"
+    r"|timed out"
     r"|worked|needs?|requires?|expects?|had to|switch\w*|turn\w* out|because)\b"
 )
 _NAMES_A_FIX = pattern(
-    r"\b(?:(?<!be )fixed|solved|resolved|sorted it|the fix|did the trick|did it\b|culprit|went away|(?<!you )(?<!have )(?<!I )(?<!we )worked(?! (?:out|up|so|hard|on|at|for|with))"
+    r"\b(?:(?<!be )fixed|solved|resolved|sorted it|the fix|did the trick|did it\b|culprit"
+    r"|went away|(?<!you )(?<!have )(?<!I )(?<!we )worked(?! (?:out|up|so|hard|on|at|for|with))"
     r"|works now|working (?:now|again)|figured it out|was the (?:problem|issue|cause))"
 )
 _LONGEST_PART = 220  # characters
@@ -94,13 +112,20 @@ _VAGUE = lexicon.stems("""
 def _confirms(found: Sequence[clauses.Clause], advice: str) -> bool:
     """Says that it works, or reports having taken the advice and what came of it."""
     said = " ".join(it.text for it in found if not it.is_question)
-    if pattern(r"\b(?:try|trying|doing|will|going to|later)\b").search(said) and not _NAMES_A_FIX.search(said):
+    if pattern(r"\b(?:try|trying|doing|will|going to|later)\b").search(
+        said
+    ) and not _NAMES_A_FIX.search(said):
         return False
     if _SUCCESS.search(said):
         return True
-    took_it = any(lexicon.is_past(word) and lexicon.stem(word) in lexicon.stems(advice) | {"do", "try"} for word in lexicon.words(said))
+    took_it = any(
+        lexicon.is_past(word) and lexicon.stem(word) in lexicon.stems(advice) | {"do", "try"}
+        for word in lexicon.words(said)
+    )
     said = _TROUBLE_GONE.sub("all good", said)
-    return bool(_RELIEF.search(said) or (took_it and len(said.split()) > 3)) and not _TROUBLE.search(said)
+    return bool(
+        _RELIEF.search(said) or (took_it and len(said.split()) > 3)
+    ) and not _TROUBLE.search(said)
 
 
 def _is_report(turn: Turn) -> bool:
@@ -129,16 +154,28 @@ def _problem(turn: Turn) -> str:
 
 
 def _own_account(turn: Turn) -> str:
-    told = [it.text for it in turn.clauses if not it.is_question and lexicon.stems(it.text) - _VAGUE]
+    told = [
+        it.text for it in turn.clauses if not it.is_question and lexicon.stems(it.text) - _VAGUE
+    ]
     return ", ".join(told[:3])[:_LONGEST_PART]
 
 
 def _advice(reply: str, account: str, *, is_plain: bool) -> str:
     """The assistant's steps, or the one among them that the user names."""
-    sentences = [it for it in own_sentences(reply.replace("`", "")) if not it.endswith("?") or "try" in it.lower()]
+    sentences = [
+        it
+        for it in own_sentences(reply.replace("`", ""))
+        if not it.endswith("?") or "try" in it.lower()
+    ]
     steps = [it for it in sentences if any(order_in(part.text) for part in clauses.split(it))]
-    named = [it for it in steps or sentences if len(lexicon.stems(it) & lexicon.stems(account) - _VAGUE) > 1]
-    is_one_step = len(sentences) == 1 and not pattern(r"(?:I|that|it|you|glad|sorry)\b").match(reply)
+    named = [
+        it
+        for it in steps or sentences
+        if len(lexicon.stems(it) & lexicon.stems(account) - _VAGUE) > 1
+    ]
+    is_one_step = len(sentences) == 1 and not pattern(r"(?:I|that|it|you|glad|sorry)\b").match(
+        reply
+    )
     chosen = " ".join((named or steps or (sentences if is_plain or is_one_step else []))[:2])
     chosen = pattern(r"^(?:then |next,? |in that case,? )?(?:try (?=\w+ing))?").sub("", chosen)
     return pattern(r"\byour\b").sub("the", chosen)[:_LONGEST_PART]

@@ -20,12 +20,13 @@ _REQUEST = pattern(
 )
 _WRAPPING = word_set("""
     tell say mention know remember memory note fact thing stuff bit part detail info information
-    file system record store save earlier ago forget share regard whole profile yesterday last week anymore""")
+    file system record store save earlier ago forget share regard whole profile yesterday last
+    week anymore""")
 # Words that people use for a slot when they do not name its value.
 _SLOT_WORDS = {
     "home": "live location address city town hometown base whereabouts",
     "employer": "work employer company workplace job",
-    "occupation": "job occupation profession career living role",
+    "occupation": "job occupation profession career role",
     "age": "age old",
     "pay": "salary pay income earn wage",
     "pet": "pet animal",
@@ -51,7 +52,9 @@ def target_of(sentence: Sentence) -> Target:
     for clause in sentence.clauses:
         if request := _REQUEST.search(clause.text):
             about = pattern(r"^(?:that|about) | from (?:your|the|my) \w+$").sub("", request[1])
-            personal = pattern(r"\b(?:I|my|me|we|our|memory|you know|(?:every|any)thing)\b").search(request[1])
+            personal = pattern(r"\b(?:I|my|me|we|our|memory|you know|(?:every|any)thing)\b").search(
+                request[1]
+            )
             return Target(about if _topic(about) else "", bool(personal))
     text = spell_out(sentence.text)[0]  # another language: all but the verb
     return Target(text.partition(" ")[2] or text, is_personal=True)
@@ -67,7 +70,13 @@ def _slots(topic: frozenset[str]) -> set[str]:
 
 def _is_slot_named(slot: str, about: str) -> bool:
     """Such as "my email address" for the slot "email", whatever one more word may be."""
-    return bool(slot) and bool(pattern(r"(?:my|our) (.+?)(?: \w+)?$").match(about)) and about.lower().split(" ", 1)[1].startswith(slot) and len(about.split()) <= len(slot.split()) + 2 and "'" not in about
+    return (
+        bool(slot)
+        and bool(pattern(r"(?:my|our) (.+?)(?: \w+)?$").match(about))
+        and about.lower().split(" ", 1)[1].startswith(slot)
+        and len(about.split()) <= len(slot.split()) + 2
+        and "'" not in about
+    )
 
 
 def notes_meant(target: Target, notes: Sequence[KnownNote], meaning: Meaning) -> list[KnownNote]:
@@ -87,7 +96,9 @@ def notes_meant(target: Target, notes: Sequence[KnownNote], meaning: Meaning) ->
     particular |= {lexicon.stem(it) for it in lexicon.words(target.about) if lexicon.is_name(it)}
     particular |= topic & (FAMILY | PETS)
     if particular:
-        return [note for note in notes if len(particular & described[note.id]) * 2 >= len(particular)]
+        return [
+            note for note in notes if len(particular & described[note.id]) * 2 >= len(particular)
+        ]
     scores = meaning.similarities(target.about, [note.text for note in notes])
     ranked = [
         (score + len(topic & described[note.id]) / len(topic) / 2, index)
@@ -107,6 +118,10 @@ def fields_meant(target: Target, fields: Sequence[FieldSpec]) -> tuple[str, ...]
         name = lexicon.stems(field.name.replace("_", " "))
         value = lexicon.stems(field.current) if isinstance(field.current, str) else frozenset()
         is_named = topic and name and (topic == name or name <= related)
-        if field.current is not None and target.is_personal and (is_named or (value and value <= topic)):
+        if (
+            field.current is not None
+            and target.is_personal
+            and (is_named or (value and value <= topic))
+        ):
             meant.append(field.name)
     return tuple(meant)

@@ -18,7 +18,9 @@ _EVENT_VERBS = word_set("""
     move relocate transfer switch change swap trade upgrade migrate replace rename start join quit
     leave stop ditch drop cancel give sell buy get pick take adopt rescue graduate retrain pass
     finish sign launch land accept hand retire marry grow go become turn""")
-_PERSON_ENDINGS = tuple(word_set("er or ist ian ant ent ic ee ect ary man wife smith nurse dev chef"))
+_PERSON_ENDINGS = tuple(
+    word_set("er or ist ian ant ent ic ee ect ary man wife smith nurse dev chef")
+)
 _NOT_PEOPLE = word_set("weather winter summer error number answer water better")
 
 _NAME = r"(?-i:[A-ZÀ-Ý][^\W\dA-Z]+(?: [A-ZÀ-Ý][^\W\dA-Z]+)?)"
@@ -33,7 +35,10 @@ _REWRITES = [
         (r"me and (?:my|the) \w+(?: (?-i:[A-Z])\w+)? (.*)", r"we \1"),
         (r"(.{2,40}) is where (?:I|we) live$", r"I live in \1"),
         (r"(.{2,40}) is where I work$", r"I work at \1"),
-        (rf"{_NOT_IT}({_NAME}) is (?:now )?(?:my )?home(?: now| these days)?$", r"I live in \1 now"),
+        (
+            rf"{_NOT_IT}({_NAME}) is (?:now )?(?:my )?home(?: now| these days)?$",
+            r"I live in \1 now",
+        ),
         (r"home is (.*)", r"I live in \1"),
         (r"(now|these days|nowadays|currently),? ((?:I|we|my|our) .*)", r"\2 \1"),
         (r"now ((?:at|in|on|with) .*)", r"I am \1 now"),
@@ -46,7 +51,10 @@ _REWRITES = [
         (r"(?:proud )?owner of (an? .+)", r"I own \1"),
         (rf"(?:writing|greetings|hello|hi|calling|messaging) from ({_NAME}).*", r"I am in \1"),
         (rf"(?:it|this|here) is ({_NAME}) (?:from|here|again|speaking)\b.*", r"my name is \1"),
-        (r"the (name is .*|(?:car|van|laptop|phone|house|flat|dog|cat) is (?:an?|called) .*)", r"my \1"),
+        (
+            r"the (name is .*|(?:car|van|laptop|phone|house|flat|dog|cat) is (?:an?|called) .*)",
+            r"my \1",
+        ),
         (rf"((?:{either(COMPANIONS)}(?:'s)? )(?:name )?is .*|name is .*)", r"my \1"),
         (r"(new (?:\w+ ){1,2}is .*)", r"my \1"),
         (r"all ((?:my|our) .*)", r"\1"),
@@ -57,7 +65,8 @@ _REWRITES = [
         ),
         (
             rf"""{_NOT_IT}(\S+(?: \S+){{0,2}}) is (?:what|(?:an?|the|another) (?:\w+ ){{1,2}}?)
-            (?:that )? ?((?:I|we) (?:\w+ly )?(?:speak|use|drive|play|teach|prefer|own|have))\b(.*)""",
+            (?:that )? ?((?:I|we) (?:\w+ly )?(?:speak|use|drive|play|teach|prefer|own
+            |have))\b(.*)""",
             r"\2 \1\3",
         ),
     )
@@ -68,7 +77,8 @@ _STATE = pattern(r"""
     |shooting|running|driving|renovating|restoring|moving|switching|starting
     |(?:not )?(?:keen on|fond of|into)|not a (?:\w+ )?fan|on (?:an? |the )?\S+(?: \S+){0,2}$)\b""")
 _AFTER_TRAIT = pattern(r"""
-    \S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|house\w*|family|since|for \d|now)\b)""")
+    \S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|house\w*|family|since|for \d
+    |now)\b)""")
 _HABIT = pattern(r"""
     am |live (?:in|near|with|alone)|work (?:at|for|as|in|from)|(?:own|drive) an? |teach (?!me|us)
     |(?:have|got) (?:an?|\d+|two|three) (?!good|great|nice|lovely|look|go\b)
@@ -84,9 +94,11 @@ _INVERTED = pattern(r"""
     ( now| these days|)$""")
 _OPENER = pattern(r"""
     ((?:[a-z'-]+ ){1,5}?)
-    ((?:I|we) (?:also |now )?(?:am|are|have|live|work|prefer|moved|speak|own|run|teach|drive) .*)""")
+    ((?:I|we) (?:also |now )?(?:am|are|have|live|work|prefer|moved|speak|own|run|teach
+    |drive) .*)""")
 _SUBORDINATES = pattern(
-    r"\b(?:if|unless|that|probably|maybe|perhaps|once|while|whenever|time|all|not|with|\w+s|\w+thing)\b"
+    r"\b(?:if|unless|that|probably|maybe|perhaps|once|while|whenever|time|all|not|with|\w+s"
+    r"|\w+thing)\b"
 )
 
 

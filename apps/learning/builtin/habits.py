@@ -15,8 +15,10 @@ _TIMES = 3
 _MOST_REQUESTS = 200
 _BREAK = pattern(r"[,;:()]| - | and |(?= (?:with|without|as|like|in under|under) )")
 _MANNER = pattern(
-    r"(?:(?:and|but|please|pls|also|again|just) )*((?:with|without|no(?! worries| problem| rush)|as|like|in|under|keep(?! \w+ing)|include|add"
-    r"|use|skip|cite|show|explain|make it|make them|don'?t|do not|only|max|give|end|start|finish|put|list) .{2,60}?)"
+    r"(?:(?:and|but|please|pls|also|again|just) )*((?:with|without|no(?! worries| problem| rush)"
+    r"|as|like|in|under|keep(?! \w+ing)|include|add"
+    r"|use|skip|cite|show|explain|make it|make them|don'?t|do not|only|max|give|end|start|finish"
+    r"|put|list) .{2,60}?)"
     r"(?: (?:please|pls|again|thanks))*[.!?]*$"
 )
 _WITH = pattern(r"\b(?:with|without|using|as|like) (?:an? |some )(?-i:[a-z-]+)\b")
@@ -25,14 +27,16 @@ _EMPTY = lexicon.stems("keep include add use show make give explain please pls a
 
 
 def _manners(sentences: Sequence[str]) -> dict[frozenset[str], tuple[str, str, str]]:
-    """How the message asks to be answered: for each manner, its wording, its way and its sentence."""
+    """How the message asks to be answered: each manner's wording, way and sentence."""
     found = {}
     is_request = len(sentences) <= 3 and any(map(_is_request, sentences))
     for sentence in sentences:
         if pattern(r"\b(?:just this once|this time)\b").search(sentence):
             continue
         for way, value in styles.choices(sentence):
-            if way != "reply language" or not pattern(r"\b(?:say|translate|word)\b").search(sentence):
+            if way != "reply language" or not pattern(r"\b(?:say|translate|word)\b").search(
+                sentence
+            ):
                 found[frozenset({value})] = (value, way, sentence)
         for phrase in _WITH.findall(sentence) if is_request else []:
             if (key := lexicon.stems(phrase) - _EMPTY) and not styles.choices(phrase):
@@ -40,9 +44,15 @@ def _manners(sentences: Sequence[str]) -> dict[frozenset[str], tuple[str, str, s
         for index, part in enumerate(_BREAK.split(sentence)):
             manner = _MANNER.match(part.strip()) or _ASIDE.match(part.strip())
             is_aside = index or len(sentences) > 1
-            if manner and is_aside and is_request and len(manner[1].split()) <= 6 and not styles.choices(part) and not PASSING.search(part):
-                if key := lexicon.stems(manner[1]) - _EMPTY:
-                    found[key] = (manner[1], "", sentence)
+            if (
+                manner
+                and is_aside
+                and is_request
+                and len(manner[1].split()) <= 6
+                and not styles.choices(part)
+                and not PASSING.search(part)
+            ) and (key := lexicon.stems(manner[1]) - _EMPTY):
+                found[key] = (manner[1], "", sentence)
     return found
 
 
@@ -50,7 +60,9 @@ def _is_request(sentence: str) -> bool:
     return any(it.is_question or order_in(it.text) for it in clauses.split(sentence)[:2])
 
 
-def repeated_request(turns: Sequence[Turn], earlier: Sequence[str]) -> tuple[Finding, Utterance] | None:
+def repeated_request(
+    turns: Sequence[Turn], earlier: Sequence[str]
+) -> tuple[Finding, Utterance] | None:
     asked = [_manners([it.text for it in turn.sentences]) for turn in turns]
     if not any(asked):
         return None
@@ -59,9 +71,15 @@ def repeated_request(turns: Sequence[Turn], earlier: Sequence[str]) -> tuple[Fin
         for key, (wording, way, sentence) in manners.items():
             times = sum(any(_agree(key, other) for other in each) for each in [*asked, *before])
             if times >= _TIMES:
-                text = f"Prefers {wording}." if way else f'Often asks for answers this way: "{wording}".'
+                text = (
+                    f"Prefers {wording}."
+                    if way
+                    else f'Often asks for answers this way: "{wording}".'
+                )
                 exclusive = bool(way) and way not in styles.PER_SUBJECT
-                found = Finding(text, "preference", way, wording if way else "", exclusive, quote=sentence)
+                found = Finding(
+                    text, "preference", way, wording if way else "", exclusive, quote=sentence
+                )
                 return found, turn.utterance
     return None
 

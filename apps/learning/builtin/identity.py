@@ -112,7 +112,9 @@ def read_being(rest: str, meaning: Meaning) -> list[Finding]:
 
 def _placed(rest: str, text: str) -> list[Finding]:
     """What follows a preposition: a place, an employer, a plan, a system."""
-    if place := pattern(r"(?:based|located|living|settled) (?:in|near|out of|at|on) (.+)").match(rest):
+    if place := pattern(r"(?:based|located|living|settled) (?:in|near|out of|at|on) (.+)").match(
+        rest
+    ):
         return [home(place[1], text)]
     if hired := pattern(r"employed (?:by|at) (.+)").match(rest):
         return [employer(hired[1], text)]

@@ -17,9 +17,12 @@ _FROM_NOW = pattern(r"""
     ,? ?\b(?:from (?:now|here|today|this point)(?: on(?:wards?)?(?: out)?| forward)?
     |(?:going|moving) forwards?|in (?:the )?future|henceforth|by default|in general|permanently
     |as a (?:general )?rule|for good|for (?:all )?future \w+|next time|at all times|ever again
-    |unless I (?:say|tell you|ask) otherwise|(?:an? )?(?:standing|general|permanent|house|new|ground)
+    |unless I (?:say|tell you|ask) otherwise|(?:an? )?(?:standing|general|permanent|house|new
+    |ground)
     [ ](?:rule|instruction|preference|request|thing|order))\b(?<!from here)[,:]?""")
-_EXCHANGES = either("chat conversation answer reply replie response message time session thread request")
+_EXCHANGES = either(
+    "chat conversation answer reply replie response message time session thread request"
+)
 # Says that the order lasts, and is part of it.
 _EVERY_TIME = pattern(rf"""
     \b(?:always|never(?! mind)|(?<!you )(?<!have )(?<!best )ever|whenever|whatever you|any ?time
@@ -28,10 +31,13 @@ _EVERY_TIME = pattern(rf"""
     |(?:all|any of) (?:my|our|your) \w+s|(?:any|every|each|all) \w+ (?:you|should|must)
     |(?:everything|anything) (?:you|I)|(?:goes|applies) (?:for|to) everything
     |how I (?:\w+ )?(?:like|want|prefer) (?:it|things|them))\b""")
-_SCOPE_WORDS = word_set("everything go apply mean rule default remember do make write way keep chat like")
+_SCOPE_WORDS = word_set(
+    "everything go apply mean rule default remember do make write way keep chat like"
+)
 _WHENEVER = pattern(r"""
     (?:(?:when(?:ever)?|any ?time|(?:every|each) time)
-    [ ](?:you(?: are)? (?!were|said|did|can\b|could|have\b|know|get a|think|want|need|like)\w+|\w+ing)
+    [ ](?:you(?: are)? (?!were|said|did|can\b|could|have\b|know|get a|think|want|need|like)\w+
+    |\w+ing)
     |(?:when(?:ever)?|any ?time|(?:every|each) time|if)
     [ ]I (?:ever )?(?:ask|send|paste|share|give|request|mention|upload|want|need)
     |if you (?:are (?:not |un)sure|do not know|use|quote|make|give))\b""")
@@ -48,7 +54,9 @@ _REFERS_BACK = pattern(
 _NOT_ONLY_NOW = pattern(r"\bnot (?:just |only )?(?:for |in )?(?:this|today|now)\b ?\w*")
 _THIS_PIECE = pattern(r"\b(?:in|for) this (?:chat|one|story|poem|email|draft|list|essay)\b")
 _ENDS_A_HABIT = pattern(r"(?:stop|quit) (?!\w+ing (?:it|this|that)$)\w+ing |address me|refer to me")
-_STEERS = either("do_not no keep use avoid skip cut drop be stick only give_me reply respond answer talk speak")
+_STEERS = either(
+    "do_not no keep use avoid skip cut drop be stick only give_me reply respond answer talk speak"
+)
 _HOW_THEY_LIKE_IT = pattern(r"it helps (?:me )?(?:when|if) |\w+(?: \w+)? (?:first|only|in \w+)\b")
 _OBLIGATION = pattern(r"\b(?:should|must|needs? to|ha(?:s|ve) to) \w+")
 _LONGEST_VERBLESS_RULE = 7  # words
@@ -81,7 +89,9 @@ def _rules(sentence: Sentence, *, widened: bool, alone: bool, complaint: bool) -
         is_marked = _FROM_NOW.search(clause.text) or _EVERY_TIME.search(clause.text)
         lasting = bool(is_marked or widened or condition or _WHENEVER.search(text))
         order = order_in(text)
-        is_plain_question = clause.is_question and not (order and lasting)
+        is_plain_question = clause.is_question and not (
+            order and (lasting or _ENDS_A_HABIT.match(order))
+        )
         if not text or is_plain_question or _only_sets_scope(clause) or _THIS_PIECE.search(text):
             continue
         quote = sentence.text if condition else clause.quote
@@ -92,9 +102,9 @@ def _rules(sentence: Sentence, *, widened: bool, alone: bool, complaint: bool) -
             yield _rule(f"{condition}, {order}" if condition else order, quote)
         elif lasting and _WISH.match(text) and (from_now or condition):
             yield _rule(f"{text} {condition}", quote)
-        elif widened and _HOW_THEY_LIKE_IT.match(text):
-            yield _rule(text, quote)
-        elif lasting and _is_verbless_rule(text, from_now=from_now, alone=alone):
+        elif (widened and _HOW_THEY_LIKE_IT.match(text)) or (
+            lasting and _is_verbless_rule(text, from_now=from_now, alone=alone)
+        ):
             yield _rule(text, quote)
 
 

@@ -19,7 +19,9 @@ _FRAME = word_set("""
     prefer like love enjoy use want give keep make switch move work live name call base go get
     own new day strongly big fan huge favourite favorite thing stick write answer reply hate dislike
     avoid stand stop cannot strictly""")
+_AROUND_AN_ENDING = word_set("old job eat drink last week month year")
 _NEGATIVE = pattern(rf"{NEGATION.pattern}|\bcannot\b")
+_PROPER_NAME = pattern(r"(?-i:(?<=\s)[A-ZÀ-Ý][\w&'-]+(?: [A-ZÀ-Ý0-9][\w&'-]*)*)")
 _SAME_MEANING = 0.88
 _SAME_MATTER = 0.55
 _SAME_SORT = 0.2
@@ -58,6 +60,9 @@ class Ledger:
     def proposals(self) -> list[SaveNote | Outdate]:
         return [*self._others, *self._proposed.values()]
 
+    def draws_on(self, source: Utterance) -> bool:
+        return any(proposal.source_id == source.id for proposal in self.proposals)
+
     def remove(self, notes: Iterable[KnownNote]) -> tuple[UUID, ...]:
         """Withdraws those of the notes that were only proposed, and returns the stored ones."""
         stored: list[UUID] = []
@@ -92,7 +97,9 @@ class Ledger:
         elif ADDITIVE.search(finding.quote) and not finding.ended:
             proposal = replace(proposal, exclusive=False)
         else:
-            replaced = ended + [it for it in self._displaced(finding, source, others) if it not in ended]
+            replaced = ended + [
+                it for it in self._displaced(finding, source, others) if it not in ended
+            ]
             proposal = replace(proposal, replaces=self.remove(replaced))
         known = KnownNote(
             uuid4(), proposal.text, proposal.kind, source.at, proposal.slot, proposal.value,
@@ -108,7 +115,10 @@ class Ledger:
                 continue
             if new.slot and new.slot == note.slot and new.value and note.value:
                 is_whole = new.slot not in styles.PER_SUBJECT or gist <= _gist(note.text)
-                is_shorter = lexicon.stems(new.value) < lexicon.stems(note.value) and new.slot != "occupation"
+                is_shorter = (
+                    lexicon.stems(new.value) < lexicon.stems(note.value)
+                    and new.slot != "occupation"
+                )
                 if is_whole and (_same_value(new.value, note.value) or is_shorter):
                     return note
                 if new.exclusive:
@@ -116,31 +126,44 @@ class Ledger:
             known = _gist(note.text)
             if _is_negative(note.text) != _is_negative(new.text) or _differ_in_slot(new, note):
                 continue
-            if gist and (gist == known or (gist < known and len(gist) * 2 >= len(known) and new.kind == note.kind)):
+            if gist and (
+                gist == known
+                or (gist < known and len(gist) * 2 >= len(known) and new.kind == note.kind)
+            ):
                 return note
             if gist & known and _particulars(new.text) <= _particulars(note.text.lower()) | known:
                 candidates.append(note)
         scores = self._meaning.similarities(new.text, [note.text for note in candidates[:8]])
-        return next((it for it, score in zip(candidates, scores, strict=False) if score >= _SAME_MEANING), None)
+        return next(
+            (it for it, score in zip(candidates, scores, strict=False) if score >= _SAME_MEANING),
+            None,
+        )
 
     def _ended(self, finding: Finding, notes: Sequence[KnownNote]) -> list[KnownNote]:
         """The notes that hold what the user says is over."""
-        over = _gist(finding.ended) - {"old", "job", "eat", "drink", "year", "last", "week", "month"}
+        over = _gist(finding.ended) - _AROUND_AN_ENDING
         names = {lexicon.stem(it) for it in lexicon.words(finding.ended) if lexicon.is_name(it)}
         head = things.head_noun(finding.ended)
+        ends_a_dislike = pattern(r"avoid|hate|dislike").match(finding.ended)
+        agrees_with_a_no = not ends_a_dislike and (not finding.text or _is_negative(finding.text))
         found = []
         for note in notes:
             known = lexicon.stems(f"{note.text} {note.slot}")
-            if _is_negative(note.text) and (not finding.text or _is_negative(finding.text)):
-                if not pattern(r"(?:avoid|hate|dislike)").match(finding.ended):
-                    continue
+            if _is_negative(note.text) and agrees_with_a_no:
+                continue
             is_named = (over and over <= known) or (names and names <= known)
             is_job = head == "job" and not names and note.slot == "employer"
-            if is_named or is_job or (head in over and head in known and (not finding.text or head == note.slot)):
+            if (
+                is_named
+                or is_job
+                or (head in over and head in known and (not finding.text or head == note.slot))
+            ):
                 found.append(note)
         return found
 
-    def _displaced(self, new: Finding, source: Utterance, notes: Sequence[KnownNote]) -> list[KnownNote]:
+    def _displaced(
+        self, new: Finding, source: Utterance, notes: Sequence[KnownNote]
+    ) -> list[KnownNote]:
         """The notes on the same matter that cannot stand beside the new one."""
         gist, found, near = _gist(new.text), [], []
         for note in notes:
@@ -156,9 +179,9 @@ class Ledger:
                     found.append(note)
             elif same_slot and known and known < gist and new.slot != "occupation":
                 found.append(note)  # the same thing in more detail
-            elif is_news and {new.slot, note.slot} <= {"occupation", "job title"}:
-                found.append(note)
-            elif is_news and same_slot and (new.slot in things.DEVICES or new.slot == "diet"):
+            elif (is_news and {new.slot, note.slot} <= {"occupation", "job title"}) or (
+                is_news and same_slot and (new.slot in things.DEVICES or new.slot == "diet")
+            ):
                 found.append(note)
             elif is_news and not _is_one_of_several(new, note):
                 near.append(note)
@@ -177,12 +200,19 @@ class Ledger:
                 overlap += 0.15
                 alike = self._meaning.similarities(new.value, [note.value])[0] >= _SAME_SORT
                 score = 1.0 if alike and CHANGED.search(f"{new.quote} {note.text}") else score
-            elif new.kind == note.kind == "preference" and len(said & known) > 0 and max(len(said - known), len(known - said)) <= 2:
+            elif (
+                new.kind == note.kind == "preference"
+                and len(said & known) > 0
+                and max(len(said - known), len(known - said)) <= 2
+            ):
                 overlap += 0.15
             elif _is_switch(new) and note.value and note.slot not in _PERSONAL:
                 alike = self._meaning.similarities(new.value or new.text, [note.value])[0]
                 score = max(score, 2 * (alike - _SAME_SORT + _SAME_MATTER) - 0.2)
-            if known - said and (evidence := (score + overlap) / 2 if score else overlap - 0.1) > best:
+            if (
+                known - said
+                and (evidence := (score + overlap) / 2 if score else overlap - 0.1) > best
+            ):
                 best, chosen = evidence, [note]
         return chosen
 
@@ -204,15 +234,21 @@ def _is_one_of_several(new: Finding, note: KnownNote) -> bool:
 
 def _is_timeless(finding: Finding) -> bool:
     """In a rule or a routine, "last month" and "on Monday" name no one date."""
-    is_routine = pattern(r"\b(?:week|every|each|always|usually|bins?)\b.* on \w+day\b").search(finding.text)
+    is_routine = pattern(r"\b(?:week|every|each|always|usually|bins?)\b.* on \w+day\b").search(
+        finding.text
+    )
     return bool(is_routine) or finding.kind in {"definition", "preference", "recovery"}
 
 
 def _proposal(finding: Finding, source: Utterance) -> SaveNote:
-    text = finding.text if _is_timeless(finding) else resolve_relative_dates(finding.text, source.at)
+    text = (
+        finding.text if _is_timeless(finding) else resolve_relative_dates(finding.text, source.at)
+    )
     day = first_date(finding.text, source.at) if text != finding.text else None
-    began = datetime.combine(day, time(), source.at.tzinfo) if day and day < source.at.date() else None
-    names = pattern(r"(?-i:(?<=\s)[A-ZÀ-Ý][\w&'-]+(?: [A-ZÀ-Ý0-9][\w&'-]*)*)").findall(finding.text)
+    began = (
+        datetime.combine(day, time(), source.at.tzinfo) if day and day < source.at.date() else None
+    )
+    names = _PROPER_NAME.findall(finding.text)
     if lexicon.is_name(finding.value.split(" ")[0]) and len(finding.value.split()) <= 3:
         names.append(finding.value)
     return SaveNote(
@@ -226,6 +262,9 @@ def _proposal(finding: Finding, source: Utterance) -> SaveNote:
         exclusive=finding.exclusive,
         valid_from=began,
         useful_to_all=finding.kind == "recovery"
-        or (finding.kind in {"definition", "correction"} and not pattern(r"\b(?:I|my)\b").search(finding.quote)),
+        or (
+            finding.kind in {"definition", "correction"}
+            and not pattern(r"\b(?:I|my)\b").search(finding.quote)
+        ),
         requested=finding.requested,
     )

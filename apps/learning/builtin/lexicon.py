@@ -58,11 +58,17 @@ NUMBER_WORDS = (
 )  # fmt: skip
 NUMBER = rf"(?:\d+|{either(frozenset(NUMBER_WORDS))})"
 # Common words that the lexicon lacks, or that are capitalised without naming anything.
-_NOT_NAMES = FUNCTION_WORDS | frozenset(NUMBER_WORDS) | word_set("""
+_NOT_NAMES = (
+    FUNCTION_WORDS
+    | frozenset(NUMBER_WORDS)
+    | word_set("""
     monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday app apps wifi
     online offline lol btw fyi tbh asap omg haha ugh meh several many few twenty thirty hundred""")
+)
 # Verbs that came in with computers, after the lexicon was compiled.
-_NEW_VERBS = word_set("retrain rehome text code reply default format ping cc ssh sync deploy refactor tag blog")
+_NEW_VERBS = word_set(
+    "retrain rehome text code reply default format ping cc ssh sync deploy refactor tag blog"
+)
 
 
 @lru_cache(maxsize=8192)

@@ -32,7 +32,9 @@ _AS_ROLE = pattern(r"(?:speaking )?(?:as|being) (an? [\w -]{3,80}?)(?:,| I | wha
 _NOT_ROLES = word_set("""
     rule result test joke reminder example aside default favour favor treat start list table thank
     follow-up side note bonus gift matter general preference kid child""")
-_COMPOUND_ENDS = word_set("sitter walker groomer litter insurance tank bowl collar car holiday dinner")
+_COMPOUND_ENDS = word_set(
+    "sitter walker groomer litter insurance tank bowl collar car holiday dinner"
+)
 _TRIM_LEVELS = word_set("pro air max mini plus ultra")
 
 
@@ -40,7 +42,9 @@ def read_mentions(text: str, meaning: Meaning) -> list[Finding]:
     found = list(_companions(text)) or list(_children(text))
     found += _devices(text)
     for what, name in _VENTURE.findall(text):
-        found.append(replace(fact(f"my {what} is called {name}", what.lower(), name), kind="project"))
+        found.append(
+            replace(fact(f"my {what} is called {name}", what.lower(), name), kind="project")
+        )
     if here := _HERE.search(text):
         found.append(identity.home(here[1], f"I am based in {here[1]}", tentative=True))
     if (being := _AS_ROLE.match(text)) and things.head_noun(being[1]) not in _NOT_ROLES:

@@ -18,9 +18,23 @@ from .statements import read_statement
 from .things import Meaning, maker_sort
 from .vocabulary import CHANGED, COMPANIONS, FEELINGS, MASK, PASSING
 
-_REASON = pattern(r",| (?=due to|because of|on account of|for (?:\w+ ){1,3}reasons|(?:and|with|who) )")
-_COMPANION = pattern(rf"\b(?:my|our|have an?|got an?|adopted an?) (?:[\w-]+ ){{0,3}}?({either(COMPANIONS)})\b")
+_REASON = pattern(
+    r",| (?=due to|because of|on account of|for (?:\w+ ){1,3}reasons|(?:and|with|who) )"
+)
+_COMPANION = pattern(
+    rf"\b(?:my|our|(?:have|got|adopted) an?) (?:[\w-]+ ){{0,3}}?({either(COMPANIONS)})\b"
+)
+_PRONOUN = pattern(r"(?:s?he|(?:his|her)(?= name)|it(?= is (?:called|named)))\b")
 _UNREAL = pattern(r"\b(?:if|whether|as though|wish|pretend\w*|would have)\b")
+_UPDATE = pattern(
+    r"(?!(?:I|we|my|our|it|that|this) )(?:the )?(.*\b(?:now|moved|changed|went|gone)\b.*)"
+)
+# A taste in activities or places only happens to share a word with a style of answer.
+_NOT_A_STYLE = pattern(
+    r"^(?:\w+ly )?(?:likes|loves|enjoys|dislikes|avoids|hates) \w+ing"
+    r"|(?<!use)(?<!prefers)(?<!\d) spaces\b"
+)
+_LONGEST_STYLE = 14  # words
 
 
 def read_message(turn: Turn, meaning: Meaning) -> list[Finding]:
@@ -54,7 +68,11 @@ def _successor(turn: Turn) -> list[Finding]:
     """Beside "ditched Notion", a clause with "now" and a name says what took its place."""
     for clause in turn.clauses:
         names = any(map(lexicon.is_name, lexicon.words(clause.text)[1:]))
-        if names and not clause.is_question and pattern(r"\b(?:now|instead|these days)$").search(clause.text):
+        if (
+            names
+            and not clause.is_question
+            and pattern(r"\b(?:now|instead|these days)$").search(clause.text)
+        ):
             return [Finding(statement(clause.text), quote=clause.quote)]
     return []
 
@@ -65,22 +83,36 @@ def _read_sentence(
     if not sentence.clauses and (agreed := answers.affirmed(sentence.text, turn.prompt)):
         yield from (replace(it, quote=sentence.text) for it in read_statement(agreed, meaning))
     for whole in asserted(sentence):
-        clause, found = _without_sensitive_reason(whole), []
-        if not clause.is_question and clause.quote not in taken:
-            found = read_statement(_with_referent(clause, turn), meaning)
-            found = found or _read_update(clause, meaning)
-            if not found and turn.prompt and whole is turn.clauses[0]:
-                found = _read_answer(clause, turn, meaning)
-            if not found and corrections.informs(clause, turn.prompt):
-                found = [replace(it, kind="fact") for it in corrections.read_correction(clause, turn)]
-            if objecting or corrections.contradicts(clause, turn):
-                found = [_as_correction(it) for it in found] or corrections.read_correction(clause, turn)
-        stated = lexicon.stems(" ".join(finding.text for finding in found))
-        for mention in mentions.read_mentions(_UNREAL.split(clause.quote if clause.text[:3] == "we " else clause.text)[0], meaning):
-            is_over = any(it.ended and lexicon.stems(mention.value) & lexicon.stems(it.ended) for it in found)
-            if not is_over and not lexicon.stems(mention.value or mention.text) - {"child"} <= stated:
-                found.append(mention)
+        clause = _without_sensitive_reason(whole)
+        is_stated = not clause.is_question and clause.quote not in taken
+        found = _read_clause(clause, turn, meaning, objecting=objecting) if is_stated else []
+        found += _other_mentions(clause, found, meaning)
         yield from (replace(finding, quote=_quote(finding, clause)) for finding in found)
+
+
+def _read_clause(clause: Clause, turn: Turn, meaning: Meaning, *, objecting: bool) -> list[Finding]:
+    found = read_statement(_with_referent(clause, turn), meaning) or _read_update(clause, meaning)
+    if not found and turn.prompt and clause == turn.clauses[0]:
+        found = _read_answer(clause, turn, meaning)
+    if objecting or corrections.contradicts(clause, turn):
+        firm = [_as_correction(it) for it in found if not it.only_as_update]
+        return firm or corrections.read_correction(clause, turn) or found
+    if not found and corrections.informs(clause, turn.prompt):
+        return [replace(it, kind="fact") for it in corrections.read_correction(clause, turn)]
+    return found
+
+
+def _other_mentions(clause: Clause, found: list[Finding], meaning: Meaning) -> list[Finding]:
+    """What the clause takes for granted, apart from what it states or says is over."""
+    covered = lexicon.stems(" ".join(finding.text for finding in found)) | {"child"}
+    over = lexicon.stems(" ".join(finding.ended for finding in found))
+    text = clause.quote if clause.text.startswith("we ") else clause.text  # "my wife Jo and I"
+    return [
+        mention
+        for mention in mentions.read_mentions(_UNREAL.split(text)[0], meaning)
+        if over.isdisjoint(lexicon.stems(mention.value))
+        and not lexicon.stems(mention.value or mention.text) <= covered
+    ]
 
 
 def _quote(finding: Finding, clause: Clause) -> str:
@@ -93,14 +125,13 @@ def _quote(finding: Finding, clause: Clause) -> str:
 
 
 def _with_referent(clause: Clause, turn: Turn) -> str:
-    """ "She is called Ingrid" is about whoever was last mentioned."""
-    pronoun = pattern(r"(?:s?he|(?:his|her)(?= name)|it(?= is (?:called|named)))\b").match(clause.text)
-    earlier = " ".join(it.text for it in turn.clauses[: turn.clauses.index(clause)]) if pronoun and clause in turn.clauses else ""
+    """In "she is called Ingrid", "she" is whoever was last mentioned."""
     if owned := pattern(r"it is (an? .{2,40}?)(?:,.*)?$").match(clause.text):
-        is_theirs = pattern(r"\b(?:my|had it|bought it|got it|now)\b").search(turn.text)
+        is_theirs = pattern(r"\b(?:my|(?:had|bought|got) it|now)\b").search(turn.text)
         is_model = maker_sort(owned[1]) or pattern(r"an? (?-i:[A-Z]\w+ [A-Z0-9])").match(owned[1])
         return f"I have {owned[1]}" if is_theirs and is_model else clause.text
-    mentioned = _COMPANION.findall(earlier)
+    pronoun = _PRONOUN.match(clause.text)
+    mentioned = _COMPANION.findall(turn.text.partition(clause.quote)[0]) if pronoun else []
     if not pronoun or not mentioned:
         return clause.text
     possessive = "'s" if pronoun[0].lower() in {"his", "her"} else ""
@@ -108,10 +139,9 @@ def _with_referent(clause: Clause, turn: Turn) -> str:
 
 
 def _read_update(clause: Clause, meaning: Meaning) -> list[Finding]:
-    """ "Standup moved to ten" has no "our", so it counts only as news of a note that is known."""
-    if not pattern(r"\b(?:now|moved|changed|went|gone)\b").search(clause.text) or pattern(r"(?:I|we|my|our|it|that|this) ").match(clause.text):
-        return []
-    found = read_statement(pattern(r"^(?:the )?").sub("my ", clause.text), meaning)
+    """With no "our", "standup moved to ten" counts only as news of a note that is known."""
+    update = _UPDATE.match(clause.text)
+    found = read_statement(f"my {update[1]}", meaning) if update else []
     return [replace(it, only_as_update=True) for it in found if it.exclusive]
 
 
@@ -126,7 +156,7 @@ def _as_correction(finding: Finding) -> Finding:
 
 
 def _without_sensitive_reason(clause: Clause) -> Clause:
-    """ "I avoid stairs due to my arthritis" is a preference that can be kept without its reason."""
+    """The preference in "I avoid stairs due to my arthritis" can be kept without its reason."""
     text, *tail = _REASON.split(clause.text, maxsplit=1)
     if tail and len(text.split()) > 2 and sensitive_topic(tail[0]) and not sensitive_topic(text):
         return replace(clause, text=text, quote=_REASON.split(clause.quote)[0])
@@ -135,17 +165,14 @@ def _without_sensitive_reason(clause: Clause) -> Clause:
 
 def _with_style(finding: Finding) -> Finding:
     """A choice of units, spelling and the like gets a slot, so a later choice can replace it."""
-    if finding.kind != "preference" or finding.slot or len(finding.text.split()) > 14:
+    if finding.kind != "preference" or finding.slot or len(finding.text.split()) > _LONGEST_STYLE:
         return finding
     chosen = styles.choices(finding.text)
-    if len({way for way, _ in chosen}) != 1 or not _ABOUT_OUTPUT.search(finding.text):
+    if len({way for way, _ in chosen}) != 1 or _NOT_A_STYLE.search(finding.text):
         return finding
     way, value = chosen[0]
     exclusive = way not in styles.PER_SUBJECT and (way == "emoji" or not value.startswith("no "))
     return replace(finding, slot=way, value=value, exclusive=exclusive)
-
-
-_ABOUT_OUTPUT = pattern(r"^(?!(?:\w+ly )?(?:likes|loves|enjoys|dislikes|avoids|hates) \w+ing)(?!.*\b(?:open|enclosed|small|crowded|green|\w+ed) spaces)")
 
 
 def reason_for_passing(turn: Turn) -> str:

@@ -5,7 +5,8 @@ from .lexicon import ADVERB, pattern
 from .phrases import without_lead_in
 
 _POLITE = pattern(r"""
-    (?:(?:can|could|would|will) you|I (?:\w+ )?(?:want|need|like|prefer) (?:it if |that )?you(?: to)?
+    (?:(?:can|could|would|will) you|I (?:\w+ )?(?:want|need|like
+    |prefer) (?:it if |that )?you(?: to)?
     |I would rather you|you (?:should|must|need to|can|are to)|make sure (?:to|you)|be sure to
     |remember to|try to|please|just|kindly|let us)[ ]""")
 _ORDER = pattern(rf"(?:{ADVERB} )*(do not |no more |no |stop )?(?:ever )?([\w-]+)(.*)")

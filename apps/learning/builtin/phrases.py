@@ -19,7 +19,9 @@ FILLER = either("""
     you_should_know_that going_forward_you_should_know_that I_should_mention I_should_mention_that
     should_have_said like_I_said like_I_said_before as_I_said as_I_said_before as_I_mentioned
     as_you_know I_told_you I_already_told_you""")
-_NOT_FILLER = r"quick \w+ from|(?:hi|hello) from|right[- ]hand|no (?!(?:I|we|my|our|it|that|the|not?) )"
+_NOT_FILLER = (
+    r"quick \w+ from|(?:hi|hello) from|right[- ]hand|no (?!(?:I|we|my|our|it|that|the|not?) )"
+)
 _LEAD_IN = pattern(rf"(?:(?!{_NOT_FILLER}){FILLER}(?![\w'-])|[^\w\"'`$£€#@]+)*")
 _TRAILER = either("""
     btw fyi please thanks thank_you cheers lol haha tbh though ok okay by_the_way for_context

@@ -30,7 +30,9 @@ _NOT_CURRENT = word_set("old last previous ex former character order booking tra
 _CURRENT = pattern(r"\b(?:main|current|new|primary|preferred|usual|default|daily|actual|full|own) ")
 _READING = pattern(r"(?:heart|pulse|step|conversion|error|churn|open|click|bounce) ")
 _NAMING = word_set("called named spelled spelt based written built hosted located")
-_STATE = pattern(r"(?:not|too|so|down|up|over|off|out|being|due|like|an? bit|an? little)\b|\w+ \d+ ?%")
+_STATE = pattern(
+    r"(?:not|too|so|down|up|over|off|out|being|due|like|an? bit|an? little)\b|\w+ \d+ ?%"
+)
 _SCHEDULE = pattern(r"(?:on|at|every|in) .*(?:\d|days?\b)")
 _DATE = pattern(r"\b(?:\d|next|in \w+ (?:weeks|months)|tomorrow|today|yesterday|\w+day)")
 _CHANGE = pattern(r"""
@@ -144,4 +146,6 @@ def _holds(name: str, value: str, *, is_habit: bool) -> bool:
     is_named = any(lexicon.is_name(word) or "@" in word for word in lexicon.words(value)[:4])
     is_model = things.noun_sort(name) and things.maker_sort(value)
     is_timed = _SCHEDULE.match(value) and not things.sort_of(name)
-    return not is_state and bool(is_named or is_model or is_timed or is_habit or first in {"a", "an"})
+    return not is_state and bool(
+        is_named or is_model or is_timed or is_habit or first in {"a", "an"}
+    )

@@ -9,7 +9,9 @@ from .phrases import core_value, first_word, opens_with_name, split_verb
 from .things import Meaning
 from .vocabulary import FEELINGS, HABITUAL, POINTING, TALK_VERBS, TASTE_VERBS
 
-_ABILITIES = word_set("stand bear abide tolerate stomach eat drink digest consume swim drive ride wear cook")
+_ABILITIES = word_set(
+    "stand bear abide tolerate stomach eat drink digest consume swim drive ride wear cook"
+)
 _CHOOSING = word_set("eat drink consume wear follow buy watch listen read shop stick opt choose")
 _MUSING = word_set("feel forget think wonder lose get seem know remember say mean fail worry")
 _NEEDS = pattern(r"""
@@ -24,7 +26,9 @@ _FACT_FRAME = pattern(r"""
     look after (?!it|th)|keep (?!\w+ing\b|it\b|th)\w|get (?:\w+ ?sick|paid|up at)\b
     |get (?!error|problem|issue|warning|result)\w+s (?:from|when|if|in|after)\s""")
 _ROUTINE = pattern(r"\b(?:every|each|on \w+days|weekdays|most)\b")
-_ONE_OCCASION = pattern(r"(?<!as of )(?<!from )(?<!since )\b(?:on|next|this) (?:\w+day|week|weekend)\b")
+_ONE_OCCASION = pattern(
+    r"(?<!as of )(?<!from )(?<!since )\b(?:on|next|this) (?:\w+day|week|weekend)\b"
+)
 _VAGUE_OBJECT = pattern(r"""
     (?:\w+ing|to \w+) (?:them|it|him|her|th(?:is|at|ese))\b|(?:his|her|their|the way)\s
     |(?:mon|fri)days?$|my (?:life|job|boss)\b""")
@@ -74,7 +78,9 @@ def read_negated(text: str, auxiliary: str, phrase: str, meaning: Meaning) -> li
     if auxiliary == "can":
         lasts = verb in _ABILITIES or (verb in {"have", "use", "do", "handle"} and is_generic)
     elif verb in {"care", "want", "believe", "need"}:
-        lasts = first_word(rest) in {"for", "in"} or "ever" in adverbs or bool(HABITUAL.search(text))
+        lasts = (
+            first_word(rest) in {"for", "in"} or "ever" in adverbs or bool(HABITUAL.search(text))
+        )
     else:
         is_habit = auxiliary == "do" and verb not in TALK_VERBS and lexicon.is_base_verb(verb)
         lasts = is_habit or (verb in _ABILITIES | _CHOOSING | {"do"} and is_generic)

@@ -1,5 +1,6 @@
 """What the user asks to have remembered."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,59 +14,70 @@ from .phrases import tidy, without_lead_in
 from .spelling import spell_out
 from .statements import read_statement
 from .things import Meaning
+from .vocabulary import MASK
 
 _THIS = r"(?: (?:this|that|it|these|something))?"
-_LATER = r"(?: (?:about me|please|pls|down|somewhere|on file|for (?:me|later|next time|the future|future(?: reference)?|good)))*"
-_REQUEST = pattern(
-    rf"(?:\b(?:(?:can|could|would|will) (?:you|u)|i(?: would|'?d)? (?:want|need|like) you to|please|pls) )*"
-    rf"\b(?:remember|memori[sz]e|(?:don'?t|do not|never) (?:let me )?forget|(?:keep|bear){_THIS} in mind"
-    rf"|for your (?:records|notes|files?|memory)|worth (?:remembering|noting)"
-    rf"|(?:this|that|it) (?:saved|remembered|noted|stored|kept|on (?:file|record))|(?:hang|hold) on ?to|(?:jot|write|file|log){_THIS}(?: down| away|(?=:))"
-    rf"|(?:make|take|keep) (?:a )?note(?: of)?|note(?: to self)?|for (?:future|later) reference|for (?:the future|next time)"
-    rf"|(?:save|store|add|commit|put|pop){_THIS} (?:to|in) (?:your )?memory|(?:save|store|keep) (?:this|that|it)(?! (?:to|in) ))"
-    rf"\b{_LATER}{_THIS}\b{_LATER}(?: that\b)?"
-)
-_FOREIGN_REQUEST = pattern(
-    r"(?:recuerda que|merke? dir(?: bitte)?,?(?: dass)?|souviens-toi(?: que)?|retiens que"
-    r"|lembre-se(?: de)?(?: que)?|ricorda che|запомни,?(?: что)?|记住|記住)[\s:：,，]*"
-)
-_PURPOSE = pattern(r"(?:I (?:will|would (?!rather|prefer)|always forget|keep \w+ing|might|do not (?:have|want) to)|it (?:matters|is important|will)|you (?:will|can|know))\b")
+_LATER = r"""(?: (?:about me|please|pls|down|somewhere|on file
+    |for (?:me|later|next time|good|the future|future(?: reference)?)))*"""
+_REQUEST = pattern(rf"""
+    (?:\b(?:(?:can|could|would|will) (?:you|u)|i(?: would|'?d)? (?:want|need|like) you to|please
+    |pls) )*
+    \b(?:remember|memori[sz]e|(?:don'?t|do not|never) (?:let me )?forget|(?:keep
+    |bear){_THIS} in mind
+    |(?:make|take|keep) (?:a )?note(?: of)?|note(?: to self)?|worth (?:remembering|noting)
+    |for (?:your (?:records|notes|files?|memory)|(?:future|later) reference|the future|next time)
+    |(?:this|that|it) (?:saved|remembered|noted|stored|kept|on (?:file|record))
+    |(?:hang|hold) on ?to|(?:jot|write|file|log){_THIS}(?: down| away|(?=:))
+    |(?:save|store|add|commit|put|pop){_THIS} (?:to|in) (?:your )?memory
+    |(?:save|store|keep) (?:this|that|it)(?! (?:to|in) ))\b{_LATER}{_THIS}\b{_LATER}(?: that\b)?""")
+_FOREIGN_REQUEST = pattern(r"""
+    (?:recuerda que|merke? dir(?: bitte)?,?(?: dass)?|souviens-toi(?: que)?|retiens que
+    |lembre-se(?: de)?(?: que)?|ricorda che|запомни,?(?: что)?|记住|記住)[\s:：,，]*""")
+# Why they want it remembered, which is no part of the fact.
+_PURPOSE = pattern(r"""
+    (?:I (?:will|would (?!rather|prefer)|always forget|keep \w+ing|might|do not (?:have|want) to)
+    |it (?:matters|is important|will)|you (?:will|can|know)|because|so|as|since)\b""")
 
 
-def read_requests(sentences: tuple[Sentence, ...], meaning: Meaning) -> Iterator[tuple[Finding, Sentence]]:
+def read_requests(
+    sentences: tuple[Sentence, ...], meaning: Meaning
+) -> Iterator[tuple[Finding, Sentence]]:
     """Each finding, with the sentence that it uses up."""
     for index, sentence in enumerate(sentences):
-        if not asks_to_remember(sentence.text):
+        if not asks_to_remember(sentence.text) or MASK.search(sentence.text):
             continue
-        typed = sentence.text.replace("’", "'")
-        request = _REQUEST.search(typed)
+        request = _REQUEST.search(sentence.text.replace("’", "'"))
         if not request:
             yield _in_their_words(sentence), sentence
             continue
-        source, body = sentence, typed[request.end() :].strip(" :,-–—")
-        points_back = pattern(r"\b(?:that|it)\b(?!$)").search(request[0]) or typed[request.end() :][:1] == "," and request[0].endswith(("that", "it"))
-        is_comment = _PURPOSE.match(spell_out(body)[0]) or pattern(r"(?:because|so|as|since) ").match(body)
-        if not lexicon.stems(tidy(body)) or is_comment or (points_back and index and ":" not in typed):
-            body = typed[: request.start()]  # "..., remember that"
-        if len(lexicon.stems(without_lead_in(body))) < 2 and (request.end() >= len(typed) - 12 or body == typed[: request.start()]):
-            later = sentences[index + 1 : index + 2]
-            earlier = sentences[max(0, index - 1) : index]
-            beside = (later or earlier) if "this" in request[0] or not earlier else earlier
-            if not beside:
-                continue
-            source, body = beside[0], beside[0].text
-        if _is_rhetorical(typed[request.end() :], body):
-            continue
+        source, body = sentence, _body(request, follows_another=index > 0)
+        if body is None:  # a bare "remember that" or "remember this"
+            later, earlier = sentences[index + 1 : index + 2], sentences[:index][-1:]
+            beside = (later or earlier) if "this" in request[0] else (earlier or later)
+            source, body = (beside[0], beside[0].text) if beside else (sentence, "")
         for finding in _worded(body, meaning):
             yield replace(finding, requested=True, quote=source.text), source
 
 
-def _is_rhetorical(after: str, body: str) -> bool:
-    """ "Remember, practice makes perfect" is advice, with nothing particular in it to keep."""
-    said = lexicon.words(body)
-    is_particular = any(lexicon.is_name(word) or word[0].isdigit() for word in said[1:])
-    is_personal = pattern(r"\b(?:i|im|my|me|we|our|the|always|never)\b").search(body)
-    return len(said) < 2 or (after.startswith(",") and not said[0].istitle() and not (is_particular or is_personal))
+def _body(request: re.Match[str], *, follows_another: bool) -> str | None:
+    """What is to be remembered, or None when it stands in a neighbouring sentence."""
+    before, after = request.string[: request.start()], request.string[request.end() :]
+    body = after.strip(" :,-–—")
+    has_object = pattern(r"\b(?:that|it)\b").search(
+        request[0] if after[:1] == "," else request[0][:-1]
+    )
+    points_back = has_object and follows_another and ":" not in after
+    if lexicon.stems(tidy(body)) and not (points_back or _PURPOSE.match(spell_out(body)[0])):
+        return "" if _is_rhetorical(after) else body
+    return before if len(lexicon.stems(without_lead_in(before))) > 1 else None
+
+
+def _is_rhetorical(after: str) -> bool:
+    """Such as "remember, practice makes perfect": advice, with nothing particular to keep."""
+    said = lexicon.words(after)
+    is_particular = any(lexicon.is_name(word) or word[0].isdigit() for word in said)
+    is_personal = pattern(r"\b(?:i|im|my|me|we|our|the|always|never)\b").search(after)
+    return len(said) < 2 or (after.startswith(",") and not (is_particular or is_personal))
 
 
 def _in_their_words(sentence: Sentence) -> Finding:

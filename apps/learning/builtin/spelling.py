@@ -25,7 +25,11 @@ _SHORT_FORMS = {
     "rmbr": "remember", "rember": "remember", "remeber": "remember", "alot": "a lot",
 }  # fmt: skip
 _TOKEN = pattern(r"(?<![\w@./'-])(?:w/o?(?=\s)|[a-z]+(?:'[a-z]{1,2})?(?![\w@/'-]|\.\w))")
-_PREDICATE = either("a an the my our not called named now in on at from been just all for spelled spelt allergic gone still fine working")
+_PREDICATE = either(
+    """
+    a an the my our not called named now in on at from been just all for spelled spelt allergic
+    gone still fine working"""
+)
 # Forms that are also ordinary words, and what must follow for them to be contractions.
 _AMBIGUOUS = {
     "id": ("I would", pattern(r" (?:rather|like|prefer|love|appreciate|say|much|really)\b")),

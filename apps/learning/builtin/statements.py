@@ -19,13 +19,16 @@ _OVER = pattern(r"""
 _FRONTED = pattern(r"""
     ((?:when|whenever|due to|because of|for|as|at|in|on|after|being|given|while|since|most|every
     |last|yesterday|today|\w+ \w+ ago)\b[^,]{0,80}?),? ((?:I|we) (?!say|ask|mean).*)""")
-_DATED_SUBJECT = pattern(rf".{{0,40}}\b(?:{OCCASIONS}|born|turn(?:s|ed) \d+|expires?|ends|renews)\b")
+_DATED_SUBJECT = pattern(
+    rf".{{0,40}}\b(?:{OCCASIONS}|born|turn(?:s|ed) \d+|expires?|ends|renews)\b"
+)
 _LIFE_EVENT = pattern(r"""
     (?:am |are )?(?:turn(?:ing)? \d\d|graduat\w+|retir(?:e|ing)\b|getting married
     |start(?:ing)? (?:at|(?:my|a) new job)|expecting (?:an? baby|our|my (?:first|second)|twins))""")
 # "At the moment" is months for a home or a course, and minutes for a queue.
 _FOR_A_SEASON = pattern(r"""
-    \b(?:live|living|based|work (?:at|as|for)|studying|learning)\b.*\b(?:at the moment|right now)""")
+    \b(?:live|living|based|work (?:at|as|for)|studying|learning)\b.*\b(?:at the moment
+    |right now)""")
 _DURATION = pattern(r"""
     \b(?:years?|months|decades?|ages|always|my (?:whole )?life
     |since (?!yesterday|this|last (?:night|week)|\d\d?\b|\w+day|lunch|breakfast))\b""")
@@ -42,7 +45,8 @@ _WISH_OF_ASSISTANT = pattern(r"""
 _TASTE_AS_OBJECT = pattern(r"""
     (?!(?:it|this|that|you|the)\b).{3,60} (?:(?:is|are) (?:just |really )?
     (?:not (?:really )?(?:for me|my (?:thing|cup of tea|style))|my (?:favou?rite|thing|go-to)
-    |a (?:hard no|no|must|deal ?breaker) for me)|(?:do|does) not (?:agree with|appeal to|interest) me)\b
+    |a (?:hard no|no|must|deal ?breaker) for me)|(?:do|does) not (?:agree with|appeal to
+    |interest) me)\b
     |\w+(?: \w+)? over \w+(?: \w+)?,? (?:any day|every time|always)""")
 
 

@@ -29,14 +29,18 @@ _WAYS: dict[str, dict[str, str]] = {
         "British spelling": r"(?:british|uk) (?:spellings?|english)",
         "American spelling": r"(?:american|us) (?:spellings?|english)",
     },
-    "clock": {"24-hour time": r"24[- ]?(?:h|hr|hour)", "12-hour time": r"12[- ]?(?:h|hr|hour)|am/pm"},
+    "clock": {
+        "24-hour time": r"24[- ]?(?:h|hr|hour)",
+        "12-hour time": r"12[- ]?(?:h|hr|hour)|am/pm",
+    },
     "date format": {
         "ISO dates": r"iso(?: ?8601| dates?| format)|yyyy-mm-dd",
         "day-first dates": r"dd[/.-]mm\S*|day first",
         "month-first dates": r"mm[/.-]dd\S*|month first",
     },
     "answer length": {
-        "short answers": rf"(?:{_OF_ANSWERS}) (?:\w+ )?(?:short|brief)(?:er)?|concise\w*|terse|briefly"
+        "short answers": rf"(?:{_OF_ANSWERS}) (?:\w+ )?(?:short|brief)(?:er)?|concise\w*|terse"
+        rf"|briefly"
         rf"|(?:short|brief)(?:er)? (?:{_OF_ANSWERS}|version|please)|tl;?dr|succinct\w*",
         "detailed answers": rf"(?:long|detailed|thorough)(?:er)?,? (?:\w+ )?(?:{_OF_ANSWERS})"
         r"|in (?:more )?(?:detail|depth)",

@@ -78,18 +78,21 @@ _EXAMPLES = {
         tool; an electronic gadget; a vehicle; sports equipment; a piece of furniture; a property;
         a university qualification; a relative; a collection; a small business; a houseplant;
         a kitchen machine; camping gear; a software subscription""",
-    "passing": """a question; a problem; an appointment; a social event; a pain; an illness;
-        a feeling; an idea; a document; a piece of code; a food ingredient; a vegetable; a snack;
-        a drink; a chore; a deadline; an error message; a statistic; an amount of money; a complaint;
-        a stain; some free time; a sentence; an equation""",
+    "passing": """
+        a question; a problem; an appointment; a social event; a pain; an illness; a feeling;
+        an idea; a document; a piece of code; a food ingredient; a vegetable; a snack; a
+        drink; a chore; a deadline; an error message; a statistic; an amount of money; a
+        complaint; a stain; some free time; a sentence; an equation""",
     "place": """the city of Manchester; Lisbon, Portugal; a village in Yorkshire; Denver, Colorado;
         Canada; Osaka; Nairobi; a suburb of Sydney; the countryside; Krakow; a small town; Lyon""",
     "product": """a software tool; GitHub; a note-taking app; a project tracker; a web framework;
         Spotify; a hosting provider; a mobile network; an energy supplier; Figma; night shifts""",
-    "role": """a profession; a tradesperson; an engineer; a nurse; a teacher; a student; a manager;
-        an artist; a scientist; a driver; a shop owner; a parent; a hobbyist; an athlete; a beginner;
-        a volunteer; a lawyer; a farmer; a cook; a clerk; a fan""",
-    "mood": """a mess; an idiot; a nervous wreck; exhausted; a bundle of nerves; so happy; a terrible
+    "role": """
+        a profession; a tradesperson; an engineer; a nurse; a teacher; a student; a manager;
+        an artist; a scientist; a driver; a shop owner; a parent; a hobbyist; an athlete; a
+        beginner; a volunteer; a lawyer; a farmer; a cook; a clerk; a fan""",
+    "mood": """
+        a mess; an idiot; a nervous wreck; exhausted; a bundle of nerves; so happy; a terrible
         person; a ball of stress; a disappointment; furious; a goner; a puddle of tears""",
 }
 
@@ -179,7 +182,9 @@ class Meaning:
         head = head_noun(phrase)
         if head in FEELINGS:
             return False
-        if head in FAMILY | {"one"} or head.endswith("-year") or head.endswith(("er", "or", "ist", "ian", "ant", "ent", "man")):
+        if head in FAMILY | {"one"} or head.endswith(
+            ("-year", "er", "or", "ist", "ian", "ant", "ent", "man")
+        ):
             return True
         return self._nearer(f"a {head}", "role", "mood") is not False
 

@@ -2,7 +2,9 @@
 
 from .lexicon import NUMBER, either, pattern, word_set
 
-PARTNERS = word_set("wife husband partner spouse girlfriend boyfriend fiance fiancee fiancé fiancée")
+PARTNERS = word_set(
+    "wife husband partner spouse girlfriend boyfriend fiance fiancee fiancé fiancée"
+)
 FAMILY = PARTNERS | word_set("""
     son daughter kid child children baby toddler teenager twin boy girl eldest youngest oldest
     stepson stepdaughter mother mum mom father dad parent stepmum stepmom stepdad brother sister
@@ -29,8 +31,8 @@ GROUPS = word_set("""
     restaurant cafe bakery farm warehouse employer""")
 
 DIETS = word_set("""
-    vegan vegetarian veggie pescatarian pescetarian flexitarian teetotal keto paleo halal kosher coeliac
-    celiac plant-based carnivore""")
+    vegan vegetarian veggie pescatarian pescetarian flexitarian teetotal keto paleo halal kosher
+    coeliac celiac plant-based carnivore""")
 # Adjectives for how a person is, as opposed to how they feel.
 TRAITS = DIETS | word_set("""
     allergic intolerant deaf blind colourblind colorblind colour-blind color-blind dyslexic
@@ -56,11 +58,12 @@ TASTE_VERBS = word_set("""
 # Verbs that steer a conversation or report a passing state of mind.
 TALK_VERBS = word_set("""
     need want think guess wonder hope mean see know understand agree disagree feel suppose
-    appreciate thank apologise apologize wish forget remember recall get seem promise bet swear give
-    try say ask believe realise realize doubt miss owe expect plan hear notice assume reckon admit
-    figure imagine suspect mind care look sound keep deserve regret insist suggest recommend accept
-    confirm intend find tell let lose fail click press tap open type paste enter receive end come
-    last weigh stand bear put hit win dread suck cry worry panic bring send add repeat check wake leave finish start""")
+    appreciate thank apologise apologize wish forget remember recall get seem promise bet swear
+    give try say ask believe realise realize doubt miss owe expect plan hear notice assume
+    reckon admit figure imagine suspect mind care look sound keep deserve regret insist suggest
+    recommend accept confirm intend find tell let lose fail click press tap open type paste
+    enter receive end come last weigh stand bear put hit win dread suck cry worry panic bring
+    send add repeat check wake leave finish start""")
 TROUBLE_VERBS = word_set("""
     keep crash fail show say look seem need hurt ache throw return freeze stop die break leak hang
     sound smell feel want think refuse drop lag flash beep error time display print give make tell
@@ -75,11 +78,13 @@ _DAY = either("monday tuesday wednesday thursday friday saturday sunday")
 _SHORT_SPAN = either("second sec minute min hour hr")
 # Ties a statement to the present moment or to one occasion.
 PASSING = pattern(
-    rf"\b(?<!as of )(?<!since )(?<!from )(?<!starting )(?:today|tonight|tomorrow|right now|just now|at the moment|at the minute|for now|so far"
+    rf"\b(?<!as of )(?<!since )(?<!from )(?<!starting )(?:today|tonight|tomorrow|right now"
+    rf"|just now|at the moment|at the minute|for now|so far"
     rf"|as of now|as we speak|all (?:day|morning|night|week)|for (?:the|a) (?:day|week|weekend|bit)"
     rf"|this (?:morning|afternoon|evening|week|weekend|month|time|once|one|minute|second|{_DAY})"
     rf"|(?:in|for|since) (?:an?|{NUMBER}|a few|like {NUMBER}) {_SHORT_SPAN}s?|for hours|last night"
-    rf"|currently(?=.*\d(?:%|k\b|\d\d))|(?:left|remaining|to go)$|(?:until|till|til|by) {_DAY}|for once|temporarily|for (?:this|these)\b(?! (?:reason|repo"
+    rf"|currently(?=.*\d(?:%|k\b|\d\d))|(?:left|remaining|to go)$|(?:until|till|til|by) {_DAY}"
+    rf"|for once|temporarily|for (?:this|these)\b(?! (?:reason|repo"
     rf"|project|team))|on (?:holiday|vacation|hold)|in this (?:chat|conversation|thread) only)\b"
 )
 WHEN = pattern(rf"""
@@ -94,17 +99,22 @@ CHANGED = pattern(
     r"|switch(?:ed|ing)|swapped|changed?|moved|upgraded|replaced|traded|migrated|promoted|new"
     r"|as of|scratch that|correction|update|actually|going forward|from now on|oops|typo|I meant)\b"
 )
-ADDITIVE = pattern(r"\b(?:also|too|as well|another|other|second|on the side|in addition|on top of|both)\b")
+ADDITIVE = pattern(
+    r"\b(?:also|too|as well|another|other|second|on the side|in addition|on top of|both)\b"
+)
 NEGATION = pattern(
     r"\b(?:not|no|never|without|stop|avoids?|hates?|dislikes?|despises?|detests?|loathes?|skip"
     r"|aversion|refuses?|drop|omit)\b"
 )
 # An object that points into the conversation, and so means nothing later.
 POINTING = pattern(
-    r"^(?:(?:with|to|at|on|in|for|about|of) )?(?:it|em|me|this|that|these|those|them|him|her|you|your"
-    r"|everything$|everything (?:about|right|today)|everyone|everybody|anything$|nothing|all of (?:it|this|them)|both|either|neither"
+    r"^(?:(?:with|to|at|on|in|for|about|of) )?(?:it|em|me|this|that|these|those|them|him|her|you"
+    r"|your"
+    r"|everything$|everything (?:about|right|today)|everyone|everybody|anything$|nothing"
+    r"|all of (?:it|this|them)|both|either|neither"
     r"|here|there|so|how|what|where|one$|option|version \w$|number \w+$|life|people$|myself"
-    r"|the .* in the (?:pic\w*|photo|image)|the (?:first|second|third|last|other|former|latter|same|above|\w+er one|\w+ ones?"
+    r"|the .* in the (?:pic\w*|photo|image)|the (?:first|second|third|last|other|former|latter"
+    r"|same|above|\w+er one|\w+ ones?"
     r"|(?:sound|look) of (?:it|th\w+)|way you|idea$))(?!-)\b"
 )
 MASK = pattern(r"\[redacted\b")
