@@ -11,6 +11,7 @@ class Thread(Record):
     name = models.CharField(max_length=NAME_CHARS)
     throwaway = models.BooleanField(default=False)
     owner_name = models.CharField(max_length=NAME_CHARS, blank=True)
+    note_metadata = models.JSONField(default=dict, blank=True)  # for the notes learned from it
     length = models.PositiveIntegerField(default=0)  # the position of the next message
     last_active_at = models.DateTimeField(default=timezone.now)
     review_due_at = models.DateTimeField(null=True, blank=True)

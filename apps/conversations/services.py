@@ -36,6 +36,7 @@ def add_messages(
     thread: str,
     messages: Sequence[dict[str, Any]],
     throwaway: bool = False,
+    note_metadata: dict[str, Any] | None = None,
 ) -> Turn:
     """Store messages with their secrets masked, and queue the after-turn pass.
 
@@ -43,15 +44,19 @@ def add_messages(
     """
     if len(messages) > limits.MESSAGES_PER_CALL:
         raise Refused(f"One call takes {limits.MESSAGES_PER_CALL:,} messages.", code="too_many")
+    if note_metadata:
+        limits.check_value(note_metadata, "metadata")
     reader, now = ContentReader(), timezone.now()
     drafts = [list(_drafts(who, reader, message, now)) for message in messages]
     with transaction.atomic():
         caller.require(Ability.WRITE_MEMORY)
         access.check_identity(caller, who)
         if unrecorded.is_skipped(who, thread, [piece for pieces in drafts for piece in pieces]):
-            return Turn(None, _finished_job(who), [])
+            owners = {"workspace_id": caller.workspace_id, "agent_id": who.agent.id}
+            return Turn(None, jobs.finished("learning.after_turn", {"erased": True}, **owners), [])
         subject = ensure_subject(caller, who)
         found = ensure_thread(subject, thread, throwaway=throwaway)
+        found.note_metadata = note_metadata or found.note_metadata
         new = _without_repeats(found, drafts)
         if new:
             _append(subject, found, new, confined=found.throwaway or not may_learn(who))
@@ -105,18 +110,6 @@ def add_feedback(
         return feedback, None
     return feedback, jobs.enqueue(
         "learning.review", workspace_id=caller.workspace_id, thread_id=thread.id, **ids
-    )
-
-
-def _finished_job(who: Identity) -> Job:
-    return Job.objects.create(
-        kind="learning.after_turn",
-        workspace_id=who.agent.workspace_id,
-        agent_id=who.agent.id,
-        status=Job.Status.DONE,
-        result={"erased": True},
-        resend_at=timezone.now(),
-        finished_at=timezone.now(),
     )
 
 
@@ -182,5 +175,7 @@ def _append(subject: Subject, thread: Thread, messages: list[Message], *, confin
     thread.last_active_at = now
     if not confined:
         thread.review_due_at = now + timedelta(minutes=subject.agent.review_idle_minutes)
-    thread.save(update_fields=["owner_name", "length", "last_active_at", "review_due_at"])
+    thread.save(
+        update_fields=["owner_name", "note_metadata", "length", "last_active_at", "review_due_at"]
+    )
     Subject.objects.filter(id=subject.id).update(last_seen_at=now)

@@ -5,12 +5,13 @@ from http import HTTPStatus
 from typing import Any
 
 from django.core import exceptions as django
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions as drf
 from rest_framework import serializers
 
 from apps.core.api.json import dumps
-from apps.core.errors import Invalid, Problem, Refused, TooLarge
+from apps.core.errors import Invalid, NotFound, Problem, Refused, TooLarge
 
 MEDIA_TYPE = "application/problem+json"
 MOST_ERRORS_SHOWN = 10
@@ -27,6 +28,11 @@ class ProblemOut(serializers.Serializer[Any]):
 def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
     problem = as_problem(error)
     return problem_response(problem) if problem else None
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest, hint: str) -> HttpResponse:
+    return problem_response(NotFound(f"There is nothing at this address. {hint}"))
 
 
 def problem_response(problem: Problem) -> HttpResponse:

@@ -1,7 +1,17 @@
 """Background work. A job is a row; the Celery task carries only its id."""
 
 from apps.core.jobs.running import JobFailed, handler, run
-from apps.core.jobs.sending import enqueue, resend_unfinished, retry, sweep
+from apps.core.jobs.sending import enqueue, finished, resend_unfinished, retry, sweep
 from apps.core.jobs.waiting import wait
 
-__all__ = ["JobFailed", "enqueue", "handler", "resend_unfinished", "retry", "run", "sweep", "wait"]
+__all__ = [
+    "JobFailed",
+    "enqueue",
+    "finished",
+    "handler",
+    "resend_unfinished",
+    "retry",
+    "run",
+    "sweep",
+    "wait",
+]

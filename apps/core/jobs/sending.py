@@ -42,6 +42,19 @@ def enqueue(
     return job
 
 
+def finished(kind: str, result: dict[str, Any], **owner_ids: UUID) -> Job:
+    """For work that is already done, when the caller expects a job to ask about."""
+    now = timezone.now()
+    return Job.objects.create(
+        kind=kind,
+        status=Job.Status.DONE,
+        result=result,
+        resend_at=now,
+        finished_at=now,
+        **owner_ids,
+    )
+
+
 def retry(job: Job) -> None:
     """Give a failed job a fresh set of attempts."""
     Job.objects.filter(id=job.id, status=Job.Status.FAILED).update(

@@ -21,10 +21,16 @@ Result = dict[str, Any]
 
 
 @dataclass
-class Session:
-    """One tool call's or listing's setting. It comes from the caller, never from the model."""
+class Setting:
+    """What a tool is listed or called in. It comes from the caller, never from the model."""
 
     caller: Caller
+
+
+@dataclass
+class Session(Setting):
+    """The setting of an agent's tools."""
+
     agent: Agent
     who: Identity | None = None
     thread_name: str | None = None
@@ -59,7 +65,7 @@ class Session:
         return list(memberships(self.caller, self.agent).order_by("team__slug"))
 
 
-Condition = Callable[[Session], object]  # raises the Problem that says why a tool is not offered
+Condition = Callable[[Any], object]  # raises the Problem that says why a tool is not offered
 
 
 @dataclass(frozen=True)
@@ -68,15 +74,15 @@ class Tool:
     description: str
     needs: Ability
     conditions: Sequence[Condition]
-    parameters: Callable[[Session], JsonSchema]
+    parameters: Callable[[Any], JsonSchema]
     run: Callable[..., Result]
 
-    def check_offered(self, session: Session) -> None:
+    def check_offered(self, session: Setting) -> None:
         session.caller.require(self.needs)
         for condition in self.conditions:
             condition(session)
 
-    def is_offered(self, session: Session) -> bool:
+    def is_offered(self, session: Setting) -> bool:
         try:
             self.check_offered(session)
         except Problem:

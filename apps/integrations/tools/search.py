@@ -37,7 +37,7 @@ def _search(session: Session, query: str, limit: int, *kinds: Kind) -> Result:
         query,
         kinds=kinds,
         limit=limit,
-        thread=session.thread_name,
+        thread=session.thread_name or "",
     )
     return {"results": [item.as_dict() for item in items]}
 

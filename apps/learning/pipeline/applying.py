@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
@@ -111,6 +112,7 @@ class Applier:
             slot=_label(proposal.slot).casefold(),
             value=_label(proposal.value).casefold(),
             source=Note.Source.REQUESTED if self.checks.was_requested(quote, source) else origin,
+            metadata=self._metadata_for(source.id),
             said_at=source.at,
             valid_from=min(proposal.valid_from or source.at, source.at),
         )
@@ -120,6 +122,10 @@ class Applier:
         (note.catalog_objects,) = catalog.objects_in(self.subject.agent, [note])
         link = "feedback_id" if source.role == "feedback" else "message_id"
         return note, Evidence(quote=quote, said_at=source.at, **{link: source.id})
+
+    def _metadata_for(self, source_id: UUID) -> dict[str, Any]:
+        threads = self.subject.threads.filter(messages=source_id)
+        return next(iter(threads.values_list("note_metadata", flat=True)), {})
 
     def report(self, source_id: UUID, touched: Sequence[tuple[Note, str]]) -> None:
         for note, action in touched:

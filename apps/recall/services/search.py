@@ -1,5 +1,6 @@
 from collections.abc import Collection
 from datetime import datetime
+from uuid import UUID
 
 from apps.recall.items import Item, Kind
 from apps.recall.services.recording import record_recall
@@ -24,9 +25,10 @@ def search(
     thread: str = "",
     as_of: datetime | None = None,
     explain: bool = False,
+    among_notes: Collection[UUID] | None = None,
 ) -> list[Item]:
     """The best items for a query, weak matches included. With no `who`, the shared stores alone."""
-    inquiry = Inquiry(caller, agent, who, query, thread, as_of, explain)
+    inquiry = Inquiry(caller, agent, who, query, thread, as_of, explain, among_notes)
     found = [
         item
         for kind, source in SOURCES.items()

@@ -36,6 +36,7 @@ class Inquiry:
     thread: str = ""
     as_of: datetime | None = None
     explain: bool = False
+    among_notes: Collection[UUID] | None = None  # when the caller has filters of its own
 
     def __post_init__(self) -> None:
         access.check_agent(self.caller, self.agent)

@@ -17,7 +17,11 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
     if not (subject := inquiry.remembered):
         return []
 
+    among = inquiry.among_notes
+
     def load(ids: Sequence[UUID]) -> list[Item]:
+        if among is not None:
+            ids = [each for each in ids if each in among]
         if inquiry.as_of:
             return _items(selectors.notes_true_at(subject, inquiry.as_of).filter(id__in=ids))
         return _items(selectors.servable_notes(subject).filter(id__in=ids))
@@ -26,12 +30,12 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
         subject.id,
         indexing.KIND,
         Style.STATEMENTS,
-        limit,
+        limit if among is None else subject.notes.count(),
         only_relevant,
         historical=inquiry.as_of is not None,
         since=inquiry.agent.retained_since().date(),
     )
-    return inquiry.find(target, load)
+    return inquiry.find(target, load)[:limit]
 
 
 def standing(inquiry: Inquiry, limit: int) -> tuple[list[Item], int]:

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections.abc import Callable
 from typing import Any, cast
 from uuid import UUID
 
@@ -18,7 +17,7 @@ from apps.core.errors import Invalid, NotFound, Problem, Refused, Unavailable
 from apps.teams import paging, selectors, services
 from apps.teams.models import CATEGORY_BYTES, KEY_BYTES, Entry, Team
 from apps.teams.services.entries import check_name
-from apps.workspaces.api.base import ApiView
+from apps.workspaces.api.base import ApiView, requires
 from apps.workspaces.callers import Ability
 
 logger = logging.getLogger(__name__)
@@ -40,16 +39,6 @@ def refusal(request: HttpRequest, problem: Problem) -> HttpResponse:
         "request_id": request.META["HTTP_X_REQUEST_ID"],
     }
     return problem_response(problem)
-
-
-def needs(ability: Ability) -> Callable[[Any], Any]:
-    """Declares access as ``operation`` does, without its strictness: this query is the client's."""
-
-    def declare(handler: Any) -> Any:
-        handler.needs = ability
-        return handler
-
-    return declare
 
 
 class FleetView(ApiView):
@@ -78,7 +67,7 @@ class FleetView(ApiView):
 
 
 class FleetMemories(FleetView):
-    @needs(Ability.READ_SHARED)
+    @requires(Ability.READ_SHARED)
     def get(self, request: Request, **ids: str) -> Response:
         fleet, given = self.fleet(), request.query_params
         wanted = every = selectors.entries(self.caller, fleet)
@@ -95,7 +84,7 @@ class FleetMemories(FleetView):
 
 
 class FleetMemory(FleetView):
-    @needs(Ability.WRITE_SHARED)
+    @requires(Ability.WRITE_SHARED)
     def delete(self, request: Request, key: str, **ids: str) -> Response:
         fleet = self.fleet()
         check_name(key, KEY_BYTES, "key")

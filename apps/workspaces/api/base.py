@@ -90,6 +90,16 @@ class ApiView(APIView):
         return super().finalize_response(request, response, *args, **kwargs)
 
 
+def requires(needs: Ability) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """The access rule alone, for a handler that speaks someone else's protocol."""
+
+    def decorate(handler: Callable[..., Any]) -> Callable[..., Any]:
+        handler.needs = needs  # type: ignore[attr-defined]
+        return handler
+
+    return decorate
+
+
 def operation(
     needs: Ability,
     *,

@@ -1,0 +1,20 @@
+"""The doors that speak other people's protocols, at the addresses those expect."""
+
+from django.urls import path, re_path
+
+from apps.core.api.problems import no_such_route
+from apps.integrations.mcp.views import Mcp
+from apps.integrations.mem0 import views as mem0
+
+urlpatterns = [
+    path("mcp", Mcp.as_view()),
+    path("v1/ping/", mem0.Ping.as_view()),
+    path("v1/event/<uuid:job_id>/", mem0.Event.as_view()),
+    path("v1/memories/", mem0.DeleteAll.as_view()),
+    path("v1/memories/<uuid:note_id>/", mem0.Memory.as_view()),
+    path("v1/memories/<uuid:note_id>/history/", mem0.History.as_view()),
+    path("v3/memories/", mem0.GetAll.as_view()),
+    path("v3/memories/add/", mem0.Add.as_view()),
+    path("v3/memories/search/", mem0.Search.as_view()),
+    re_path(r"^v[123]/", no_such_route, {"hint": "This part of mem0's API is not supported."}),
+]

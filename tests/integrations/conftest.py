@@ -1,0 +1,23 @@
+import os
+import secrets
+import tempfile
+
+import pytest
+
+# mem0's client reads these when it is imported.
+os.environ["MEM0_TELEMETRY"] = "False"
+os.environ.setdefault("MEM0_DIR", tempfile.mkdtemp(prefix="mem0-"))
+
+
+@pytest.fixture(scope="session")
+def live_workspace(server):
+    return server.new_workspace()
+
+
+@pytest.fixture
+def live_agent(live_workspace):
+    """A new agent on the real server: its `slug`, and the `key` of an agent key."""
+    slug = f"agent-{secrets.token_hex(4)}"
+    live_workspace.api.post("/agents", json={"slug": slug}).raise_for_status()
+    key = live_workspace.api.post(f"/agents/{slug}/keys", json={"name": "test"}).json()["key"]
+    return {"slug": slug, "key": key}

@@ -1,0 +1,93 @@
+"""With the official SDK's client, against the real server."""
+
+import asyncio
+
+import httpx
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+
+@pytest.fixture
+def connect(server):
+    """Lists the tools, then makes each call; gives the names and the results."""
+
+    async def session(key, calls, headers, **options):
+        named = {f"X-Memoryhub-{name}": value for name, value in headers.items()}
+        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}", **named}) as http:
+            transport = streamable_http_client(f"{server.url}/mcp", http_client=http)
+            async with Client(transport, **options) as client:
+                names = {tool.name for tool in (await client.list_tools()).tools}
+                return names, [await client.call_tool(*call) for call in calls]
+
+    def run(key, *calls, mode="auto", **headers):
+        return asyncio.run(session(key, calls, headers, mode=mode))
+
+    return run
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_an_agent_key_gets_the_agents_tools_for_the_user_in_the_header(
+    connect, live_agent, live_workspace, mode
+):
+    record = ("record_agent_user_memory", {"text": "Has a greyhound."})
+    search = ("search_memory", {"query": "greyhound"})
+
+    names, (_, found) = connect(
+        live_agent["key"], record, search, mode=mode, User="UTF-8''%C3%85sa"
+    )
+    _, (for_another,) = connect(live_agent["key"], search, mode=mode, User="bo")
+
+    assert "forget_me" in names
+    assert "list_agents" not in names
+    assert found.structured_content["results"][0]["text"] == "Has a greyhound."
+    assert for_another.structured_content == {"results": []}
+    notes = live_workspace.api.get(f"/agents/{live_agent['slug']}/notes", params={"user": "Åsa"})
+    assert notes.json()["results"][0]["source"] == "tool"
+
+
+def test_without_a_user_only_shared_tools_are_offered(connect, live_agent):
+    names, (refused,) = connect(live_agent["key"], ("search_memory", {"query": "x"}))
+
+    assert names == {"search_knowledge"}
+    assert refused.is_error
+    assert "user" in refused.content[0].text
+
+
+def test_a_pinned_key_needs_no_header(connect, live_agent, live_workspace):
+    path = f"/agents/{live_agent['slug']}/keys"
+    key = live_workspace.api.post(path, json={"name": "mine", "pinned": True}).json()["key"]
+
+    _, (saved,) = connect(key, ("record_agent_user_memory", {"text": "Prefers tabs."}))
+
+    assert saved.structured_content["status"] == "saved"
+
+
+def test_a_management_key_gets_the_management_tools(connect, live_agent, live_workspace):
+    agent = {"agent": live_agent["slug"]}
+    schema = {"fields": [{"name": "plan", "type": "text", "visibility": "public"}]}
+
+    names, (_, read, changed, wrong) = connect(
+        live_workspace.key,
+        ("update_memory_schema", {**agent, "memory_schema": schema}),
+        ("get_memory_schema", agent),
+        ("update_agent_settings", {**agent, "settings": {"retention_days": None}}),
+        ("update_agent_settings", {**agent, "settings": {"retention_days": 7}}),
+    )
+    as_agent, _ = connect(live_workspace.key, Agent=live_agent["slug"], User="ada")
+
+    assert "search_memory" not in names
+    assert read.structured_content["memory_schema"]["fields"][0]["name"] == "plan"
+    assert changed.structured_content["retention_days"] is None
+    assert wrong.is_error
+    assert "retention_days" in wrong.content[0].text
+    assert "get_user_memory" in as_agent
+
+
+def test_a_request_needs_a_key_and_sound_json(server, live_agent):
+    headers = {"Authorization": f"Bearer {live_agent['key']}", "Content-Type": "application/json"}
+
+    assert httpx.post(f"{server.url}/mcp", json={}).status_code == 401
+    for body in (b"{", b"[]", b'{"method": "\\ud800"}'):
+        assert httpx.post(f"{server.url}/mcp", content=body, headers=headers).status_code == 400
