@@ -37,12 +37,12 @@ def is_skipped(who: Identity, thread: str, messages: Sequence[Message]) -> bool:
     if turn is None:
         return False
     spoken = [message.content for message in messages if message.role == Message.Role.USER]
-    if not spoken or (digest := _digest(who, *spoken)) == turn.request_digest:
-        return True
-    if turn.request_digest:
+    digest = _digest(who, *spoken)
+    if not turn.request_digest:  # a reply alone means that the request was sent before the erasure
+        turns.update(request_digest=digest)
+    elif spoken and digest != turn.request_digest:
         turns.delete()
         return False
-    turns.update(request_digest=digest)
     return True
 
 

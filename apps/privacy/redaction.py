@@ -12,13 +12,14 @@ from functools import cached_property
 
 from apps.core.text.marks import FORGOTTEN
 from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import terms
+from apps.core.text.terms import fold, terms
 
 SHARE_THAT_RESTATES = 0.75
 
 Terms = frozenset[str]
 
 _CLAUSE_BREAK = re.compile(r"[,;，；、] ?| (?:and|but|[-–—]) ")
+_JOINER = re.compile(r"[-_./@']")
 _WORD = re.compile(r"\w[\w'’@./-]*+")
 _DATE = re.compile(r"\b\d{4}-\d\d(?:-\d\d)?\b")
 _COMPLEMENT = re.compile(r"\b(?:is|are|was|were) |: ")
@@ -27,9 +28,12 @@ _ASKS_TO_FORGET = re.compile(r"\b(?:forg[eo]t|delet|eras|remov|wipe)", re.I)
 
 
 def terms_of(text: str) -> Terms:
+    return frozenset(map(_loose, terms(text.replace(FORGOTTEN, " "))))
+
+
+def _loose(term: str) -> str:
     # The stemmer leaves "allergy" as "allergi" but "allergic" as "allerg".
-    found = terms(text.replace(FORGOTTEN, " "))
-    return frozenset(term.removesuffix("i") if len(term) > 5 else term for term in found)
+    return term.removesuffix("i") if len(term) > 5 else term
 
 
 # Words that frame a statement without being what it says.
@@ -53,8 +57,7 @@ class Statement:
     def names(self) -> list[Terms]:
         named = [*_proper_names(_DATE.sub(" ", self.text))]
         named += [entity for entity in self.entities if not entity.islower()]
-        found = (frozenset(t for t in terms_of(name) - _FRAME if len(t) > 2) for name in named)
-        return [name for name in found if name]
+        return [name for name in map(_name_terms, named) if name]
 
     @cached_property
     def point(self) -> Terms:
@@ -102,7 +105,18 @@ class Fact:
 
     @cached_property
     def key(self) -> Terms:
-        return frozenset().union(*(statement.key for statement in self.statements))
+        """Without the terms that belong to something else too, unless there are no others."""
+        kept: Terms = frozenset().union(*self.kept)
+        return frozenset().union(*(each.key - kept or each.key for each in self.statements))
+
+    @cached_property
+    def _openings(self) -> set[str]:
+        return {term[: max(3, len(term) - 2)] for term in self.key.union(*self.own_names)}
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick look, which spares most of a long history from being analysed."""
+        letters = _JOINER.sub("", fold(text))
+        return any(opening in letters for opening in self._openings)
 
     @cached_property
     def own_names(self) -> list[Terms]:
@@ -134,7 +148,7 @@ class Fact:
         """The text without the quotes and without the sentences for which ``goes`` holds."""
         for quote in sorted(filter(str.strip, quotes), key=len, reverse=True):
             for piece in filter(terms_of, quote.split(FORGOTTEN)):
-                text = text.replace(piece.strip(), self._remains(piece.strip(), quoted=True))
+                text = _replace(text, piece.strip(), self._remains(piece.strip(), quoted=True))
         pieces, position = [], 0
         for start, end in sentence_spans(text):
             if goes(sentence := text[start:end]):
@@ -168,6 +182,17 @@ def is_blank(text: str) -> bool:
     return FORGOTTEN in text and not terms_of(text) - _FRAME
 
 
+def _replace(text: str, words: str, remains: str) -> str:
+    """Where the words stand as words, so that "tea" is not cut out of "steam"."""
+    first, *parts = text.split(words)
+    pieces = [first]
+    for after in parts:
+        edges = (pieces[-1][-1:] + words[0], words[-1] + after[:1])
+        inside_a_word = any(len(e) == 2 and e.isascii() and e.isalpha() for e in edges)
+        pieces += [words if inside_a_word else remains, after]
+    return "".join(pieces)
+
+
 def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
     position = 0
     for joint in _CLAUSE_BREAK.finditer(sentence):
@@ -188,6 +213,12 @@ def _proper_names(text: str) -> Iterator[str]:
                 yield " ".join(run)
                 run = []
         yield " ".join(run)
+
+
+def _name_terms(name: str) -> Terms:
+    """An identifier counts only whole: ERR-4012-A shares most of its parts with ERR-4012-B."""
+    words = (terms(w)[-1:] if any(map(str.isdigit, w)) else terms(w) for w in name.split())
+    return frozenset(_loose(term) for word in words for term in word if len(term) > 2) - _FRAME
 
 
 def _is_named(name: Terms, said: Terms) -> bool:

@@ -1,13 +1,17 @@
 import pytest
+from django.conf import settings as installation
 
 from apps.conversations import services as conversations
 from apps.conversations.models import Message
+from apps.core import embedding
 from apps.index import selectors as index
 from apps.memories import services as memories
 from apps.memories.models import Evidence, Note
 from apps.privacy import services
 from apps.workspaces import access
 from tests.support.scan import tables_holding
+
+DEFAULT_EMBEDDING_MODEL = installation.EMBEDDING_MODEL
 
 
 def contents(messages):
@@ -64,6 +68,19 @@ def test_a_reply_in_other_words_goes_too(system, talk, learn):
     said = talk("I live in Oslo.", "The Norwegian capital is lovely.", "Thanks", "Any time.")
     services.forget_note(system, learn(said[0], "Lives in Oslo"))
     assert contents(said) == ["[forgotten].", "[forgotten]", "Thanks", "Any time."]
+
+
+def test_a_paraphrase_is_found_by_meaning_in_a_reply_about_more(system, talk, learn, settings):
+    settings.EMBEDDING_MODEL = DEFAULT_EMBEDDING_MODEL
+    embedding.warm_up()
+    if embedding.model() is None:
+        pytest.skip("The embedding model is not at hand.")
+    said = talk(
+        "I am pregnant. How do I reset my router?",
+        "Congratulations on expecting a baby! Hold the button for ten seconds.",
+    )
+    services.forget_note(system, learn(said[0], "Is pregnant", "I am pregnant."))
+    assert contents(said)[1] == "[forgotten]! Hold the button for ten seconds."
 
 
 def test_confirmations_feedback_and_the_request_go_too(system, talk, learn):

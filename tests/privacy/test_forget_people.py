@@ -179,6 +179,12 @@ class TestTheTurnThatAsked:
             say(message)
         assert [message.content for message in Message.objects.all()] == ["A fresh start"]
 
+    def test_ends_with_its_reply_when_the_request_was_sent_ahead(self, system, ada, say):
+        services.forget_subject(system, ada, thread="t1")
+        say(self.ASKING[1])
+        say("A fresh start")
+        assert [message.content for message in Message.objects.all()] == ["A fresh start"]
+
     def test_loses_its_late_reply_when_the_request_was_stored(self, system, ada, talk, say):
         services.forget_subject(system, ada, request=talk(self.ASKING[0])[0].id)
         say(self.ASKING[1])

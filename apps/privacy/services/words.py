@@ -54,8 +54,10 @@ def _redacted_messages(
             content = fact.cut(message.content, fact.is_given_away, quotes.get(message.id, ()))
         elif in_reply and message.role in (Message.Role.ASSISTANT, Message.Role.TOOL):
             content = in_reply(message.content)
-        else:
+        elif fact.may_be_in(message.content):
             content = fact.cut(message.content, fact.is_stated if from_user else fact.is_named)
+        else:
+            content = message.content
         changed = content != message.content
         if from_user and (changed or message.id == request):
             whole = is_blank(content) and message.id != request
