@@ -14,7 +14,8 @@ from apps.audit.models import Entry
 from apps.memories.models import Note
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
-from apps.workspaces.models import Agent, Subject
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent
 
 RECALLS = ("recall.context", "recall.search")
 
@@ -27,24 +28,28 @@ class Activity:
 
 
 def activity(
-    caller: Caller, agent: Agent | None = None, subject: Subject | None = None, *, days: int = 30
+    caller: Caller, agent: Agent | None = None, who: Identity | None = None, *, days: int = 30
 ) -> Activity:
-    """Of the workspace, an agent, or one of its users. Both must have come from ``access``."""
+    """Of the workspace, an agent, or one of its users."""
     caller.require(Ability.READ_SETTINGS)
     notes = Note.objects.filter(subject__agent__in=access.agents(caller))
     recalls = Entry.objects.filter(workspace_id=caller.workspace_id, event__in=RECALLS)
     recalls = recalls.exclude(actor_kind__in=("member", "user"))
     if agent := agent or caller.agent:
         notes, recalls = notes.filter(subject__agent=agent), recalls.filter(agent_id=agent.id)
+    subject = access.find_subject(caller, who) if who else None
     if subject:
         notes, recalls = notes.filter(subject=subject), recalls.filter(subject_id=subject.id)
+    elif who:
+        notes, recalls = notes.none(), recalls.none()
 
     today = datetime.combine(timezone.now().date(), time(), UTC)
     start = today - timedelta(days=days - 1)
     said = notes.filter(said_at__gte=start).annotate(day=TruncDate("said_at"))
     learned = dict(said.values_list("day").annotate(Count("id")))
     # The log is large and its past days cannot change, so they are added up once.
-    key = f"recalled:{(subject or agent or caller.workspace).id}:{start:%F}:{days}"
+    whose = (agent or caller.workspace).id, who and who.digest, subject and subject.id
+    key = ":".join(map(str, ("recalled", *whose, start.date(), days)))
     earlier = cache.get_or_set(key, lambda: _recalled(recalls, start), 24 * 3600) or {}
     recalled = earlier | _recalled(recalls, today)
     dates = [start.date() + timedelta(days=offset) for offset in range(days)]

@@ -1,4 +1,4 @@
-"""Charts as SVG. Widths are percentages, so a chart fills any screen and its text keeps its size."""
+"""Charts as SVG. Widths are percentages, so a chart fits any screen and its text stays legible."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -14,8 +14,11 @@ LEFT = 9  # the percentage kept for the scale
 
 
 @register.inclusion_tag("components/chart.html")
-def chart(title: str, days: Sequence[date], **series: Sequence[int]) -> dict[str, Any]:
-    """Columns by day, for one series or two: ``{% chart "Notes" days learned=counts %}``."""
+def chart(title: str, days: Sequence[date], running: bool = False, **series: Sequence[int]) -> dict[str, Any]:
+    """Columns by day, for one series or two: ``{% chart "Notes" days learned=counts %}``.
+
+    The legend adds each series up, or gives its last value if it is a ``running`` total.
+    """
     highest = max((value for values in series.values() for value in values), default=0)
     ceiling = _ceiling(highest)
     slot = (100 - LEFT) / len(days)
@@ -32,7 +35,7 @@ def chart(title: str, days: Sequence[date], **series: Sequence[int]) -> dict[str
         "title": title,
         "days": days,
         "middle_day": days[len(days) // 2],
-        "totals": [(name, sum(values)) for name, values in series.items()],
+        "totals": [(name, each[-1] if running else sum(each)) for name, each in series.items()],
         "scale": [(TOP, ceiling), ((TOP + BASELINE) // 2, ceiling // 2), (BASELINE, 0)],
         "left": LEFT,
         "width": f"{width:.2f}",

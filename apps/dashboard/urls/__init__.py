@@ -5,4 +5,5 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("apps.dashboard.urls.account")),
     path("", include("apps.dashboard.urls.people")),
+    path("", include("apps.dashboard.urls.insights")),
 ]

@@ -19,6 +19,7 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from apps.core.api.paging import Page, paginate
 from apps.core.api.problems import as_problem
 from apps.core.errors import Forbidden, Invalid, NotFound, Problem
+from apps.dashboard.sessions import end_user
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.sessions import current_member
 
@@ -36,24 +37,40 @@ def page(needs: Ability, *, methods: tuple[str, ...] = ("GET",)) -> Callable[[Vi
     """A member's page. It finds ``request.caller`` set, and may let a Problem escape."""
 
     def decorate(view: View) -> View:
-        @never_cache
-        @require_http_methods(list(methods))
-        @shows_problems
+        @open_page(needs, methods=methods)
         @wraps(view)
         def guarded(request: PageRequest, **path: Any) -> HttpResponseBase:
-            if not request.user.is_authenticated:
-                return ask_to_log_in(request)
             member = current_member(request)
             if member is None:
-                raise Forbidden("This login is not a member of any workspace.")
+                return _turn_away(request)
             request.caller = Caller.for_member(member)
             request.caller.require(needs)
             return view(request, **path)
 
-        guarded.needs = needs  # type: ignore[attr-defined]
         return guarded
 
     return decorate
+
+
+def open_page(
+    needs: Ability | str, *, methods: tuple[str, ...] = ("GET",)
+) -> Callable[[View], View]:
+    """A page whose view finds out for itself who is asking. ``needs`` says what it asks of them."""
+
+    def decorate(view: View) -> View:
+        wrapped = never_cache(require_http_methods(list(methods))(shows_problems(view)))
+        wrapped.needs = needs  # type: ignore[attr-defined]
+        return wrapped
+
+    return decorate
+
+
+def _turn_away(request: HttpRequest) -> HttpResponse:
+    if request.path == "/" and end_user(request):
+        return redirect("me:notes")
+    if not request.user.is_authenticated:
+        return ask_to_log_in(request)
+    raise Forbidden("This login is not a member of any workspace.")
 
 
 def shows_problems(view: View) -> View:
@@ -99,6 +116,11 @@ def go_to(request: HttpRequest, to: str, *args: Any) -> HttpResponse:
     return HttpResponseClientRedirect(response["Location"]) if is_partial(request) else response
 
 
+def reload(request: HttpRequest, otherwise: str) -> HttpResponse:
+    """Show the page that HTMX sent this from afresh, with its filters and scroll position."""
+    return HttpResponseClientRefresh() if is_partial(request) else redirect(otherwise)
+
+
 @contextmanager
 def problems_in(form: BaseForm) -> Iterator[None]:
     """Show a service's refusal on the form, next to the field it names."""
@@ -112,10 +134,19 @@ def problems_in(form: BaseForm) -> Iterator[None]:
         form.add_error(field, problem.detail.removeprefix(f"{field}: "))
 
 
-def page_from(request: HttpRequest, rows: QuerySet[Any], *, oldest_first: bool = False) -> Page:
+def page_from(
+    request: HttpRequest,
+    rows: QuerySet[Any],
+    *,
+    oldest_first: bool = False,
+    limit: int = ROWS_PER_PAGE,
+) -> Page:
     """The page that the address's ``cursor`` names; ``components/pager.html`` links to the next."""
+    return paginate(rows, limit=limit, cursor=cursor_from(request), oldest_first=oldest_first)
+
+
+def cursor_from(request: HttpRequest) -> UUID | None:
     try:
-        cursor = UUID(request.GET["cursor"])
+        return UUID(request.GET["cursor"])
     except (KeyError, ValueError):
-        cursor = None
-    return paginate(rows, limit=ROWS_PER_PAGE, cursor=cursor, oldest_first=oldest_first)
+        return None

@@ -1,0 +1,13 @@
+from django.db import models
+
+from apps.core.models import Record
+from apps.workspaces.models import Subject
+
+
+class PersonalLink(Record):
+    """Lets one person in to their own page, once. Using it deletes it."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="links")
+    token_digest = models.CharField(max_length=64, unique=True)
+    leads_to = models.CharField(max_length=100, blank=True)  # the path of a memory's page
+    expires_at = models.DateTimeField(db_index=True)

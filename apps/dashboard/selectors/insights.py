@@ -1,0 +1,88 @@
+"""The figures of an agent's memory, or of one user's. They span every user and hold no content."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+
+from apps.dashboard.selectors.activity import Activity, activity
+from apps.learning import selectors as learning
+from apps.learning.models import Contradiction
+from apps.learning.trust import trust_of
+from apps.memories.models import Note
+from apps.schemas.models import Progress
+from apps.schemas.selectors import schema_of
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent
+
+TRUST_SAMPLE = 500  # trust is derived for each note, so only the newest are weighed
+
+
+@dataclass(frozen=True)
+class Insights:
+    users: int
+    statuses: dict[str, int]  # with "expired" for active notes past retention
+    kinds: dict[str, int]  # this and the next two are of the notes that are served
+    never_recalled: int
+    trust: dict[str, int]
+    stages: dict[str, int]  # how many users are at each stage or past it
+    goals: dict[str, int]  # how many have reached each
+    open_contradictions: int
+    activity: Activity
+    growth: list[int]  # notes kept, up to each of the activity's days
+
+
+def insights(caller: Caller, agent: Agent, who: Identity | None = None) -> Insights:
+    caller.require(Ability.READ_SETTINGS)
+    access.check_agent(caller, agent)
+    theirs = access.person_scope(caller, who, "subject") if who else Q(subject__agent=agent)
+    notes, kept = Note.objects.filter(theirs), Q(renewed_at__gte=agent.retained_since())
+    statuses = Counter(dict.fromkeys([*Note.Status.values, "expired"], 0))
+    kinds: Counter[str] = Counter()
+    never_recalled = 0
+    groups = notes.values_list("status", "kind").annotate(
+        Count("id"), live=Count("id", kept), idle=Count("id", kept & Q(recall_count=0))
+    )
+    for status, kind, total, live, idle in groups:
+        if status == Note.Status.ACTIVE:
+            statuses.update(active=live, expired=total - live)
+            kinds[kind] += live
+            never_recalled += idle
+        else:
+            statuses[status] += total
+    recent = activity(caller, agent, who)
+    before = statuses.total() - sum(recent.learned)
+    disputes = Contradiction.objects.filter(theirs, learning.OPEN, learning.unexpired(agent))
+    return Insights(
+        users=(agent.subjects.filter(digest=who.digest) if who else agent.subjects).count(),
+        statuses=dict(statuses),
+        kinds=dict((+kinds).most_common()),
+        never_recalled=never_recalled,
+        trust=_trust(notes.filter(kept, status=Note.Status.ACTIVE)),
+        open_contradictions=disputes.count(),
+        activity=recent,
+        growth=[before + so_far for so_far in accumulate(recent.learned)],
+        **_progress(agent, Progress.objects.filter(theirs, kept)),
+    )
+
+
+def _trust(notes: QuerySet[Note]) -> dict[str, int]:
+    newest = notes.only("subject", "source", "confirmations").order_by("-id")[:TRUST_SAMPLE]
+    levels = Counter(trust.level for trust in trust_of(list(newest)).values())
+    return {"high": levels["high"], "medium": levels["medium"], "low": levels["low"]}
+
+
+def _progress(agent: Agent, rows: QuerySet[Progress]) -> dict[str, Any]:
+    schema = schema_of(agent)
+    reached = rows.filter(Q(kind=Progress.Kind.STAGE) | Q(status=Progress.Status.DONE))
+    groups = reached.values_list("kind", "name").annotate(Count("id"))
+    counts = Counter({(kind, name): count for kind, name, count in groups})
+    at = [counts[Progress.Kind.STAGE, name] for name in schema.stages]
+    return {
+        "stages": {name: sum(at[place:]) for place, name in enumerate(schema.stages)},
+        "goals": {name: counts[Progress.Kind.GOAL, name] for name in schema.goals},
+    }

@@ -1,0 +1,52 @@
+"""Which end user a browser speaks for: the one whose link it opened, or a logged-in subscriber."""
+
+import time
+from datetime import timedelta
+
+from django.http import HttpRequest
+
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Channel, Subject, Subscriber
+
+VISIT_KEY = "visit"
+VISIT_LENGTH = timedelta(hours=1)
+
+
+def start_visit(request: HttpRequest, subject: Subject) -> None:
+    request.session.cycle_key()
+    request.session[VISIT_KEY] = {
+        "subject": str(subject.id),
+        "until": time.time() + VISIT_LENGTH.total_seconds(),
+        "login": str(request.user.pk),
+    }
+
+
+def end_visit(request: HttpRequest) -> None:
+    request.session.pop(VISIT_KEY, None)
+
+
+def end_user(request: HttpRequest) -> Caller | None:
+    return _visitor(request) or _subscriber(request)
+
+
+def _visitor(request: HttpRequest) -> Caller | None:
+    visit = request.session.get(VISIT_KEY)
+    # Logging in keeps a session's data, and must not hand the visit to the next person.
+    if not visit or visit["until"] < time.time() or visit["login"] != str(request.user.pk):
+        return None
+    subjects = Subject.objects.select_related("agent__workspace", "subscriber")
+    subject = subjects.filter(id=visit["subject"]).first()
+    return Caller.for_person(Identity.of(subject), subject.id) if subject else None
+
+
+def _subscriber(request: HttpRequest) -> Caller | None:
+    if not request.user.is_authenticated:
+        return None
+    subscribers = Subscriber.objects.select_related("agent__workspace")
+    subscriber = subscribers.filter(login_id=request.user.pk).first()
+    if subscriber is None:
+        return None
+    who = Identity.named(subscriber.agent, subscriber.external_id, Channel.WEB)
+    known = subscriber.subjects.filter(digest=who.digest).values_list("id", flat=True)
+    return Caller.for_person(who, known.first())

@@ -1,0 +1,79 @@
+"""Memory, and what became of it, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+
+from apps.learning import reasons
+from apps.schemas import fields
+
+register = template.Library()
+register.filter("explained", reasons.explain)
+register.filter("readable", fields.readable)
+
+CHARACTERS_AROUND_QUOTE = 300
+
+# A store's name for one and for several, in the order in which people care. The rest of a
+# receipt's stores are counted together.
+STORES = {
+    "notes": ("note", "notes"),
+    "profile": ("profile value", "profile values"),
+    "threads": ("conversation", "conversations"),
+    "messages": ("message", "messages"),
+    "attachments": ("attachment", "attachments"),
+    "quotes": ("quote", "quotes"),
+    "note_history": ("step of note history", "steps of note history"),
+    "profile_history": ("step of profile history", "steps of profile history"),
+    "progress": ("stage or goal", "stages and goals"),
+    "feedback": ("rating", "ratings"),
+    "documents": ("document", "documents"),
+    "subscribers": ("subscriber", "subscribers"),
+    "agents": ("agent", "agents"),
+    "users": ("user id", "user ids"),
+}
+
+
+@register.filter
+def by_store(counts: Mapping[str, int]) -> list[str]:
+    """Counts as phrases, such as "3 notes", leaving out what is empty."""
+    named = [(counts.get(store, 0), names) for store, names in STORES.items()]
+    rest = sum(count for store, count in counts.items() if store not in STORES)
+    named.append((rest, ("derived record", "derived records")))
+    return [f"{count:,} {names[count != 1]}" for count, names in named if count]
+
+
+@register.filter
+def marking(text: str, quote: str) -> str:
+    """The part of a message around a quote, with the quote marked."""
+    before, found, after = text.partition(quote or text or " ")
+    if not found:
+        return format_html("<mark>{}</mark>", quote)
+    if len(before) > CHARACTERS_AROUND_QUOTE:
+        before = f"…{before[-CHARACTERS_AROUND_QUOTE:]}"
+    if len(after) > CHARACTERS_AROUND_QUOTE:
+        after = f"{after[:CHARACTERS_AROUND_QUOTE]}…"
+    return format_html("{}<mark>{}</mark>{}", before, found, after)
+
+
+@register.filter
+def spaced(word: str) -> str:
+    return word.replace("_", " ")
+
+
+@register.filter
+def is_list(value: object) -> bool:
+    return isinstance(value, list)
+
+
+@register.filter
+def strongest(signals: Mapping[str, float]) -> list[tuple[str, float]]:
+    """What did most for an item's rank."""
+    return sorted(signals.items(), key=lambda signal: -signal[1])[:4]
+
+
+@register.simple_tag(takes_context=True)
+def their(context: template.Context, name: str, *args: Any) -> str:
+    """The address of one of a person's pages, for whoever is reading."""
+    return str(context["person"].url(name, *args))

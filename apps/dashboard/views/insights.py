@@ -1,0 +1,90 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from apps.audit import services as audit
+from apps.dashboard.selectors.insights import TRUST_SAMPLE, insights
+from apps.dashboard.views.base import PageRequest, page, page_from, problems_in, reload
+from apps.dashboard.views.people.base import FORM, Person, person_page
+from apps.learning import selectors as learning
+from apps.learning.models import Contradiction
+from apps.learning.services import resolve_contradiction
+from apps.memories import selectors as memories
+from apps.memories.models import Note
+from apps.workspaces import access
+from apps.workspaces.callers import Ability
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Agent
+
+NOTES_LISTED = 5
+CONTRADICTIONS_LISTED = 5
+
+
+class WriteNewForm(forms.Form):
+    new = forms.CharField(
+        label="What is true",
+        help_text="It takes the place of both sides, which stay as history.",
+        widget=forms.Textarea({"rows": 3, "autofocus": True, "dir": "auto"}),
+    )
+
+
+@page(Ability.READ_SETTINGS)
+def of_agent(request: PageRequest, slug: str) -> HttpResponse:
+    agent = access.agent(request.caller, slug)
+    return render(request, "insights/agent.html", {"agent": agent, **_report(request, agent)})
+
+
+@person_page(Ability.READ_MEMORY)
+def of_user(request: PageRequest, person: Person) -> HttpResponse:
+    report = _report(request, person.who.agent, person.who)
+    return person.render(request, "insights", tab="insights", **report)
+
+
+@page(Ability.WRITE_MEMORY, methods=FORM)
+def resolve(request: PageRequest, slug: str, contradiction_id: UUID) -> HttpResponse:
+    """A button names its resolution. The dialog, which names none, writes a new note or value."""
+    caller, agent = request.caller, access.agent(request.caller, slug)
+    known = learning.contradictions(caller).filter(subject__agent=agent)
+    found = access.one(known, id=contradiction_id)
+    if resolution := request.POST.get("resolution"):
+        resolve_contradiction(caller, found, resolution)
+        return _resolved(request, agent)
+    form = WriteNewForm(request.POST or None)
+    if form.is_valid():
+        with problems_in(form):
+            resolve_contradiction(
+                caller, found, Contradiction.Resolution.WRITE_NEW, **form.cleaned_data
+            )
+            return _resolved(request, agent)
+    audit.retrieved_rows(caller, "contradiction.read", [found], agent_id=agent.id)
+    return render(request, "insights/write_new.html", {"form": form, "contradiction": found})
+
+
+def _resolved(request: PageRequest, agent: Agent) -> HttpResponse:
+    messages.success(request, "Contradiction resolved.")
+    return reload(request, reverse("agent-insights", args=[agent.slug]))
+
+
+def _report(request: PageRequest, agent: Agent, who: Identity | None = None) -> dict[str, Any]:
+    caller = request.caller
+    report = {"figures": insights(caller, agent, who), "trust_sample": TRUST_SAMPLE}
+    if not caller.can(Ability.READ_MEMORY):
+        return report
+    notes = memories.notes_of(caller, who) if who else memories.notes(caller)
+    served = notes.filter(
+        subject__agent=agent, status=Note.Status.ACTIVE, renewed_at__gte=agent.retained_since()
+    ).select_related("subject")
+    most = list(served.filter(recall_count__gt=0).order_by("-recall_count", "id")[:NOTES_LISTED])
+    never = list(served.filter(recall_count=0).order_by("id")[:NOTES_LISTED])
+    disputes = learning.contradictions_of(caller, who) if who else learning.contradictions(caller)
+    waiting = disputes.filter(learning.unexpired(agent), subject__agent=agent, is_open=True)
+    queue = page_from(
+        request, waiting.select_related("subject"), oldest_first=True, limit=CONTRADICTIONS_LISTED
+    )
+    audit.retrieved_rows(caller, "insights.read", [*most, *never, *queue.rows], agent_id=agent.id)
+    return {**report, "most_used": most, "never_used": never, "page": queue}
