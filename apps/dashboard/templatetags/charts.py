@@ -14,7 +14,9 @@ LEFT = 9  # the percentage kept for the scale
 
 
 @register.inclusion_tag("components/chart.html")
-def chart(title: str, days: Sequence[date], running: bool = False, **series: Sequence[int]) -> dict[str, Any]:
+def chart(
+    title: str, days: Sequence[date], running: bool = False, **series: Sequence[int]
+) -> dict[str, Any]:
     """Columns by day, for one series or two: ``{% chart "Notes" days learned=counts %}``.
 
     The legend adds each series up, or gives its last value if it is a ``running`` total.

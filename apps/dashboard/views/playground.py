@@ -31,7 +31,9 @@ WAIT_SECONDS = 3
 class SayForm(forms.Form):
     text = forms.CharField(
         label="Say something as the user",
-        widget=forms.Textarea({"rows": 2, "autofocus": True, "dir": "auto", "data-enter-sends": ""}),
+        widget=forms.Textarea(
+            {"rows": 2, "autofocus": True, "dir": "auto", "data-enter-sends": ""}
+        ),
     )
 
 
@@ -90,7 +92,9 @@ def _transcript(caller: Caller, who: Identity, name: str) -> dict[str, Any]:
     values = profiles.values(caller).in_bulk(_named(turns, "fields", "value_id"))
     found = {str(id_): row for id_, row in [*notes.items(), *values.items()]}
     ids = [*(message.id for message in said), *notes, *values]
-    audit.retrieved(caller, "message.list", ids, agent_id=who.agent.id, subject_id=thread.subject_id)
+    audit.retrieved(
+        caller, "message.list", ids, agent_id=who.agent.id, subject_id=thread.subject_id
+    )
     return shown | {
         "said": [(message, _outcome(message, thread, turns, found)) for message in said],
         "waiting": any(job.status in Job.UNFINISHED for job in turns),

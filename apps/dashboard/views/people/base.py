@@ -74,7 +74,12 @@ class Person:
         labels = [(name, own if self.is_reader else label) for name, label, own in TABS]
         tabs = [(self.url(name), text, name == context.get("tab")) for name, text in labels if text]
         agent = self.who.agent
-        shared = {"person": self, "agent": agent, "tabs": tabs, "kept_since": agent.retained_since()}
+        shared = {
+            "person": self,
+            "agent": agent,
+            "tabs": tabs,
+            "kept_since": agent.retained_since(),
+        }
         return render(request, f"people/{template}.html", shared | context)
 
 

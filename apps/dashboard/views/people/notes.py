@@ -19,7 +19,6 @@ from apps.privacy.services import forget_note
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 
-
 MOST_SHOWN = 20  # of a note's quotes, wordings and predecessors
 
 
