@@ -3,6 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
+# Without cached bytecode, every process that the tests start compiles the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint constraints
 
 run: $(VENV)/.run

@@ -16,7 +16,7 @@ def memberships(request: HttpRequest) -> list[Member]:
         members = Member.objects.filter(login_id=request.user.pk).select_related("workspace")
         ordered = sorted(members, key=lambda each: (str(each.workspace_id) != chosen, each.id))
         request._memberships = ordered  # type: ignore[attr-defined]
-    return request._memberships  # type: ignore[attr-defined, no-any-return]
+    return request._memberships  # type: ignore[attr-defined]
 
 
 def current_member(request: HttpRequest) -> Member | None:

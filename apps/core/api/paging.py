@@ -30,7 +30,7 @@ def paginate(
 
 
 @cache
-def page_of(item: type[serializers.BaseSerializer[Any]]) -> type[serializers.Serializer[Any]]:
+def page_of(item: Any) -> type[serializers.Serializer[Any]]:
     """The shape of a page, for the OpenAPI schema."""
     fields = {"results": item(many=True), "next_cursor": serializers.UUIDField(allow_null=True)}
     return type(f"{item.__name__.removesuffix('Out')}Page", (serializers.Serializer,), fields)

@@ -45,7 +45,7 @@ def store_as_given(
     texts = [piece.text for piece in pieces if piece.role in ("user", "assistant") and piece.text]
     if not texts:
         raise Invalid("With infer=false, send a user or assistant message with text.")
-    details = {"metadata": metadata} if metadata else {}
+    details: dict[str, Any] = {"metadata": metadata} if metadata else {}
     saved = []
     for text in texts:
         note, created = write_note(caller, who, text=text, **details)

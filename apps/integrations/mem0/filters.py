@@ -133,7 +133,7 @@ def _compared(name: str, value: Any, read: Callable[[Any], Any]) -> Q:
 
 
 def _time(value: Any) -> datetime:
-    return TimeField().run_validation(value)  # type: ignore[no-any-return]
+    return TimeField().run_validation(value)
 
 
 def _bad(detail: str) -> Invalid:

@@ -59,7 +59,7 @@ class VersionOut(SchemaOut):
     created_at = serializers.DateTimeField()
 
 
-class ImportedOut(SchemaOut):
+class ImportedSchemaOut(SchemaOut):
     ignored = serializers.ListField(
         child=serializers.CharField(), help_text="Keywords that a profile cannot honour."
     )
@@ -151,7 +151,7 @@ class JsonSchema(SchemaView):
         """Export the schema as JSON Schema"""
         return Response(json_schema.export(selectors.schema_of(self.agent)))
 
-    @operation(Ability.MANAGE, body=JsonSchemaIn, returns=ImportedOut)
+    @operation(Ability.MANAGE, body=JsonSchemaIn, returns=ImportedSchemaOut)
     def put(self, request: Request, slug: str) -> Response:
         """Replace the schema with one given as JSON Schema"""
         imported = json_schema.read(self.body["json_schema"])

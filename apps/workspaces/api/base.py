@@ -26,8 +26,6 @@ from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel
 
-Serializer = type[serializers.BaseSerializer[Any]]
-
 IDENTITY_FIELDS = ("user", "channel", "subscriber")
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -107,7 +105,7 @@ def operation(
     body: type[Input] | None = None,
     filters: type[FilterSet] | None = None,
     returns: Any = None,
-    lists: Serializer | None = None,
+    lists: Any = None,
     keep_answer: bool = True,
     writes: bool = False,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -163,7 +161,7 @@ def _read_query(
     params: dict[str, Any] = {}
     for shape in shapes:
         own = QueryDict(mutable=True)
-        own.update({name: given[name] for name in shape._declared_fields if name in given})
+        own.update({name: str(given[name]) for name in shape._declared_fields if name in given})
         params |= _validated(shape, own)
     return params
 
@@ -203,7 +201,7 @@ def _fingerprint(request: Request) -> bytes:
         digest.update(json.dumps(request.data))
         return digest.digest()
     digest.update(request.POST.urlencode().encode())
-    for upload in request.FILES.values():
+    for upload in (each for _, uploads in request.FILES.lists() for each in uploads):
         for chunk in upload.chunks():
             digest.update(chunk)
         upload.seek(0)

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from rest_framework import serializers
@@ -38,7 +39,7 @@ class NewKeyOut(KeyOut):
 
 class ManagementKeyIn(Input):
     name = serializers.CharField(max_length=200)
-    read_only = serializers.BooleanField(default=False)
+    read_only: Any = serializers.BooleanField(default=False)
     expires_at = TimeField(required=False, allow_null=True)
 
 

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.password_validation import validate_password
@@ -16,16 +17,14 @@ def ensure_subject(caller: Caller, who: Identity) -> Subject:
     """The subject, made if new and locked until the caller's transaction ends."""
     caller.require(Ability.WRITE_MEMORY)
     access.check_identity(caller, who)
-    subject, created = Subject.objects.select_for_update(no_key=True).get_or_create(
-        agent=who.agent,
-        digest=who.digest,
-        defaults={
-            "subscriber": lambda: ensure_subscriber(caller, who),
-            "channel": who.channel,
-            "external_id": who.user,
-            "standing": who.standing,
-        },
-    )
+    if_new: dict[str, Any] = {
+        "subscriber": lambda: ensure_subscriber(caller, who),
+        "channel": who.channel,
+        "external_id": who.user,
+        "standing": who.standing,
+    }
+    subjects = Subject.objects.select_for_update(no_key=True)
+    subject, created = subjects.get_or_create(if_new, agent=who.agent, digest=who.digest)
     if created:
         audit.stored(
             caller, "user.create", [subject.id], agent_id=who.agent.id, subject_id=subject.id
