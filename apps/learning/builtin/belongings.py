@@ -5,7 +5,7 @@ from .findings import Finding, fact, statement
 from .lexicon import either, pattern
 from .phrases import core_value
 from .things import Meaning
-from .vocabulary import PETS, POINTING
+from .vocabulary import PARTNERS, PETS, POINTING
 
 _LEANINGS = either("""
     preference bias aversion dislike distaste disdain hatred objection fear phobia passion fondness
@@ -23,7 +23,7 @@ SYNONYMS = {
 
 
 def slot_for(noun: str) -> str:
-    return "pet" if noun in PETS else SYNONYMS.get(noun, noun)
+    return "pet" if noun in PETS else "partner" if noun in PARTNERS else SYNONYMS.get(noun, noun)
 
 
 def read_having(rest: str, meaning: Meaning, verb: str = "have") -> list[Finding]:

@@ -141,7 +141,9 @@ def _is_remark(text: str) -> bool:
     """Such as "loving it so far" or "finally unpacked", tacked on to a statement."""
     _, word, rest = split_verb(text)
     is_verb = lexicon.is_gerund(word) or lexicon.is_past(word)
-    is_passing = PASSING.search(text) or (is_verb and POINTING.match(rest or "it"))
+    is_passing = (PASSING.search(text) and " ago" not in text) or (
+        is_verb and POINTING.match(rest or "it")
+    )
     return bool(is_passing) and word not in _DESCRIBING
 
 

@@ -107,6 +107,9 @@ def _restated(value: str, old: str, turn: Turn) -> list[Finding]:
     missing = pattern(r"\bthere(?: i|'?)s no ([^,.]{2,40})").search(turn.text)
     if missing and value.startswith("called "):
         return [Finding(statement(f"there is no {missing[1]}: it is {value}"), "correction")]
+    is_name = len(name.split()) <= 3 and all(word[0].isupper() for word in name.split())
+    if is_name and not old and lexicon.stems(name) & lexicon.stems(turn.prompt):
+        return [Finding(f"The right name is {name}.", "correction")]
     if any(map(str.isalpha, name)) and lexicon.stems(old) & lexicon.stems(turn.prompt):
         reasons = [f" ({it.text})" for it in turn.clauses if it.text.startswith("we ")]
         worded = statement(f"it is {value}, not {old}{''.join(reasons[:1])}")

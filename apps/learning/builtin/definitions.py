@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from . import lexicon
+from .answers import is_short_answer
 from .findings import Finding, statement
 from .framing import Sentence
 from .lexicon import either, pattern
@@ -55,6 +56,9 @@ _SETTING = pattern(rf"""
 _ASKS_MEANING = pattern(
     r"\b(?:defin\w+|mean by|counts? as|stand for|what(?:'s| is| are) (?:an? |the )?\S+(?: \S+)?\?)"
 )
+_ASKS_FOR_TERM = pattern(r"""
+    what(?:'s| is| does| do you mean by) (?:an? |the )?((?-i:[A-Z]{2,8})|"[^"?]{2,40}")
+    (?: mean| stand for)?(?: here)?\?\s*$""")
 _CONTINUES = pattern(r"(?:it is|that is|i\.?e\.?|meaning) ")
 _NO_MEANING = pattern(r"(?:a lot|so much|nothing|everything|the world|that|I|we|you)\b")
 _QUOTES = ('"', "'")
@@ -62,8 +66,11 @@ _QUOTES = ('"', "'")
 
 def read_definition(sentence: Sentence, prompt: str) -> Finding | None:
     stated = [clause for clause in sentence.clauses if not clause.is_question]
+    asked = _ASKS_FOR_TERM.search(prompt)
     for index, clause in enumerate(stated):
         text = clause.text
+        if asked and not index and asked[1].lower() not in text.lower() and is_short_answer(clause):
+            text = f"{asked[1]} means {text}"
         for following in stated[index + 1 : index + 2]:
             if pattern(r"(?:when|whenever|if|by) ").match(text) and " mean" not in text:
                 text = f"{text}, {following.text}"

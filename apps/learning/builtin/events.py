@@ -22,7 +22,7 @@ _MILESTONE = pattern(r"""
     |(?:opened|started) (?:an?|my|our) (?:\w+ )?
     (?:shop|cafe|bakery|studio|practice|business|company|restaurant|course|degree|phd|podcast|blog)
     |(?:started|began) (?:learning|studying|using|teaching|taking \w+ (?:lessons|classes))
-    |took up|handed in my notice|retired)\b(?!.* it$)""")
+    |(?:opened|started|set up) (?:my|our) own|took up|handed in my notice|retired)\b(?!.* it$)""")
 _PARTING = pattern(r"(?:got rid of|gave (?:up|away)|broke up with|moved out of) (.+)")
 _PROMOTION = pattern(r"(?:(?:got|was|been) (?:promoted to|hired as|made(?! redundant))) (.+)")
 _RENAMING = pattern(r"renamed (.+?)(?: from (.+?))? to (.+)")
@@ -45,6 +45,8 @@ def read_event(verb: str, rest: str, meaning: Meaning) -> list[Finding]:
         return found
     if not rest or POINTING.match(rest):
         return []
+    if verb == "finished" and lexicon.lemma(first_word(rest)) in switches.VERBS:
+        verb, _, rest = rest.partition(" ")
     base, text = lexicon.lemma(verb), f"I {verb} {rest}"
     if base in _ENDINGS:
         return _ending(base, rest, text)

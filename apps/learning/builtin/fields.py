@@ -23,6 +23,7 @@ _NAMES = {
     "employer": "employer, company, company name, organisation, organization, workplace",
     "occupation": "occupation, job, profession, role, job title, title, position",
     "job title": "occupation, job, role, job title, title, position",
+    "partner": "partner, spouse, partner name, spouse name",
     "pet": "pet, pet name, animal",
     "language": "language, spoken language, languages spoken",
     "reply language": "language, reply language, locale",

@@ -12,7 +12,9 @@ from .orders import order_in
 from .spelling import spell_out
 
 _MENDED = either(
-    "fixed solved sorted resolved cured cleared did_it did_the_trick did_the_job worked"
+    """
+    fixed fixes solved solves sorted resolved cured cleared did_it did_the_trick did_the_job
+    worked"""
 )
 _SUCCESS = pattern(
     rf"\b(?:{_MENDED}|works(?! (?:at|for|as|in|with|by)\b)|(?:is|are|all|it|now) working"

@@ -28,6 +28,7 @@ _SLOT_WORDS = {
     "employer": "work employer company workplace job",
     "occupation": "job occupation profession career role",
     "age": "age old",
+    "partner": "partner spouse",
     "pay": "salary pay income earn wage",
     "pet": "pet animal",
     "diet": "diet dietary",

@@ -56,6 +56,7 @@ _REWRITES = [
             r"my \1",
         ),
         (rf"((?:{either(COMPANIONS)}(?:'s)? )(?:name )?is .*|name is .*)", r"my \1"),
+        (rf"{_NOT_IT}(\S+(?: \S+)?) is an?(?:other)? (\w+) of mine.*", r"my other \2 is \1"),
         (r"(new (?:\w+ ){1,2}is .*)", r"my \1"),
         (r"all ((?:my|our) .*)", r"\1"),
         (

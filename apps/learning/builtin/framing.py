@@ -22,14 +22,19 @@ _EDITS = either("""
     translate proofread summarise summarize rewrite reword edit check fix shorten tidy polish
     tighten critique review rate grade improve condense simplify analyse analyze who_wrote
     who_said""")
+_WRITINGS = either("""
+    diary letter postcard novel book poem lyrics article review post comment thread bio profile
+    advert listing transcript excerpt passage paragraph essay""")
 _NO_AFTERWORD = r"(?!\s{0,8}(?:btw|also|by the way|fyi))"
 # A line after which the rest of the message is material to work on.
 _HEADS_A_PASTE = pattern(rf"""
     \b(?:(?:wrote|sent(?: me| us)?(?: this)?|said|posted|below)[.:]?|{_EDITS} th(?:is
     |ese)\b.{{0,60}})
     [ ]{{0,8}}\n|^(?:\w+ ){{0,3}}{_EDITS}\b.{{0,100}}\n{_NO_AFTERWORD}
-    |(?<!remember )\b(?:this|these|the following)\b.{{0,80}}\n(?=\s{{0,8}}\n){_NO_AFTERWORD}
+    |(?<!remember )\b(?:this|these|the following
+    |(?<!my ){_WRITINGS})\b.{{0,80}}\n(?=\s{{0,8}}\n){_NO_AFTERWORD}
     |\n(?=dear \w|(?:hi|hello|hey) \w+,? *\n)""")
+_FRESH_START = pattern(r"\W|(?-i:[A-Z])|(?:i|im|my|we|our|and|but|btw|also|please|always|never)\b")
 _CONDITION = pattern(r"""
     (?:what )?if (?!(?:that|it|this) (?:helps|matters|changes|makes))|unless(?! I say)
     |(?:maybe|perhaps|I wish)\b""")
@@ -84,9 +89,15 @@ def own_sentences(text: str) -> list[str]:
     spans = sentence_spans(own)
     if len(spans) > 2 * _EDGE_SENTENCES:
         spans = spans[:_EDGE_SENTENCES] + spans[-_EDGE_SENTENCES:]
-    # A gap left by a blanked quotation ends a sentence, so that a quote never spans it.
-    parts = (part for start, end in spans for part in own[start:end].split(" " * 6))
-    return [part.strip()[:_LONGEST_SENTENCE] for part in parts if part.strip()]
+    return [
+        part[:_LONGEST_SENTENCE] for start, end in spans for part in _around_gaps(own[start:end])
+    ]
+
+
+def _around_gaps(sentence: str) -> list[str]:
+    """A quote may not span a blanked quotation, and what follows one must start afresh."""
+    first, *later = (part.strip() for part in sentence.split(" " * 6) if part.strip())
+    return [first, *filter(_FRESH_START.match, later)]
 
 
 def turns(utterances: Sequence[Utterance], *, only_new: bool) -> Iterator[Turn]:

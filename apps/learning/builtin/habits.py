@@ -12,6 +12,7 @@ from .orders import order_in
 from .vocabulary import PASSING
 
 _TIMES = 3
+_LONGEST_MANNER = 6  # words
 _MOST_REQUESTS = 200
 _BREAK = pattern(r"[,;:()]| - | and |(?= (?:with|without|as|like|in under|under) )")
 _MANNER = pattern(
@@ -43,15 +44,12 @@ def _manners(sentences: Sequence[str]) -> dict[frozenset[str], tuple[str, str, s
                 found.setdefault(key, (phrase, "", sentence))
         for index, part in enumerate(_BREAK.split(sentence)):
             manner = _MANNER.match(part.strip()) or _ASIDE.match(part.strip())
-            is_aside = index or len(sentences) > 1
-            if (
-                manner
-                and is_aside
-                and is_request
-                and len(manner[1].split()) <= 6
-                and not styles.choices(part)
-                and not PASSING.search(part)
-            ) and (key := lexicon.stems(manner[1]) - _EMPTY):
+            is_aside = is_request and (index or len(sentences) > 1)
+            if not (manner and is_aside) or styles.choices(part) or PASSING.search(part):
+                continue
+            if len(manner[1].split()) <= _LONGEST_MANNER and (
+                key := lexicon.stems(manner[1]) - _EMPTY
+            ):
                 found[key] = (manner[1], "", sentence)
     return found
 

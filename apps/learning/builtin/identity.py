@@ -21,6 +21,7 @@ _TASTE = pattern(rf"""
 _SKILL = pattern(r"(?:brand )?(?:new to|experienced (?:in|with)|proficient in|good at) (.+)")
 _ROLE = pattern(r"(?:an?|the|head of|director of|vp of|senior|lead|chief) ")
 _OFFICE = pattern(r"\w+(?:er|or|ary|ent|ain|air|ist) (?:of|at|for) ")
+_RESIDENT = pattern(r"an? (?:resident of (.+)|((?-i:[A-Z])[\w ]+) (?:resident|local))$")
 _AGE = pattern(r"(\d\d?)(?: ?(?:years old|yo|y/o|[mf]))?(?:$|,| and| now|( with .*))")
 _HEIGHT = pattern(rf"\d ?(?:'|ft|foot)|\d+ ?cm\b|{NUMBER} foot")
 _ATTACHED = pattern(r",? (at|for|with|(?:based |living )?in|from) (?=\S)")
@@ -67,6 +68,8 @@ def form_of_address(text: str) -> Finding | None:
 
 def role(phrase: str, verb: str = "I am") -> list[Finding]:
     """A role, an employer and a place change apart, so each gets a note of its own."""
+    if local := _RESIDENT.match(phrase):
+        return [home(local[1] or local[2], f"I live in {local[1] or local[2]}")]
     found: list[Finding] = []
     title, *attached = _ATTACHED.split(phrase)
     for link, name in zip(attached[::2], attached[1::2], strict=True):
@@ -162,6 +165,8 @@ def _described(rest: str, text: str) -> list[Finding]:
     if allergy := pattern(r"(?:\w+ )?(?:allergic|intolerant) to (.+)").match(rest):
         found = Finding(statement(text), "preference", "allergy", allergy[1].lower())
         return [] if POINTING.match(allergy[1]) else [found]
+    if spouse := pattern(r"(?:married|engaged) to (.+)").match(rest):
+        return [fact(text, "partner", core_value(spouse[1]), exclusive=True)]
     if opening[0] in MARITAL_STATES:
         return [fact(text, "marital status", opening[0], exclusive=True)]
     if opening[0] in TRAITS or TRAIT_PHRASES.match(rest):

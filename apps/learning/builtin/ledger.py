@@ -12,7 +12,7 @@ from . import lexicon, styles, things
 from .findings import Finding
 from .lexicon import pattern, word_set
 from .things import Meaning
-from .vocabulary import ADDITIVE, CHANGED, NEGATION
+from .vocabulary import ADDITIVE, CHANGED, FAMILY, NEGATION, PARTNERS
 
 # Words that frame a fact without being part of it.
 _FRAME = word_set("""
@@ -20,6 +20,7 @@ _FRAME = word_set("""
     own new day strongly big fan huge favourite favorite thing stick write answer reply hate dislike
     avoid stand stop cannot strictly""")
 _AROUND_AN_ENDING = word_set("old job eat drink last week month year")
+_NUMBERS = frozenset(lexicon.NUMBER_WORDS)
 _NEGATIVE = pattern(rf"{NEGATION.pattern}|\bcannot\b")
 _PROPER_NAME = pattern(r"(?-i:(?<=\s)[A-ZÀ-Ý][\w&'-]+(?: [A-ZÀ-Ý0-9][\w&'-]*)*)")
 _SAME_MEANING = 0.88
@@ -228,7 +229,7 @@ def _differ_in_slot(new: SaveNote, note: KnownNote) -> bool:
 
 
 def _is_one_of_several(new: Finding, note: KnownNote) -> bool:
-    several = {"pet", "language", "allergy", "family"} | (things.FAMILY - {"wife", "husband"})
+    several = {"pet", "language", "allergy", "family"} | (FAMILY - PARTNERS)
     return bool({new.slot, note.slot} & several) or "definition" in {new.kind, note.kind}
 
 

@@ -16,7 +16,7 @@ from .orders import order_in
 from .remembering import read_requests
 from .statements import read_statement
 from .things import Meaning, maker_sort
-from .vocabulary import CHANGED, COMPANIONS, FEELINGS, MASK, PASSING
+from .vocabulary import ANNOUNCES, CHANGED, COMPANIONS, FEELINGS, MASK, PASSING
 
 _REASON = pattern(
     r",| (?=due to|because of|on account of|for (?:\w+ ){1,3}reasons|(?:and|with|who) )"
@@ -56,9 +56,10 @@ def read_message(turn: Turn, meaning: Meaning) -> list[Finding]:
             found += _read_sentence(sentence, turn, meaning, taken, objecting=objecting)
     if found and not any(finding.text for finding in found):
         found += _successor(turn)
-    is_news = bool(CHANGED.search(turn.text)) or objecting
+    announced = objecting or ANNOUNCES.search(turn.text)
+    news = " ".join(it.text for it in sentences if announced or CHANGED.search(it.text))
     return [
-        _with_style(replace(finding, changed=finding.changed or is_news))
+        _with_style(replace(finding, changed=finding.changed or finding.quote in news))
         for finding in found
         if not MASK.search(finding.text)
     ]
@@ -130,6 +131,9 @@ def _with_referent(clause: Clause, turn: Turn) -> str:
         is_theirs = pattern(r"\b(?:my|(?:had|bought|got) it|now)\b").search(turn.text)
         is_model = maker_sort(owned[1]) or pattern(r"an? (?-i:[A-Z]\w+ [A-Z0-9])").match(owned[1])
         return f"I have {owned[1]}" if is_theirs and is_model else clause.text
+    news = pattern(r"\bnew (\w+(?: \w+)?)\W+$").search(turn.text.partition(clause.quote)[0])
+    if news and clause.text.startswith("it is "):
+        return f"my {news[1]} is {clause.text[6:]}"
     pronoun = _PRONOUN.match(clause.text)
     mentioned = _COMPANION.findall(turn.text.partition(clause.quote)[0]) if pronoun else []
     if not pronoun or not mentioned:

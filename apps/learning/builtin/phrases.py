@@ -34,7 +34,8 @@ _VERB_PHRASE = pattern(rf"((?:{ADVERB} )*)([\w-]+) ?(.*)")
 _BEFORE_VALUE = pattern(r"^(?:(?:now|still|called|named|an?|the) )+")
 _AFTER_VALUE = pattern(r"""
     [,(]| (?:now|these days|nowadays|currently|since|for|as|with|and|but|last|next|yesterday|today
-    |tomorrow|recently|this|because|which|where|too|instead|from|on|in|at|back|\w+ \w+ ago)\b""")
+    |the day|tomorrow|recently|this|because|which|where|too|instead|from|to|on|in|at|back
+    |\w+ \w+ ago)\b""")
 
 
 def tidy(text: str) -> str:

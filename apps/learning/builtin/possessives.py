@@ -38,7 +38,7 @@ _DATE = pattern(r"\b(?:\d|next|in \w+ (?:weeks|months)|tomorrow|today|yesterday|
 _CHANGE = pattern(r"""
     ((?:my|our) .{2,30}?) (?:has |got |was |has been )?
     (changed|moved|switched|renamed|(?:went|gone) (?:up|down))(?: from (.+?))? to (.+)""")
-_GROWING_UP = pattern(r"was born|turn(?:ed|s) \d|started (?:at )?(?:school|nursery|uni)")
+_GROWING_UP = pattern(r"was born|turns \d|started (?:at )?(?:school|nursery|uni)")
 _ABSTAINS = pattern(
     rf"(?:does|do|can|will) not {either('eat drink like have speak allow use stand')}\b"
 )
@@ -65,6 +65,8 @@ def read_possessive(text: str, meaning: Meaning) -> list[Finding]:
     if nouns[-1] in ACQUAINTANCES:
         return []  # a nameless friend cannot be told from the next one
     acts = bool(who) or nouns[-1] in GROUPS
+    if who and (age := pattern(rf"turned ({NUMBER})\b").match(f"{verb} {rest}")):
+        return [_aged(text, subject.removesuffix(" just"), age[1])]
     if acts and (_GROWING_UP.match(f"{verb} {rest}") or _ABSTAINS.match(f"{verb} {rest}")):
         return [fact(text)]
     if verb in lexicon.ADVERBS:
@@ -101,8 +103,15 @@ def _companion(text: str, subject: str, who: str, rest: str, meaning: Meaning) -
         return [fact(text, belongings.slot_for(who), value, exclusive=is_only)]
     if who in ACQUAINTANCES and not lexicon.is_name(subject.split()[-1]):
         return []
+    if age := pattern(rf"(?:now )?({NUMBER})(?: years old| now|$)").match(rest):
+        return [_aged(text, subject, age[1])]
     lasts = identity.read_being(rest, meaning) or pattern(rf"{NUMBER}\b").match(rest)
     return [fact(text)] if lasts else []
+
+
+def _aged(text: str, subject: str, age: str) -> Finding:
+    who = subject.partition(" ")[2].lower()
+    return fact(text, f"{who} age", age, exclusive="other" not in who)
 
 
 def _property(text: str, owned: str, rest: str) -> list[Finding]:
@@ -117,8 +126,9 @@ def _property(text: str, owned: str, rest: str) -> list[Finding]:
     is_favourite = bool(pattern(r"favou?rite|go-to|preferred").search(owned))
     if not (is_favourite or _holds(name, value, is_habit=bool(HABITUAL.match(rest)))):
         return []
-    slot = things.noun_sort(name) or belongings.SYNONYMS.get(name, name)
-    is_only = name.endswith(head) and "other" not in name and slot != "occupation"
+    kind = name.removeprefix("other ")
+    slot = things.noun_sort(kind) or belongings.SYNONYMS.get(kind, kind)
+    is_only = name.endswith(head) and "other" not in name and slot not in {"occupation", "hobby"}
     found = fact(text, slot, core_value(value) or value, exclusive=is_only)
     is_taste = is_favourite or head in {"preference", "diet", "allergy"}
     return [replace(found, kind="preference") if is_taste else found]

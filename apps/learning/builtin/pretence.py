@@ -33,6 +33,8 @@ SUPPOSITION = pattern(rf"""
     ^(?!.*\b(?:always|never|from now on)\b)(?P<before>.*?)(?:{_AT_START}
     (?:(?<!i )(?:suppos(?:e|ing)|imagine|assum(?:e|ing))\b(?! (?:that )?you\b)|what if|picture this
     |(?:let'?s|let us) (?:just )?(?:say|suppose|imagine|assume)|say,? (?:that )?(?:i|i'?m|my|we)\b
+    |take it (?:that|as given)|(?:just )?(?:as an|for) (?:example|illustration),? (?:say|take|if
+    |let)
     |scenario:|for the sake of|for argument|just for fun|take (?:a \w+|someone) like me|quiz me)
     |\b(?:hypothetical\w*|thought experiment|in theory|(?:best|worst) case|\w+ years from now
     |in (?:another|my next|a past|a different) (?:life|world|universe|timeline)

@@ -98,6 +98,13 @@ def _by_tense(text: str, meaning: Meaning) -> list[Finding]:
         return present.read_negated(text, verb, tail, meaning)
     if _WISH_OF_ASSISTANT.match(phrase):
         return [preference(text)]
+    if verb == "can" and second in {"speak", "play", "read", "code"} and "only" not in inner:
+        is_skill = second == "speak" or opens_with_name(tail)
+        return (
+            present.read_present(f"I {second} {tail}", "", second, tail, meaning)
+            if is_skill
+            else []
+        )
     if verb in {"would", "can", "will", "must"}:
         return [preference(text)] if _is_policy(verb, rest) else []
     if verb == "do" and lexicon.classes(second) == {"VERB"} and lexicon.is_base_verb(second):

@@ -91,6 +91,13 @@ _EXAMPLES = {
         a profession; a tradesperson; an engineer; a nurse; a teacher; a student; a manager;
         an artist; a scientist; a driver; a shop owner; a parent; a hobbyist; an athlete; a
         beginner; a volunteer; a lawyer; a farmer; a cook; a clerk; a fan""",
+    "job": """
+        an accountant; a nurse; an electrician; a teacher; a software developer; a student; a
+        chef; a manager; a lorry driver; a shop assistant; a lawyer; a designer; an analyst; a
+        consultant""",
+    "pastime": """
+        a keen runner; a gamer; a beginner; a football fan; a bookworm; a homeowner; a night owl;
+        a cyclist; a volunteer; a collector; a subscriber; an introvert; a foodie; a hiker""",
     "mood": """
         a mess; an idiot; a nervous wreck; exhausted; a bundle of nerves; so happy; a terrible
         person; a ball of stress; a disappointment; furious; a goner; a puddle of tears""",
@@ -176,6 +183,10 @@ class Meaning:
     def is_place(self, name: str) -> bool:
         """Whether one moves house to this, as to Leeds, or moves one's work to it, as to Notion."""
         return self._nearer(name, "place", "product") is not False
+
+    def is_job(self, title: str) -> bool:
+        """A new job takes the place of the old one, and a new pastime does not."""
+        return self._nearer(f"a {title}", "job", "pastime") is not False
 
     def is_role(self, phrase: str) -> bool:
         """Whether "I am a ..." says what someone is, and not how they feel about themselves."""

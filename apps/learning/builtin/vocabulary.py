@@ -88,17 +88,23 @@ PASSING = pattern(
     rf"|project|team))|on (?:holiday|vacation|hold)|in this (?:chat|conversation|thread) only)\b"
 )
 WHEN = pattern(rf"""
-    \b(?:yesterday|today|tomorrow|(?:last|next) \w+|this (?:week|month|year)|on {_DAY}
+    \b(?:(?:the )?day (?:before yesterday|after tomorrow)|yesterday|today|tomorrow
+    |(?:last|next) \w+|this (?:week|month|year)|on {_DAY}
     |(?:about |a couple of |a few |\w+ )\w+ ago|in \w+ (?:days|weeks|months)|in (?:19|20)\d\d)\b""")
 HABITUAL = pattern(
     r"\b(?:always|never|usually|normally|generally|typically|mostly|mainly|only|exclusively"
     r"|strictly|often|rarely|regularly|every|daily|weekly|in general|as a rule)\b"
 )
-CHANGED = pattern(
-    r"\b(?:(?<!right )(?<!for )(?<!just )now|nowadays|these days|instead|any ?more|no longer"
-    r"|switch(?:ed|ing)|swapped|changed?|moved|upgraded|replaced|traded|migrated|promoted|new"
-    r"|as of|scratch that|correction|update|actually|going forward|from now on|oops|typo|I meant)\b"
-)
+# Marks a whole message as news.
+ANNOUNCES = pattern(r"""
+    \b(?:any ?more|no longer|switch(?:ed|ing)|swapped|changed|change of|moved|upgraded|replaced
+    |traded
+    |migrated|promoted|graduated|retrained|new (?:job|role|career|plan)|scratch that|correction|oops
+    |typo|my (?:mistake|bad)|I meant)\b""")
+# Marks its own sentence as news.
+CHANGED = pattern(rf"""
+    {ANNOUNCES.pattern}|\b(?:(?<!right )(?<!for )(?<!just )now|nowadays|these days|instead|as of
+    |(?:my|our) new|update|actually|going forward)\b""")
 ADDITIVE = pattern(
     r"\b(?:also|too|as well|another|other|second|on the side|in addition|on top of|both)\b"
 )
@@ -117,4 +123,4 @@ POINTING = pattern(
     r"|same|above|\w+er one|\w+ ones?"
     r"|(?:sound|look) of (?:it|th\w+)|way you|idea$))(?!-)\b"
 )
-MASK = pattern(r"\[redacted\b")
+MASK = pattern(r"\bredacted [a-z ]{1,30}\]")
