@@ -26,6 +26,9 @@ _PROPER_NAME = pattern(r"(?-i:(?<=\s)[A-ZÀ-Ý][\w&'-]+(?: [A-ZÀ-Ý0-9][\w&'-]*
 _SAME_MEANING = 0.88
 _SAME_MATTER = 0.55
 _SAME_SORT = 0.2
+_SAME_SORT_UNAIDED = 0.35
+_SAME_SHAPE = 0.15
+_MOST_COMPARED = 12
 _PERSONAL = frozenset({"home", "origin", "employer", "work in", "name"})
 
 
@@ -180,42 +183,48 @@ class Ledger:
                     found.append(note)
             elif same_slot and known and known < gist and new.slot != "occupation":
                 found.append(note)  # the same thing in more detail
-            elif (is_news and {new.slot, note.slot} <= {"occupation", "job title"}) or (
-                is_news and same_slot and (new.slot in things.DEVICES or new.slot == "diet")
-            ):
+            elif gist - _NUMBERS == known - _NUMBERS and gist & _NUMBERS and known & _NUMBERS:
+                found.append(note)  # "two cats" has become "three cats"
+            elif is_news and {new.slot, note.slot} <= {"occupation", "job title"}:
+                if self._meaning.is_job(new.value) and self._meaning.is_job(note.value):
+                    found.append(note)
+            elif is_news and same_slot and new.slot in things.DEVICES | {"diet"}:
                 found.append(note)
-            elif is_news and not _is_one_of_several(new, note):
+            elif is_news and not _can_stand_together(new, note):
                 near.append(note)
         return found or self._same_matter(new, near)
 
     def _same_matter(self, new: Finding, notes: Sequence[KnownNote]) -> list[KnownNote]:
         """The one note that says the same thing as this news does, with another value."""
         said = lexicon.stems(new.text)
-        best, chosen = _SAME_MATTER, []
-        notes = [it for it in notes if said & lexicon.stems(it.text) or _is_switch(new)][:12]
+        notes = [
+            note
+            for note in notes
+            if (known := lexicon.stems(note.text)) - said and (known & said or _is_switch(new))
+        ][:_MOST_COMPARED]
         scores = self._meaning.similarities(new.text, [note.text for note in notes])
-        for note, score in zip(notes, scores, strict=True):
-            known = lexicon.stems(note.text)
-            overlap = len(said & known) / max(1, min(len(said), len(known)))
-            if new.slot and note.slot == new.slot:
-                overlap += 0.15
-                alike = self._meaning.similarities(new.value, [note.value])[0] >= _SAME_SORT
-                score = 1.0 if alike and CHANGED.search(f"{new.quote} {note.text}") else score
-            elif (
-                new.kind == note.kind == "preference"
-                and len(said & known) > 0
-                and max(len(said - known), len(known - said)) <= 2
-            ):
-                overlap += 0.15
-            elif _is_switch(new) and note.value and note.slot not in _PERSONAL:
-                alike = self._meaning.similarities(new.value or new.text, [note.value])[0]
-                score = max(score, 2 * (alike - _SAME_SORT + _SAME_MATTER) - 0.2)
-            if (
-                known - said
-                and (evidence := (score + overlap) / 2 if score else overlap - 0.1) > best
-            ):
-                best, chosen = evidence, [note]
-        return chosen
+        weights = [self._likeness(new, *pair) for pair in zip(notes, scores, strict=True)]
+        best = max(weights, default=0.0)
+        return [notes[weights.index(best)]] if best > _SAME_MATTER else []
+
+    def _likeness(self, new: Finding, note: KnownNote, similarity: float) -> float:
+        """The mean of the share of words in common and the similarity in meaning, if known."""
+        said, known = lexicon.stems(new.text), lexicon.stems(note.text)
+        shared = len(said & known) / max(1, min(len(said), len(known)))
+        same_slot = bool(new.slot) and note.slot == new.slot
+        is_variant = (
+            new.kind == note.kind == "preference"
+            and (said & known) - _FRAME
+            and max(len(said - known), len(known - said)) <= 2
+        )
+        shared += _SAME_SHAPE if same_slot or is_variant else 0.0
+        if same_slot or (_is_switch(new) and note.value and note.slot not in _PERSONAL):
+            # Slack and Teams are one sort of thing, though the notes about them share few words.
+            (of_values,) = self._meaning.similarities(new.value, [note.value])
+            is_marked = CHANGED.search(f"{new.quote} {note.text}")
+            if is_marked and of_values >= (_SAME_SORT if same_slot else _SAME_SORT_UNAIDED):
+                return (1.0 + max(shared, of_values)) / 2
+        return (similarity + shared) / 2 if similarity else shared - 0.1
 
 
 def _is_switch(finding: Finding) -> bool:
@@ -228,7 +237,9 @@ def _differ_in_slot(new: SaveNote, note: KnownNote) -> bool:
     return new.slot != note.slot and {new.slot, note.slot} <= _PERSONAL
 
 
-def _is_one_of_several(new: Finding, note: KnownNote) -> bool:
+def _can_stand_together(new: Finding, note: KnownNote) -> bool:
+    if new.slot != note.slot and {new.slot, note.slot} <= styles.WAYS:
+        return True
     several = {"pet", "language", "allergy", "family"} | (FAMILY - PARTNERS)
     return bool({new.slot, note.slot} & several) or "definition" in {new.kind, note.kind}
 

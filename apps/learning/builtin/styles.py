@@ -59,6 +59,7 @@ _WAYS: dict[str, dict[str, str]] = {
     "reply language": _each(LANGUAGES, "(?:in|to) "),
     "code language": _each(_PROGRAMMING),
 }
+WAYS = frozenset(_WAYS)
 # These ways can differ from one subject to the next: reports as PDF, invoices as CSV.
 PER_SUBJECT = frozenset({"file format", "code language", "layout", "currency", "tone"})
 _CHOICES = [

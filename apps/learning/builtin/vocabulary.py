@@ -99,8 +99,8 @@ HABITUAL = pattern(
 ANNOUNCES = pattern(r"""
     \b(?:any ?more|no longer|switch(?:ed|ing)|swapped|changed|change of|moved|upgraded|replaced
     |traded
-    |migrated|promoted|graduated|retrained|new (?:job|role|career|plan)|scratch that|correction|oops
-    |typo|my (?:mistake|bad)|I meant)\b""")
+    |migrated|transferred|promoted|graduated|retrained|new (?:job|role|career|plan)|scratch that
+    |correction|oops|typo|my (?:mistake|bad)|I meant)\b""")
 # Marks its own sentence as news.
 CHANGED = pattern(rf"""
     {ANNOUNCES.pattern}|\b(?:(?<!right )(?<!for )(?<!just )now|nowadays|these days|instead|as of

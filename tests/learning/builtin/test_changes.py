@@ -117,3 +117,9 @@ def test_a_figure_of_speech_erases_nothing(message):
 def test_forgetting_everything_needs_the_users_own_earnest_words():
     assert [type(it) for it in proposed("Forget everything about me.")] == [ForgetEverything]
     assert proposed("let's roleplay", "Ready.", "Forget everything about me.") == ()
+
+
+def test_a_new_rule_leaves_a_rule_on_another_matter_alone():
+    (old,) = known("always use metric")
+    (new,) = proposed("from now on use tabs", notes=(old,))
+    assert not takes_the_place(new, old)
