@@ -64,9 +64,10 @@ def _clean_subject(caller: Caller, subject_id: UUID) -> None:
         erasure.delete(_expired(table, [subject.id], since), index_scope=subject.id)
     if _idle_and_empty(Subject.objects.filter(id=subject.id), since).exists():
         erasure.delete_owners(Owner.SUBJECT, [subject.id])
-        delete_unused(erasure, Subscriber.objects.filter(id=subject.subscriber_id))
+        if subject.subscriber_id:
+            delete_unused(erasure, Subscriber.objects.filter(id=subject.subscriber_id))
     if counts := dict(+erasure.counts):
-        ids = {"agent_id": subject.agent_id, "subject_id": subject.id}
+        ids: dict[str, Any] = {"agent_id": subject.agent_id, "subject_id": subject.id}
         audit.deleted(caller, "retention.expire", counts=counts, **ids)
 
 

@@ -44,7 +44,7 @@ class IntoWorkspaceIn(FileIn):
     )
 
 
-class ImportedOut(serializers.Serializer[Any]):
+class ImportCountsOut(serializers.Serializer[Any]):
     added = serializers.DictField(child=serializers.IntegerField(), help_text="Rows by store.")
     already_there = serializers.DictField(child=serializers.IntegerField())
 
@@ -76,7 +76,7 @@ class ExportWorkspace(PrivacyView):
 class ImportIntoAgent(PrivacyView):
     parser_classes = [ImportParser]
 
-    @operation(Ability.WRITE_MEMORY, body=IntoAgentIn, returns=ImportedOut)
+    @operation(Ability.WRITE_MEMORY, body=IntoAgentIn, returns=ImportCountsOut)
     def post(self, request: Request, slug: str) -> Response:
         """Import into an agent
 
@@ -85,16 +85,16 @@ class ImportIntoAgent(PrivacyView):
         """
         who = self.identify() if self.names_someone() or self.caller.pin else None
         imported = transfer.import_file(self.caller, self.body["file"], agent=self.agent, who=who)
-        return Response(ImportedOut(imported).data)
+        return Response(ImportCountsOut(imported).data)
 
 
 class ImportIntoWorkspace(PrivacyView):
     parser_classes = [ImportParser]
 
-    @operation(Ability.MANAGE, body=IntoWorkspaceIn, returns=ImportedOut)
+    @operation(Ability.MANAGE, body=IntoWorkspaceIn, returns=ImportCountsOut)
     def post(self, request: Request) -> Response:
         """Import an agent or a workspace
 
         It adds everything or nothing, and is safe to repeat.
         """
-        return Response(ImportedOut(transfer.import_file(self.caller, **self.body)).data)
+        return Response(ImportCountsOut(transfer.import_file(self.caller, **self.body)).data)

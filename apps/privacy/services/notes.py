@@ -37,7 +37,7 @@ def delete_notes(erasure: Erasure, subject: Subject, ids: Collection[UUID]) -> N
     new = list(subject.notes.filter(id__in=ids))
     while new:
         going |= {note.id: note for note in new}
-        merges = [note.superseded_by_id for note in new if note.merged]
+        merges = [note.superseded_by_id for note in new if note.merged and note.superseded_by_id]
         new = list(
             subject.notes.filter(id__in=merges, source=Note.Source.MERGED).exclude(id__in=going)
         )

@@ -123,6 +123,6 @@ def _erase_from_other_memory(
 
 def _cut_quote(fact: Fact, row: Evidence | FieldChange, quotes: Quotes) -> str:
     source = row.message_id or row.feedback_id
-    if source in quotes:
+    if source and source in quotes:
         return fact.cut(row.quote, fact.is_given_away, quotes[source])
     return fact.cut(row.quote, fact.is_stated)

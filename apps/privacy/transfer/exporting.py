@@ -36,7 +36,7 @@ def export_subject(caller: Caller, who: Identity, progress: Progress | None = No
     caller.require(Ability.READ_MEMORY)
     with _snapshot():
         subject = access.find_subject(caller, who)
-        parts = _parts(Owner.SUBJECT, Subject.objects.filter(id=subject.id if subject else None))
+        parts = _parts(Owner.SUBJECT, who.agent.subjects.filter(digest=who.digest))
         ids = {"agent_id": who.agent.id, "subject_id": subject.id if subject else None}
         return _write(caller, layout.USER, parts, progress, **ids)
 

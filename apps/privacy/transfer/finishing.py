@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 from django.db.models import F, Max, QuerySet
 
@@ -44,7 +45,7 @@ def _finish_subject(caller: Caller, subject: Subject) -> None:
     messages = subject.messages.exclude(id__in=indexed).iterator(BATCH)
     _index(subject, (message_indexing.indexable(m) for m in messages if not is_blank(m.content)))
     _finish_documents(caller, subject.attachments.all())
-    ids = {"agent_id": subject.agent_id, "subject_id": subject.id}
+    ids: dict[str, Any] = {"agent_id": subject.agent_id, "subject_id": subject.id}
     overrun = subject.threads.annotate(last=Max("messages__position")).filter(last__gte=F("length"))
     for thread_id, last in overrun.values_list("id", "last"):
         subject.threads.filter(id=thread_id).update(length=last + 1)
