@@ -7,6 +7,7 @@ from django.core.files.base import ContentFile
 from apps.conversations import services as conversations
 from apps.core import idempotency, jobs
 from apps.core.models import Job
+from apps.dashboard.services.links import create_link
 from apps.knowledge import indexing
 from apps.knowledge import services as knowledge
 from apps.learning.models import CurationRun, Review
@@ -44,6 +45,7 @@ def plant(caller, who, marker):
     for job in Job.objects.filter(subject_id=subject.id).order_by("id"):
         jobs.run(job.id)
     open_between(caller, *notes)
+    create_link(caller, who)
     Review.objects.get_or_create(thread=turn.thread, messages_read=4, comments_read=1)
     run = CurationRun.objects.create(
         subject=subject, job_id=uuid4(), active_before=3, active_after=2
