@@ -51,6 +51,7 @@ def plant(caller, who, marker):
         subject=subject, job_id=uuid4(), active_before=3, active_after=2
     )
     run.steps.create(action="supersede", result=notes[1]).sources.create(note=notes[0])
+    create_link(caller, who)
     return subject
 
 

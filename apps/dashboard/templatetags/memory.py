@@ -70,7 +70,8 @@ def is_list(value: object) -> bool:
 @register.filter
 def strongest(signals: Mapping[str, float]) -> list[tuple[str, float]]:
     """What did most for an item's rank."""
-    return sorted(signals.items(), key=lambda signal: -signal[1])[:4]
+    added = [(name, weight) for name, weight in signals.items() if name != "relevance"]
+    return sorted(added, key=lambda signal: -signal[1])[:3]
 
 
 @register.simple_tag(takes_context=True)

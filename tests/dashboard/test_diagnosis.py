@@ -1,0 +1,95 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from apps.core.models import Job
+from apps.knowledge.services import add_document
+from apps.memories.models import Note
+from apps.memories.services import retire_note
+
+
+@pytest.fixture
+def findings(api, agent, browse):
+    """The checks that did not pass, by code. The page of each fix must open."""
+    admin = browse("admin")
+
+    def diagnose(**query):
+        checks = api.get("/agents/helper/diagnosis", **query).json()["checks"]
+        found = {check["code"]: check for check in checks if check["verdict"] != "ok"}
+        for page in filter(None, (check["page"] for check in found.values())):
+            assert admin.get(page, follow=True).status_code == 200, page
+        found.pop("embedding_model", None)  # depends on the machine
+        return found
+
+    return diagnose
+
+
+def test_nothing_is_found_when_all_is_well(findings, say):
+    say("I live in Oslo.")
+    assert findings(user="ada", about="oslo") == {}
+
+
+def test_switches_documents_and_teams(findings, api, system, agent):
+    api.patch("/agents/helper", memory_enabled=False, auto_extract=False)
+    api.post("/teams", slug="crew", name="Crew", members=[{"agent": "helper", "can_write": False}])
+    add_document(system, agent, file=ContentFile(b"Refunds take a week.", name="help.txt"))
+
+    assert set(findings()) == {"memory_enabled", "auto_extract", "team_writer", "documents"}
+
+
+def test_a_user_under_another_channel_is_pointed_out(findings, ada_note):
+    known = findings(user="ada", channel="slack")["known"]
+    assert known["verdict"] == "problem"
+    assert "1 other user" in known["detail"]
+
+
+def test_a_pause_and_what_was_said_during_it(findings, api, say):
+    api.post("/agents/helper/pause", user="ada")
+    say("I live in Oslo.")
+
+    found = findings(user="ada", about="Oslo")
+
+    assert set(found) == {"paused", "confined", "about"}
+    assert "paused" in found["about"]["detail"]
+
+
+def test_expired_and_retired_notes(findings, system, write, ada_note):
+    Note.objects.update(renewed_at=timezone.now() - timedelta(days=91))
+    retire_note(system, write("Likes tea"))
+
+    assert set(findings(user="ada")) == {"expired", "retired"}
+    assert "expired" in findings(user="ada", about="pixel")["about"]["title"]
+    assert "retired" in findings(user="ada", about="tea")["about"]["title"]
+
+
+def test_a_statement_that_a_rule_turned_down(findings, say):
+    say("I have diabetes.")
+    assert "rejected.sensitive" in findings(user="ada")
+
+
+def test_a_failed_job_is_shown_and_retried(findings, owner, say):
+    job = Job.objects.filter(id=say("Hello")["job"])
+    job.update(status="failed", error="The model did not answer.")
+    assert "The model did not answer." in owner.get(findings()["jobs_failed"]["page"]).text
+
+    owner.post(f"/agents/helper/diagnosis/jobs/{job.get().id}/retry")
+
+    assert findings() == {}
+    job.update(created_at=timezone.now() - timedelta(minutes=5))
+    assert set(findings()) == {"jobs_waiting"}
+
+
+@pytest.mark.parametrize(
+    "query", [{"user": "no address", "channel": "email"}, {"about": "tea"}, {"channel": "x"}]
+)
+def test_a_question_that_names_nobody_is_answered_on_the_form(owner, agent, query):
+    response = owner.get("/agents/helper/diagnosis", query)
+    assert response.status_code == 200
+    assert response.context["form"].errors
+
+
+def test_an_agents_key_reads_neither_checks_nor_figures(key_api):
+    for route in ("diagnosis", "insights"):
+        assert key_api().get(f"/agents/helper/{route}").status_code == 403

@@ -1,0 +1,35 @@
+from apps.memories.models import Note
+from apps.workspaces.models import Subject
+
+PAGE = "/agents/helper/playground"
+
+
+def test_opening_it_creates_nobody(owner, agent):
+    assert owner.get(PAGE).status_code == 200
+    assert not Subject.objects.exists()
+
+
+def test_it_learns_and_recalls_as_the_preview_user_alone(owner, write, run_jobs):
+    write("Has an iPhone 15 phone")
+    assert "Learning…" in owner.post(PAGE, {"text": "My phone is a Pixel 8."}).text
+    run_jobs()
+    note = Note.objects.get(subject__channel="preview")
+    assert f"/memory/{note.id}" in owner.get(f"{PAGE}/transcript").text
+
+    asked = owner.post(f"{PAGE}?thread=another", {"text": "Calls keep dropping on my phone"})
+
+    assert "Pixel 8" in asked.context["context"].text
+    assert "Score" in asked.text
+    assert "iPhone" not in asked.text
+    note.refresh_from_db()
+    assert note.recall_count == 0
+
+
+def test_it_says_why_nothing_was_learned(owner, agent, run_jobs):
+    owner.post(PAGE, {"text": "I have diabetes."})
+    run_jobs()
+    assert "It touches a sensitive topic" in owner.get(PAGE).text
+
+
+def test_a_viewer_cannot_play(browse, agent):
+    assert browse("viewer").post(PAGE, {"text": "Hello"}).status_code == 404
