@@ -65,5 +65,9 @@
     event.target.form.requestSubmit();
   });
 
-  document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  // Not scrollIntoView, which would also move the page and the keyboard's starting point.
+  for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+    const [own, strip] = [tab, tab.parentElement].map((element) => element.getBoundingClientRect());
+    tab.parentElement.scrollLeft = own.left - strip.left - (strip.width - own.width) / 2;
+  }
 })();

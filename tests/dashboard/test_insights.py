@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+import time_machine
 from django.utils import timezone
 
 from apps.dashboard.templatetags.charts import BASELINE, TOP, chart
@@ -40,6 +41,17 @@ def test_the_figures_of_an_agent_and_of_one_user(api, system, agent, ada, write,
     assert api.get("/agents/helper/insights", user="bob").json()["kinds"] == {"preference": 1}
     nobody = api.get("/agents/helper/insights", user="nobody").json()
     assert (nobody["users"], sum(nobody["recalled"]), nobody["growth"][-1]) == (0, 0, 0)
+
+
+def test_recalls_are_counted_once_however_often_they_are_asked_for(api, ada_note):
+    def recalled():
+        return sum(api.get("/agents/helper/insights").json()["recalled"])
+
+    api.post("/agents/helper/search", user="ada", query="Pixel")
+    assert recalled() == 1
+    api.post("/agents/helper/search", user="ada", query="Pixel")
+    with time_machine.travel(timezone.now() + timedelta(minutes=10)):
+        assert [recalled(), recalled()] == [2, 2]
 
 
 def test_a_viewer_sees_counts_and_no_content(browse, dispute):

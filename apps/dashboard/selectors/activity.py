@@ -1,5 +1,6 @@
 """How much was learned and recalled, by day. Counts span every user, and hold no content."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from uuid import UUID
@@ -18,6 +19,7 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
 
 RECALLS = ("recall.context", "recall.search")
+LONGEST_TRANSACTION = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -47,18 +49,25 @@ def activity(
     start = today - timedelta(days=days - 1)
     said = notes.filter(said_at__gte=start).annotate(day=TruncDate("said_at"))
     learned = dict(said.values_list("day").annotate(Count("id")))
-    # The log is large and its past days cannot change, so they are added up once.
     whose = (agent or caller.workspace).id, who and who.digest, subject and subject.id
-    key = ":".join(map(str, ("recalled", *whose, start.date(), days)))
-    earlier = cache.get_or_set(key, lambda: _recalled(recalls, start), 24 * 3600) or {}
-    recalled = earlier | _recalled(recalls, today)
+    recalled = _recalled(recalls, start, ":".join(map(str, ("recalled", *whose, start.date()))))
     dates = [start.date() + timedelta(days=offset) for offset in range(days)]
-    return Activity(
-        dates, [learned.get(day, 0) for day in dates], [recalled.get(day) or 0 for day in dates]
-    )
+    return Activity(dates, [learned.get(day, 0) for day in dates], [recalled[day] for day in dates])
 
 
-def _recalled(recalls: QuerySet[Entry], since: datetime) -> dict[date, int]:
-    first_id = UUID(int=int(since.timestamp() * 1000) << 80)  # ids begin with their time
-    recent = recalls.filter(id__gte=first_id).annotate(day=TruncDate("timestamp"))
-    return dict(recent.values_list("day").annotate(n=Sum(Cast(KT("counts__note"), IntegerField()))))
+def _recalled(recalls: QuerySet[Entry], start: datetime, key: str) -> Counter[date]:
+    """The log is large and its past cannot change, so a process adds each row up only once."""
+    read_to, counts = cache.get(key) or (_first_id(start), Counter())
+    settled = max(read_to, _first_id(timezone.now() - LONGEST_TRANSACTION))
+    counts += _by_day(recalls.filter(id__gte=read_to, id__lt=settled))
+    cache.set(key, (settled, counts), 24 * 3600)
+    return counts + _by_day(recalls.filter(id__gte=settled))
+
+
+def _by_day(recalls: QuerySet[Entry]) -> Counter[date]:
+    notes = Sum(Cast(KT("counts__note"), IntegerField()), default=0)
+    return Counter(dict(recalls.values_list(TruncDate("timestamp")).annotate(notes=notes)))
+
+
+def _first_id(moment: datetime) -> UUID:
+    return UUID(int=int(moment.timestamp() * 1000) << 80)  # ids begin with their time

@@ -53,7 +53,9 @@ def check_agent(caller: Caller, agent: Agent, subject: Subject | None) -> Iterat
 
 
 def failed_jobs(caller: Caller, agent: Agent, subject: Subject | None = None) -> QuerySet[Job]:
+    """Parsing is left out: a document says for itself why it failed, and is retried there."""
     found = access.jobs(caller).filter(agent_id=agent.id, status=Job.Status.FAILED)
+    found = found.exclude(kind__startswith="knowledge.")
     return found.filter(subject_id=subject.id) if subject else found
 
 

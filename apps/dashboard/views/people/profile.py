@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from apps.audit import services as audit
 from apps.core.errors import NotFound
-from apps.dashboard.views.base import PageRequest, page_from, problems_in, reload
+from apps.dashboard.views.base import PageRequest, go_to, page_from, problems_in, reload
 from apps.dashboard.views.people.base import FORM, Person, person_page
 from apps.dashboard.views.receipts import show_receipt
 from apps.privacy.services import forget_field
@@ -112,7 +112,7 @@ def forget_value(request: PageRequest, person: Person, value_id: UUID) -> HttpRe
     row = access.one(_values(person), id=value_id)
     if request.method == "POST":
         show_receipt(request, forget_field(person.caller, person.who, row.name))
-        return reload(request, person.url("profile"))
+        return go_to(request, person.url("profile"))
     counts = {"profile": 1, "profile_history": row.history.count()}
     return person.render(request, "dialogs/forget_value", name=row.name, counts=counts)
 
