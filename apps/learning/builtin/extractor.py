@@ -53,7 +53,7 @@ class BuiltinExtractor:
             erased = {name for erasure in erasures for name in erasure.field_names}
             values = [value for value in values if value.name not in erased]
             findings = read_message(turn, self._meaning)
-            for finding in _endings_folded(findings):
+            for finding in _endings_folded(findings, ledger):
                 ledger.enter(finding, source)
             filled = list(read_fields(turn, findings, list(fields.values())))
             fields |= {it.name: replace(fields[it.name], current=it.value) for it in filled}
@@ -131,17 +131,18 @@ def _said_before(utterance: Utterance, reading: Reading) -> Utterance | None:
     return next((it for it in reversed(earlier) if not _not_the_owner(it)), None)
 
 
-def _endings_folded(findings: list[Finding]) -> list[Finding]:
+def _endings_folded(findings: list[Finding], ledger: Ledger) -> list[Finding]:
     """In "sold the Golf, got a Kia" the new car succeeds the old one, so history links them."""
     endings = [it for it in findings if not it.text]
-    stated = [it for it in findings if it.text and not it.ended]
-    successors = [it for it in stated if it.exclusive] or [it for it in stated if it.kind == "fact"]
-    if len(endings) != 1 or not successors:
+    if len(endings) != 1:
+        return findings
+    ending, stated = endings[0], [it for it in findings if it.text]
+    slots = ledger.slots_ended_by(ending)
+    heirs = [it for it in stated if not it.ended and (ending.tentative or it.slot in slots)]
+    if not heirs:
         return findings
     return [
-        replace(it, ended=endings[0].ended, changed=True) if it is successors[0] else it
-        for it in findings
-        if it.text
+        replace(it, ended=ending.ended, changed=True) if it is heirs[0] else it for it in stated
     ]
 
 

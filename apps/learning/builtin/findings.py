@@ -45,7 +45,7 @@ def statement(text: str) -> str:
     """Words a clause as a note: "I live in my van" becomes "Lives in their van."."""
     text = _SPARE_WORDS.sub("", tidy(text))
     if clause := _SUBJECT_AND_VERB.match(text):
-        adverbs = re.sub(r"\b(?:just|finally|still) ", "", clause[1])
+        adverbs = re.sub(r"\b(?:just|finally|still|both) ", "", clause[1])
         rest = _NEXT_VERB.sub(lambda it: it[1] + lexicon.third_person(it[2]), clause[3])
         text = adverbs + lexicon.third_person(clause[2].lower()) + rest
     text = _FIRST_PERSON.sub(lambda it: _THEIRS.get(it[0].lower(), it[0]), text)

@@ -8,7 +8,7 @@ from apps.learning.speech import asks_to_forget
 
 from . import lexicon, things
 from .framing import Sentence
-from .lexicon import pattern, word_set
+from .lexicon import pattern
 from .spelling import spell_out
 from .statements import read_statement
 from .things import Meaning
@@ -18,10 +18,10 @@ _REQUEST = pattern(
     r"\b(?:forget|unlearn|delete|erase|remove|wipe|drop|clear|scrub|stop (?:remembering|storing)"
     r"|do not (?:want you to )?(?:remember|store|save|keep|know))\b ?(.*)"
 )
-_WRAPPING = word_set("""
+_WRAPPING = """
     tell say mention know remember memory note fact thing stuff bit part detail info information
     file system record store save earlier ago forget share regard whole profile yesterday last
-    week anymore""")
+    week anymore"""
 # Words that people use for a slot when they do not name its value.
 _SLOT_WORDS = {
     "home": "live location address city town hometown base whereabouts",
@@ -62,7 +62,7 @@ def target_of(sentence: Sentence) -> Target:
 
 
 def _topic(about: str) -> frozenset[str]:
-    return lexicon.stems(about) - _WRAPPING
+    return lexicon.stems(about) - lexicon.stems(_WRAPPING)
 
 
 def _slots(topic: frozenset[str]) -> set[str]:

@@ -84,6 +84,7 @@ _HABIT = pattern(r"""
     am |live (?:in|near|with|alone)|work (?:at|for|as|in|from)|(?:own|drive) an? |teach (?!me|us)
     |(?:have|got) (?:an?|\d+|two|three) (?!good|great|nice|lovely|look|go\b)
     |can not (?:stand|abide|bear|eat|have|drink)|do not (?:like|eat|drink|own|have)""")
+_IS_SUBJECT = pattern(r"^(?:(?!that|which|who)\S+ ){1,12}(?:is|was|takes|makes|gives|has|can) ")
 _SPAN_OF_TIME = pattern(r"an? (?:\w+ )?(?:while|day|week|year|road|ride|journey|time)")
 _NOT_A_LIKING = pattern(r"(?:and|is|should|the|all|for|me|to (?:hear|see|know))\b|,|$")
 _INTRODUCTION = pattern(
@@ -120,6 +121,8 @@ def _with_subject(text: str) -> str:
         return ""
     bare = word + text[len(adverbs) + len(word) :]
     is_trait = word in TRAITS or TRAIT_PHRASES.match(bare)
+    if lexicon.is_gerund(word) and _IS_SUBJECT.search(rest):
+        return ""  # as in "starting a business takes courage"
     if _STATE.match(bare) or (is_trait and _AFTER_TRAIT.match(text)):
         return f"I am {adverbs}{bare}"
     if word == "been" and not _SPAN_OF_TIME.match(rest):

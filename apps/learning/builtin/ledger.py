@@ -64,6 +64,9 @@ class Ledger:
     def proposals(self) -> list[SaveNote | Outdate]:
         return [*self._others, *self._proposed.values()]
 
+    def slots_ended_by(self, finding: Finding) -> set[str]:
+        return {note.slot for note in self._ended(finding, self.notes)}
+
     def draws_on(self, source: Utterance) -> bool:
         return any(proposal.source_id == source.id for proposal in self.proposals)
 

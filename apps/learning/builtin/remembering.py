@@ -99,4 +99,5 @@ def _worded(body: str, meaning: Meaning) -> list[Finding]:
         return [finding for found in read for finding in found]
     end = body.find(parts[-1].quote) + len(parts[-1].quote)
     whole = without_lead_in(spell_out(body[:end])[0])
-    return [Finding(statement(whole))] if lexicon.stems(whole) else []
+    is_a_fact = len(lexicon.words(whole)) > 2 and not pattern(r"your?\b").match(whole)
+    return [Finding(statement(whole))] if is_a_fact and lexicon.stems(whole) else []

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .lexicon import PREPOSITIONS, either, is_name, pattern, stem, word_set, words
 from .phrases import core_value
-from .vocabulary import FAMILY, FEELINGS, PETS
+from .vocabulary import FAMILY, FEELINGS, PETS, WHEN
 
 Vectors = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Vectors | None]
@@ -107,7 +107,7 @@ _EXAMPLES = {
 def head_noun(phrase: str) -> str:
     """The noun that a phrase is about: its last word before any preposition or relative clause."""
     head = ""
-    for word in words(phrase.split(",")[0]):
+    for word in words(WHEN.sub(",", phrase).split(",")[0]):
         lower = word.lower()
         if head and (lower in PREPOSITIONS or lower in _AFTER_NOUN):
             break

@@ -123,3 +123,10 @@ def test_a_new_rule_leaves_a_rule_on_another_matter_alone():
     (old,) = known("always use metric")
     (new,) = proposed("from now on use tabs", notes=(old,))
     assert not takes_the_place(new, old)
+
+
+def test_an_unrelated_fact_does_not_succeed_what_ended():
+    (car,) = known("I drive a Golf")
+    ending, job = proposed("I sold the Golf. I work at Globex.", notes=(car,))
+    assert ending.note_ids == (car.id,)
+    assert job.replaces == ()
