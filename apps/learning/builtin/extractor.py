@@ -53,13 +53,12 @@ class BuiltinExtractor:
             erased = {name for erasure in erasures for name in erasure.field_names}
             values = [value for value in values if value.name not in erased]
             findings = read_message(turn, self._meaning)
-            for finding in _endings_folded(findings, ledger):
-                ledger.enter(finding, source)
+            entered = [ledger.enter(it, source) for it in _endings_folded(findings, ledger)]
             filled = list(read_fields(turn, findings, list(fields.values())))
             fields |= {it.name: replace(fields[it.name], current=it.value) for it in filled}
             requests += erasures
             values += filled
-            if not (erasures or filled or ledger.draws_on(source)):
+            if not (erasures or filled or any(entered)):
                 passed.append(Passed(source.id, reason_for_passing(turn)))
         proposals = (*requests, *ledger.proposals, *values)
         return Extraction(proposals, tuple(passed), condensed=ledger.condensed)

@@ -67,9 +67,6 @@ class Ledger:
     def slots_ended_by(self, finding: Finding) -> set[str]:
         return {note.slot for note in self._ended(finding, self.notes)}
 
-    def draws_on(self, source: Utterance) -> bool:
-        return any(proposal.source_id == source.id for proposal in self.proposals)
-
     def remove(self, notes: Iterable[KnownNote]) -> tuple[UUID, ...]:
         """Withdraws those of the notes that were only proposed, and returns the stored ones."""
         stored: list[UUID] = []
@@ -80,24 +77,25 @@ class Ledger:
             stored += withdrawn.replaces if withdrawn else [note.id]
         return tuple(stored)
 
-    def enter(self, finding: Finding, source: Utterance) -> None:
+    def enter(self, finding: Finding, source: Utterance) -> bool:
+        """Returns whether the finding added, confirmed or ended anything."""
         others = [note for note in self.notes if source.id not in note.source_ids]
         ended = self._ended(finding, others)
         if not finding.text:
             ended = [note for note in ended if note.said_at <= source.at and not finding.tentative]
             if note_ids := self.remove(ended):
                 self._others.append(Outdate(source.id, finding.quote, note_ids))
-            return
+            return bool(ended)
         proposal = _proposal(finding, source)
         if repeated := self._repeated(proposal, self.notes):
             if repeated.id in self._proposed:
                 self.condensed |= source.id not in repeated.source_ids
             else:
                 self._others.append(replace(proposal, repeats=repeated.id))
-            return
+            return True
         rivals = [note for note in others if note.slot and note.slot == finding.slot]
         if finding.only_as_update and not rivals:
-            return
+            return False
         if finding.tentative and rivals and not finding.changed:
             conflicts = tuple(note.id for note in rivals if note.id not in self._proposed)
             proposal = replace(proposal, exclusive=False, conflicts_with=conflicts)
@@ -114,6 +112,7 @@ class Ledger:
         )  # fmt: skip
         self.notes.append(known)
         self._proposed[known.id] = proposal
+        return True
 
     def _repeated(self, new: SaveNote, notes: Sequence[KnownNote]) -> KnownNote | None:
         gist, candidates = _gist(new.text), []
