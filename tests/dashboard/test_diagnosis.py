@@ -65,7 +65,7 @@ def test_expired_and_retired_notes(findings, system, write, ada_note):
 
 
 def test_a_statement_that_a_rule_turned_down(findings, say):
-    say("I am diabetic.")
+    say("I'm a Catholic.")
     assert "rejected.sensitive" in findings(user="ada")
 
 

@@ -26,7 +26,7 @@ def test_it_learns_and_recalls_as_the_preview_user_alone(owner, write, run_jobs)
 
 
 def test_it_says_why_nothing_was_learned(owner, agent, run_jobs):
-    owner.post(PAGE, {"text": "I am diabetic."})
+    owner.post(PAGE, {"text": "I'm a Catholic."})
     run_jobs()
     assert "It touches a sensitive topic" in owner.get(PAGE).text
 

@@ -39,7 +39,7 @@ class Insights:
 def insights(caller: Caller, agent: Agent, who: Identity | None = None) -> Insights:
     caller.require(Ability.READ_SETTINGS)
     access.check_agent(caller, agent)
-    theirs = access.person_scope(caller, who, "subject") if who else Q(subject__agent=agent)
+    theirs = Q(subject=access.find_subject(caller, who)) if who else Q(subject__agent=agent)
     notes, kept = Note.objects.filter(theirs), Q(renewed_at__gte=agent.retained_since())
     statuses = Counter(dict.fromkeys([*Note.Status.values, "expired"], 0))
     kinds: Counter[str] = Counter()

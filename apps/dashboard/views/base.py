@@ -131,7 +131,10 @@ def problems_in(form: BaseForm) -> Iterator[None]:
     except (Problem, ValidationError) as error:
         problem = as_problem(error) or Invalid("That is not valid.")
         field = problem.field if problem.field in form.fields else None
-        form.add_error(field, problem.detail.removeprefix(f"{field}: "))
+        detail = problem.detail.removeprefix(f"{field}: ")
+        if field and detail.startswith(f"'{field}' "):  # its name in the API is not its label here
+            detail = detail.replace(f"'{field}'", "This", 1)
+        form.add_error(field, detail)
 
 
 def page_from(

@@ -3,6 +3,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -18,7 +19,6 @@ from apps.memories import selectors as memories
 from apps.memories.models import Note
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
-from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
 
 NOTES_LISTED = 5
@@ -41,7 +41,7 @@ def of_agent(request: PageRequest, slug: str) -> HttpResponse:
 
 @person_page(Ability.READ_MEMORY)
 def of_user(request: PageRequest, person: Person) -> HttpResponse:
-    report = _report(request, person.who.agent, person.who)
+    report = _report(request, person.who.agent, person)
     return person.render(request, "insights", tab="insights", **report)
 
 
@@ -70,19 +70,19 @@ def _resolved(request: PageRequest, agent: Agent) -> HttpResponse:
     return reload(request, reverse("agent-insights", args=[agent.slug]))
 
 
-def _report(request: PageRequest, agent: Agent, who: Identity | None = None) -> dict[str, Any]:
-    caller = request.caller
+def _report(request: PageRequest, agent: Agent, person: Person | None = None) -> dict[str, Any]:
+    caller, who = request.caller, person.who if person else None
     report = {"figures": insights(caller, agent, who), "trust_sample": TRUST_SAMPLE}
     if not caller.can(Ability.READ_MEMORY):
         return report
-    notes = memories.notes_of(caller, who) if who else memories.notes(caller)
-    served = notes.filter(
-        subject__agent=agent, status=Note.Status.ACTIVE, renewed_at__gte=agent.retained_since()
-    ).select_related("subject")
+    theirs = Q(subject=person.subject_id) if person else Q(subject__agent=agent)
+    notes = memories.notes(caller).filter(theirs).select_related("subject")
+    served = notes.filter(status=Note.Status.ACTIVE, renewed_at__gte=agent.retained_since())
     most = list(served.filter(recall_count__gt=0).order_by("-recall_count", "id")[:NOTES_LISTED])
     never = list(served.filter(recall_count=0).order_by("id")[:NOTES_LISTED])
-    disputes = learning.contradictions_of(caller, who) if who else learning.contradictions(caller)
-    waiting = disputes.filter(learning.unexpired(agent), subject__agent=agent, is_open=True)
+    waiting = learning.contradictions(caller).filter(
+        theirs, learning.unexpired(agent), is_open=True
+    )
     queue = page_from(
         request, waiting.select_related("subject"), oldest_first=True, limit=CONTRADICTIONS_LISTED
     )

@@ -129,7 +129,8 @@ def forget(request: PageRequest, person: Person, note_id: UUID) -> HttpResponse:
 
 
 def _notes(person: Person) -> QuerySet[Note]:
-    return selectors.notes_of(person.caller, person.who)
+    # By id, from which the planner can tell a user with very many notes.
+    return selectors.notes(person.caller).filter(subject=person.subject_id)
 
 
 def _read(person: Person, note_id: UUID) -> Note:
