@@ -26,10 +26,10 @@ def create_link(
 ) -> tuple[PersonalLink, str]:
     """The link and its token. Whoever holds the token can do all that the person can."""
     subject, now = ensure_subject(caller, who), timezone.now()
-    subject.links.filter(expires_at__lte=now).delete()
+    PersonalLink.objects.filter(subject=subject, expires_at__lte=now).delete()
     token = secrets.token_urlsafe(32)
-    link = subject.links.create(
-        token_digest=_digest(token), leads_to=leads_to, expires_at=now + lifetime
+    link = PersonalLink.objects.create(
+        subject=subject, token_digest=_digest(token), leads_to=leads_to, expires_at=now + lifetime
     )
     audit.stored(caller, "link.create", [link.id], agent_id=who.agent.id, subject_id=subject.id)
     return link, token
