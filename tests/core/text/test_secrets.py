@@ -124,6 +124,8 @@ ORDINARY = [
     "the password is getting rejected",
     "I reset my password on iPhone15 yesterday",
     "the password reset page is broken in Safari17",
+    "id 41111111-1111-1111-a456-426614174abc",
+    "id 0c5c711a-8aba-4207-9940-80920eeef564",
     "commit 9fceb02 fixes the password form",
     "Forgot password: click the link",
     "password = os.environ['DB_PASSWORD']",

@@ -13,6 +13,7 @@ from .spans import MASKED, Kind, Secret
 __all__ = ["find_secret", "mask_secrets"]
 
 _MASK = re.compile(rf"\[redacted (?:{'|'.join(Kind)})\]")
+_UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.I | re.A)
 # Masking one secret can expose the edge of another that was written hard against it.
 _MAX_ROUNDS = 4
 
@@ -41,4 +42,14 @@ def mask_secrets(text: str) -> str:
 def _secrets(text: str) -> list[Secret]:
     text = _MASK.sub(lambda mask: MASKED * len(mask[0]), text)
     found = [*shaped_secrets(text), *labelled_secrets(text), *stated_passwords(text)]
+    found = [secret for secret in found if not _is_part_of_a_uuid(text, secret)]
     return sorted(found, key=lambda secret: secret.start)
+
+
+def _is_part_of_a_uuid(text: str, secret: Secret) -> bool:
+    """One in a thousand passes a checksum by chance, or has digits after a label such as `cc`."""
+    nearby = _UUID.finditer(text, max(0, secret.end - 37), secret.start + 37)
+    return any(
+        id_.start() <= secret.start and secret.end <= id_.end() and id_.span() != secret[:2]
+        for id_ in nearby
+    )
