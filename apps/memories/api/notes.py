@@ -26,6 +26,12 @@ class NoteQuery(IdentityIn):
     )
 
 
+class ForgetNoteQuery(IdentityIn):
+    keep_other_keys = serializers.BooleanField(
+        default=False, help_text="Spare the notes that say the same under a key of their own."
+    )
+
+
 class NoteFilter(django_filters.FilterSet):
     q = django_filters.CharFilter("text", "icontains", help_text="Part of the text.")
     entity = django_filters.CharFilter(method="by_entity")
@@ -94,14 +100,16 @@ class OneNote(NoteView):
         """Edit a note"""
         return self.show(services.edit_note(self.caller, self.note(), **self.body))
 
-    @operation(Ability.WRITE_MEMORY, query=IdentityIn, returns=ReceiptOut)
+    @operation(Ability.WRITE_MEMORY, query=ForgetNoteQuery, returns=ReceiptOut)
     def delete(self, request: Request, slug: str, note_id: UUID) -> Response:
         """Forget a note
 
         Erases the fact wherever it stands: in the note's history and quotes, in the profile, and
         in the messages that stated or repeated it. It cannot be undone.
         """
-        return Response(ReceiptOut(forget_note(self.caller, self.note())).data)
+        keep = self.params["keep_other_keys"]
+        receipt = forget_note(self.caller, self.note(), keep_other_keys=keep)
+        return Response(ReceiptOut(receipt).data)
 
 
 class RetireNote(NoteView):

@@ -23,10 +23,10 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.services import lock_subject
 
 
-def forget_note(caller: Caller, note: Note, **asked_in: Any) -> Receipt:
-    """Takes the ``thread`` or ``request`` of ``forget_facts``."""
+def forget_note(caller: Caller, note: Note, **options: Any) -> Receipt:
+    """Takes the ``thread``, ``request`` and ``keep_other_keys`` of ``forget_facts``."""
     note = access.one(memories.notes(caller), id=note.id)
-    return forget_facts(caller, Identity.of(note.subject), notes=[note.id], **asked_in)
+    return forget_facts(caller, Identity.of(note.subject), notes=[note.id], **options)
 
 
 def forget_field(caller: Caller, who: Identity, name: str, **asked_in: Any) -> Receipt:
@@ -53,11 +53,13 @@ def forget_facts(
     said: Mapping[UUID, str] | None = None,
     thread: str | None = None,
     request: UUID | None = None,
+    keep_other_keys: bool = False,
 ) -> Receipt:
     """Forget notes, profile fields, a fact described by ``about``, and quotes by message id.
 
     ``thread`` names the thread whose turn in progress asked for this; ``request`` is the stored
     message that did. What is still to come of that turn is then not recorded.
+    ``keep_other_keys`` spares notes that say the same under a key of their own.
     """
     caller.require(Ability.WRITE_MEMORY)
     erasure = Erasure(caller)
@@ -67,7 +69,7 @@ def forget_facts(
     if known is None:
         return erasure.receipt(kind, agent_id=who.agent.id)
     subject = lock_subject(caller, known.id)
-    trail = Trail(subject)
+    trail = Trail(subject, keep_other_keys=keep_other_keys)
     trail.add_words(about, said or {})
     trail.add_notes(subject.notes.filter(id__in=notes))
     trail.add_fields(fields)

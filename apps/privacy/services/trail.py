@@ -16,8 +16,9 @@ from apps.workspaces.models import Subject
 class Trail:
     """The wordings of a fact, the words it came from, and the notes and values that hold it."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, *, keep_other_keys: bool = False) -> None:
         self.subject = subject
+        self._keep_other_keys = keep_other_keys
         self.notes: set[UUID] = set()
         self.values: dict[FieldValue, list[Any]] = {}
         self.statements: list[Statement] = []
@@ -80,7 +81,8 @@ class Trail:
     def _other_notes(self) -> Iterator[Note]:
         evidence = Evidence.objects.filter(note__subject=self.subject).iterator()
         same_words = {row.note_id for row in evidence if self._quotes_the_same(row)}
-        for note in self.subject.notes.exclude(id__in=self.notes).iterator():
+        others = self.subject.notes.exclude(id__in=self.notes)
+        for note in (others.filter(key="") if self._keep_other_keys else others).iterator():
             other = _statement(note)
             if any(
                 mine.terms == other.terms or (note.id in same_words and mine.overlaps(other))
