@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 from memoryhub.errors import StartupError
 
 PREFIX = "MEMORYHUB_"
+# Read by the client and the remote commands, often in the same shell as the server.
+SERVER_URL, API_KEY = f"{PREFIX}URL", f"{PREFIX}API_KEY"
 BOOLEANS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 # Every variable that has been asked for, so that a misspelt one can be pointed out.
@@ -107,4 +109,5 @@ def require_extra(name: str, *, extra: str, module: str) -> None:
 
 def unknown_names() -> list[str]:
     """MEMORYHUB_* variables that are set but mean nothing. Load the settings first."""
-    return sorted(n for n in os.environ if n.startswith(PREFIX) and n not in known_names)
+    known = {*known_names, SERVER_URL, API_KEY}
+    return sorted(name for name in os.environ if name.startswith(PREFIX) and name not in known)

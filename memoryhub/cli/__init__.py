@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from memoryhub.cli import backup, beat, doctor, init, restore, serve, transfer, web, worker
+from memoryhub.cli import backup, beat, doctor, init, remote, restore, serve, transfer, web, worker
 from memoryhub.errors import StartupError
 
 
@@ -32,3 +32,5 @@ main.add_command(transfer.import_)
 main.add_command(web.web)
 main.add_command(worker.worker)
 main.add_command(beat.beat)
+for command in remote.COMMANDS:
+    main.add_command(command)

@@ -1,0 +1,12 @@
+"""Commands that reach any server by URL and key. None loads Django or touches a data folder."""
+
+from memoryhub.cli.remote import documents, listings, memory, user
+
+COMMANDS = (
+    memory.memory,
+    listings.agents,
+    listings.teams,
+    listings.fleets,
+    user.user,
+    documents.documents,
+)
