@@ -38,7 +38,7 @@ $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
 	@touch $@
 
-$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.dev: pyproject.toml client/pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV), with the test tools..."
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev]' --editable client
 	@touch $@ $(VENV)/.run

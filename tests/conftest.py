@@ -1,6 +1,8 @@
 """The shared cast: one workspace with its agent, members and keys, and an outsider's."""
 
 import json
+import os
+import tempfile
 
 import pytest
 from django.test import Client
@@ -10,6 +12,10 @@ from apps.core.models import Job
 from apps.workspaces import access, services
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Login, Member
+
+# mem0's client reads these when it is imported.
+os.environ["MEM0_TELEMETRY"] = "False"
+os.environ.setdefault("MEM0_DIR", tempfile.mkdtemp(prefix="mem0-"))
 
 PASSWORD = "correct horse battery"
 

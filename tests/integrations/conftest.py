@@ -1,17 +1,6 @@
-import os
 import secrets
-import tempfile
 
 import pytest
-
-# mem0's client reads these when it is imported.
-os.environ["MEM0_TELEMETRY"] = "False"
-os.environ.setdefault("MEM0_DIR", tempfile.mkdtemp(prefix="mem0-"))
-
-
-@pytest.fixture(scope="session")
-def live_workspace(server):
-    return server.new_workspace()
 
 
 @pytest.fixture

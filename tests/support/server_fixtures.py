@@ -13,6 +13,12 @@ def server():
         yield running
 
 
+@pytest.fixture(scope="session")
+def live_workspace(server):
+    """For tests that keep apart by agent."""
+    return server.new_workspace()
+
+
 @pytest.fixture
 def start_server():
     """Starts servers for one test; takes the arguments of `Server`."""
