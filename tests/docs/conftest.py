@@ -1,0 +1,37 @@
+"""One real server with a fake language model, set up as the docs suppose."""
+
+import re
+from dataclasses import dataclass
+
+import pytest
+
+from memoryhub_client import Memoryhub
+from tests.support.fake_llm import FakeLLM
+from tests.support.server import Server
+
+
+@dataclass
+class Installation:
+    url: str
+    management_key: str
+    key: str  # of the agent "assistant"
+    model: FakeLLM
+
+
+def answer(request):
+    """Learns where someone lives, and otherwise makes small talk."""
+    if "response_format" not in request.body:
+        return "Glad to help."
+    said = re.findall(r"I live in (\w+)", str(request.body["messages"][-1]))
+    return {"notes": [{"quote": f"I live in {at}", "text": f"Lives in {at}."} for at in said]}
+
+
+@pytest.fixture(scope="session")
+def installation():
+    with FakeLLM() as model, Server(model.environment) as server:
+        model.always(answer)
+        workspace = server.new_workspace()
+        with Memoryhub(server.url, workspace.key) as hub:
+            hub.create_agent("assistant")
+            key = hub.agent("assistant").create_key("docs").key
+        yield Installation(server.url, workspace.key, key, model)
