@@ -1,0 +1,52 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from apps.audit import services as audit
+from apps.dashboard.views.base import PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.setup.base import lines, posted, typed
+from apps.learning import selectors, services
+from apps.workspaces import access
+from apps.workspaces.callers import Ability
+
+
+class CatalogForm(forms.Form):
+    names = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 12, "autofocus": True}),
+        help_text="One on each line. The next daily curation retires the notes whose objects have "
+        "all left this list. An empty list retires nothing.",
+    )
+
+
+@page(Ability.READ_SHARED)
+def catalog(request: PageRequest, slug: str) -> HttpResponse:
+    agent = access.agent(request.caller, slug)
+    found = selectors.catalog(request.caller, agent)
+    listed = page_from(
+        request, found.filter(name__icontains=typed(request, "q")), oldest_first=True
+    )
+    counts = {"rows": len(listed.rows)}
+    audit.retrieved(request.caller, "catalog.read", agent_id=agent.id, counts=counts)
+    context = {"agent": agent, "page": listed, "total": found.count()}
+    return render(request, "setup/catalog.html", context)
+
+
+@page(Ability.WRITE_SHARED, methods=("GET", "POST"))
+def edit(request: PageRequest, slug: str) -> HttpResponse:
+    agent = access.agent(request.caller, slug)
+    form = CatalogForm(posted(request))
+    if not form.is_bound:
+        names = selectors.catalog(request.caller, agent).order_by("key")
+        form.initial["names"] = "\n".join(names.values_list("name", flat=True))
+        audit.retrieved(request.caller, "catalog.read", agent_id=agent.id)
+    elif form.is_valid():
+        with problems_in(form):
+            done = services.replace_catalog(
+                request.caller, agent, lines(form.cleaned_data["names"])
+            )
+            changes = f"{done['added']:,} added, {done['removed']:,} removed"
+            messages.success(request, f"The catalog is saved: {changes}.")
+            return go_to(request, "agent-catalog", slug)
+    return render(request, "setup/edit_catalog.html", {"form": form})

@@ -1,0 +1,64 @@
+// Sends chosen or dropped files one after another, each with its own progress and refusal.
+(() => {
+  const form = document.getElementById("uploads");
+  if (!form) return;
+  const input = form.elements.file;
+  const zone = form.querySelector(".dropzone");
+  const megabytes = Number(form.dataset.megabytes);
+  let queue = Promise.resolve();
+
+  function finish(row, className, textContent) {
+    const outcome = Object.assign(document.createElement("span"), { className, textContent });
+    row.querySelector("progress").replaceWith(outcome);
+  }
+
+  function send(file, row) {
+    const request = new XMLHttpRequest();
+    const body = new FormData();
+    body.append("file", file);
+    request.open("POST", form.action);
+    request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);
+    request.setRequestHeader("HX-Request", "true"); // so that a refusal comes as plain text
+    request.upload.onprogress = ({ loaded, total }) => (row.querySelector("progress").value = loaded / total);
+    request.onerror = () => finish(row, "error", "Not sent. It may be a folder, or the server is out of reach.");
+    request.onload = () => {
+      if (request.status === 204) {
+        finish(row, "badge good", "Uploaded");
+        htmx.trigger(document.body, "documents-changed");
+        setTimeout(() => row.remove(), 4000);
+      } else {
+        const explained = request.getResponseHeader("X-Problem");
+        finish(row, "error", explained ? request.responseText : "Not stored. Reload the page and try again.");
+      }
+    };
+    return new Promise((resolve) => {
+      request.onloadend = resolve;
+      request.send(body);
+    });
+  }
+
+  function add(files) {
+    for (const file of files) {
+      const row = form.querySelector("template").content.firstElementChild.cloneNode(true);
+      row.querySelector("bdi").textContent = file.name;
+      row.querySelector("progress").setAttribute("aria-label", `Uploading ${file.name}`);
+      form.querySelector("ul").append(row);
+      if (file.size > megabytes * 2 ** 20) finish(row, "error", `Over ${megabytes} MiB. Split it into smaller files.`);
+      else queue = queue.then(() => send(file, row));
+    }
+  }
+
+  input.addEventListener("change", () => {
+    add([...input.files]);
+    input.value = "";
+  });
+  // The whole page takes a drop: a near miss would otherwise open the file in the browser.
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(name, (event) => {
+      if (!event.dataTransfer.types.includes("Files") || document.querySelector("dialog[open]")) return;
+      event.preventDefault();
+      zone.classList.toggle("over", name === "dragover");
+      if (name === "drop") add([...event.dataTransfer.files]);
+    });
+  }
+})();
