@@ -13,6 +13,7 @@ VALUE_BYTES = 16 * KIB  # a note, an entry or a profile value
 MESSAGE_BYTES = 256 * KIB
 MESSAGES_PER_CALL = 1000
 JSON_BODY_BYTES = 8 * MIB
+IMPORT_BYTES = 512 * MIB
 JSON_DEPTH = 32
 NAME_CHARS = 255  # an external id, a thread name or a key
 QUERY_BYTES = 8 * KIB

@@ -37,7 +37,7 @@ def plant(caller, who, marker):
     said, subject = turn.messages[1], turn.thread.subject
     conversations.add_feedback(caller, turn.thread, rating="up", comment=f"Good, {marker}")
     file = ContentFile(f"The deeds of {marker}".encode(), name=f"{marker}.txt")
-    _as_if_parsed(knowledge.add_attachment(caller, who, thread=thread, file=file))
+    as_if_parsed(knowledge.add_attachment(caller, who, thread=thread, file=file))
     origin = Origin(said_at=said.at, message_id=said.id, quote=said.content)
     learn_value(caller, subject, "nickname", marker, origin)
     update_profile(caller, who, values={"tags": [marker]}, stage="new", goals={"set up": "done"})
@@ -55,7 +55,7 @@ def plant(caller, who, marker):
     return subject
 
 
-def _as_if_parsed(document):
+def as_if_parsed(document):
     """Parsing starts a process, which would take most of these tests' time."""
     with document.file.open() as file:
         document.text = file.read().decode()

@@ -42,8 +42,12 @@ class JsonRenderer(BaseRenderer):
 
 def check_body_size(size: int) -> None:
     if size > limits.JSON_BODY_BYTES:
-        limit = limits.describe_size(limits.JSON_BODY_BYTES)
-        raise TooLarge(f"The body is over the limit of {limit}. Send it in several calls.")
+        raise too_large()
+
+
+def too_large() -> TooLarge:
+    limit = limits.describe_size(limits.JSON_BODY_BYTES)
+    return TooLarge(f"The body is over the limit of {limit}. Send it in several calls.")
 
 
 def loads(raw: bytes) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
 from django.core import exceptions as django
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
@@ -12,6 +13,7 @@ from rest_framework import serializers
 
 from apps.core.api.json import dumps
 from apps.core.errors import Invalid, NotFound, Problem, Refused, TooLarge
+from apps.core.limits import describe_size
 
 MEDIA_TYPE = "application/problem+json"
 MOST_ERRORS_SHOWN = 10
@@ -63,8 +65,15 @@ def as_problem(error: Exception) -> Problem | None:
         problem = Problem(str(error.detail), code=error.default_code)
         problem.status = error.status_code
         return problem
-    if isinstance(error, django.RequestDataTooBig | django.TooManyFieldsSent):
-        return TooLarge("The request has too much data or too many parameters.")
+    if isinstance(error, django.RequestDataTooBig):
+        limit = describe_size(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+        return TooLarge(f"The form's fields are over the limit of {limit}.")
+    if isinstance(error, django.TooManyFieldsSent):
+        return TooLarge(
+            f"A request may have {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} parameters."
+        )
+    if isinstance(error, django.TooManyFilesSent):
+        return TooLarge(f"A request may have {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files.")
     return None
 
 

@@ -16,15 +16,14 @@ from apps.privacy.transfer.layout import MEDIA_TYPE
 from apps.workspaces.api.base import IdentityIn, operation
 from apps.workspaces.callers import Ability
 
-LARGEST_IMPORT = 512 * limits.MIB
 EXPORT = {(200, MEDIA_TYPE): OpenApiTypes.BINARY}
 
 
 class ImportParser(UploadParser):
     def check_size(self, size: int) -> None:
-        if size > LARGEST_IMPORT:
+        if size > limits.IMPORT_BYTES:
             raise TooLarge(
-                f"The file is over the limit of {limits.describe_size(LARGEST_IMPORT)}. "
+                f"The file is over the limit of {limits.describe_size(limits.IMPORT_BYTES)}. "
                 "`memoryhub import` has none.",
                 field="file",
             )

@@ -12,14 +12,19 @@ from apps.workspaces.callers import Caller
 from apps.workspaces.services import authenticate_key
 
 
+def key_holder(authorization: str) -> Caller:
+    scheme, _, secret = authorization.partition(" ")
+    if scheme.lower() not in ("bearer", "token"):
+        raise NotAuthenticated("Send a key in the header 'Authorization: Bearer KEY'.")
+    caller = authenticate_key(secret.strip())
+    if caller is None:
+        raise AuthenticationFailed("This key is unknown, revoked or expired.")
+    return caller
+
+
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Caller]:
-        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        if scheme.lower() not in ("bearer", "token"):
-            raise NotAuthenticated("Send a key in the header 'Authorization: Bearer KEY'.")
-        caller = authenticate_key(secret.strip())
-        if caller is None:
-            raise AuthenticationFailed("This key is unknown, revoked or expired.")
+        caller = key_holder(request.META.get("HTTP_AUTHORIZATION", ""))
         ratelimit.spend(f"key:{caller.id}", settings.KEY_REQUESTS_PER_MINUTE)
         return None, caller
 

@@ -169,7 +169,7 @@ def _read_query(
 def _read_body(request: Request, shape: type[Input] | None) -> dict[str, Any]:
     if request.method == "GET":
         return {}
-    if request.content_type.startswith(json.JsonParser.media_type):
+    if request.content_type.lower().startswith(json.JsonParser.media_type):
         json.check_body_size(int(request.META.get("CONTENT_LENGTH") or 0))
     return _validated(shape or Input, request.data)
 
