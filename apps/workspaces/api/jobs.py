@@ -60,7 +60,10 @@ class Jobs(ApiView):
     @operation(Ability.READ_SHARED, filters=JobFilter, lists=JobOut)
     def get(self, request: Request) -> Response:
         """List jobs"""
-        return self.respond_with(self.page(access.jobs(self.caller)))
+        found = access.jobs(self.caller)
+        if self.caller.pin:  # the agent's own jobs would tell it that there are other users
+            found = found.exclude(subject_id=None)
+        return self.respond_with(self.page(found))
 
 
 class OneJob(ApiView):
