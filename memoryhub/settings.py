@@ -2,13 +2,14 @@
 
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from csp.constants import NONCE, NONE, SELF
 
 from memoryhub import environment as env
 from memoryhub import home, logs
 from memoryhub.postgres import Cluster
+from memoryhub.web import admin_theme
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
@@ -21,9 +22,8 @@ SECRET_KEY = env.text("SECRET_KEY") or home.stored_secret_key(DATA_DIR)
 # Applications
 
 INSTALLED_APPS = [
-    "unfold",
-    "unfold.contrib.filters",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "apps.dashboard.admin.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -93,6 +93,7 @@ TEMPLATES = [
 ]
 
 FORM_RENDERER = "apps.dashboard.forms.Renderer"
+UNFOLD = admin_theme.UNFOLD
 
 LANGUAGE_CODE = "en"
 TIME_ZONE = "UTC"
@@ -105,6 +106,7 @@ AUTH_USER_MODEL = "workspaces.Login"
 LOGIN_URL = "/login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -113,6 +115,7 @@ AUTH_PASSWORD_VALIDATORS = [
 # The API
 
 KEY_REQUESTS_PER_MINUTE = env.integer("KEY_REQUESTS_PER_MINUTE", 12_000)
+PUBLIC_REQUESTS_PER_MINUTE = env.integer("PUBLIC_REQUESTS_PER_MINUTE", 30)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["apps.workspaces.api.authentication.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["apps.workspaces.api.authentication.DeclaredAbility"],
@@ -170,6 +173,21 @@ CONTENT_SECURITY_POLICY = {
 
 WEB_PROCESSES = env.integer("WEB_PROCESSES", 1)
 WEB_THREADS = env.integer("WEB_THREADS", 128)
+
+# Mail, which is optional and carries only password reset links
+
+SMTP_URL = env.url("SMTP_URL", ["smtp", "smtp+tls", "smtps"])
+if SMTP_URL and not PUBLIC_URL:
+    raise env.malformed("PUBLIC_URL", "set when mail is sent, for the links in it")
+_smtp = urlsplit(SMTP_URL)
+EMAIL_HOST = _smtp.hostname
+EMAIL_PORT = _smtp.port or {"smtp+tls": 587, "smtps": 465}.get(_smtp.scheme, 25)
+EMAIL_HOST_USER = unquote(_smtp.username or "")
+EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
+EMAIL_USE_TLS = _smtp.scheme == "smtp+tls"
+EMAIL_USE_SSL = _smtp.scheme == "smtps"
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.text("MAIL_FROM", f"memoryhub@{public_host or 'localhost'}")
 
 # Database
 
@@ -308,6 +326,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "queue-reviews": {"task": "learning.queue_reviews", "schedule": 20, "options": {"expires": 20}},
     "queue-curation": {"task": "learning.queue_curation", "schedule": 900},
     "prune": {"task": "core.prune", "schedule": 3600},
+    "prune-accounts": {"task": "workspaces.prune", "schedule": 3600},
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
     "tidy-documents": {"task": "knowledge.tidy", "schedule": 60, "options": {"expires": 60}},
     "delete-expired-entries": {"task": "teams.delete_expired", "schedule": 600},

@@ -1,7 +1,108 @@
-import auditlog.admin  # noqa: F401
-from django.contrib import admin
+from datetime import UTC, date, datetime, time
+from typing import Any
+from uuid import UUID
 
-from apps.audit.models import Entry
+import auditlog.admin  # noqa: F401
+import django_filters
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+from django.utils.html import format_html
+
+from apps.audit import selectors, spreadsheet
+from apps.audit import services as audit
+from apps.audit.models import ACTION_NAMES, Entry
+from apps.core.errors import Invalid
+from apps.dashboard.admin import cells
+from apps.dashboard.admin.base import Button, ScopedAdmin
+from apps.dashboard.admin.lists import Filters, choice, day
+from apps.workspaces.callers import Caller
+from apps.workspaces.models import Agent, Subject
+
+ACTORS = ("member", "key", "user", "system")
 
 # django-auditlog's own page would show every workspace's rows.
 admin.site.unregister(Entry)
+
+
+def _since(entries: QuerySet[Entry], name: str, first: date) -> QuerySet[Entry]:
+    return entries.filter(timestamp__gte=datetime.combine(first, time.min, UTC))
+
+
+def _until(entries: QuerySet[Entry], name: str, last: date) -> QuerySet[Entry]:
+    return entries.filter(timestamp__lte=datetime.combine(last, time.max, UTC))
+
+
+def _mentioning(entries: QuerySet[Entry], name: str, id_: UUID) -> QuerySet[Entry]:
+    as_owner = Q(subject_id=id_) | Q(agent_id=id_)
+    return entries.filter(as_owner | Q(actor_id=id_) | Q(object_ids__contains=[id_]))
+
+
+class EntryFilters(Filters):
+    event = django_filters.CharFilter(label="Event starts with", lookup_expr="startswith")
+    does = choice("Action", list(enumerate(map(str.capitalize, ACTION_NAMES))), "action")
+    actor = choice("Actor", [(kind, kind.capitalize()) for kind in ACTORS], "actor_kind")
+    id = django_filters.UUIDFilter(label="Id of an object, user or actor", method=_mentioning)
+    since = day("From", _since)
+    until = day("To", _until)
+
+
+@admin.register(Entry)
+class AuditAdmin(ScopedAdmin):
+    title = "Audit log"
+    intro = "Ids and counts, never content, so the log outlives an erasure. Times are in UTC."
+    empty = "Every store, read, change and delete appears here."
+    filters = EntryFilters
+    agent_path, user_path = "agent_id", "subject_id"
+    list_display = ["at", "verb", "event", cells.actor, "about", "details"]
+
+    def rows(self, caller: Caller) -> QuerySet[Entry]:
+        return selectors.entries(caller).annotate(actor_name=cells.actor_name("actor_id"))
+
+    @admin.display(description="When")
+    def at(self, entry: Entry) -> Any:
+        return format_html("<time>{}</time>", f"{entry.timestamp:%Y-%m-%d %H:%M:%S}")
+
+    @admin.display(description="Action")
+    def verb(self, entry: Entry) -> Any:
+        return cells.badge(ACTION_NAMES[entry.action])
+
+    @admin.display(description="User")
+    def about(self, entry: Entry) -> Any:
+        return cells.link(Subject, entry.subject_id) or "–"
+
+    @admin.display(description="Details")
+    def details(self, entry: Entry) -> Any:
+        changes = [f"{name}: {old} → {new}" for name, (old, new) in (entry.changes or {}).items()]
+        return cells.excerpt(cells.counts(entry.counts) or ", ".join(changes) or "–")
+
+    def heading(self, entry: Entry) -> str:
+        return entry.event
+
+    def facts(self, caller: Caller, entry: Entry) -> dict[str, Any]:
+        changes = (entry.changes or {}).items()
+        return {
+            "When": self.at(entry),
+            "Action": self.verb(entry),
+            "By": cells.actor(entry),
+            "Actor id": entry.actor_id,
+            "Agent": cells.link(Agent, entry.agent_id, entry.agent_id),
+            "User": cells.link(Subject, entry.subject_id, entry.subject_id),
+            "Objects": cells.lines(entry.object_ids),
+            "Counts": cells.counts(entry.counts),
+            "Changes": cells.lines(f"{name}: {old} → {new}" for name, (old, new) in changes),
+        }
+
+    @Button("Export CSV", "export", on_list=True)
+    def export(self, request: Any) -> StreamingHttpResponse:
+        chosen = self.filters(request, self.rows(request.caller), self)
+        if not chosen.is_valid():
+            raise Invalid(f"Nothing was exported. Check the filters: {', '.join(chosen.errors)}.")
+        audit.retrieved(request.caller, "audit.export")
+        name = f"audit-{timezone.now():%Y-%m-%d}.csv"
+        return StreamingHttpResponse(
+            spreadsheet.stream(chosen.qs),
+            content_type="text/csv; charset=utf-8",
+            headers={"Content-Disposition": f'attachment; filename="{name}"'},
+        )

@@ -7,11 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import selectors
-from apps.audit.models import Entry
+from apps.audit.models import ACTION_NAMES, Entry
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.callers import Ability
-
-ACTIONS = {"store": 0, "change": 1, "delete": 2, "retrieve": 3}
 
 
 class AuditEntryOut(serializers.ModelSerializer[Entry]):
@@ -27,11 +25,11 @@ class AuditEntryOut(serializers.ModelSerializer[Entry]):
         ]
 
     def get_action(self, entry: Entry) -> str:
-        return list(ACTIONS)[entry.action]
+        return ACTION_NAMES[entry.action]
 
 
 class AuditFilter(django_filters.FilterSet):
-    action = django_filters.ChoiceFilter(choices=[(a, a) for a in ACTIONS], method="by_action")
+    action = django_filters.ChoiceFilter(choices=[(a, a) for a in ACTION_NAMES], method="by_action")
     user_id = django_filters.UUIDFilter("subject_id")
     object_id = django_filters.UUIDFilter(method="by_object")
     since = django_filters.IsoDateTimeFilter("timestamp", "gte")
@@ -42,7 +40,7 @@ class AuditFilter(django_filters.FilterSet):
         fields = ["event", "actor_kind", "actor_id", "agent_id"]
 
     def by_action(self, entries: Any, name: str, value: str) -> Any:
-        return entries.filter(action=ACTIONS[value])
+        return entries.filter(action=ACTION_NAMES.index(value))
 
     def by_object(self, entries: Any, name: str, value: Any) -> Any:
         return entries.filter(object_ids__contains=[value])

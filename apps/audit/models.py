@@ -8,6 +8,8 @@ from django.utils import timezone
 from apps.audit.actors import current_actor
 from apps.core.ids import uuid7
 
+ACTION_NAMES = ("store", "change", "delete", "retrieve")  # by django-auditlog's numbers
+
 
 class EntryManager(LogEntryManager):
     def log_create(self, instance: Any, force_log: bool = False, **kwargs: Any) -> Any:

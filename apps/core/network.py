@@ -18,6 +18,11 @@ def client_address(request: HttpRequest) -> str | None:
     return str(address) if address else None
 
 
+def public_url(request: HttpRequest, path: str) -> str:
+    """A link that someone else can open."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
 def came_through_proxy(request: HttpRequest) -> bool:
     return _is_proxy(_parse(request.META.get("REMOTE_ADDR", "")))
 

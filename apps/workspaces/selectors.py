@@ -1,9 +1,34 @@
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Agent, ApiKey, Pause, Standing, Subject, Subscriber
+from apps.workspaces.models import (
+    Agent,
+    ApiKey,
+    Invitation,
+    Login,
+    Member,
+    Pause,
+    Standing,
+    Subject,
+    Subscriber,
+)
+
+
+def members(caller: Caller) -> QuerySet[Member]:
+    caller.require(Ability.ADMINISTER)
+    return caller.workspace.members.select_related("login")
+
+
+def invitations(caller: Caller) -> QuerySet[Invitation]:
+    caller.require(Ability.ADMINISTER)
+    return caller.workspace.invitations.filter(expires_at__gt=timezone.now())
+
+
+def unused_logins() -> QuerySet[Login]:
+    return Login.objects.filter(memberships=None, subscriptions=None, is_superuser=False)
 
 
 def keys(caller: Caller) -> QuerySet[ApiKey]:

@@ -3,12 +3,12 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.conf import settings
 from django.urls import reverse
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.core.network import public_url
 from apps.dashboard.services import links
 from apps.recall.items import Kind
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
@@ -60,6 +60,5 @@ class Links(ApiView):
             leads_to=self.body.get("memory", ""),
             lifetime=timedelta(seconds=self.body["expires_in"]),
         )
-        origin = (settings.PUBLIC_URL or request.build_absolute_uri("/")).rstrip("/")
-        url = origin + reverse("open-link", args=[token])
+        url = public_url(request, reverse("open-link", args=[token]))
         return Response(LinkOut({"url": url, "expires_at": link.expires_at}).data, 201)

@@ -1,14 +1,118 @@
-from django.contrib.auth import views as auth
-from django.http import HttpResponse
-from django.shortcuts import redirect
+"""Logging in, passwords and invitations. These are for any login, or for none."""
 
-from apps.core.errors import NotFound
-from apps.dashboard.views.base import PageRequest, page
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+from uuid import UUID
+
+from django import forms
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth import views as auth_views
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+
+from apps.core import ratelimit
+from apps.core.errors import NotFound, RateLimited
+from apps.core.network import client_address
+from apps.dashboard.views.base import (
+    PageRequest,
+    View,
+    ask_to_log_in,
+    open_page,
+    page,
+    problems_in,
+)
+from apps.workspaces import backoff, services
 from apps.workspaces.callers import Ability
+from apps.workspaces.models import Login
 from apps.workspaces.sessions import choose_workspace, memberships
 
-log_in = auth.LoginView.as_view(template_name="account/login.html")
-log_out = auth.LogoutView.as_view()
+
+def account_page(*, limited: bool = True) -> Callable[[View], View]:
+    """A page that asks for no role. ``limited`` counts its requests against their address."""
+
+    def decorate(view: View) -> View:
+        @sensitive_post_parameters()
+        @open_page(None, methods=("GET", "HEAD", "POST"))
+        @wraps(view)
+        def guarded(request: HttpRequest, **path: Any) -> HttpResponseBase:
+            if limited:
+                bucket = f"account:{client_address(request)}"
+                ratelimit.spend(bucket, settings.PUBLIC_REQUESTS_PER_MINUTE)
+            return view(request, **path)
+
+        return guarded
+
+    return decorate
+
+
+class LoginForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "That email and password do not match.",
+    }
+    retry_after: int | None = None
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:
+            return self.cleaned_data
+        try:
+            with backoff.attempt(cast(HttpRequest, self.request), self.cleaned_data["username"]):
+                return super().clean()
+        except RateLimited as problem:
+            self.retry_after = problem.retry_after
+            raise forms.ValidationError(problem.detail) from None
+
+
+class NewPasswordForm(SetPasswordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["new_password1"].help_text = "At least 8 characters, and not a common one."
+        self.fields["new_password2"].label = "New password again"
+        self.fields["new_password2"].help_text = ""
+
+    @property
+    def password(self) -> str:
+        return str(self.cleaned_data["new_password1"])
+
+
+class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
+    request: HttpRequest
+
+    def clean_old_password(self) -> str:
+        try:
+            with backoff.attempt(self.request, self.user.get_username()):
+                return super().clean_old_password()
+        except RateLimited as problem:
+            raise forms.ValidationError(problem.detail) from None
+
+
+class EmailForm(forms.Form):
+    email = forms.EmailField(max_length=254)
+
+
+class LoginView(auth_views.LoginView):
+    template_name = "account/login.html"
+    form_class = LoginForm
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        backoff.remember_browser(response, form.get_user().email)
+        return response
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.retry_after:
+            response.status_code = RateLimited.status
+            response["Retry-After"] = str(form.retry_after)
+        return response
+
+
+log_in = account_page(limited=False)(LoginView.as_view())
+log_out = account_page(limited=False)(auth_views.LogoutView.as_view())
 
 
 @page(Ability.READ_SETTINGS, methods=("POST",))
@@ -18,3 +122,61 @@ def switch_workspace(request: PageRequest) -> HttpResponse:
             choose_workspace(request, member)
             return redirect("/")
     raise NotFound("There is no such workspace.")
+
+
+@account_page(limited=False)
+def change_password(request: HttpRequest) -> HttpResponse:
+    if not isinstance(request.user, Login):
+        return ask_to_log_in(request)
+    form = ChangePasswordForm(request.user, request.POST or None)
+    form.request = request
+    if form.is_valid():
+        services.set_password(request.user, form.password)
+        auth.update_session_auth_hash(request, request.user)
+        messages.success(request, "Your password is changed, and your other sessions have ended.")
+        return redirect("/")
+    return render(request, "account/password.html", {"form": form, "login": request.user})
+
+
+@account_page()
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    form = EmailForm(request.POST or None) if settings.SMTP_URL else None
+    if form and form.is_valid():
+        with problems_in(form):
+            services.request_reset_mail(form.cleaned_data["email"])
+            messages.success(request, "If that address has a login, a link is on its way to it.")
+            return redirect("login")
+    return render(request, "account/forgot.html", {"form": form})
+
+
+@account_page()
+def reset_password(request: HttpRequest, login_id: UUID, token: str) -> HttpResponse:
+    login = services.open_reset_link(login_id, token)
+    form = NewPasswordForm(login, request.POST or None)
+    if form.is_valid():
+        return _enter(request, services.reset_password(login_id, token, form.password))
+    return render(request, "account/password.html", {"form": form, "login": login})
+
+
+@account_page()
+def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = services.open_invitation(token)
+    login = Login.objects.filter(email=invitation.email).first()
+    form = None if login else NewPasswordForm(Login(email=invitation.email), request.POST or None)
+    # The link alone never opens a login that exists: the admin who made it has seen it too.
+    is_theirs = login is not None and request.user == login
+    if (form and form.is_valid()) or (is_theirs and request.method == "POST"):
+        password = form.password if form else ""
+        member = services.accept_invitation(token, login=login, password=password)
+        response = _enter(request, member.login)
+        choose_workspace(request, member)
+        return response
+    context = {"invitation": invitation, "form": form, "is_theirs": is_theirs}
+    return render(request, "account/invitation.html", context)
+
+
+def _enter(request: HttpRequest, login: Login) -> HttpResponse:
+    auth.login(request, login)
+    response = redirect("/")
+    backoff.remember_browser(response, login.email)
+    return response

@@ -53,7 +53,7 @@ def page(needs: Ability, *, methods: tuple[str, ...] = ("GET",)) -> Callable[[Vi
 
 
 def open_page(
-    needs: Ability | str, *, methods: tuple[str, ...] = ("GET",)
+    needs: Ability | str | None, *, methods: tuple[str, ...] = ("GET",)
 ) -> Callable[[View], View]:
     """A page whose view finds out for itself who is asking. ``needs`` says what it asks of them."""
 

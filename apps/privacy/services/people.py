@@ -88,7 +88,7 @@ def delete_unused(erasure: Erasure, subscribers: QuerySet[Subscriber]) -> None:
 
 
 def delete_unused_logins(erasure: Erasure, ids: Collection[UUID | None]) -> None:
-    unused = Login.objects.filter(memberships=None, subscriptions=None, is_superuser=False)
+    unused = selectors.unused_logins()
     _, deleted = unused.filter(id__in=[id_ for id_ in ids if id_]).delete()
     erasure.counts["logins"] += deleted.get(Login._meta.label, 0)
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.workspaces.api import agents, jobs, keys, users
+from apps.workspaces.api import agents, jobs, keys, members, users
 
 urlpatterns = [
     path("workspace", agents.CurrentWorkspace.as_view()),
@@ -11,6 +11,15 @@ urlpatterns = [
     path("agents/<slug:slug>/pause", users.Pause.as_view()),
     path("agents/<slug:slug>/resume", users.Resume.as_view()),
     path("agents/<slug:slug>/subscribers", users.Subscribers.as_view()),
+    path(
+        "agents/<slug:slug>/subscribers/<uuid:subscriber_id>/reset-link",
+        members.SubscriberResetLink.as_view(),
+    ),
+    path("members", members.Members.as_view()),
+    path("members/<uuid:member_id>", members.OneMember.as_view()),
+    path("members/<uuid:member_id>/reset-link", members.MemberResetLink.as_view()),
+    path("invitations", members.Invitations.as_view()),
+    path("invitations/<uuid:invitation_id>", members.OneInvitation.as_view()),
     path("keys", keys.Keys.as_view()),
     path("keys/<uuid:key_id>", keys.OneKey.as_view()),
     path("jobs", jobs.Jobs.as_view()),

@@ -38,6 +38,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='LoginFailures',
+            fields=[
+                ('bucket', models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ('count', models.PositiveIntegerField(default=0)),
+                ('blocked_until', models.DateTimeField()),
+                ('forget_at', models.DateTimeField()),
+            ],
+            options={
+                'verbose_name_plural': 'login failures',
+            },
+        ),
+        migrations.CreateModel(
             name='Workspace',
             fields=[
                 ('id', models.UUIDField(default=apps.core.ids.uuid7, editable=False, primary_key=True, serialize=False)),
@@ -106,6 +118,22 @@ class Migration(migrations.Migration):
                 ('login', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
                 ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='workspaces.workspace')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Invitation',
+            fields=[
+                ('id', models.UUIDField(default=apps.core.ids.uuid7, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('email', models.EmailField(max_length=254)),
+                ('role', models.CharField(choices=[('viewer', 'Viewer'), ('owner', 'Owner'), ('admin', 'Admin')], max_length=8)),
+                ('digest', models.CharField(editable=False, max_length=64, unique=True)),
+                ('author_id', models.UUIDField(blank=True, null=True)),
+                ('expires_at', models.DateTimeField()),
+                ('workspace', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='workspaces.workspace')),
+            ],
+            options={
+                'abstract': False,
+            },
         ),
         migrations.CreateModel(
             name='ApiKey',

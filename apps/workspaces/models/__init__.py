@@ -1,3 +1,4 @@
+from apps.workspaces.models.accounts import Invitation, LoginFailures
 from apps.workspaces.models.agents import Agent
 from apps.workspaces.models.keys import ApiKey
 from apps.workspaces.models.members import Login, Member, Role, Workspace
@@ -7,7 +8,9 @@ __all__ = [
     "Agent",
     "ApiKey",
     "Channel",
+    "Invitation",
     "Login",
+    "LoginFailures",
     "Member",
     "Pause",
     "Role",

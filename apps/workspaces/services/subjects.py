@@ -92,14 +92,14 @@ def create_subscriber(
     if email:
         if subscriber.login_id:
             raise Conflict("This subscriber already has a login.", field="email")
-        subscriber.login = _new_login(email, password)
+        subscriber.login = new_login(email, password)
     subscriber.clean_fields()
     subscriber.save()
     audit.stored(caller, "subscriber.register", [subscriber.id], agent_id=agent.id)
     return subscriber
 
 
-def _new_login(email: str, password: str) -> Login:
+def new_login(email: str, password: str) -> Login:
     validate_email(email)
     validate_password(password)
     if Login.objects.filter(email=email.lower()).exists():

@@ -1,5 +1,6 @@
 """How an end user gets in with a link, and out again."""
 
+from django.conf import settings
 from django.contrib.auth import logout
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -13,8 +14,6 @@ from apps.dashboard.views.base import PageRequest, open_page
 from apps.dashboard.views.people.base import FORM
 from apps.workspaces.sessions import current_member
 
-REQUESTS_PER_MINUTE = 30
-
 
 @open_page("a single-use link", methods=(*FORM, "HEAD"))
 def open_link(request: PageRequest, token: str) -> HttpResponse:
@@ -26,7 +25,7 @@ def open_link(request: PageRequest, token: str) -> HttpResponse:
         link = links.use_link(token)
     except Gone as problem:
         # Only misses count, since many people may share an address.
-        ratelimit.spend(f"link:{client_address(request)}", REQUESTS_PER_MINUTE)
+        ratelimit.spend(f"link:{client_address(request)}", settings.PUBLIC_REQUESTS_PER_MINUTE)
         return render(request, "people/closed.html", {"problem": problem}, status=problem.status)
     sessions.start_visit(request, link.subject)
     return redirect(link.leads_to or "me:notes")

@@ -1,0 +1,1 @@
+"""The admin site, and what every app's admin is built from."""

@@ -1,0 +1,97 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.template.defaultfilters import filesizeformat
+
+from apps.conversations.models import Thread
+from apps.dashboard.admin import cells, prompts
+from apps.dashboard.admin.base import Button, ScopedAdmin
+from apps.dashboard.admin.lists import Filters, choice
+from apps.dashboard.templatetags.ui import when
+from apps.dashboard.views.base import page_from
+from apps.knowledge import selectors, services
+from apps.knowledge.models import Document
+from apps.workspaces import access
+from apps.workspaces.callers import Caller
+
+_PROGRESS = [
+    *(cells.badge_column("status"), "passages_found"),
+    cells.time_column("uploaded_at", "Uploaded"),
+]
+
+
+class DocumentFilters(Filters):
+    status = choice("Status", Document.Status.choices)
+
+
+class DocumentList(ScopedAdmin):
+    filters = DocumentFilters
+    search_fields = ["name"]
+    search_help_text = "File name"
+
+    @admin.display(description="Passages")
+    def passages_found(self, document: Document) -> Any:
+        return cells.aside(f"{document.passage_count:,}", filesizeformat(document.size))
+
+
+class Attachments(DocumentList):
+    title = "Attachments"
+    empty = "Files that users attach to a thread appear here."
+    agent_path, user_path, audited_as = "subject__agent_id", "subject_id", "attachment"
+    list_display = [cells.text_column("name", "File"), cells.user_and_agent, *_PROGRESS]
+
+    def rows(self, caller: Caller) -> QuerySet[Document]:
+        return selectors.attachments(caller).select_related("subject__agent")
+
+
+@admin.register(Document)
+class DocumentAdmin(DocumentList):
+    title = "Knowledge"
+    empty = "Upload documents on the agent's Knowledge page in the dashboard."
+    agent_path, audited_as = "agent_id", "document"
+    other_lists = {"attachments": Attachments}
+    list_display = [cells.text_column("name", "Document"), "agent", *_PROGRESS]
+
+    def rows(self, caller: Caller) -> QuerySet[Document]:
+        knowledge = Document.objects.filter(agent__in=access.agents(caller))
+        both = knowledge | selectors.attachments(caller)
+        return both.defer("text").select_related("agent", "subject__agent")
+
+    def listed(self, rows: QuerySet[Document]) -> QuerySet[Document]:
+        return rows.filter(agent__isnull=False)
+
+    def heading(self, document: Document) -> str:
+        return document.name
+
+    def facts(self, caller: Caller, document: Document) -> dict[str, Any]:
+        return {
+            "User": cells.user_link(document.subject) if document.subject else "",
+            "Agent": cells.agent_link(document.owning_agent),
+            "Thread": cells.link(Thread, document.thread_id, "The thread it is attached to"),
+            "Status": cells.aside(cells.badge(document.status), document.error),
+            "Format": document.format,
+            "Size": filesizeformat(document.size),
+            "Uploaded": when(document.uploaded_at),
+        }
+
+    def tables(self, request: Any, document: Document) -> list[cells.Table]:
+        page = page_from(request, document.passages.all(), oldest_first=True)
+        passages = [[cells.prose(each.text), each.location] for each in page.rows]
+        return [cells.Table("Passages", ["Text", "Where"], passages, page.next_cursor)]
+
+    @Button("Retry", "retry", at_once=True, when=lambda row: row.status == Document.Status.FAILED)
+    def retry(self, request: Any, document: Document) -> Any:
+        return self.done(request, "Queued.", services.retry_document(request.caller, document))
+
+    @Button("Delete", "delete", tone="danger")
+    def delete(self, request: Any, document: Document) -> Any:
+        return prompts.ask_to_remove(
+            self,
+            request,
+            lambda: services.delete_document(request.caller, document),
+            title="Delete this file?",
+            says="The file and its passages are erased.",
+            quotes=[document.name],
+            submit="Delete",
+        )

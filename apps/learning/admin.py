@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+
+from apps.dashboard.admin import cells
+from apps.dashboard.admin.base import ScopedAdmin
+from apps.dashboard.admin.lists import Filters, choice
+from apps.dashboard.templatetags.ui import when
+from apps.dashboard.views.base import page_from
+from apps.learning import reasons
+from apps.learning.models import CurationRun, CurationStep
+from apps.memories.models import Note
+from apps.workspaces import access
+from apps.workspaces.callers import Caller
+
+
+class RunFilters(Filters):
+    dry_run = choice("Kind", [("False", "Applied"), ("True", "Dry run")])
+
+
+def _note(note: Note) -> Any:
+    return cells.link(Note, note.id, cells.excerpt(note.text))
+
+
+def _outcome(step: CurationStep) -> Any:
+    if step.refusal:
+        return reasons.explain(step.refusal)
+    return cells.aside(
+        _note(step.result) if step.result else "", "undone" if step.undone_at else ""
+    )
+
+
+@admin.register(CurationRun)
+class CurationAdmin(ScopedAdmin):
+    title = "Curation runs"
+    intro = "A run is kept for each user whose notes curation changed, or in a dry run would have."
+    empty = "Curation runs daily. To run it now, open an agent and choose Curate."
+    filters = RunFilters
+    agent_path, user_path, audited_as = "subject__agent_id", "subject_id", "curation"
+    list_display = [cells.time_column("created_at", "When"), cells.user_and_agent, "kind", "effect"]
+
+    def rows(self, caller: Caller) -> QuerySet[CurationRun]:
+        found = CurationRun.objects.filter(access.subject_scope(caller, "subject"))
+        return found.select_related("subject__agent")
+
+    @admin.display(description="Kind")
+    def kind(self, run: CurationRun) -> Any:
+        return cells.badge("dry run" if run.dry_run else "applied")
+
+    @admin.display(description="Active notes")
+    def effect(self, run: CurationRun) -> str:
+        return f"{run.active_before:,} → {run.active_after:,}"
+
+    def facts(self, caller: Caller, run: CurationRun) -> dict[str, Any]:
+        return {
+            **cells.whose(run.subject),
+            "Kind": self.kind(run),
+            "Active notes": self.effect(run),
+            "When": when(run.created_at),
+        }
+
+    def tables(self, request: Any, run: CurationRun) -> list[cells.Table]:
+        steps = run.steps.select_related("result").prefetch_related("sources__note")
+        page = page_from(request, steps, oldest_first=True)
+        rows = [
+            [step.action, cells.lines(_note(s.note) for s in step.sources.all()), _outcome(step)]
+            for step in page.rows
+        ]
+        return [cells.Table("Steps", ["Action", "Notes", "Result"], rows, page.next_cursor)]

@@ -1,0 +1,1 @@
+from apps.memories.admin import notes, project  # noqa: F401

@@ -1,0 +1,84 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+
+from apps.audit import services as audit
+from apps.dashboard.admin import cells
+from apps.dashboard.admin.base import ScopedAdmin
+from apps.dashboard.admin.lists import Filters, choice
+from apps.dashboard.templatetags.memory import by_store
+from apps.dashboard.templatetags.ui import when
+from apps.memories.models import ProjectStatement
+from apps.privacy import selectors
+from apps.privacy.models import Receipt
+from apps.teams.models import Entry
+from apps.workspaces.callers import Caller
+
+# A shared store's model, its name for one item, and the column with the item's text.
+SHARED: dict[str, tuple[Any, str, str]] = {
+    "project_context": (ProjectStatement, "Project context", "text"),
+    "team_entries": (Entry, "Team or fleet entry", "content"),
+}
+
+
+def _with_shared(rows: QuerySet[Receipt], name: str, value: str) -> QuerySet[Receipt]:
+    return rows.exclude(shared=[])
+
+
+class ReceiptFilters(Filters):
+    kind = choice("Kind", Receipt.Kind.choices)
+    shared = choice("Shared items", [("yes", "Some to review")], method=_with_shared)
+
+
+@admin.register(Receipt)
+class ReceiptAdmin(ScopedAdmin):
+    title = "Erasure receipts"
+    intro = "Shared items that came from an erased conversation stay. Their receipt lists them."
+    empty = "Forgetting anything leaves a receipt here, with counts and no content."
+    filters = ReceiptFilters
+    agent_path = "agent_id"
+    list_display = ["what", "went", "stayed", cells.actor, cells.time_column("created_at", "When")]
+
+    def rows(self, caller: Caller) -> QuerySet[Receipt]:
+        return selectors.receipts(caller).annotate(actor_name=cells.actor_name("actor_id"))
+
+    @admin.display(description="Forgotten")
+    def what(self, receipt: Receipt) -> str:
+        return receipt.get_kind_display()
+
+    @admin.display(description="Erased")
+    def went(self, receipt: Receipt) -> str:
+        return ", ".join(by_store(receipt.erased)) or "Nothing was kept"
+
+    @admin.display(description="Shared items")
+    def stayed(self, receipt: Receipt) -> Any:
+        return cells.aside(cells.badge("to review"), len(receipt.shared)) if receipt.shared else "–"
+
+    def heading(self, receipt: Receipt) -> str:
+        return f"Receipt: {receipt.kind} forgotten"
+
+    def facts(self, caller: Caller, receipt: Receipt) -> dict[str, Any]:
+        return {
+            "Erased": self.went(receipt),
+            "By store": cells.counts(receipt.erased),
+            "By": cells.actor(receipt),
+            "When": when(receipt.created_at),
+            "Receipt id": receipt.id,
+            "User id": receipt.subject_id,
+            "Agent id": receipt.agent_id,
+        }
+
+    def tables(self, request: Any, receipt: Receipt) -> list[cells.Table]:
+        rows, read = [], []
+        for store, (model, label, column) in SHARED.items():
+            ids = [item["id"] for item in receipt.shared if item["store"] == store]
+            kept = self.admin_site.get_model_admin(model).rows(request.caller).filter(id__in=ids)
+            texts = dict(kept.values_list("id", column))
+            read += texts
+            rows += [[label, cells.link(model, id_, cells.excerpt(t))] for id_, t in texts.items()]
+            if gone := len(ids) - len(texts):
+                rows.append([label, f"{gone} removed since"])
+        if read:
+            audit.retrieved(request.caller, "receipt.review", read, counts={"rows": len(read)})
+        return [cells.Table("Shared items to review", ["Store", "Item"], rows)]

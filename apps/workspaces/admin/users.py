@@ -1,0 +1,146 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+
+from apps.dashboard.admin import cells, prompts
+from apps.dashboard.admin.base import Button, ScopedAdmin
+from apps.dashboard.admin.lists import Filters, choice
+from apps.dashboard.templatetags.memory import by_store
+from apps.dashboard.templatetags.ui import when
+from apps.privacy import previews, transfer
+from apps.privacy.services import forget_subject, forget_subscriber
+from apps.schemas.selectors import stored_profile
+from apps.workspaces import access, services
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Channel, Pause, Standing, Subject, Subscriber
+
+
+class UserFilters(Filters):
+    channel = choice("Channel", Channel.choices)
+
+
+@admin.register(Subject)
+class UserAdmin(ScopedAdmin):
+    title = "Users"
+    intro = "A subscriber's own visitors are counted under Subscribers, and never shown."
+    empty = "A user appears when an agent first hands over something they said."
+    filters = UserFilters
+    agent_path, audited_as = "agent_id", "user"
+    search_fields = ["external_id"]
+    search_help_text = "User id, number or address"
+    list_display = [
+        *(cells.text_column("external_id", "User"), "agent", "channel", "learning"),
+        cells.time_column("last_seen_at", "Last seen"),
+    ]
+
+    def rows(self, caller: Caller) -> QuerySet[Subject]:
+        pause = Pause.objects.filter(agent=OuterRef("agent"), digest=OuterRef("digest"))
+        found = access.subjects(caller).select_related("agent__workspace", "subscriber")
+        return found.annotate(paused=Exists(pause))
+
+    @admin.display(description="Learning")
+    def learning(self, user: Any) -> Any:
+        return cells.badge("paused") if user.paused else cells.switch(user.agent.remembers)
+
+    def heading(self, user: Subject) -> str:
+        return user.external_id
+
+    def facts(self, caller: Caller, user: Subject) -> dict[str, Any]:
+        profile = stored_profile(user)
+        goals = (f"{name}: {status.replace('_', ' ')}" for name, status in profile.goals.items())
+        return {
+            "Agent": cells.agent_link(user.agent),
+            "Channel": user.get_channel_display(),
+            "Subscriber": cells.link(Subscriber, user.subscriber_id, "Their subscription"),
+            "Learning": self.learning(user),
+            "Stage": profile.stage,
+            "Goals": cells.lines(goals),
+            "Kept": ", ".join(by_store(previews.of_subject(caller, Identity.of(user)))),
+            "First seen": when(user.created_at),
+            "Last seen": when(user.last_seen_at),
+        }
+
+    @Button("Pause", "pause", at_once=True, when=lambda user: not user.paused)
+    def pause(self, request: Any, user: Subject) -> Any:
+        services.set_paused(request.caller, Identity.of(user), True)
+        return self.done(request, "Paused. What is known is still served; nothing is added.", user)
+
+    @Button("Resume", "resume", at_once=True, when=lambda user: user.paused)
+    def resume(self, request: Any, user: Subject) -> Any:
+        services.set_paused(request.caller, Identity.of(user), False)
+        return self.done(request, "Learning has resumed.", user)
+
+    @Button("Export", "export", at_once=True)
+    def export(self, request: Any, user: Subject) -> Any:
+        return transfer.download(transfer.export_subject(request.caller, Identity.of(user)))
+
+    @Button("Forget everything", "delete", tone="danger")
+    def forget(self, request: Any, user: Subject) -> Any:
+        who = Identity.of(user)
+        return prompts.ask_to_forget(
+            self,
+            request,
+            lambda: forget_subject(request.caller, who),
+            title="Forget this user?",
+            says="Shared items from their conversations stay, and the receipt lists them.",
+            quotes=[user.external_id],
+            erases=previews.of_subject(request.caller, who),
+        )
+
+
+@admin.register(Subscriber)
+class SubscriberAdmin(ScopedAdmin):
+    title = "Subscribers"
+    empty = "Register subscribers on the agent's Memory page in the dashboard, or through the API."
+    agent_path, audited_as = "agent_id", "subscriber"
+    search_fields = ["external_id", "name", "login__email"]
+    search_help_text = "Id, name or email"
+    list_display = [
+        cells.text_column("external_id", "Subscriber"),
+        "name",
+        "agent",
+        "login",
+        "visitors",
+    ]
+
+    def rows(self, caller: Caller) -> QuerySet[Subscriber]:
+        nested = Subject.objects.filter(subscriber=OuterRef("id"), standing=Standing.NESTED)
+        count = nested.values("subscriber").annotate(count=Count("id")).values("count")
+        found = Subscriber.objects.filter(agent__in=access.agents(caller))
+        return found.select_related("agent", "login").annotate(visitor_count=Subquery(count))
+
+    @admin.display(description="Visitors")
+    def visitors(self, subscriber: Any) -> str:
+        return f"{subscriber.visitor_count or 0:,}"
+
+    def heading(self, subscriber: Subscriber) -> str:
+        return subscriber.name or subscriber.external_id
+
+    def facts(self, caller: Caller, subscriber: Subscriber) -> dict[str, Any]:
+        own = access.subjects(caller).filter(subscriber=subscriber)
+        return {
+            "Id": cells.prose(subscriber.external_id),
+            "Agent": cells.agent_link(subscriber.agent),
+            "Login": subscriber.login or "None",
+            "Their memory": cells.lines(map(cells.user_link, own)),
+            "Visitors": cells.aside(self.visitors(subscriber), "Members see only their number."),
+        }
+
+    @Button("Reset password", "reset", when=lambda subscriber: subscriber.login_id)
+    def reset(self, request: Any, subscriber: Subscriber) -> Any:
+        return prompts.offer_reset_link(self, request, subscriber)
+
+    @Button("Delete", "delete", tone="danger")
+    def delete(self, request: Any, subscriber: Subscriber) -> Any:
+        return prompts.ask_to_forget(
+            self,
+            request,
+            lambda: forget_subscriber(request.caller, subscriber),
+            title="Delete this subscriber?",
+            says="Their own memory and that of all their visitors is erased.",
+            quotes=[subscriber.external_id],
+            erases=previews.of_subscriber(request.caller, subscriber),
+            submit="Delete",
+        )

@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from apps.core import jobs
+from apps.workspaces import backoff
+from apps.workspaces.services import members, passwords
+
+jobs.handler(passwords.MAIL_RESET_LINK)(passwords.mail_reset_link)
+
+
+@shared_task(name="workspaces.prune")
+def prune() -> None:
+    backoff.prune()
+    members.prune_invitations()
