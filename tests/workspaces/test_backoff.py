@@ -55,7 +55,7 @@ def test_one_network_cannot_try_many_accounts_and_nothing_names_it(clock):
         for n in range(21)
     ]
     assert codes == [200] * 20 + [429]
-    assert not tables_holding("zq7user") + tables_holding("2001:db8")
+    assert not tables_holding("zq7user") | tables_holding("2001:db8")
     clock.shift(backoff.WINDOW)
     backoff.prune()
     assert not LoginFailures.objects.exists()
