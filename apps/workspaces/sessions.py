@@ -14,7 +14,9 @@ def memberships(request: HttpRequest) -> list[Member]:
     if not hasattr(request, "_memberships"):
         chosen = request.session.get(WORKSPACE_KEY)
         members = Member.objects.filter(login_id=request.user.pk).select_related("workspace")
-        ordered = sorted(members, key=lambda each: (str(each.workspace_id) != chosen, each.id))
+        ordered = sorted(
+            members, key=lambda each: (str(each.workspace_id) != chosen, each.created_at)
+        )
         request._memberships = ordered  # type: ignore[attr-defined]
     return request._memberships  # type: ignore[attr-defined]
 

@@ -19,9 +19,10 @@ def serve(host: str, port: int, demo: bool) -> None:
         address = web.free_address(host, port)
         with startup.migrated_database() as cluster, Supervisor(cluster) as supervisor:
             first_login = welcome.create_first_login()
-            if demo and _has_demo():
+            if demo:
                 click.echo("Adding demo data...")
-                seed = Child("demo", "django.core.management.call_command", ("seed_demo",))
+                command = ("seed_demo", "--opens-first") if first_login else ("seed_demo",)
+                seed = Child("demo", "django.core.management.call_command", command)
                 if not supervisor.run_once(seed):
                     click.echo("Warning: the demo data is incomplete.", err=True)
             # The child forked last is the first to notice a killed supervisor and free the port.
@@ -29,10 +30,6 @@ def serve(host: str, port: int, demo: bool) -> None:
             supervisor.add(web.child_for(address, port))
             supervisor.run(until=lambda: web.is_listening(address, port))
             click.echo(welcome.banner(address, port, first_login))
+            if demo:
+                click.echo(welcome.DEMO_NOTE)
             supervisor.run()
-
-
-def _has_demo() -> bool:
-    from django.core.management import get_commands
-
-    return "seed_demo" in get_commands()

@@ -20,6 +20,7 @@ FIRST_TURN = {
     "messages": [{"role": "user", "content": "I live in Lisbon and I prefer short answers."}],
 }
 FIRST_QUESTION = {"user": "me", "query": "Where do I live?"}
+DEMO_NOTE = "The demo is a workspace of its own. Switch workspaces at the top of the menu.\n"
 
 
 @dataclass(frozen=True)
