@@ -74,7 +74,7 @@ def test_a_failed_job_is_shown_and_retried(findings, owner, say):
     job.update(status="failed", error="The model did not answer.")
     assert "The model did not answer." in owner.get(findings()["jobs_failed"]["page"]).text
 
-    owner.post(f"/agents/helper/diagnosis/jobs/{job.get().id}/retry")
+    owner.post(f"/jobs/{job.get().id}/retry")
 
     assert findings() == {}
     job.update(created_at=timezone.now() - timedelta(minutes=5))

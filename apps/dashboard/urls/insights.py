@@ -8,7 +8,6 @@ of_agent = [
     path("playground", playground.playground, name="agent-playground"),
     path("playground/transcript", playground.transcript, name="playground-transcript"),
     path("diagnosis", diagnosis.diagnosis, name="agent-diagnosis"),
-    path("diagnosis/jobs/<uuid:job_id>/retry", diagnosis.retry, name="diagnosis-retry"),
 ]
 
 urlpatterns = [path("agents/<slug:slug>/", include(of_agent))]

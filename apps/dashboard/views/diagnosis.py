@@ -1,18 +1,13 @@
-from uuid import UUID
-
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 
 from apps.dashboard.selectors.diagnosis import Verdict, diagnose, failed_jobs
-from apps.dashboard.views.base import PageRequest, page, page_from, problems_in, reload
+from apps.dashboard.views.base import PageRequest, page, page_from, problems_in
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel
-from apps.workspaces.services import retry_job
 
 JOBS_LISTED = 10
 
@@ -46,13 +41,6 @@ def diagnosis(request: PageRequest, slug: str) -> HttpResponse:
         "page": page_from(request, failed_jobs(caller, agent, subject), limit=JOBS_LISTED),
     }
     return render(request, "insights/diagnosis.html", context)
-
-
-@page(Ability.WRITE_MEMORY, methods=("POST",))
-def retry(request: PageRequest, slug: str, job_id: UUID) -> HttpResponse:
-    retry_job(request.caller, job_id)
-    messages.success(request, "The job is queued again.")
-    return reload(request, reverse("agent-diagnosis", args=[slug]))
 
 
 def _question(request: PageRequest, agent: Agent) -> tuple[QuestionForm, Identity | None]:

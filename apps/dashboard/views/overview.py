@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 
 from apps.dashboard.selectors import overview as selectors
-from apps.dashboard.views.base import PageRequest, go_to, page
+from apps.dashboard.views.base import PageRequest, go_to, page, reload
 from apps.workspaces import services
 from apps.workspaces.callers import Ability
 from apps.workspaces.selectors import keys
@@ -47,7 +47,7 @@ def overview(request: PageRequest) -> HttpResponse:
 def retry_job(request: PageRequest, job_id: UUID) -> HttpResponse:
     services.retry_job(request.caller, job_id)
     messages.success(request, "The job is queued again.")
-    return go_to(request, "overview")
+    return reload(request, "overview")
 
 
 @page(Ability.MANAGE, methods=("POST",))

@@ -148,7 +148,7 @@ def _teams(caller: Caller, agent: Agent) -> Iterator[Check]:
             f"The {team.kind} “{team.name}” has no writer",
             "None of its agents may write, so none can add to what it shares.",
             "Grant write access",
-            f"/teams/{team.slug}",
+            reverse("team", args=[team.slug]),
         )
     if not silent and joined.exists():
         yield passed("team_writer", "Each of its teams has a writer")
