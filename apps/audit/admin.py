@@ -43,7 +43,7 @@ class EntryFilters(Filters):
     event = django_filters.CharFilter(label="Event starts with", lookup_expr="startswith")
     does = choice("Action", list(enumerate(map(str.capitalize, ACTION_NAMES))), "action")
     actor = choice("Actor", [(kind, kind.capitalize()) for kind in ACTORS], "actor_kind")
-    id = django_filters.UUIDFilter(label="Id of an object, user or actor", method=_mentioning)
+    id = django_filters.UUIDFilter(label="Mentions the id", method=_mentioning)
     since = day("From", _since)
     until = day("To", _until)
 

@@ -61,6 +61,11 @@ class DocumentAdmin(DocumentList):
     def listed(self, rows: QuerySet[Document]) -> QuerySet[Document]:
         return rows.filter(agent__isnull=False)
 
+    def parent_of(self, document: Document | None) -> tuple[str, str]:
+        if document and document.subject_id:
+            return f"{self.list_address}attachments/?user={document.subject_id}", Attachments.title
+        return super().parent_of(document)
+
     def heading(self, document: Document) -> str:
         return document.name
 

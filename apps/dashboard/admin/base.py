@@ -35,6 +35,8 @@ class Button:
     tone: str = ""
     when: Callable[[Any], object] = lambda row: True
 
+    do_not_call_in_templates = True
+
     def __call__(self, view: Any) -> Any:
         view.button = self
         return view
@@ -74,6 +76,10 @@ class ScopedAdmin(ModelAdmin):
 
     def tables(self, request: Any, row: Any) -> list[cells.Table]:
         return []
+
+    def parent_of(self, row: Any) -> tuple[str, str]:
+        """The address and the title of the list that a row belongs to."""
+        return self.list_address, self.title
 
     def subject_id(self, row: Any) -> UUID | None:
         return row.id if isinstance(row, Subject) else getattr(row, "subject_id", None)
@@ -158,7 +164,7 @@ class ScopedAdmin(ModelAdmin):
     # For subclasses
 
     def show(self, request: Any, template: str, **context: Any) -> TemplateResponse:
-        parent = {"parent": (self.list_address, self.title)}
+        parent = {"parent": getattr(request, "parent", self.parent_of(None))}
         return TemplateResponse(
             request, template, {**self.admin_site.each_context(request), **parent, **context}
         )
@@ -189,10 +195,13 @@ class ScopedAdmin(ModelAdmin):
     def done(self, request: Any, message: str, row: Any = None) -> HttpResponse:
         """The message travels in a cookie, so it must hold no content."""
         messages.success(request, message)
-        return redirect(cells.address(type(row), row.id) if row else self.list_address)
+        list_address, _ = getattr(request, "parent", self.parent_of(None))
+        return redirect(cells.address(type(row), row.id) if row else list_address)
 
     def open(self, request: Any, object_id: UUID) -> Any:
-        return access.one(self.rows(request.caller), id=object_id)
+        row = access.one(self.rows(request.caller), id=object_id)
+        request.parent = self.parent_of(row)
+        return row
 
     def _buttons(self) -> list[tuple[Button, Any]]:
         own = vars(type(self)).items()
@@ -210,7 +219,7 @@ class ScopedAdmin(ModelAdmin):
         owners = self.admin_site.get_model_admin(type(owner))
         return {
             "title": owners.heading(owner),
-            "parent": (owners.list_address, owners.title),
+            "parent": owners.parent_of(owner),
             "tabs": navigation.tabs(request, owner),
         }
 

@@ -9,6 +9,7 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from unfold.sites import UnfoldAdminSite
 
+from apps.core.errors import Conflict
 from apps.dashboard.admin import navigation
 from apps.dashboard.views.base import PageRequest, View, open_page, page
 from apps.workspaces.callers import Ability
@@ -22,6 +23,9 @@ class WorkspaceSite(UnfoldAdminSite):
         @page(Ability.ADMINISTER, methods=("GET", "HEAD", "POST"))
         @wraps(view)
         def guarded(request: PageRequest, **path: Any) -> HttpResponseBase:
+            # The workspace is chosen per session, so another tab may have changed it.
+            if request.POST.get("workspace") not in (None, str(request.caller.workspace_id)):
+                raise Conflict("This form is from another workspace than the one you are in now.")
             return view(request, **path)
 
         return guarded

@@ -116,8 +116,8 @@ class NoteAdmin(NoteList):
             "Catalog objects": ", ".join(note.catalog_objects),
             "Said": when(note.said_at),
             "True until": note.valid_until and when(note.valid_until),
-            "Use": f"Recalled {note.recall_count:,}, cited {note.citation_count:,}, "
-            f"confirmed {note.confirmations:,} times",
+            "Use": f"Recalls: {note.recall_count:,} · Citations: {note.citation_count:,} · "
+            f"Confirmations: {note.confirmations:,}",
         }
 
     def tables(self, request: Any, note: Note) -> list[cells.Table]:

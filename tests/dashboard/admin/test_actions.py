@@ -85,6 +85,7 @@ def test_a_refused_button_shows_why(admin, system, write):
     old, new = write("Lives in Oslo"), write("Lives in Bergen")
     memories.supersede(system, old, new, new.said_at)
     assert "was superseded" in admin.post(f"{NOTES}{old.id}/retire/", follow=True).text
+    assert ">Retire</button>" in admin.get(f"{NOTES}{new.id}/change/").text
     assert admin.get(f"{NOTES}{new.id}/retire/").status_code == 405
     edit = {"text": "Lives in Bodø", "kind": "fact", "scope": "user"}
     admin.post(f"{NOTES}{new.id}/edit/", edit)
@@ -133,6 +134,7 @@ def test_the_master_switch(admin, member, workspace, agent, api):
     assert "switched off" in admin.post(url, {"name": "Acme"}, follow=True).text
     assert api.post("/agents/helper/notes", user="ada", text="Has a cat").status_code == 409
     assert Entry.objects.get(event="workspace.update").actor_id == member("admin").id
+    assert admin.post(url, {"name": "Stale", "workspace": agent.id}).status_code == 409
     too_much = admin.post(url, {"name": "Acme", "daily_token_cap": 10**12})
     assert "daily_token_cap" in too_much.context["form"].errors
 
