@@ -160,10 +160,18 @@ def _without_repeats(thread: Thread, drafts: list[list[Message]]) -> list[Messag
     return new
 
 
+def _last_asked_in_confidence(thread: Thread) -> bool:
+    asked = thread.messages.filter(role=Message.Role.USER).order_by("-position")
+    return bool(thread.length and asked.values_list("confined", flat=True).first())
+
+
 def _append(subject: Subject, thread: Thread, messages: list[Message], *, confined: bool) -> None:
+    # A reply may arrive after a pause has ended, and repeat what was said during it.
+    late_reply = messages[0].role != Message.Role.USER and _last_asked_in_confidence(thread)
     for position, message in enumerate(messages, thread.length):
+        late_reply = late_reply and message.role != Message.Role.USER
         message.subject, message.thread = subject, thread
-        message.position, message.confined = position, confined
+        message.position, message.confined = position, confined or late_reply
         if message.role == Message.Role.USER and not message.guest_digest:
             # The owner is whoever carries the subject's identity, or else the first named user.
             if message.by_owner or not thread.owner_name:

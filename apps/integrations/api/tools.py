@@ -63,8 +63,13 @@ class Tools(ToolView):
         )
 
 
+def _writes(slug: str, name: str) -> bool:
+    tool = tools.TOOLS.get(name)
+    return tool is not None and tool.needs in (Ability.WRITE_MEMORY, Ability.WRITE_SHARED)
+
+
 class CallTool(ToolView):
-    @operation(Ability.READ_SHARED, body=ToolCallIn, returns=OpenApiTypes.OBJECT, writes=True)
+    @operation(Ability.READ_SHARED, body=ToolCallIn, returns=OpenApiTypes.OBJECT, writes=_writes)
     def post(self, request: Request, slug: str, name: str) -> Response:
         """Run a tool
 

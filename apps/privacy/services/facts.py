@@ -25,7 +25,8 @@ from apps.workspaces.services import lock_subject
 
 def forget_note(caller: Caller, note: Note, **options: Any) -> Receipt:
     """Takes the ``thread``, ``request`` and ``keep_other_keys`` of ``forget_facts``."""
-    note = access.one(memories.notes(caller), id=note.id)
+    notes = memories.notes(caller).select_related("subject__agent", "subject__subscriber")
+    note = access.one(notes, id=note.id)
     return forget_facts(caller, Identity.of(note.subject), notes=[note.id], **options)
 
 

@@ -31,6 +31,9 @@ def forget_subject(
     """
     caller.require(Ability.WRITE_MEMORY)
     access.check_identity(caller, who)
+    subscriber = who.agent.subscribers.filter(external_id=who.subscriber)
+    if who.subscriber:
+        lock_subscribers(subscriber)
     locked = _lock_with_hosts(who.agent, [who.digest])
     subject_id = locked.get(who.digest)
     unrecorded.skip_turn(who, thread=thread, request=request)
@@ -38,7 +41,7 @@ def forget_subject(
     _erase_traces(erasure, who.agent, [who.digest])
     erasure.delete_owners(Owner.SUBJECT, [subject_id] if subject_id else [])
     if who.subscriber:
-        delete_unused(erasure, who.agent.subscribers.filter(external_id=who.subscriber))
+        delete_unused(erasure, subscriber)
     return erasure.receipt(Receipt.Kind.USER, agent_id=who.agent.id, subject_id=subject_id)
 
 
@@ -61,17 +64,22 @@ def forget_subscriber(caller: Caller, subscriber: Subscriber) -> Receipt:
     """Erase a subscriber and their visitors. An owner may, without being able to read them."""
     agent = subscriber.agent
     subscriber = access.one(selectors.subscribers(caller, agent), id=subscriber.id)
+    row = Subscriber.objects.filter(id=subscriber.id)
+    access.one(row.select_for_update())  # no visitor can be added from here on
     own = Identity.named(agent, subscriber.external_id, Channel.WEB).digest
     digests = [own, *subscriber.subjects.values_list("digest", flat=True)]
     _lock_with_hosts(agent, digests)
-    row = Subscriber.objects.filter(id=subscriber.id)
-    access.one(row.select_for_update())  # no visitor can be added from here on
     erasure = Erasure(caller)
     _erase_traces(erasure, agent, digests)
     delete_subjects(erasure, subscriber.subjects.all())
     erasure.delete(row)
     delete_unused_logins(erasure, [subscriber.login_id])
     return erasure.receipt(Receipt.Kind.SUBSCRIBER, [subscriber.id], agent_id=agent.id)
+
+
+def lock_subscribers(subscribers: QuerySet[Subscriber]) -> None:
+    """Before their subjects, which is the order of a write that adds a visitor."""
+    list(subscribers.order_by("id").select_for_update().values_list("id"))
 
 
 def delete_subjects(erasure: Erasure, subjects: QuerySet[Subject]) -> None:

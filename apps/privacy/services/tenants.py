@@ -6,7 +6,7 @@ from apps.audit.actors import acting
 from apps.core.registry import Owner
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Receipt
-from apps.privacy.services.people import delete_subjects, delete_unused_logins
+from apps.privacy.services.people import delete_subjects, delete_unused_logins, lock_subscribers
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent
@@ -36,8 +36,9 @@ def forget_workspace(caller: Caller) -> Receipt:
 
 
 def _delete_agent(erasure: Erasure, agent: Agent) -> None:
+    lock_subscribers(agent.subscribers.all())
     delete_subjects(erasure, agent.subjects.all())
-    # Subjects are locked first everywhere, so those who came meanwhile need a second round.
+    # Subjects are locked before their agent, so those who came meanwhile need a second round.
     access.one(Agent.objects.select_for_update(), id=agent.id)
     delete_subjects(erasure, agent.subjects.all())
     logins = list(agent.subscribers.exclude(login=None).values_list("login_id", flat=True))

@@ -107,18 +107,19 @@ def operation(
     returns: Any = None,
     lists: Any = None,
     keep_answer: bool = True,
-    writes: bool = False,
+    writes: Callable[..., bool] | None = None,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Declare a handler's access rule, input and output, for both the request and the schema.
 
     ``returns`` is a serializer or a mapping from status to one; ``lists`` makes it a paged list.
     The docstring's first line is the summary. ``keep_answer=False`` is for answers with a secret.
-    ``writes`` marks a handler that may write although it needs only to read.
+    ``writes`` is for a handler that needs only to read: it tells from the path whether this call
+    writes. A read's answer is never stored, since no lock keeps an erasure from passing it by.
     """
     queries = [shape for shape in (query, PageIn if lists else None) if shape]
 
     def decorate(handler: Callable[..., Any]) -> Callable[..., Any]:
-        is_write = writes or (handler.__name__ != "get" and not needs.name.startswith("READ"))
+        is_write = handler.__name__ != "get" and not needs.name.startswith("READ")
 
         @wraps(handler)
         def handle(view: ApiView, request: Request, **path: Any) -> HttpResponseBase:
@@ -126,7 +127,7 @@ def operation(
             view.params = _read_query(request.query_params, queries, filters)
             view.body = _read_body(request, body)
             key = request.META.get("HTTP_IDEMPOTENCY_KEY")
-            if not (key and is_write):
+            if not (key and (is_write or (writes and writes(**path)))):
                 return cast(HttpResponseBase, handler(view, request, **path))
             return _once(view, lambda: handler(view, request, **path), key, keep_answer)
 
@@ -138,7 +139,7 @@ def operation(
         return extend_schema(
             summary=summary,
             description=description,
-            parameters=[*queries, *([IDEMPOTENCY_KEY] if is_write else [])],
+            parameters=[*queries, *([IDEMPOTENCY_KEY] if is_write or writes else [])],
             request=body,
             responses={**answers, ("default", problems.MEDIA_TYPE): problems.ProblemOut},
         )(handle)
