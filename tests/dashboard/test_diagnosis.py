@@ -39,6 +39,14 @@ def test_switches_documents_and_teams(findings, api, system, agent):
     assert set(findings()) == {"memory_enabled", "auto_extract", "team_writer", "documents"}
 
 
+def test_the_master_switch_is_an_admins_to_fix(findings, owner, workspace):
+    workspace.memory_enabled = False
+    workspace.save()
+
+    assert set(findings()) == {"master_switch"}
+    assert "Ask an admin" in owner.get("/agents/helper/diagnosis").text
+
+
 def test_a_user_under_another_channel_is_pointed_out(findings, ada_note):
     known = findings(user="ada", channel="slack")["known"]
     assert known["verdict"] == "problem"

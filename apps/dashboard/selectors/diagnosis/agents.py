@@ -69,7 +69,7 @@ def _switches(agent: Agent) -> Iterator[Check]:
             "Memory is off for the whole workspace",
             "No agent learns or serves per-user memory until an admin turns it on.",
             "Open the admin",
-            reverse("admin:index"),
+            reverse("admin:workspaces_workspace_changelist"),
         )
     settings_page = reverse("agent-memory", args=[agent.slug])
     for name, verdict, label, cost in _SWITCHES:
@@ -94,7 +94,7 @@ def _models(agent: Agent) -> Iterator[Check]:
             "Today’s tokens are used up",
             "The built-in English extractor stands in for the language model until midnight UTC.",
             "Raise the cap",
-            reverse("admin:index"),
+            reverse("admin:workspaces_workspace_changelist"),
         )
 
 
