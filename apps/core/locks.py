@@ -44,3 +44,9 @@ def _unlock(name: str) -> None:
 
 def _number(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def release_connection() -> None:
+    """Hand this thread's connection back to the pool before a long wait. Hold no ``lock``."""
+    if not connection.in_atomic_block:
+        connection.close()

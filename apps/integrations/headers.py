@@ -1,7 +1,7 @@
 """Identity for protocols whose bodies have no place for it."""
 
 from contextlib import suppress
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from django.http import HttpRequest
 
@@ -27,6 +27,11 @@ def header(request: HttpRequest, name: str) -> str | None:
     raise Invalid(
         f"The header X-Memoryhub-{name} is blank or not ASCII. Write 'Åsa' as {ENCODED}%C3%85sa."
     )
+
+
+def encoded(value: str) -> str:
+    """A value as ``header`` would read it."""
+    return value if value.isascii() else ENCODED + quote(value)
 
 
 def identity(

@@ -1,8 +1,7 @@
 import threading
 import time
 
-from django.db import connection
-
+from apps.core.locks import release_connection
 from apps.core.models import Job
 
 FIRST_POLL_SECONDS = 0.01
@@ -20,8 +19,7 @@ def wait(job: Job, seconds: float) -> Job:
     try:
         pause = FIRST_POLL_SECONDS
         while job.status in Job.UNFINISHED and (left := deadline - time.monotonic()) > 0:
-            if not connection.in_atomic_block:
-                connection.close()  # back to the pool while we sleep
+            release_connection()
             time.sleep(min(pause, left))
             pause = min(pause * 1.3, LONGEST_POLL_SECONDS)
             job = Job.objects.filter(id=job.id).first() or job

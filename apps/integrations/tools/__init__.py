@@ -7,7 +7,17 @@ from apps.integrations.tools import management, notes, profile, search, shared
 from apps.integrations.tools.arguments import checked
 from apps.integrations.tools.base import Result, Session, Setting, Tool
 
-__all__ = ["FORMATS", "TOOLS", "Session", "Setting", "Tool", "call", "describe", "offered"]
+__all__ = [
+    "FORMATS",
+    "TOOLS",
+    "Session",
+    "Setting",
+    "Tool",
+    "call",
+    "checked",
+    "describe",
+    "offered",
+]
 
 FORMATS = ("openai", "anthropic")
 TOOLS = {each.name: each for module in (notes, profile, shared, search) for each in module.TOOLS}

@@ -35,6 +35,9 @@ class Session(Setting):
     who: Identity | None = None
     thread_name: str | None = None
     throwaway: bool = False
+    # Of the turn in progress, where a door knows them before they are stored.
+    just_said: Sequence[str] = ()
+    just_from_mcp: Sequence[str] = ()
 
     @property
     def person(self) -> Identity:

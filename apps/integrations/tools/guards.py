@@ -24,8 +24,8 @@ def check_recordable(session: Session, *texts: str) -> None:
     if session.throwaway or (session.thread and session.thread.throwaway):
         raise Refused("This is a throwaway thread, so nothing is stored from it.", code="throwaway")
     recent = _recent_messages(session)
-    said = [own_words(text) for text in _contents(recent.filter(by_owner=True))]
-    from_mcp = _terms(_contents(recent.filter(from_mcp=True)))
+    said = list(map(own_words, [*session.just_said, *_contents(recent.filter(by_owner=True))]))
+    from_mcp = _terms([*session.just_from_mcp, *_contents(recent.filter(from_mcp=True))])
     for text in texts:
         limits.check_value(text, "text")
         if any(echo_spans(text)):

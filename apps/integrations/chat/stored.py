@@ -1,0 +1,36 @@
+"""A turn in a thread that memoryhub keeps itself, where a client sends only its new message."""
+
+from collections.abc import Iterable
+
+from apps.conversations import selectors
+from apps.conversations.models import Message
+from apps.core import limits
+from apps.core.text.secrets import mask_secrets
+from apps.integrations.chat.history import Json, without_links
+from apps.integrations.chat.placing import Heard
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+
+MESSAGES_READ = 20
+
+
+def heard_in(thread: str, text: str) -> Heard:
+    limits.check_size(text, limits.MESSAGE_BYTES, "text")
+    text = mask_secrets(limits.repaired(text))
+    return Heard(thread, text, [{"role": "user", "content": text}])
+
+
+def latest_messages(caller: Caller, who: Identity, thread: str) -> list[Message]:
+    """Oldest first. The caller records the read if it shows them."""
+    said = selectors.messages(caller).filter(
+        thread__in=selectors.threads_of(caller, who).filter(name=thread),
+        role__in=(Message.Role.USER, Message.Role.ASSISTANT),
+        at__gte=who.agent.retained_since(),
+    )
+    return list(said.exclude(content="").order_by("-position")[:MESSAGES_READ])[::-1]
+
+
+def request_for(earlier: Iterable[tuple[str, str]], text: str, instructions: str = "") -> Json:
+    """``earlier`` has the role and the text of each message."""
+    said = [("system", instructions), *earlier, ("user", text)]
+    return {"messages": [{"role": role, "content": without_links(it)} for role, it in said if it]}

@@ -1,0 +1,186 @@
+"""OpenAI's chat completions under an agent, with errors in OpenAI's shape."""
+
+import math
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.core import limits, llm
+from apps.core.api import json, problems
+from apps.core.errors import Invalid, Problem
+from apps.integrations import headers, tools
+from apps.integrations.chat.history import INSTRUCTING_ROLES, History, Json
+from apps.integrations.chat.memory import UserMemory
+from apps.integrations.chat.placing import place
+from apps.integrations.chat.relay import Relay, check_may_ask
+from apps.workspaces import access
+from apps.workspaces.api.base import ApiView, requires
+from apps.workspaces.callers import Ability
+from apps.workspaces.identities import check_external_id
+
+_MODEL_STATUSES = {
+    llm.Failure.NOT_CONFIGURED: 503,
+    llm.Failure.OVER_BUDGET: 429,
+    llm.Failure.RATE_LIMITED: 429,
+    llm.Failure.REJECTED: 400,
+    llm.Failure.TIMED_OUT: 504,
+}
+_ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+_OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
+
+
+class Text(serializers.CharField):
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        if data not in (None, serializers.empty) and not isinstance(data, str):
+            self.fail("invalid")
+        return super().run_validation(data)
+
+
+class ChatFunction(serializers.Serializer[Any]):
+    name = Text()
+
+
+class ChatTool(serializers.Serializer[Any]):
+    function = ChatFunction()
+
+
+class ChatMessage(serializers.Serializer[Any]):
+    role = serializers.ChoiceField([*INSTRUCTING_ROLES, "user", "assistant", "tool"])
+    content = serializers.JSONField(**_OPTIONAL)
+    name = Text(allow_blank=True, **_OPTIONAL)
+    tool_call_id = Text(**_OPTIONAL)
+    tool_calls = ChatTool(many=True, **_OPTIONAL)
+
+
+class ChatIn(serializers.Serializer[Any]):
+    """What memoryhub reads of a request. Any other parameter goes to the model as it is."""
+
+    messages = ChatMessage(many=True, allow_empty=False, max_length=limits.MESSAGES_PER_CALL)  # type: ignore[call-arg]
+    user = Text(trim_whitespace=False, help_text="Or the header X-Memoryhub-User.", **_OPTIONAL)
+    stream = serializers.BooleanField(**_OPTIONAL)
+    stream_options = serializers.DictField(**_OPTIONAL)
+    tools = ChatTool(many=True, **_OPTIONAL)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if self.initial_data.get("n") not in (None, 1):
+            raise Invalid("'n' can only be 1, since one reply is recorded.", field="n")
+        for name in ("functions", "function_call"):
+            if self.initial_data.get(name):
+                raise Invalid(f"'{name}' is not supported. Use 'tools'.", field=name)
+        return attrs
+
+
+class OpenAiView(ApiView):
+    tag = "Chat"
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # some accept only events
+
+    def handle_exception(self, error: Exception) -> Any:
+        is_model = isinstance(error, llm.ModelError)
+        problem = _problem_of(error) if isinstance(error, llm.ModelError) else None
+        if (problem := problem or problems.as_problem(error)) is None:
+            raise error
+        response = problems.problem_response(problem)
+        response.content = json.dumps(_error(problem))
+        response["Content-Type"] = "application/json"
+        if is_model:
+            response["X-Should-Retry"] = "false"  # what may pass has been retried here
+        return response
+
+
+class Completions(OpenAiView):
+    @extend_schema(summary="Chat with memory", request=ChatIn, responses=OpenApiTypes.OBJECT)
+    @requires(Ability.READ_MEMORY)
+    def post(self, request: Request, slug: str) -> HttpResponseBase:
+        """OpenAI's chat completions: adds the context, runs memory tools and records the turn."""
+        json.check_body_size(int(request.META.get("CONTENT_LENGTH") or 0))
+        shape = ChatIn(data=request.data)
+        shape.is_valid(raise_exception=True)
+        given, caller, agent = shape.validated_data, self.caller, self.agent
+        who = headers.identity(request, caller, agent, given.get("user"))
+        who = who or access.identify(caller, agent)  # refuses, and says why
+        if thread := headers.header(request, "Thread"):
+            check_external_id(thread, "thread")
+        throwaway = _switch(request, "Throwaway", default=False)
+        tool_names = tools.TOOLS if _switch(request, "Tools", default=True) else ()
+        links = _switch(request, "Citations", default=True)
+        history = History(request.data["messages"], salt=who.digest)
+        check_may_ask(agent.workspace)
+
+        heard = place(caller, who, history, thread=thread, throwaway=throwaway)
+        base_url = request.build_absolute_uri("/")
+        memory = UserMemory(caller, who, heard, tool_names=tool_names, base_url=base_url)
+        passed = {k: v for k, v in request.data.items() if k != "user" and v not in (None, [])}
+        relay = Relay(memory, passed | {"messages": history.for_model}, citation_links=links)
+        response: HttpResponseBase
+        if given.get("stream"):
+            with_usage = bool((given.get("stream_options") or {}).get("include_usage"))
+            chunks = relay.stream(with_usage=with_usage)
+            events = _events(next(chunks), chunks)  # a refusal still gets its own status
+            response = StreamingHttpResponse(events, content_type="text/event-stream")
+            response["X-Accel-Buffering"] = "no"
+        else:
+            response = HttpResponse(json.dumps(relay.complete()), content_type="application/json")
+        if not thread:
+            response["X-Memoryhub-Thread"] = headers.encoded(heard.thread)
+        return response
+
+
+class Models(OpenAiView):
+    @extend_schema(summary="Name the configured model", responses=OpenApiTypes.OBJECT)
+    @requires(Ability.READ_SHARED)
+    def get(self, request: Request, slug: str) -> Response:
+        """OpenAI's list of models. Whichever a request names, this one answers."""
+        created = int(self.agent.created_at.timestamp())
+        if not llm.is_configured():
+            raise llm.ModelError(llm.Failure.NOT_CONFIGURED)
+        model = {"id": settings.LLM_MODEL, "object": "model", "created": created}
+        return Response({"object": "list", "data": [model | {"owned_by": "memoryhub"}]})
+
+
+def _switch(request: Request, name: str, *, default: bool) -> bool:
+    value = headers.header(request, name)
+    if value not in (None, "true", "false"):
+        raise Invalid(f"The header X-Memoryhub-{name} is 'true' or 'false'.")
+    return default if value is None else value == "true"
+
+
+def _events(first: Json, chunks: Generator[Json, None, None]) -> Iterator[bytes]:
+    with closing(chunks):
+        try:
+            yield _event(first)
+            yield from map(_event, chunks)
+        except llm.ModelError as error:
+            yield _event(_error(_problem_of(error)))
+    yield b"data: [DONE]\n\n"
+
+
+def _event(data: Json) -> bytes:
+    return b"data: %b\n\n" % json.dumps(data)
+
+
+def _problem_of(error: llm.ModelError) -> Problem:
+    detail = str(error)
+    if error.reason == llm.Failure.OVER_BUDGET:
+        detail += " Raise the workspace's daily_token_cap, or wait until midnight UTC."
+    problem = Problem(detail, code=f"model_{error.reason}", field=error.parameter)
+    problem.status = _MODEL_STATUSES.get(error.reason, 502)
+    problem.retry_after = math.ceil(error.retry_after or 0)
+    return problem
+
+
+def _error(problem: Problem) -> Json:
+    usual = "server_error" if problem.status >= 500 else "invalid_request_error"
+    kind, param = _ERROR_TYPES.get(problem.status, usual), problem.field or None
+    return {
+        "error": {"message": problem.detail, "type": kind, "param": param, "code": problem.code}
+    }
