@@ -91,7 +91,7 @@ def test_resent_history_does_not_bring_back_what_was_forgotten(api, chat, learn,
     chat(history, "What should I pack?", "Sunscreen. It is hot in Zanzibar.")
     learn()
 
-    assert tables_holding("Zanzibar") == []
+    assert not tables_holding("Zanzibar")
     assert Message.objects.filter(role="assistant").latest("id").content == "Sunscreen."
 
 
@@ -100,7 +100,7 @@ def test_the_turn_that_erases_is_not_recorded_but_the_next_is(api, chat, fake_ll
     fake_llm.reply(tool_calls=[("forget_memory", {"id": note["id"]})])
     history = chat([], "Forget that I live in Zanzibar.", "Zanzibar is forgotten.")
     chat(history, "Thanks")
-    assert tables_holding("Zanzibar") == []
+    assert not tables_holding("Zanzibar")
     assert threads() == [["Thanks"]]
 
 
@@ -127,5 +127,5 @@ def test_an_erasure_while_the_model_answers_holds(api, gpt, fake_llm, erased):
         held.release()
         asked.result()
 
-    assert tables_holding("Zanzibar") == []
+    assert not tables_holding("Zanzibar")
     assert Subject.objects.exists() == (erased == "note")
