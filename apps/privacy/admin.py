@@ -70,7 +70,8 @@ class ReceiptAdmin(ScopedAdmin):
         }
 
     def tables(self, request: Any, receipt: Receipt) -> list[cells.Table]:
-        rows, read = [], []
+        rows: list[list[Any]] = []
+        read: list[Any] = []
         for store, (model, label, column) in SHARED.items():
             ids = [item["id"] for item in receipt.shared if item["store"] == store]
             kept = self.admin_site.get_model_admin(model).rows(request.caller).filter(id__in=ids)

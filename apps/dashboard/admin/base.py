@@ -87,7 +87,7 @@ class ScopedAdmin(ModelAdmin):
     # Django's hooks
 
     def has_view_permission(self, request: Any, obj: Any = None) -> bool:
-        return self.admin_site.has_permission(request)  # type: ignore[no-any-return]
+        return self.admin_site.has_permission(request)
 
     def has_add_permission(self, request: Any, obj: Any = None) -> bool:
         return False

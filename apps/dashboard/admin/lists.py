@@ -62,7 +62,7 @@ class ScopedList(ChangeList):
     def get_queryset(self, request: Any, exclude_parameters: Any = None) -> QuerySet[Any]:
         rows = super().get_queryset(request, exclude_parameters)
         self.filterset = self.model_admin.filters(request, rows, self.model_admin)
-        return self.filterset.qs  # type: ignore[no-any-return]
+        return self.filterset.qs
 
     def get_results(self, request: Any) -> None:
         self.result_list, self.next_cursor = page_from(request, self.queryset)

@@ -46,7 +46,7 @@ def forget(notes_admin: Any, request: Any, chosen: QuerySet[Note]) -> HttpRespon
         notes_admin.record_read(request.caller, notes)
         request.back = request.get_full_path()
         ticked = [("_selected_action", note.id) for note in notes]
-        return notes_admin.show(  # type: ignore[no-any-return]
+        return notes_admin.show(
             request,
             "admin/ask.html",
             title=f"Forget {len(notes)} note{pluralize(len(notes))}?",

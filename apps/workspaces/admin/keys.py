@@ -91,8 +91,15 @@ class KeyAdmin(ScopedAdmin):
             says = "Only its hash is stored. Send it in the header “Authorization: Bearer KEY”."
             return prompts.show_once(self, request, secret, title="Your new key", says=says)
 
-        page = {"title": "New management key", "says": self.intro, "submit": "Make the key"}
-        return prompts.ask(self, request, make, form=KeyForm, **page)
+        return prompts.ask(
+            self,
+            request,
+            make,
+            form=KeyForm,
+            title="New management key",
+            says=self.intro,
+            submit="Make the key",
+        )
 
     @Button("Revoke", "delete", tone="danger", when=lambda key: not key.revoked_at)
     def revoke(self, request: Any, key: ApiKey) -> Any:

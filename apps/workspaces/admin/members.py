@@ -36,8 +36,15 @@ def _invite(admin: ScopedAdmin, request: Any) -> Any:
         link = public_url(request, services.invite(request.caller, **invited)[1])
         return prompts.show_once(admin, request, link, title="Invitation link", says=says)
 
-    page = {"title": "Invite a member", "says": says, "submit": "Make the link"}
-    return prompts.ask(admin, request, make, form=InvitationForm, **page)
+    return prompts.ask(
+        admin,
+        request,
+        make,
+        form=InvitationForm,
+        title="Invite a member",
+        says=says,
+        submit="Make the link",
+    )
 
 
 @admin.register(Member)
