@@ -6,10 +6,12 @@ import httpx
 import httpx2
 import mcp
 import mem0
+import openai
 from mcp.client.streamable_http import streamable_http_client
 
 from memoryhub_client import Memoryhub
 from memoryhub_client.langgraph import MemoryhubStore
+from tests.support.server import wait_until
 
 QUESTION = "Where do I live?"
 
@@ -87,4 +89,25 @@ class Mem0(Door):
         return self.client.search(QUESTION, filters={"user_id": user})["results"]
 
 
-DOORS = (Rest, Client, LangGraph, Tools, Mcp, Mem0)
+class Chat(Door):
+    def __init__(self, installation, resources):
+        super().__init__(installation, resources)
+        client = openai.OpenAI(base_url=self.agent_url, api_key=installation.key)
+        self.client = resources.enter_context(client)
+
+    def store(self, user, town):
+        self.say(user, f"I live in {town}.")
+        wait_until(lambda: list(self.agent.user(user).notes.list()))
+
+    def find(self, user):
+        """What the model was told."""
+        self.say(user, QUESTION)
+        requests = self.installation.model.requests
+        return [each.text for each in requests if "response_format" not in each.body][-1]
+
+    def say(self, user, text):
+        messages = [{"role": "user", "content": text}]
+        self.client.chat.completions.create(model="assistant", user=user, messages=messages)
+
+
+DOORS = (Rest, Client, LangGraph, Tools, Mcp, Mem0, Chat)
