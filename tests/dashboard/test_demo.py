@@ -12,7 +12,8 @@ from apps.workspaces.callers import Caller
 from apps.workspaces.models import Login, Subject, Workspace
 
 
-def test_the_demo_gives_every_page_something_to_show_and_is_added_once(workspace, browse):
+def test_the_demo_gives_every_page_something_to_show_once(workspace, browse, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
     call_command("seed_demo", "--opens-first")
     counts = Note.objects.count(), Workspace.objects.count()
     call_command("seed_demo")

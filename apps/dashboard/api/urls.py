@@ -1,8 +1,9 @@
 from django.urls import path
 
-from apps.dashboard.api import links, reports
+from apps.dashboard.api import links, overview, reports
 
 urlpatterns = [
+    path("overview", overview.Overview.as_view()),
     path("agents/<slug:slug>/links", links.Links.as_view()),
     path("agents/<slug:slug>/insights", reports.Insights.as_view()),
     path("agents/<slug:slug>/diagnosis", reports.Diagnosis.as_view()),
