@@ -162,6 +162,8 @@ def test_entries_are_written_without_overwriting_unseen_work(owner, system):
     create_team(system, slug="desk")
     for key in "plan", "plan-v2", "plan-final":
         owner.post("/teams/desk/entries/new", {"key": key, "content": "Ship", "version": 0})
+    again = {"key": "plan", "content": "Wait", "version": 0}
+    assert "in use" in owner.post("/teams/desk/entries/new", again).text
     assert "look like versions of one" in owner.get("/teams/desk").text
     address = f"/teams/desk/entries/{Entry.objects.get(key='plan').id}"
     owner.post(address, {"content": "Test\r\nShip", "version": 1})

@@ -10,18 +10,19 @@ from django.utils import timezone
 
 from apps.audit.models import Entry as AuditEntry
 from apps.conversations.models import Message, Thread
+from apps.knowledge.models import Document
 from apps.memories.models import Note, Revision
-from apps.schemas.models import FieldChange, FieldValue, Progress
+from apps.schemas.models import FieldChange, FieldValue, Progress, Schema
 from apps.teams.models import Entry
-from apps.workspaces.models import Subject, Workspace
+from apps.workspaces.models import Subject, Subscriber, Workspace
 
 _BY_SUBJECT = "subject__agent__workspace"
 _PATHS_TO_WORKSPACE: dict[type[Model], str] = {
     AuditEntry: "workspace_id",
     Entry: "team__workspace",
-    Subject: "agent__workspace",
     Revision: f"note__{_BY_SUBJECT}",
     FieldChange: f"value__{_BY_SUBJECT}",
+    **dict.fromkeys((Subject, Subscriber, Schema, Document), "agent__workspace"),
     **dict.fromkeys((Thread, Message, Note, FieldValue, Progress), _BY_SUBJECT),
 }
 

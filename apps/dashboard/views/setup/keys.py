@@ -3,7 +3,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -11,6 +10,7 @@ from django.utils import timezone
 from django_htmx.http import trigger_client_event
 
 from apps.audit import services as audit
+from apps.core.network import public_url
 from apps.dashboard.views.base import PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.setup.base import posted
 from apps.workspaces import access, selectors, services
@@ -94,4 +94,4 @@ def revoke(request: PageRequest, slug: str, key_id: UUID) -> HttpResponse:
 
 
 def _origin(request: PageRequest) -> str:
-    return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+    return public_url(request, "/").rstrip("/")

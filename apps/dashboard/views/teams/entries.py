@@ -72,6 +72,11 @@ def write(request: PageRequest, slug: str, entry_id: UUID | None = None) -> Http
         del form.fields["category"]
     if entry:
         del form.fields["key"]
+    elif (
+        form.is_valid()
+        and selectors.entries(request.caller, found).filter(key=form.cleaned_data["key"]).exists()
+    ):
+        form.add_error("key", "This key is in use. Edit its entry, or choose another.")
     if form.is_valid():
         draft = services.Draft(**({"key": initial["key"]} | form.cleaned_data))
         with problems_in(form):

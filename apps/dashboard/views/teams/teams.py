@@ -40,17 +40,18 @@ class NewTeamForm(NamedForm):
                 choices=choices, required=False, widget=forms.CheckboxSelectMultiple
             )
             self.fields["lead"] = forms.ChoiceField(
-                choices=choices,
+                choices=[("", "The first agent that is ticked"), *choices],
                 required=False,
-                help_text="It joins the team and may write. The others read, until you grant more.",
+                help_text="It may write. The others read, until you grant more.",
             )
 
     def options(self) -> dict[str, Any]:
         given = self.cleaned_data
         is_fleet = given["shape"] == Team.Kind.FLEET
         members: dict[str, Any] = {slug: {"agent": slug} for slug in given.get("agents", ())}
-        if given.get("lead") and not is_fleet:
-            members[given["lead"]] = {"agent": given["lead"], "is_lead": True}
+        lead = given.get("lead") or next(iter(members), None)
+        if lead and not is_fleet:
+            members[lead] = {"agent": lead, "is_lead": True}
         return {
             "slug": given["slug"],
             "name": given["name"],
