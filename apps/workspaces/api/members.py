@@ -36,7 +36,7 @@ class InvitationOut(serializers.ModelSerializer[Invitation]):
         fields = ["id", "email", "role", "created_at", "expires_at"]
 
 
-class LinkOut(serializers.Serializer[Any]):
+class ResetLinkOut(serializers.Serializer[Any]):
     url = serializers.CharField(help_text="Shown this once. Send it in private; it works once.")
     expires_at = serializers.DateTimeField()
 
@@ -57,7 +57,7 @@ class MemberView(ApiView):
     def reset_link(self, holder: Member | Subscriber) -> Response:
         link = services.make_reset_link(self.caller, holder)
         answer = {"url": public_url(self.request, link.path), "expires_at": link.expires_at}
-        return Response(LinkOut(answer).data, 201)
+        return Response(ResetLinkOut(answer).data, 201)
 
 
 class Members(MemberView):
@@ -88,7 +88,7 @@ class OneMember(MemberView):
 
 
 class MemberResetLink(MemberView):
-    @operation(Ability.ADMINISTER, returns={201: LinkOut}, keep_answer=False)
+    @operation(Ability.ADMINISTER, returns={201: ResetLinkOut}, keep_answer=False)
     def post(self, request: Request, member_id: UUID) -> Response:
         """Make a password reset link for a member
 
@@ -98,7 +98,7 @@ class MemberResetLink(MemberView):
 
 
 class SubscriberResetLink(MemberView):
-    @operation(Ability.ADMINISTER, returns={201: LinkOut}, keep_answer=False)
+    @operation(Ability.ADMINISTER, returns={201: ResetLinkOut}, keep_answer=False)
     def post(self, request: Request, slug: str, subscriber_id: UUID) -> Response:
         """Make a password reset link for a subscriber
 
