@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import click
 import httpx
 
 from tests.support.server import Server
+
+
+class Poster(Protocol):
+    def post(self, route: str, **body: Any) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,8 @@ class Agent:
     def post(self, route: str, **body: Any) -> Any:
         return _answer(self.api.post(f"/agents/{self.slug}/{route}", json=body))
 
-    def upload(self, name: str, text: str) -> Any:
-        files = {"file": (name, text.encode())}
+    def upload(self, name: str, content: bytes) -> Any:
+        files = {"file": (name, content)}
         return _answer(self.api.post(f"/agents/{self.slug}/documents", files=files))
 
     def wait(self, job_id: str) -> None:

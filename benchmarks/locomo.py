@@ -14,7 +14,7 @@ import click
 import numpy as np
 from rich.progress import track
 
-from benchmarks.client import Agent, connect, new_agent, read_lines
+from benchmarks.client import Agent, Poster, connect, new_agent, read_lines
 
 
 def load(agent: Agent, conversations: list[Any]) -> float:
@@ -27,7 +27,7 @@ def load(agent: Agent, conversations: list[Any]) -> float:
     return sum(len(thread["messages"]) for _, thread in threads) / (time.perf_counter() - started)
 
 
-def ask(agent: Agent, route: str, questions: list[Any], **options: Any) -> tuple[Any, Any]:
+def ask(agent: Poster, route: str, questions: list[Any], **options: Any) -> tuple[Any, Any]:
     """For each question, the share of its evidence that came back, and the milliseconds taken."""
     shares, times = [], []
     for question in track(questions, f"{route.title():9}"):

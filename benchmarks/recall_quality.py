@@ -27,7 +27,9 @@ def paragraphs_of(path: Path) -> list[Any]:
 def top_five(api: httpx.Client, path: Path) -> float:
     """With each paragraph uploaded as a document, how often the right one is in the top 5."""
     agent, paragraphs = new_agent(api), paragraphs_of(path)
-    documents = [agent.upload(f"{n}.txt", each["text"]) for n, each in enumerate(paragraphs)]
+    documents = [
+        agent.upload(f"{n}.txt", each["text"].encode()) for n, each in enumerate(paragraphs)
+    ]
     for document in track(documents, f"Parsing {path.stem}"):
         agent.wait(document["job"])
     cases = [
