@@ -7,6 +7,7 @@ from apps.core.api.problems import no_such_route
 HINT = "Routes have no trailing slash, and ids are UUIDs; /api/docs lists them all."
 
 urlpatterns = [
+    path("", include("apps.recall.api.urls")),  # the busiest, so it is tried first
     path("", include("apps.workspaces.api.urls")),
     path("", include("apps.conversations.api.urls")),
     path("", include("apps.memories.api.urls")),
@@ -14,7 +15,6 @@ urlpatterns = [
     path("", include("apps.teams.api.urls")),
     path("", include("apps.knowledge.api.urls")),
     path("", include("apps.privacy.api.urls")),
-    path("", include("apps.recall.api.urls")),
     path("", include("apps.integrations.api.urls")),
     path("", include("apps.learning.api.urls")),
     path("", include("apps.dashboard.api.urls")),

@@ -198,7 +198,7 @@ DATABASE_POOL_SIZE = env.integer("DATABASE_POOL_SIZE", 8, minimum=0)
 DATABASE_PARAMETERS: dict[str, Any] = {"connect_timeout": "5"} | (
     _external_database or Cluster(DATA_DIR).connection_parameters()
 )
-_options = dict(DATABASE_PARAMETERS)
+_options = DATABASE_PARAMETERS | {"prepare_threshold": 1}  # for apps.core.statements
 if DATABASE_POOL_SIZE:
     _options["pool"] = {"min_size": 1, "max_size": DATABASE_POOL_SIZE, "timeout": 10}
 DATABASES = {

@@ -8,9 +8,20 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.utils import timezone
+from psycopg.types.json import Jsonb
+
 from apps.audit.actors import Actor
 from apps.audit.models import Entry
-from apps.core import idempotency
+from apps.core import idempotency, statements
+from apps.core.ids import uuid7
+
+_INSERT = """
+    INSERT INTO audit_entry (
+        id, timestamp, action, event, object_ids, counts,
+        workspace_id, actor_kind, actor_id, agent_id, subject_id
+    ) VALUES (%s, %s, %s, %s, %s::uuid[], %s, %s, %s, %s, %s, %s)
+"""
 
 
 def _record(
@@ -30,17 +41,9 @@ def _record(
         idempotency.scrub(touched)
     else:
         idempotency.mention([*touched, agent_id] if agent_id else touched)
-    Entry.objects.create(
-        workspace_id=actor.workspace_id,
-        agent_id=agent_id,
-        subject_id=subject_id,
-        actor_kind=actor.kind,
-        actor_id=actor.id,
-        action=action,
-        event=event,
-        object_ids=ids,
-        counts=counts or {},
-    )
+    what = [uuid7(), timezone.now(), int(action), event, ids, Jsonb(counts or {})]
+    who = [actor.workspace_id, actor.kind, actor.id, agent_id, subject_id]
+    statements.run(_INSERT, [*what, *who])
 
 
 stored = partial(_record, Entry.Action.CREATE)

@@ -6,20 +6,27 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 from uuid import UUID
 
 import numpy as np
 from django.conf import settings
 
+from apps.core import statements
 from apps.core.embedding.base import Embedder
 from apps.core.ranking.shelf import Shelf
 from apps.index import loading
-from apps.index.models import Change, Scope
 
 # Another process cannot tell this one of an erasure, so idle copies are not kept for long.
 IDLE_SECONDS = 900
 _OVERHEAD_BYTES = 16_384
 _TOLERATED_DEAD_ROWS = 2000
+
+_CHANGES = """
+    SELECT version, stamp, removed FROM index_change
+    WHERE scope_id = %s AND version >= %s ORDER BY version
+"""
+_HEAD = "SELECT version, stamp FROM index_scope WHERE id = %s"
 
 
 @dataclass(slots=True)
@@ -54,7 +61,8 @@ def opened(scope_id: UUID, stamp: UUID, model: Embedder | None) -> Iterator[Mapp
             copy.stamp, copy.model, copy.dimensions = None, model.tag, model.dimensions
         if copy.stamp != stamp:
             _refresh(scope_id, copy)
-        _trim()
+            _make_room()
+        _drop_idle()
         yield copy.shelves
 
 
@@ -71,8 +79,7 @@ def _refresh(scope_id: UUID, copy: _Copy) -> None:
     known, copy.stamp = copy.stamp, None  # if this fails halfway, the next use starts afresh
     changes = []
     if known and not any(map(_is_wasteful, copy.shelves.values())):
-        since = Change.objects.filter(scope_id=scope_id, version__gte=copy.version)
-        changes = list(since.order_by("version").values_list("version", "stamp", "removed"))
+        changes = statements.run(_CHANGES, [scope_id, copy.version])
     if changes and changes[0][1] == known:
         removed = np.array([key for *_, keys in changes[1:] for key in keys], np.int64)
         for shelf in copy.shelves.values():
@@ -80,10 +87,9 @@ def _refresh(scope_id: UUID, copy: _Copy) -> None:
         version, stamp, _ = changes[-1]
     else:
         copy.shelves, copy.version = {}, 0
-        head = Scope.objects.filter(id=scope_id).values_list("version", "stamp").first()
-        if head is None:
+        if not (head := statements.run(_HEAD, [scope_id])):
             return
-        version, stamp = head
+        version, stamp = head[0]
     if version > copy.version:
         # This may read writes newer than `version`. Reading them again next time does no harm.
         batches = loading.entries_since(scope_id, copy.version, copy.model, copy.dimensions)
@@ -108,19 +114,30 @@ def _resize(scope_id: UUID, copy: _Copy) -> None:
             copy.counted_bytes = size
 
 
-def _trim() -> None:
-    """Drop idle copies, then the least recently used until the rest fit.
-
-    The last two always stay, however large: one request reads a subject and a knowledge base.
-    """
-    limit = settings.INDEX_CACHE_MB * 2**20
+def _drop_idle() -> None:
     idle_since = time.monotonic() - IDLE_SECONDS
     with _lock:
-        while _copies:
-            scope_id, oldest = next(iter(_copies.items()))
-            if oldest.used_at > idle_since and (_total_bytes <= limit or len(_copies) <= 2):
+        while _copies and next(iter(_copies.values())).used_at <= idle_since:
+            _evict(next(iter(_copies)))
+
+
+def _make_room() -> None:
+    """Drop the least recently used copies until the rest fit.
+
+    The last two always stay, however large: one request reads a subject and a knowledge base.
+    The largest stays on top of the limit, or every few requests would spend seconds reading it.
+    """
+    limit = settings.INDEX_CACHE_MB * 2**20
+    with _lock:
+        if _total_bytes <= limit:
+            return
+        largest = max(_copies.values(), key=attrgetter("counted_bytes"))
+        allowed = limit + largest.counted_bytes
+        for scope_id in list(_copies)[:-2]:
+            if _total_bytes <= allowed:
                 return
-            _evict(scope_id)
+            if _copies[scope_id] is not largest:
+                _evict(scope_id)
 
 
 def _evict(scope_id: UUID) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.db import connection
 
+from apps.core import statements
 from apps.core.ranking.shelf import RECORD, Batch
 
-PAGE = 5000
+PAGE = 2000  # of passages, as many as PostgreSQL sorts within its default work_mem
 
 # The first aggregate is `shelf.RECORD`. All of them see a group's rows in the same order.
 _PAGE = r"""
@@ -44,9 +44,7 @@ def entries_since(
     params: dict[str, Any] = {"scope": scope_id, "model": model or -1, "page": PAGE}
     after = [version + 1, 0]
     while True:
-        with connection.cursor() as cursor:
-            cursor.execute(_PAGE, {**params, "version": after[0], "id": after[1]})
-            rows = cursor.fetchall()
+        rows = statements.run(_PAGE, {**params, "version": after[0], "id": after[1]})
         count = 0
         for kind, packed, terms, vectors, signatures, last in rows:
             records = np.frombuffer(packed, RECORD)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from uuid import UUID
 
 import numpy as np
-from django.db import connection
 
-from apps.core import embedding
+from apps.core import embedding, statements
 from apps.core.ranking import keywords
 from apps.core.ranking.vectors import cosines
 from apps.core.text.terms import terms
@@ -23,9 +22,8 @@ class Similar:
 
 def stamps(scope_ids: Iterable[UUID]) -> dict[UUID, UUID]:
     """The current stamp of each scope that exists."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT id, stamp FROM index_scope WHERE id = ANY(%s)", [list(scope_ids)])
-        return dict(cursor.fetchall())
+    sql = "SELECT id, stamp FROM index_scope WHERE id = ANY(%s::uuid[])"
+    return dict(statements.run(sql, [list(scope_ids)]))
 
 
 def similar(

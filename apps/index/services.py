@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import connection, transaction
 
-from apps.core import embedding
+from apps.core import embedding, statements
 from apps.core.ranking.analysis import Analysis, analyse
 from apps.core.ranking.vectors import quantise
 from apps.index import cache
@@ -131,10 +131,9 @@ _LOG = """
 
 def next_version(scope_id: UUID, *, create: bool = False) -> int:
     """Lock a scope for the caller's transaction and number its write; 0 if there is no scope."""
-    with connection.cursor() as cursor:
-        cursor.execute(_LOG.format(advance=_CREATE_OR_ADVANCE if create else _ADVANCE), [scope_id])
-        row = cursor.fetchone()
-    return row[0] if row else 0
+    sql = _LOG.format(advance=_CREATE_OR_ADVANCE if create else _ADVANCE)
+    rows = statements.run(sql, [scope_id])
+    return rows[0][0] if rows else 0
 
 
 _REPLACED = [

@@ -78,7 +78,19 @@ class Note(Record):
 
     class Meta:
         verbose_name = "note"
-        indexes = [models.Index(fields=["updated_at"], name="note_changed")]  # for curation
+        indexes = [
+            models.Index(fields=["updated_at"], name="note_changed"),  # for curation
+            models.Index(
+                fields=["subject", "kind", "-said_at", "-id"],
+                condition=models.Q(status="active", kind__in=["correction", "preference"]),
+                name="note_standing",
+            ),
+            models.Index(
+                fields=["subject", "status", "-updated_at"],
+                condition=~models.Q(status="active") & models.Q(merged=False),
+                name="note_withdrawn",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["subject", "text_digest", "key"],

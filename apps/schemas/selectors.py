@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from apps.core import statements
 from apps.schemas.fields import Field
 from apps.schemas.models import FieldChange, FieldValue, Progress, Schema
 from apps.workspaces import access
@@ -13,9 +14,8 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
 from apps.workspaces.models.agents import BEGINNING_OF_TIME
 
-# Every context call reads this, so it is one statement that the ORM need not compose.
-_PROFILE = """
-SELECT s.*,
+_PROFILE = f"""
+SELECT {statements.columns(Schema, "s")},
   (SELECT json_agg(v) FROM schemas_fieldvalue v WHERE v.subject_id = %(subject)s
      AND v.value IS NOT NULL AND v.renewed_at >= %(since)s) AS value_rows,
   (SELECT json_agg(p) FROM schemas_progress p WHERE p.subject_id = %(subject)s
@@ -123,16 +123,17 @@ def _read(
     agent: Agent, subject_id: UUID | None, since: datetime, public_only: bool = False
 ) -> Profile:
     arguments = {"agent": agent.id, "subject": subject_id, "since": since}
-    schema: Any = next(iter(Schema.objects.raw(_PROFILE, arguments)), None)
-    if schema is None:
+    if not (rows := statements.run(_PROFILE, arguments)):
         return Profile(Schema(agent=agent, version=0), subject_id)
-    stored = {row["name"]: row for row in schema.value_rows or ()}
+    *schema_row, value_rows, progress_rows = rows[0]
+    schema: Schema = statements.instances(schema_row, Schema)[0]
+    stored = {row["name"]: row for row in value_rows or ()}
     found = [
         Value(UUID(row["id"]), spec, row["value"], _time(row["said_at"]), row["source"])
         for name, spec in schema.by_name.items()
         if (row := stored.get(name)) and (spec.is_public or not public_only)
     ]
-    progress = schema.progress_rows or ()
+    progress = progress_rows or ()
     goals = {row["name"]: row["status"] for row in progress if row["kind"] == Progress.Kind.GOAL}
     return Profile(
         schema,

@@ -2,11 +2,11 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Count, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce, Collate
 from django.utils import timezone
 
+from apps.core import statements
 from apps.core.limits import KIB, repaired
 from apps.teams import health
 from apps.teams.models import CORE, DAILY, DAILY_LIFETIME, Entry, Membership, Team, expired
@@ -60,18 +60,8 @@ class Shared(NamedTuple):
 def shared_with(agent: Agent, fleet_bytes: int = WINDOW_BYTES) -> Shared:
     """What goes into an agent's context. The agent must have come from ``access``."""
     lapsed = timezone.now() - DAILY_LIFETIME
-    with connection.cursor() as cursor:
-        cursor.execute(
-            _SHARED,
-            {
-                "agent": agent.id,
-                "budget": fleet_bytes,
-                "core": CORE,
-                "daily": DAILY,
-                "lapsed": lapsed,
-            },
-        )
-        rows = cursor.fetchall()
+    categories = {"core": CORE, "daily": DAILY, "lapsed": lapsed}
+    rows = statements.run(_SHARED, {"agent": agent.id, "budget": fleet_bytes, **categories})
     found: dict[str, list[SharedEntry]] = {kind: [] for kind in Team.Kind.values}
     totals = dict.fromkeys(found, 0)
     for kind, total, fits, *columns in rows:

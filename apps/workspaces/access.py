@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
+from apps.core import statements
 from apps.core.errors import NotFound
 from apps.core.limits import repaired
 from apps.core.models import Job
@@ -16,6 +17,15 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
 
 M = TypeVar("M", bound=Model)
+
+_AGENT = f"""
+    SELECT {statements.columns(Agent, "a")} FROM workspaces_agent a
+    WHERE a.workspace_id = %s AND a.slug = %s
+"""
+_SUBJECT = f"""
+    SELECT {statements.columns(Subject, "s")} FROM workspaces_subject s
+    WHERE s.agent_id = %s AND s.digest = %s
+"""
 
 
 def one(rows: QuerySet[M], **lookup: Any) -> M:
@@ -35,7 +45,12 @@ def agents(caller: Caller) -> QuerySet[Agent]:
 def agent(caller: Caller, slug: str) -> Agent:
     if caller.agent and caller.agent.slug == slug:
         return caller.agent
-    return one(agents(caller), slug=slug)
+    if not caller.agent and repaired(slug) == slug:
+        for row in statements.run(_AGENT, [caller.workspace_id, slug]):
+            found: Agent = statements.instances(row, Agent)[0]
+            found.workspace = caller.workspace
+            return found
+    raise NotFound("There is no such agent.")
 
 
 def check_agent(caller: Caller, agent: Agent) -> None:
@@ -101,7 +116,8 @@ def check_identity(caller: Caller, who: Identity) -> None:
 def find_subject(caller: Caller, who: Identity) -> Subject | None:
     """None for a person who is not known yet."""
     check_identity(caller, who)
-    for found in Subject.objects.filter(agent=who.agent, digest=who.digest):
+    for row in statements.run(_SUBJECT, [who.agent.id, who.digest]):
+        found: Subject = statements.instances(row, Subject)[0]
         found.agent = who.agent
         return found
     return None

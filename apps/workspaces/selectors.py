@@ -1,6 +1,7 @@
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from apps.core import statements
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -54,7 +55,8 @@ def subjects(caller: Caller, agent: Agent) -> QuerySet[Subject]:
 
 
 def is_paused(who: Identity | Subject) -> bool:
-    return Pause.objects.filter(agent=who.agent, digest=who.digest).exists()
+    sql = "SELECT 1 FROM workspaces_pause WHERE agent_id = %s AND digest = %s"
+    return bool(statements.run(sql, [who.agent.id, who.digest]))
 
 
 def may_learn(who: Identity | Subject) -> bool:

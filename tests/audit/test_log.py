@@ -1,4 +1,5 @@
 import pytest
+from django.db import IntegrityError
 
 from apps.audit.models import Entry
 from apps.memories.models import Note
@@ -36,9 +37,9 @@ def test_a_changed_setting_names_the_key_behind_it(api, agent, workspace):
 
 def test_a_write_that_cannot_be_logged_does_not_happen(system, ada, monkeypatch):
     write_note(system, ada, text="Likes tea.")
-    monkeypatch.setattr(Entry, "save", lambda *args, **kwargs: 1 / 0)
+    monkeypatch.setattr("apps.audit.services.uuid7", lambda: None)
 
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(IntegrityError):
         write_note(system, ada, text="Lives in Oslo.")
     assert Note.objects.count() == 1
 

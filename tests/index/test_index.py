@@ -126,7 +126,24 @@ def test_the_cache_is_bounded(settings):
     for scope in (uuid4() for _ in range(8)):
         tea = put(scope, "likes tea")
         assert found(scope, "tea") == tea
-    assert cache.size_in_bytes() < 40_000
+    largest = max(copy.counted_bytes for copy in cache._copies.values())
+    assert cache.size_in_bytes() - largest < 40_000
+
+
+def test_a_scope_larger_than_the_cache_is_not_pushed_out_by_small_ones(
+    scope, settings, django_assert_num_queries
+):
+    settings.INDEX_CACHE_MB = 0.1
+    for other in list(cache._copies):
+        cache.discard(other)
+    put(scope, *(" ".join(f"w{n}x{m}" for m in range(100)) for n in range(150)))
+    found(scope, "tea")
+    assert cache.size_in_bytes() > 0.1 * 2**20
+    for small in (uuid4() for _ in range(3)):
+        put(small, "likes tea")
+        found(small, "tea")
+    with django_assert_num_queries(1):
+        found(scope, "tea")
 
 
 def test_the_index_holds_no_text(scope):

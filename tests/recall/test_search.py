@@ -1,16 +1,18 @@
 from datetime import timedelta
-from uuid import uuid4
 
 import pytest
 import time_machine
+from django.db import connection
 from django.utils import timezone
 
 from apps.audit.models import Entry
-from apps.index import services as index
+from apps.index import cache
+from apps.index.models import Entry as IndexEntry
 from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.recall import services
 from apps.workspaces.callers import Caller
+from apps.workspaces.models import Subject
 
 
 def test_kinds_are_merged_best_first_and_cut_at_the_limit(ask, note, talk):
@@ -43,15 +45,35 @@ def test_keywords_serve_with_semantic_search_off(configure, note, found, context
     assert text in context(query)["text"]
 
 
+def copy_user(subject, *, users, copies):
+    """More users, each with many copies of this one's note and of its index entry."""
+    Subject.objects.bulk_create(
+        Subject(agent=subject.agent, channel="api", digest=f"copy-{n}", standing=subject.standing)
+        for n in range(users)
+    )
+    note_id = "md5(other.id::text || n)::uuid"
+    notes = {"id": note_id, "subject_id": "other.id", "text_digest": "n::text"}
+    entries = {"id": "nextval('index_entry_id_seq')", "item_id": note_id, "scope_id": "other.id"}
+    with connection.cursor() as cursor:
+        for model, owner, changed in (Note, "subject_id", notes), (IndexEntry, "scope_id", entries):
+            table, names = model._meta.db_table, [each.column for each in model._meta.fields]
+            cursor.execute(
+                f"INSERT INTO {table} ({', '.join(names)}) "
+                f"SELECT {', '.join(changed.get(name, f'own.{name}') for name in names)} "
+                f"FROM {table} own, workspaces_subject other, generate_series(1, %s) n "
+                f"WHERE own.{owner} = %s AND starts_with(other.digest, 'copy-')",
+                [copies, subject.id],
+            )
+
+
 def test_other_users_do_not_change_the_results(ask, note):
     for n in range(30):
         note(f"Keeps plant number {n} in the {('kitchen', 'hall', 'study')[n % 3]}")
     alone = ask("search", query="kitchen plant")
     note("Keeps a plant in the kitchen", user="bob")
-    crowd = [
-        index.Indexable(uuid4(), "note", f"kitchen plant {n}", timezone.now()) for n in range(500)
-    ]
-    index.put(uuid4(), index.prepare(crowd, embed=False))
+    copy_user(Subject.objects.get(external_id="bob"), users=50, copies=1000)
+    assert Note.objects.count() == IndexEntry.objects.count() > 50_000
+    cache.discard(Subject.objects.get(external_id="ada").id)
     assert ask("search", query="kitchen plant") == alone
 
 

@@ -104,6 +104,14 @@ class Migration(migrations.Migration):
             model_name='note',
             index=models.Index(fields=['updated_at'], name='note_changed'),
         ),
+        migrations.AddIndex(
+            model_name='note',
+            index=models.Index(condition=models.Q(('kind__in', ['correction', 'preference']), ('status', 'active')), fields=['subject', 'kind', '-said_at', '-id'], name='note_standing'),
+        ),
+        migrations.AddIndex(
+            model_name='note',
+            index=models.Index(condition=models.Q(models.Q(('status', 'active'), _negated=True), ('merged', False)), fields=['subject', 'status', '-updated_at'], name='note_withdrawn'),
+        ),
         migrations.AddConstraint(
             model_name='note',
             constraint=models.UniqueConstraint(condition=models.Q(('status', 'active')), fields=('subject', 'text_digest', 'key'), name='note_text_once'),

@@ -8,22 +8,27 @@ from django.db.models import F
 from django.utils import timezone
 
 from apps.audit import services as audit
+from apps.core import statements
 from apps.index import services as index
-from apps.memories.models import Note
 from apps.memories.selectors import servable_notes
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
 
+# A reply never waits for a counter: a note that is being written is skipped.
+_COUNT_RECALLS = """
+    UPDATE memories_note SET recall_count = recall_count + 1, last_recalled_at = %s
+    WHERE id = ANY(ARRAY(
+        SELECT id FROM memories_note
+        WHERE id = ANY(%s::uuid[]) AND subject_id IS NOT DISTINCT FROM %s
+        FOR NO KEY UPDATE SKIP LOCKED
+    ))
+"""
+
 
 def count_recalls(subject: Subject, note_ids: Collection[UUID]) -> None:
     """Call it in the transaction of the recall's own audit row."""
-    if not note_ids:
-        return
-    # A reply never waits for a counter: a note that is being written is skipped.
-    free = subject.notes.filter(id__in=note_ids).select_for_update(skip_locked=True, no_key=True)
-    Note.objects.filter(id__in=free.values("id")).update(
-        recall_count=F("recall_count") + 1, last_recalled_at=timezone.now()
-    )
+    if note_ids:
+        statements.run(_COUNT_RECALLS, [timezone.now(), list(note_ids), subject.id])
 
 
 @transaction.atomic

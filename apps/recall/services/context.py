@@ -62,17 +62,17 @@ def context(
 ) -> Context:
     """What an agent should know for a turn. With no `who`, the shared stores alone."""
     inquiry = Inquiry(caller, agent, who, query, thread, explain=explain)
-    changing = _changing_sections(inquiry, budget_tokens, recent_messages)
     team, fleet, beyond_window = entries.window(inquiry, min(4 * budget_tokens, WINDOW_BYTES))
-    attached, unread = passages.of_thread(inquiry, attachment_tokens)
-    on_top = [Section("team", team), Section("attachments", attached, unread=unread)]
     steady = _steady_sections(inquiry, budget_tokens)
-    changing.insert(-1, Section("fleet", fleet, weight=2, unread=beyond_window))
 
     budget, left = Budget(inquiry.query), budget_tokens - FRAME_TOKENS
+    left -= budget.fill(steady, min(left, max(int(left * STEADY_SHARE), 100)))
+    changing = _changing_sections(inquiry, max(left, 0), recent_messages)
+    changing.insert(-1, Section("fleet", fleet, weight=2, unread=beyond_window))
+    attached, unread = passages.of_thread(inquiry, attachment_tokens)
+    on_top = [Section("team", team), Section("attachments", attached, unread=unread)]
     budget.fill(on_top[:1], sys.maxsize)  # a team's own size limit bounds it
     budget.fill(on_top[1:], attachment_tokens)
-    left -= budget.fill(steady, min(left, max(int(left * STEADY_SHARE), 100)))
     left -= budget.fill(changing, left)
     budget.fill(steady, left)
 

@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet, TextField
 from django.db.models.functions import Cast, Right
 from django.db.models.lookups import In
 
-from apps.core import limits
+from apps.core import limits, statements
 from apps.index.search import Searcher, Target
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import thread_attachments
@@ -23,6 +23,11 @@ M = TypeVar("M", bound=Model)
 
 # How many more hits than are wanted to look through, when the stores turn the first ones down.
 RESERVE = 120
+
+_THREAD = """
+    SELECT t.id, EXISTS (SELECT FROM knowledge_document d WHERE d.thread_id = t.id)
+    FROM conversations_thread t WHERE t.subject_id = %s AND t.name = %s
+"""
 
 
 @dataclass
@@ -44,6 +49,13 @@ class Inquiry:
         self.subject = access.find_subject(self.caller, self.who) if self.who else None
         used = limits.repaired(self.query[: limits.QUERY_BYTES]).encode()[: limits.QUERY_BYTES]
         self.query = used.decode(errors="ignore")
+        self.thread_id, self._has_attachments = self._find_thread()
+
+    def _find_thread(self) -> tuple[UUID | None, bool]:
+        if self.subject and self.thread and limits.repaired(self.thread) == self.thread:
+            for row in statements.run(_THREAD, [self.subject.id, self.thread]):
+                return row[0], row[1]
+        return None, False
 
     @property
     def remembered(self) -> Subject | None:
@@ -55,16 +67,9 @@ class Inquiry:
         return self.caller.can(Ability.READ_SHARED)
 
     @cached_property
-    def thread_id(self) -> UUID | None:
-        if not (self.subject and self.thread) or limits.repaired(self.thread) != self.thread:
-            return None
-        ids = self.subject.threads.filter(name=self.thread).values_list("id", flat=True)
-        return next(iter(ids), None)
-
-    @cached_property
     def attachments(self) -> list[Document]:
         """Those of this thread."""
-        if not (self.who and self.thread_id):
+        if not (self.who and self.thread_id and self._has_attachments):
             return []
         return list(thread_attachments(self.caller, self.who, self.thread_id))
 

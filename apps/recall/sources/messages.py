@@ -5,11 +5,11 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from apps.conversations import indexing
 from apps.conversations.models import Message
+from apps.core import statements
 from apps.core.ranking.ranker import Style
 from apps.core.text.echo import without_echo
 from apps.core.text.marks import FORGOTTEN
@@ -52,7 +52,7 @@ _LOAD = """
             ORDER BY asked.position DESC LIMIT 1
         ))
     ) fate
-    WHERE m.id = ANY(%s::uuid[]) AND m.subject_id = %s
+    WHERE m.id = ANY(%s::uuid[]) AND m.subject_id IS NOT DISTINCT FROM %s
 """
 
 
@@ -110,9 +110,7 @@ def _ids(messages: QuerySet[Message]) -> list[UUID]:
 
 
 def _items(inquiry: Inquiry, subject: Subject, ids: Sequence[UUID]) -> Iterator[Item]:
-    with connection.cursor() as cursor:
-        cursor.execute(_LOAD, [list(ids), subject.id])
-        rows = [_Row(*row) for row in cursor.fetchall()]
+    rows = map(_Row._make, statements.run(_LOAD, [list(ids), subject.id]))
     withdrawn = WithdrawnFacts(subject)
     retained_since = inquiry.agent.retained_since()
     for row in rows:

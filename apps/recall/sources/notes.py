@@ -1,8 +1,10 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
+from apps.core import statements
 from apps.core.ranking.ranker import Style
 from apps.index.search import Target
 from apps.memories import indexing, selectors
@@ -10,21 +12,33 @@ from apps.memories.models import Note
 from apps.recall.items import Item, Kind
 from apps.recall.sources.base import Inquiry, with_id_ending
 
-STANDING_KINDS = (Note.Kind.CORRECTION, Note.Kind.PREFERENCE)
+_COLUMNS = ("id", "text", "said_at", "kind", "status", "title", "valid_until")
+# These two serve what `selectors.servable_notes` does.
+_BY_ID = f"""
+    SELECT {", ".join(_COLUMNS)} FROM memories_note
+    WHERE id = ANY(%s::uuid[]) AND subject_id IS NOT DISTINCT FROM %s
+        AND status IS NOT DISTINCT FROM 'active' AND renewed_at >= %s
+"""
+_STANDING = f"""
+    SELECT {", ".join(_COLUMNS)}, count(*) OVER () FROM memories_note
+    WHERE subject_id = %s AND status = 'active' AND renewed_at >= %s
+        AND kind IN ('correction', 'preference')
+    ORDER BY kind, said_at DESC, id DESC LIMIT %s
+"""
 
 
 def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list[Item]:
     if not (subject := inquiry.remembered):
         return []
 
-    among = inquiry.among_notes
+    among, since = inquiry.among_notes, inquiry.agent.retained_since()
 
     def load(ids: Sequence[UUID]) -> list[Item]:
         if among is not None:
             ids = [each for each in ids if each in among]
         if inquiry.as_of:
-            return _items(selectors.notes_true_at(subject, inquiry.as_of).filter(id__in=ids))
-        return _items(selectors.servable_notes(subject).filter(id__in=ids))
+            return _read(selectors.notes_true_at(subject, inquiry.as_of).filter(id__in=ids))
+        return _items(statements.run(_BY_ID, [list(ids), subject.id, since]))
 
     target = Target(
         subject.id,
@@ -33,7 +47,7 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
         limit if among is None else subject.notes.count(),
         only_relevant,
         historical=inquiry.as_of is not None,
-        since=inquiry.agent.retained_since().date(),
+        since=since.date(),
     )
     return inquiry.find(target, load)[:limit]
 
@@ -42,18 +56,20 @@ def standing(inquiry: Inquiry, limit: int) -> tuple[list[Item], int]:
     """Corrections, then preferences, newest first; and how many more there are."""
     if not (subject := inquiry.remembered):
         return [], 0
-    notes = selectors.servable_notes(subject).filter(kind__in=STANDING_KINDS)
-    items = _items(notes.order_by("kind", "-said_at", "-id")[:limit])
-    return items, max(notes.count() - limit, 0) if len(items) == limit else 0
+    rows = statements.run(_STANDING, [subject.id, inquiry.agent.retained_since(), limit])
+    return _items(row[:-1] for row in rows), rows[0][-1] - len(rows) if rows else 0
 
 
 def cited(inquiry: Inquiry, endings: Collection[str]) -> list[Item]:
     subject = inquiry.remembered
-    return _items(with_id_ending(selectors.servable_notes(subject), endings)) if subject else []
+    return _read(with_id_ending(selectors.servable_notes(subject), endings)) if subject else []
 
 
-def _items(notes: QuerySet[Note]) -> list[Item]:
-    rows = notes.values_list("id", "text", "said_at", "kind", "status", "title", "valid_until")
+def _read(notes: QuerySet[Note]) -> list[Item]:
+    return _items(notes.values_list(*_COLUMNS))
+
+
+def _items(rows: Iterable[Sequence[Any]]) -> list[Item]:
     return [
         Item(
             Kind.NOTE,

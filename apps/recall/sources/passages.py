@@ -1,10 +1,12 @@
 """Passages of the agent's knowledge and of the person's attachments."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
+from apps.core import statements
 from apps.core.ranking.ranker import Style
 from apps.index.search import Target
 from apps.knowledge import indexing, selectors
@@ -17,12 +19,18 @@ from apps.recall.tokens import count_tokens
 
 TYPICAL_TOKENS = 200
 _FRAME_TOKENS = count_tokens(block.section("attachments", ()))
+_PLACE = ("page", "slide", "sheet", "heading")
+_KNOWLEDGE = """
+    SELECT p.id, p.text, p.position, d.id, d.name, d.uploaded_at, page, slide, sheet, heading
+    FROM knowledge_passage p JOIN knowledge_document d ON d.id = p.document_id
+    WHERE p.id = ANY(%s::uuid[]) AND d.agent_id IS NOT DISTINCT FROM %s
+"""
 
 
 def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list[Item]:
     knowledge = inquiry.find(
         Target(inquiry.agent.id, indexing.KIND, Style.PASSAGES, limit, only_relevant),
-        lambda ids: _items(_knowledge(inquiry).filter(id__in=ids)),
+        lambda ids: _knowledge_by_id(inquiry, ids),
     )
     attached = _search_attachments(inquiry, limit, only_relevant=only_relevant)
     return sorted(attached + knowledge, key=lambda item: -item.score)[:limit]
@@ -35,7 +43,7 @@ def of_thread(inquiry: Inquiry, tokens: int) -> tuple[list[Item], int]:
     too_long, left = [], tokens - _FRAME_TOKENS
     for document in sorted(inquiry.attachments, key=lambda each: each.characters):
         if document.characters // 4 <= left:
-            items = _items(_attached(inquiry).filter(document=document).order_by("position"))
+            items = _read(_attached(inquiry).filter(document=document).order_by("position"))
             if (cost := sum(count_tokens(block.line(item)) for item in items)) <= left:
                 whole += items
                 left -= cost
@@ -45,13 +53,13 @@ def of_thread(inquiry: Inquiry, tokens: int) -> tuple[list[Item], int]:
     if too_long and left > 0:
         ids, limit = [document.id for document in too_long], left // TYPICAL_TOKENS + 1
         openings = _attached(inquiry).filter(document__in=ids).order_by("position", "document")
-        best = _search_attachments(inquiry, limit, only=ids) or _items(openings[:limit])
+        best = _search_attachments(inquiry, limit, only=ids) or _read(openings[:limit])
     return whole + best, sum(document.passage_count for document in too_long) - len(best)
 
 
 def cited(inquiry: Inquiry, endings: Collection[str]) -> list[Item]:
     stores = _knowledge(inquiry), _attached(inquiry)
-    return [item for store in stores for item in _items(with_id_ending(store, endings))]
+    return [item for store in stores for item in _read(with_id_ending(store, endings))]
 
 
 def _search_attachments(
@@ -69,11 +77,17 @@ def _search_attachments(
         only_own_groups=bool(only) or not inquiry.agent.remembers,
         since=inquiry.agent.retained_since().date(),
     )
-    return inquiry.find(target, lambda ids: _items(_attached(inquiry).filter(id__in=ids)))
+    return inquiry.find(target, lambda ids: _read(_attached(inquiry).filter(id__in=ids)))
 
 
 def _knowledge(inquiry: Inquiry) -> QuerySet[Passage]:
     return selectors.knowledge_passages(inquiry.caller, inquiry.agent)
+
+
+def _knowledge_by_id(inquiry: Inquiry, ids: Sequence[UUID]) -> list[Item]:
+    if not inquiry.reads_shared:
+        return []
+    return _items(statements.run(_KNOWLEDGE, [list(ids), inquiry.agent.id]))
 
 
 def _attached(inquiry: Inquiry) -> QuerySet[Passage]:
@@ -82,11 +96,14 @@ def _attached(inquiry: Inquiry) -> QuerySet[Passage]:
     return selectors.attachment_passages(inquiry.caller, inquiry.who, inquiry.thread_id)
 
 
-def _items(passages: QuerySet[Passage]) -> list[Item]:
+def _read(passages: QuerySet[Passage]) -> list[Item]:
     of_document = ("document_id", "document__name", "document__uploaded_at")
-    place = ("page", "slide", "sheet", "heading")
+    return _items(passages.values_list("id", "text", "position", *of_document, *_PLACE))
+
+
+def _items(rows: Iterable[Sequence[Any]]) -> list[Item]:
     items = []
-    for row in passages.values_list("id", "text", "position", *of_document, *place):
+    for row in rows:
         passage_id, text, position, document_id, name, uploaded_at, *where = row
         location = str(Location(*where))
         details = {
@@ -94,7 +111,7 @@ def _items(passages: QuerySet[Passage]) -> list[Item]:
             "document": name,
             "location": location,
             "position": position,
-            **{key: value or None for key, value in zip(place, where, strict=True)},
+            **{key: value or None for key, value in zip(_PLACE, where, strict=True)},
         }
         label = f"{name}, {location}" if location else name
         items.append(Item(Kind.PASSAGE, passage_id, text, uploaded_at, label, details))

@@ -1,10 +1,13 @@
-from apps.memories import selectors
+from apps.core.statements import run
 from apps.recall.items import Item, Kind
 from apps.recall.sources.base import Inquiry
+
+_STATEMENTS = """
+    SELECT id, text, updated_at FROM memories_projectstatement WHERE workspace_id = %s ORDER BY id
+"""
 
 
 def statements(inquiry: Inquiry) -> list[Item]:
     if not inquiry.reads_shared:
         return []
-    rows = selectors.project_context(inquiry.caller).order_by("id")
-    return [Item(Kind.PROJECT, *row) for row in rows.values_list("id", "text", "updated_at")]
+    return [Item(Kind.PROJECT, *row) for row in run(_STATEMENTS, [inquiry.caller.workspace_id])]

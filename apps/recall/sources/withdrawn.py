@@ -7,8 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models.functions import Left
-
+from apps.core import statements
 from apps.core.text.terms import terms
 from apps.memories.models import Note
 from apps.workspaces.models import Subject
@@ -16,6 +15,12 @@ from apps.workspaces.models import Subject
 LATEST_FACTS = 200
 READ_CHARACTERS = 400
 SHARE_OF_TERMS = 0.75
+
+_LATEST = f"""
+    SELECT left(text, {READ_CHARACTERS}), value, status, coalesce(valid_until, updated_at)
+    FROM memories_note WHERE subject_id = %s AND status <> 'active' AND NOT merged
+    ORDER BY status, updated_at DESC LIMIT {LATEST_FACTS}
+"""
 
 
 class _Fact(NamedTuple):
@@ -40,13 +45,9 @@ class WithdrawnFacts:
 
     @cached_property
     def _facts(self) -> list[_Fact]:
-        notes = self._subject.notes.filter(merged=False).exclude(status=Note.Status.ACTIVE)
-        rows = notes.order_by("status", "-updated_at").values_list(
-            Left("text", READ_CHARACTERS), "value", "status", "valid_until", "updated_at"
-        )
         return [
-            _Fact(_telling_terms(text, value), status, valid_until or updated_at)
-            for text, value, status, valid_until, updated_at in rows[:LATEST_FACTS]
+            _Fact(_telling_terms(text, value), status, withdrawn_at)
+            for text, value, status, withdrawn_at in statements.run(_LATEST, [self._subject.id])
         ]
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 from collections.abc import Callable
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from typing import Any, cast
 
 from django.db.models import QuerySet
@@ -176,9 +176,15 @@ def _read_body(request: Request, shape: type[Input] | None) -> dict[str, Any]:
 
 
 def _validated(shape: type[Input], data: Any) -> dict[str, Any]:
-    serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    if data is None:
+        raise Invalid("No data was given. Send a JSON object.")
+    return dict(_validator(shape).run_validation(data))
+
+
+@cache
+def _validator(shape: type[Input]) -> Input:
+    """One serves every request: DRF copies all fields for each new serializer, which is slow."""
+    return shape()
 
 
 def _once(view: ApiView, handle: Callable[[], Response], key: str, keep: bool) -> HttpResponse:

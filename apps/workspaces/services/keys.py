@@ -5,15 +5,24 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.audit.actors import acting
-from apps.core import idempotency
+from apps.core import idempotency, statements
 from apps.core.errors import Invalid
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Agent, ApiKey
+from apps.workspaces.models import Agent, ApiKey, Workspace
 from apps.workspaces.services.subjects import ensure_subscriber
 
 LAST_USED_PRECISION = timedelta(minutes=1)
+
+_BY_DIGEST = f"""
+    SELECT {statements.columns(ApiKey, "k")}, {statements.columns(Workspace, "w")},
+        {statements.columns(Agent, "a")}
+    FROM workspaces_apikey k
+    JOIN workspaces_workspace w ON w.id = k.workspace_id
+    LEFT JOIN workspaces_agent a ON a.id = k.agent_id
+    WHERE k.digest = %s
+"""
 
 
 @transaction.atomic
@@ -67,12 +76,14 @@ def revoke_key(caller: Caller, key: ApiKey) -> ApiKey:
 
 
 def authenticate_key(secret: str) -> Caller | None:
-    keys = ApiKey.objects.select_related("workspace", "agent")
-    key = next(iter(keys.filter(digest=ApiKey.digest_of(secret))), None)
-    if key is None or not key.is_usable:
+    if not (rows := statements.run(_BY_DIGEST, [ApiKey.digest_of(secret)])):
         return None
-    if key.agent:
-        key.agent.workspace = key.workspace
+    key, workspace, agent = statements.instances(rows[0], ApiKey, Workspace, Agent)
+    if not key.is_usable:
+        return None
+    key.workspace, key.agent = workspace, agent
+    if agent:
+        agent.workspace = workspace
     now = timezone.now()
     if not key.last_used_at or now - key.last_used_at > LAST_USED_PRECISION:
         ApiKey.objects.filter(id=key.id).update(last_used_at=now)

@@ -44,6 +44,8 @@ _STEMS: dict[str, list[tuple[str, str]]] = defaultdict(list)
 for _topic, _stems in STEMS.items():
     for _stem in _words(_stems):
         _STEMS[_stem[:5]].append((_stem, _topic))
+_CUES = frozenset([*_SENSES, *_PHRASES, *_TOPIC_OF_TERM])
+_CUE_ENDINGS = ("s", *MEDICAL_ENDINGS)
 _UNSPACED = {topic: re.compile("|".join(terms.split())) for topic, terms in UNSPACED.items()}
 
 
@@ -75,7 +77,12 @@ def without_sensitive(text: str) -> str:
 
 
 def _has_cue(text: str) -> bool:
-    return any(word in _SENSES or word in _PHRASES or _topic_of(word) for word in set(_words(text)))
+    found = set(_words(text))
+    if not found.isdisjoint(_CUES):
+        return True
+    # Only these can be more than the terms themselves, by their stem or their ending.
+    suspects = [w for w in found if w[:5] in _STEMS or w.endswith(_CUE_ENDINGS)]
+    return any(map(_topic_of, suspects))
 
 
 def _topic_of(word: str) -> str | None:
