@@ -106,6 +106,7 @@ NOTES = (
     (7, OMAR, "Does not like the matte green paint"),
 )
 RETIRED = "Is waiting for a replacement charger"
+ATTACHMENT = (b"Fictional receipt 20418: one Swift 3, 54 cm, with Care Plus. Paid.", "Receipt.txt")
 
 PROFILES: dict[Person, dict[str, Any]] = {
     MIRA: {"plan": "Care Plus", "contact_method": "email", "technical_level": "intermediate"},

@@ -7,12 +7,13 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
-from apps.conversations.services import add_messages
+from apps.conversations.selectors import threads_of
+from apps.conversations.services import add_feedback, add_messages
 from apps.core import jobs
 from apps.core.models import Job
 from apps.dashboard.demo import company, people
 from apps.dashboard.demo.past import Past
-from apps.knowledge.services import add_document
+from apps.knowledge.services import add_attachment, add_document
 from apps.learning import services as learning
 from apps.memories import services as memories
 from apps.recall import services as recall
@@ -93,6 +94,10 @@ class Demo:
         for person, values in people.PROFILES.items():
             schemas.update_profile(self.agents[person.agent], self.known[person], values=values)
         mira = self.known[people.MIRA]
+        support = self.agents[people.MIRA.agent]
+        latest = threads_of(support, mira).latest("id")
+        add_feedback(support, latest, rating="up")
+        add_attachment(support, mira, thread=latest.name, file=ContentFile(*people.ATTACHMENT))
         learning.request_review(self.system, mira)
         learning.request_curation(self.system, mira.agent, mira)
         self._run_jobs()

@@ -23,7 +23,7 @@ from apps.workspaces.models.agents import RETENTION_CHOICES
 RETENTION = ("retention_days", "auto_cleanup")
 
 
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+class SettingsForm(forms.ModelForm):
     class Meta:
         model = Agent
         fields = [name for name in Agent.SETTINGS if name not in RETENTION]

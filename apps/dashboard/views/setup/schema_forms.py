@@ -58,7 +58,7 @@ class FieldForm(StepForm):
         return [(self[name], " ".join(kinds)) for name, kinds in taken.items() if kinds]
 
     def item(self) -> dict[str, Any]:
-        given = self.cleaned_data | {"choices": lines(self.cleaned_data["choices"])}
+        given: dict[str, Any] = self.cleaned_data | {"choices": lines(self.cleaned_data["choices"])}
         names = ("name", "type", "visibility", "description", *CONSTRAINTS[given["type"]])
         return {name: given[name] for name in names if given[name] not in (None, "", [])}
 

@@ -66,7 +66,9 @@ def more(request: PageRequest, slug: str) -> HttpResponse:
 def write(request: PageRequest, slug: str, entry_id: UUID | None = None) -> HttpResponse:
     found = selectors.team(request.caller, slug)
     entry = _read(request, found, entry_id) if entry_id else None
-    initial = forms.model_to_dict(entry) if entry else {"key": typed(request, "key")}
+    initial: dict[str, Any] = (
+        forms.model_to_dict(entry) if entry else {"key": typed(request, "key")}
+    )
     form = EntryForm(posted(request), initial=initial)
     if not found.is_fleet:
         del form.fields["category"]

@@ -64,8 +64,8 @@ class NewTeamForm(NamedForm):
 class TeamForm(forms.Form):
     name = forms.CharField(max_length=200)
 
-    def __init__(self, *args: Any, team: Team, agents: list[Agent]) -> None:
-        super().__init__(*args, initial={"name": team.name})
+    def __init__(self, data: Any, *, team: Team, agents: list[Agent]) -> None:
+        super().__init__(data, initial={"name": team.name})
         self.agents = agents
         now = {
             member.agent_id: "read"
