@@ -23,6 +23,7 @@ from apps.recall.sources.withdrawn import WithdrawnFacts
 from apps.workspaces.models import Subject
 
 SUPERSEDED_MARK = "[superseded: something here has since changed] "
+_IN_CHARGE = frozenset({*Message.Role.values, "operator", "developer", "admin"})
 
 # `retired` holds for the source of a retired note and for the assistant's replies to it.
 # A merged note shares the fate of the note it became. One reworded since is as good as superseded,
@@ -141,7 +142,7 @@ def _items(inquiry: Inquiry, subject: Subject, ids: Sequence[UUID]) -> Iterator[
 
 def _needs_role(row: _Row) -> bool:
     """A name must not hide that the assistant spoke, nor let a user pass for someone in charge."""
-    posing = row.name.strip().lower() in {*Message.Role.values, "operator", "developer", "admin"}
+    posing = row.name.strip().lower() in _IN_CHARGE
     return bool(row.name) and (row.role != Message.Role.USER or posing)
 
 

@@ -7,6 +7,7 @@ for every message served, so a text is split into words once and most end at a s
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 
 from ..sentences import sentence_spans
 from .senses import HARMLESS, MEDICAL_ENDINGS, NOT_MEDICAL, PERSONAL_SENSES
@@ -78,11 +79,16 @@ def without_sensitive(text: str) -> str:
 
 def _has_cue(text: str) -> bool:
     found = set(_words(text))
-    if not found.isdisjoint(_CUES):
-        return True
-    # Only these can be more than the terms themselves, by their stem or their ending.
-    suspects = [w for w in found if w[:5] in _STEMS or w.endswith(_CUE_ENDINGS)]
-    return any(map(_topic_of, suspects))
+    return not found.isdisjoint(_CUES) or any(map(_topic_of, _suspects(found)))
+
+
+def _suspects(words: Iterable[str]) -> list[str]:
+    """The few words that any rule could have something to say about."""
+    return [
+        word
+        for word in words
+        if word in _CUES or (len(word) > 4 and (word[:5] in _STEMS or word.endswith(_CUE_ENDINGS)))
+    ]
 
 
 def _topic_of(word: str) -> str | None:
@@ -101,7 +107,7 @@ def _topic_of(word: str) -> str | None:
 def _topic_in(line: str) -> str | None:
     """The topic of a line of lower-case words, each with one space on either side."""
     tried: set[re.Pattern[str]] = set()
-    for word in dict.fromkeys(line.split()):
+    for word in _suspects(dict.fromkeys(line.split())):
         if found := _topic_of(word):
             return found
         for phrase, topic in _PHRASES.get(word, {}).items():
