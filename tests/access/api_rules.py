@@ -49,6 +49,15 @@ SETUP = [
     native("GET /keys", MANAGER),
     native("POST /keys", MANAGER, {"name": "new"}),
     native("DELETE /keys/{key_id}", MANAGER),
+    native("GET /overview", SETTINGS),
+    native("GET /members", MANAGER),
+    native("PATCH /members/{member_id}", MANAGER, {"role": "owner"}),
+    native("DELETE /members/{member_id}", MANAGER),
+    native("POST /members/{member_id}/reset-link", MANAGER),
+    native("GET /invitations", MANAGER),
+    native("POST /invitations", MANAGER, {"email": "new@example.com", "role": "admin"}),
+    native("DELETE /invitations/{invitation_id}", MANAGER),
+    native(f"POST {A}/subscribers/{{subscriber_id}}/reset-link", MANAGER),
     native("GET /agents", SETTINGS),
     native("POST /agents", MANAGER, {"slug": "new"}),
     native(f"GET {A}", SETTINGS),
@@ -74,7 +83,7 @@ SETUP = [
     native(f"GET {A}/schema/versions/{{number}}", SETTINGS),
     native(f"GET {A}/schema/json-schema", SETTINGS),
     native(f"PUT {A}/schema/json-schema", MANAGER, {"json_schema": JSON_SCHEMA, "confirm": True}),
-    native(f"PUT {A}/schema/template", MANAGER, {"template": "support", "confirm": True}),
+    native(f"PUT {A}/schema/template", MANAGER, {"template": "support-desk", "confirm": True}),
 ]
 
 SHARED = [
@@ -125,7 +134,7 @@ PERSONAL = [
         f"POST {A}/context", READERS, QUERY | {"thread": "{thread}", "explain": True}, reads=True
     ),
     named(f"POST {A}/search", READERS, QUERY | {"explain": True}, reads=True),
-    named(f"POST {A}/citations", WRITERS, {"answer": "Yes."}),
+    named(f"POST {A}/citations", READERS, {"answer": "Yes."}, reads=True),
     named(f"POST {A}/messages", WRITERS, {"thread": "new", "messages": TURN}),
     named(f"POST {A}/feedback", WRITERS, {"thread": "{thread}", "rating": "up"}),
     named(f"GET {A}/threads", READERS),

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from django.test import Client
 
 from apps.workspaces import services
-from apps.workspaces.models import ApiKey, Login, Member
-from tests.support.world import PASSWORD, PEOPLE
+from apps.workspaces.models import ApiKey, Login
+from tests.support.world import PEOPLE
 
 EVERYONE = tuple(PEOPLE)
 OWNER_SIDE = ("direct", "neighbour")
@@ -59,6 +59,7 @@ ADMINS = frozenset({"admin"})
 OWNERS = ADMINS | {"owner"}
 MEMBERS = OWNERS | {"viewer"}
 END_USERS = frozenset({"subscriber login", "user by link"})
+LOGINS = MEMBERS | {"subscriber login", "foreign admin"}
 FOREIGNERS = frozenset({"foreign admin", "foreign key"})
 
 
@@ -76,9 +77,6 @@ def clients(world):
         client.force_login(Login.objects.get(email=f"{name}@example.com"))
         return client
 
-    for role in ("viewer", "owner"):
-        login = Login.objects.create_user(f"{role}@example.com", PASSWORD)
-        Member.objects.create(workspace=world.workspace, login=login, role=role)
     agent, direct = world.agent, world.people["direct"]
     by_link = Client(raise_request_exception=False)
     by_link.post(f"/me/open/{direct.ids['token']}")

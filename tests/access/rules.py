@@ -36,6 +36,10 @@ class Rule:
         self.reads = self.reads or self.method == "GET"
         self.names = set(PLACEHOLDER.findall(f"{self.address} {self.body} {self.headers}"))
 
+    @property
+    def names_a_row(self):
+        return any(name.endswith("_id") for name in self.names)
+
     def is_personal(self, world):
         return self.named or bool(self.names - set(world.ids))
 

@@ -9,8 +9,6 @@ from django.http import HttpResponseBase
 from tests.access.callers import FOREIGNERS, LIVE_KEYS, MARKERS, SIGHT
 from tests.support import changes
 
-# What any request may write: its own traces.
-TRACES = ("audit_entry", "core_ratewindow", "django_session")
 # An agent's read also counts the use of what it was served.
 USAGE = {"memories_note"}
 # The audit log names rows by id, and is open to these.
@@ -39,31 +37,54 @@ class Visit:
 
     def __str__(self):
         body = re.sub(r"\s+", " ", self.text.partition("\n")[2])[:160]
+        body = self.response.get("Location", "") if body.startswith("<") or not body else body
         return f"{self.rule.line} [{self.person.name}] -> {self.response.status_code} {body}"
 
 
-def visits(world, caller, rules, *, only_one_person=False):
-    """Each rule for every person out of the caller's reach, and for one within it."""
+def visits(world, caller, rules):
     reach = SIGHT[caller].people
     for rule in rules:
         if not rule.is_personal(world):
             yield visit(world, caller, rule, "direct", in_reach=True)
             continue
-        names = [name for name in rule.people if name not in reach]
-        names += [name for name in rule.people if name in reach][-1:]
-        for name in names[-1:] if only_one_person else names:
+        if caller in rule.allowed:
+            # The neighbour is there for those who reach only the direct user.
+            names = [name for name in rule.people if name != "neighbour" or name not in reach]
+        else:
+            names = reach[:1] or ["direct"]
+        for name in names:
             yield visit(world, caller, rule, name, in_reach=name in reach)
 
 
 def visit(world, caller, rule, name, *, in_reach):
     client, person = world.clients[caller], world.people[name]
     request, cookies = rule.request(world, person), deepcopy(client.cookies)
-    with changes.undone(ignoring=TRACES) as changed:
+    with changes.undone(ignoring=changes.TRACES) as changed:
         response = client.generic(**request)
         body = response.getvalue().decode(errors="replace")
     client.cookies = cookies
     text = f"{dict(response.headers)}\n{body}".lower()
     return Visit(caller, rule, person, in_reach, str(request), response, text, changed)
+
+
+def judge(world, visits, has_right_status):
+    """What went wrong, and the markers that were shown."""
+    faults, seen = [], set()
+    for visit in visits:
+        seen |= visit.markers
+        found = [*leaks(world, visit), *forbidden_changes(world, visit), *shown_inline(visit)]
+        if not has_right_status(visit):
+            found.append("wrong status")
+        faults += [f"{fault}: {visit}" for fault in found]
+    return faults, seen
+
+
+def shown_inline(visit):
+    """Files and exports are the answers that stream. None may run as a page of ours."""
+    response = visit.response
+    is_download = response.get("Content-Disposition", "").startswith("attachment")
+    if response.streaming and not (is_download and response["X-Content-Type-Options"] == "nosniff"):
+        yield "is shown inline"
 
 
 def leaks(world, visit):

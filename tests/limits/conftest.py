@@ -1,9 +1,1 @@
-import pytest
-
-from tests.support.world import built
-
-
-@pytest.fixture(scope="module")
-def world(django_db_setup, django_db_blocker):
-    with built(django_db_blocker) as world:
-        yield world
+from tests.access.conftest import world  # noqa: F401

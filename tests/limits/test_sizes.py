@@ -98,7 +98,7 @@ def keyed(world):
 @pytest.fixture
 def send(keyed):
     def run(method, path, body):
-        with changes.undone(ignoring=["core_ratewindow", "workspaces_apikey"]) as changed:
+        with changes.undone(ignoring=["core_ratewindow"]) as changed:
             response = keyed.generic(method, path, json.dumps(body), "application/json")
         return response, changed.tables
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from django.db import connection, transaction
 
+# What any request may write: its own traces.
+TRACES = ("audit_entry", "core_ratewindow", "django_session", "workspaces_loginfailures")
 _WRITE = re.compile(r'\b(?:INSERT INTO|DELETE FROM|UPDATE) (?!SET\b|OF\b|SKIP\b|NOWAIT\b)"?(\w+)')
 
 

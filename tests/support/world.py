@@ -8,6 +8,7 @@ from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.test import override_settings
 
+from apps.audit.models import Entry
 from apps.core import jobs
 from apps.core.models import Job
 from apps.dashboard.services.links import create_link
@@ -21,11 +22,13 @@ from apps.teams import services as teams
 from apps.workspaces import access, services
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
+from apps.workspaces.models import Login
 from tests.privacy import planting
 from tests.support import changes
 
 PASSWORD = "correct horse battery"
 SUBSCRIBER_ID = "zqaccount"
+FIELDS = [field | {"visibility": "public"} for field in planting.SCHEMA["fields"]]
 
 # How each person is named. Their marker is "zq" and their name here.
 PEOPLE = {
@@ -55,7 +58,7 @@ class World:
             self.system, slug="helper", name="Helper", focus_instructions="Mind zqsettings"
         )
         self.other_agent = services.create_agent(self.system, slug="other", name="Other")
-        save_schema(self.system, self.agent, planting.SCHEMA)
+        save_schema(self.system, self.agent, planting.SCHEMA | {"fields": FIELDS})
         self.subscriber = services.create_subscriber(
             self.system,
             self.agent,
@@ -63,7 +66,7 @@ class World:
             email="subscriber@example.com",
             password=PASSWORD,
         )
-        self.ids = self._plant_shared()
+        self.ids = self._add_members() | self._plant_shared()
         self.people = {name: self._plant(name, named) for name, named in PEOPLE.items()}
         curation = request_curation(self.system, self.agent, dry_run=True)
         jobs.run(curation.id)
@@ -81,6 +84,13 @@ class World:
     def new_key(self, **options):
         return services.create_key(self.system, name="test", **options)
 
+    def _add_members(self):
+        for role in ("owner", "viewer"):
+            login = Login.objects.create_user(f"{role}@example.com", PASSWORD)
+            member = self.workspace.members.create(login=login, role=role)
+        invitation, _ = services.invite(self.system, email="invited@example.com", role="viewer")
+        return {"member_id": member.id, "invitation_id": invitation.id}
+
     def _plant_shared(self):
         system, agent = self.system, self.agent
         members = [{"agent": "helper", "can_write": True}]
@@ -96,6 +106,9 @@ class World:
         return {
             "slug": "helper",
             "workspace_id": self.workspace.id,
+            "agent_id": agent.id,
+            "schema_id": agent.schemas.get().id,
+            "audit_id": Entry.objects.filter(workspace_id=self.workspace.id).first().id,
             "subscriber_id": self.subscriber.id,
             "key_id": services.create_key(system, name="zqkeyname", agent=agent)[0].id,
             "team_slug": "crew",
@@ -142,6 +155,7 @@ class World:
             "document_id": attachment.id,
             "passage_id": attachment.passages.get().id,
             "contradiction_id": subject.contradictions.get().id,
+            "curation_id": subject.curation_runs.first().id,
             "job_id": failed.id,
             "token": create_link(system, who)[1],
         }
