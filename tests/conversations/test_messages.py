@@ -135,3 +135,9 @@ def test_only_a_thumbs_down_with_a_comment_starts_a_review(api):
     assert rate(rating="up", comment="good") is None
     assert rate(rating="down") is None
     assert rate(rating="down", comment="Too curt.")
+
+
+def test_a_reply_is_taken_as_the_openai_client_dumps_it(api, agent):
+    extras = {"refusal": None, "annotations": [], "audio": None, "function_call": None}
+    assert send(api, {"role": "assistant", "content": "Hello", **extras}).status_code == 202
+    assert stored("content") == ["Hello"]

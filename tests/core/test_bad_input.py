@@ -104,3 +104,33 @@ def test_no_value_in_any_field_is_a_server_error(api, note_field, message_field,
 
     assert api.send("POST", NOTES, json.dumps(note).encode()).status_code < 500
     assert api.send("POST", "/agents/helper/messages", json.dumps(turn).encode()).status_code < 500
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "unset"),
+    [
+        ("context", {"query": "tea"}, "channel subscriber thread budget_tokens explain"),
+        ("search", {"query": "tea"}, "kinds limit as_of"),
+        ("notes", {"text": "Likes tea"}, "key kind entities metadata"),
+        ("review", {}, "thread"),
+    ],
+)
+def test_an_option_that_is_null_counts_as_left_out(api, agent, route, body, unset):
+    nulls = dict.fromkeys(unset.split())
+    assert api.post(f"/agents/helper/{route}", user="ada", **body, **nulls).status_code < 300
+
+
+def test_a_null_user_never_stands_for_everyone(api, agent):
+    assert api.post("/agents/helper/curate", user=None).status_code == 400
+
+
+def test_a_wrong_choice_is_told_the_right_ones(api, agent):
+    assert "30, 90, 180, null" in api.patch("/agents/helper", retention_days=7).json()["detail"]
+    wrong = api.post("/agents/helper/search", user="ada", query="tea", kinds=["notes"])
+    assert "note, message" in wrong.json()["detail"]
+
+
+def test_a_body_of_another_type_is_told_what_to_send(api, agent):
+    refusal = api.client.generic("POST", "/api/v1/agents/helper/context", "{}", "text/plain")
+    assert refusal.status_code == 415
+    assert "Content-Type: application/json" in refusal.json()["detail"]

@@ -8,6 +8,8 @@ from apps.core import limits
 from apps.core.api.serializers import Input, NameField, ProseField, TimeField
 from apps.workspaces.api.base import IdentityIn
 
+# OpenAI's client dumps these with every reply, which callers hand over as it is.
+_EMPTY_IN_A_REPLY = ("refusal", "annotations", "audio", "function_call")
 _PART = {"type": "object", "properties": {"type": {"type": "string"}}, "required": ["type"]}
 
 
@@ -52,6 +54,11 @@ class MessageIn(Input):
     mcp = serializers.BooleanField(
         required=False, help_text="This is an MCP tool's output. A name like `mcp__…` says so too."
     )
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            data = {name: it for name, it in data.items() if it or name not in _EMPTY_IN_A_REPLY}
+        return super().to_internal_value(data)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("content") is None and not attrs.get("tool_calls"):

@@ -17,6 +17,7 @@ from apps.core.limits import describe_size
 
 MEDIA_TYPE = "application/problem+json"
 MOST_ERRORS_SHOWN = 10
+WHAT_TO_SEND = "Send 'Content-Type: application/json', or multipart/form-data to upload a file."
 
 
 class ProblemOut(serializers.Serializer[Any]):
@@ -61,6 +62,8 @@ def as_problem(error: Exception) -> Problem | None:
         error = drf.ValidationError(serializers.as_serializer_error(error))
     if isinstance(error, drf.ValidationError):
         return _from_validation(error)
+    if isinstance(error, drf.UnsupportedMediaType):
+        error = drf.UnsupportedMediaType("", f"{error.detail} {WHAT_TO_SEND}")
     if isinstance(error, drf.APIException):
         problem = Problem(str(error.detail), code=error.default_code)
         problem.status = error.status_code

@@ -22,19 +22,42 @@ _JSON_TYPES: list[tuple[type, tuple[type, ...], str]] = [
 
 
 class Input(serializers.Serializer[Any]):
-    """A request. An unknown field is an error: a misspelt `user` must not select someone else."""
+    """A request. An unknown field is an error: a misspelt `user` must not select someone else.
+
+    Many clients write an option that they leave unset as null, so null counts as absent, except in
+    a field that gives it a meaning and in those that are `never_null`.
+    """
+
+    never_null: tuple[str, ...] = ()
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():
+            _name_the_choices(getattr(field, "child", field))
+        return fields
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping):
             reject_unknown(data, [field.field_name or "" for field in self._writable_fields])
             if not isinstance(data, QueryDict):
                 self._check_types(data)
+                data = {name: it for name, it in data.items() if not self._is_unset(name, it)}
         return super().to_internal_value(data)
+
+    def _is_unset(self, name: str, value: Any) -> bool:
+        field = self.fields[name]
+        return value is None and not (field.required or field.allow_null or name in self.never_null)
 
     def _check_types(self, data: Mapping[str, Any]) -> None:
         for name, value in data.items():
             if expected := _mistyped(self.fields[name], value):
                 raise serializers.ValidationError({name: f"Expected {expected}."})
+
+
+def _name_the_choices(field: Any) -> None:
+    if isinstance(field, serializers.ChoiceField):
+        choices = ", ".join(map(str, [*field.choices, *(["null"] if field.allow_null else [])]))
+        field.error_messages["invalid_choice"] = f'"{{input}}" is not one of: {choices}.'
 
 
 def _mistyped(field: Any, value: Any) -> str | None:

@@ -35,6 +35,8 @@ IDEMPOTENCY_KEY = OpenApiParameter(
 
 
 class IdentityIn(Input):
+    never_null = ("user",)  # a lookup that found nobody must not widen a call to everyone
+
     user = NameField(required=False, help_text="Your id for the person. A pinned key needs none.")
     channel = serializers.ChoiceField(Channel.values, required=False, help_text="Default: `api`.")
     subscriber = NameField(required=False, help_text="The subscriber this person is, or is under.")
