@@ -293,6 +293,7 @@ WORKER_THREADS = {
     "default": env.integer("WORKER_THREADS", 4),
     "parsing": env.integer("PARSING_THREADS", 2),
 }
+LLM_THREADS = env.integer("LLM_THREADS", 4)
 BROKER_URL = env.url("BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
 CELERY_BROKER_URL = BROKER_URL or "pgmq://database"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {

@@ -11,7 +11,7 @@ KEEP_FINISHED_JOBS = timedelta(days=14)
 
 @shared_task(name="core.run_job")
 def run_job(job_id: str) -> None:
-    jobs.run(job_id)
+    jobs.deliver(job_id)
 
 
 @shared_task(name="core.sweep_jobs")

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import connection
 
 from apps.core import embedding, jobs
+from apps.core.jobs import slow_lane
 from memoryhub.celery import app
 from memoryhub.processes.supervisor import Child
 
@@ -32,7 +33,8 @@ def run(queue: str) -> None:
     warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
     threads = settings.WORKER_THREADS[queue]
     if pool := connection.settings_dict["OPTIONS"].get("pool"):
-        pool["max_size"] = max(pool["max_size"], threads)  # A running job holds a connection.
+        # A running job holds a connection.
+        pool["max_size"] = max(pool["max_size"], threads + settings.LLM_THREADS)
     app.steps["consumer"].add(ResendUnfinishedJobs)
     if queue == "default":
         threading.Thread(target=embedding.warm_up, name="warm-up", daemon=True).start()
@@ -49,4 +51,5 @@ def run(queue: str) -> None:
         without_mingle=True,
     )
     worker.start()
+    slow_lane.close()
     sys.exit(worker.exitcode)

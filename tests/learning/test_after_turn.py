@@ -1,6 +1,8 @@
+from datetime import timedelta
 from itertools import permutations
 
 import pytest
+from django.utils import timezone
 
 from apps.conversations.models import Message
 from apps.core import jobs
@@ -225,3 +227,23 @@ def test_one_call_gives_the_same_history_as_several(learn):
         "Lives in Oslo.",
         "Likes tea.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("fact", "news", "status"),
+    [
+        ("I have a car.", "I sold the car.", "superseded"),
+        ("I work at Acme.", "I no longer work at Acme.", "superseded"),
+        ("I have a car.", "What if I sold the car?", "active"),
+    ],
+)
+def test_a_fact_that_arrives_after_its_ending_is_history(learn, api, fact, news, status):
+    def days_ago(days, text):
+        at = timezone.now() - timedelta(days=days)
+        return {"role": "user", "content": text, "at": at.isoformat()}
+
+    learn(days_ago(1, news), thread="later")
+    (saved,) = learn(days_ago(9, fact), thread="earlier")["saved"]
+
+    assert api.get(f"/agents/helper/notes/{saved['note_id']}").json()["status"] == status
+    assert saved["action"] == ("added" if status == "active" else "outdated")

@@ -8,6 +8,7 @@ from django.db import connection
 
 from apps.conversations.models import Message
 from apps.core import jobs
+from apps.core.jobs import slow_lane
 from apps.core.models import Job
 from apps.index.models import Entry
 from apps.memories.models import Note
@@ -163,6 +164,26 @@ class TestWhileTheModelThinks:
 
         assert not tables_holding("Oslo")
         assert job(accepted)["result"] == {"erased": True}
+
+    def test_a_slow_model_keeps_no_message_from_being_indexed(self, fake_llm, send, job, settings):
+        settings.LLM_THREADS = 1
+        reply = fake_llm.reply(OSLO, hold=True)
+        fake_llm.reply(OSLO)
+        try:
+            jobs.deliver(send("I live in Oslo.")["job"])
+            assert reply.arrived.wait(30)
+            second = send("I live in Oslo.", user="bob")
+            jobs.deliver(second["job"])
+            jobs.deliver(second["job"])
+
+            assert Entry.objects.filter(kind="message").count() == 2
+            assert (job(second)["status"], job(second)["attempts"]) == ("queued", 0)
+            reply.release()
+            assert jobs.wait(Job.objects.get(id=second["job"]), 30).status == "done"
+        finally:
+            reply.release()
+            slow_lane.close()
+        assert (Note.objects.count(), len(fake_llm.requests)) == (2, 2)
 
     def test_a_pause_holds(self, fake_llm, send, api, job):
         accepted = send("I live in Oslo.")

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
+from apps.core.jobs import slow_lane
 from apps.core.locks import try_lock
 from apps.core.models import Job
 
@@ -42,6 +43,15 @@ def handler(kind: str) -> Callable[[Handler], Handler]:
     return register
 
 
+def deliver(job_id: str) -> None:
+    """Run a job on one of the worker's own threads, for as long as it is quick."""
+    try:
+        with slow_lane.only_quick_work():
+            run(job_id)
+    except slow_lane.Slow:
+        slow_lane.join(job_id, run)
+
+
 def run(job_id: UUID | str) -> None:
     # The lock tells a job that is running from one whose worker died.
     with try_lock(f"job:{job_id}") as free:
@@ -65,6 +75,9 @@ def _attempt(job: Job) -> None:
     _find_handlers()
     try:
         result = _handlers[job.kind](job)
+    except slow_lane.Slow:
+        _update(job, status=Job.Status.QUEUED, attempts=job.attempts - 1)
+        raise
     except JobFailed as failure:
         _fail(job, failure)
     except Exception as error:

@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.audit import services as audit
-from apps.core import limits, llm
+from apps.core import jobs, limits, llm
 from apps.core.errors import NotFound
 from apps.core.models import Job
 from apps.core.text.secrets import find_secret
@@ -38,6 +38,8 @@ def run(job: Job) -> dict[str, Any]:
     agent = Agent.objects.select_related("workspace").filter(Q(id=job.agent_id)).first()
     if agent is None:
         return {"reason": "erased"}
+    if llm.is_configured():
+        jobs.expect_long_wait()
     curation = _Curation(job, agent)
     for subject in curation.subjects():
         with suppress(NotFound):  # erased meanwhile

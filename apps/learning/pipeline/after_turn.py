@@ -10,12 +10,13 @@ from django.utils import timezone
 
 from apps.conversations.indexing import indexable
 from apps.conversations.models import Message, Thread
-from apps.core import locks
+from apps.core import jobs, locks
 from apps.core.errors import NotFound
 from apps.core.jobs import JobFailed
 from apps.core.models import Job
 from apps.index import services as index
-from apps.learning.pipeline import extractors, forgetting, readings, turn_jobs
+from apps.index.models import Entry
+from apps.learning.pipeline import endings, extractors, forgetting, readings, turn_jobs
 from apps.learning.pipeline.applying import Applier, Snapshot, snapshot
 from apps.learning.pipeline.extractors import Findings
 from apps.learning.pipeline.outcome import Outcome, Result
@@ -77,10 +78,9 @@ class _Pass:
         if any(forgetting.forget_everything(self.caller, self.thread, it) for it in requests):
             raise NotFound("The user has been erased.")
         if self.with_model:  # searchable now, however long the model takes and whether it fails
-            prepared = self._prepare(pending)
-            with transaction.atomic():
-                self._lock()
-                self._index(prepared, list(readings.with_lead_in(self.thread, pending)))
+            self._index_early(pending)
+            if self._has_something_to_read(pending):
+                jobs.expect_long_wait()
         for batch in _batches(pending, requests):
             first = batch[0]
             if first in requests:
@@ -94,10 +94,23 @@ class _Pass:
     def _prepare(self, messages: Sequence[Message]) -> list[index.Prepared]:
         return index.prepare(map(indexable, messages), embed=self.agent.semantic_search)
 
-    def _read(self, batch: Sequence[Message], *, must_finish: bool) -> _Read | None:
+    def _index_early(self, pending: Sequence[Message]) -> None:
+        entries = Entry.objects.filter(
+            scope_id=self.subject.id, item_id__in=[it.id for it in pending]
+        )
+        indexed = set(entries.values_list("item_id", flat=True))
+        if prepared := self._prepare([it for it in pending if it.id not in indexed]):
+            with transaction.atomic():
+                self._lock()
+                self._index(prepared, list(readings.with_lead_in(self.thread, pending)))
+
+    def _has_something_to_read(self, batch: Sequence[Message]) -> bool:
         if not any(message.by_owner and not message.confined for message in batch):
-            return None
-        if self._hindrance(paused=self.with_model and is_paused(self.subject)):
+            return False
+        return not self._hindrance(paused=self.with_model and is_paused(self.subject))
+
+    def _read(self, batch: Sequence[Message], *, must_finish: bool) -> _Read | None:
+        if not self._has_something_to_read(batch):
             return None
         said = _utterances(list(readings.with_lead_in(self.thread, batch)))
         if (first := batch[0].id) in self.unmet:
@@ -125,6 +138,7 @@ class _Pass:
             outcome.tokens_used = read.findings.extraction.tokens_used
         if read and not outcome.reason:
             self._learn(read, _utterances(window), outcome)
+            endings.apply_later_ones(self.caller, self.subject, outcome)
         Message.objects.filter(id__in=[it.id for it in fresh]).update(processed_at=timezone.now())
         turn_jobs.settle(self.thread, fresh, outcome, done=True)
 

@@ -9,6 +9,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from apps.conversations.models import Feedback, Message, Thread
+from apps.core import jobs, llm
 from apps.core.errors import NotFound
 from apps.core.models import Job
 from apps.learning.checks import Rejected
@@ -30,6 +31,8 @@ _LONGEST_REQUEST = 1000
 
 def run(job: Job) -> Result:
     """Review the job's thread, or else each of its user's threads that has something new."""
+    if llm.is_configured():
+        jobs.expect_long_wait()
     outcome = Outcome(reason="nothing_new")
     if "thread_id" in job.payload:
         ids = [job.payload["thread_id"]]
