@@ -25,6 +25,8 @@ class Team(Record):
     blueprint = models.CharField(
         max_length=32, blank=True, choices=[(each.slug, each.name) for each in BLUEPRINTS.values()]
     )
+    # New entries count on from here, so a version read before a deletion never matches again.
+    highest_deleted_version = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workspace", "slug"], name="team_slug")]

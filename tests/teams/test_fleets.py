@@ -36,7 +36,7 @@ def test_daily_entries_go_72_hours_after_their_last_write(api, store, agent):
         assert {entry["key"] for entry in api.get(ENTRIES).json()["results"]} == live
         assert {entry.key for entry in selectors.shared_with(agent).fleet} == live
         assert api.delete(f"{ENTRIES}/lapses").status_code == 404
-        assert api.put(f"{ENTRIES}/reborn", content="x").json()["version"] == 1
+        assert api.put(f"{ENTRIES}/reborn", content="x", version=0).status_code == 200
     with time_machine.travel(start + timedelta(days=7)):
         tasks.delete_expired()
     assert stored_keys() == {"stays", "reborn"}

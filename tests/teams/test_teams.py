@@ -93,6 +93,13 @@ def test_a_stale_version_is_a_conflict(api, team):
     assert api.put(f"{ENTRIES}/plan", content="three", version=2).status_code == 409
 
 
+def test_a_version_read_before_a_deletion_is_stale_after_it(api, team):
+    read = api.put(f"{ENTRIES}/plan", content="one").json()["version"]
+    api.delete(f"{ENTRIES}/plan")
+    assert api.put(f"{ENTRIES}/plan", content="two", version=0).status_code == 200
+    assert api.put(f"{ENTRIES}/plan", content="three", version=read).status_code == 409
+
+
 def test_a_team_holds_50_keys(api, team):
     api.post(ENTRIES, entries=[{"key": f"k{n}", "content": "x"} for n in range(50)])
     refusal = api.put(f"{ENTRIES}/more", content="x")

@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=200)),
                 ('kind', models.CharField(choices=[('team', 'Team'), ('fleet', 'Fleet')], default='team', max_length=8)),
                 ('blueprint', models.CharField(blank=True, choices=[('lead-workers', 'A lead with workers'), ('orchestrator-specialists', 'An orchestrator with specialists')], max_length=32)),
+                ('highest_deleted_version', models.PositiveIntegerField(default=0, editable=False)),
                 ('workspace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='teams', to='workspaces.workspace')),
             ],
         ),

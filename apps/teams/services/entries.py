@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from apps.audit import services as audit
@@ -93,7 +95,7 @@ def delete_entry(
     entry = access.one(team.entries.exclude(expired()), key=key)
     _check_version(entry, key, version)
     audit.deleted(caller, "entry.forget", [entry.id], agent_id=agent.id if agent else None)
-    entry.delete()
+    _remove(team, [entry.id])
 
 
 def delete_expired() -> None:
@@ -167,7 +169,9 @@ def _check_version(entry: Entry | None, key: str, read: int | None) -> None:
 def _rewritten(
     team: Team, entry: Entry | None, draft: Draft, subject: Subject | None, now: datetime
 ) -> Entry:
-    entry = entry or Entry(team=team, key=draft.key, version=0, created_at=now)
+    entry = entry or Entry(
+        team=team, key=draft.key, version=team.highest_deleted_version, created_at=now
+    )
     if subject or entry.content != draft.content:
         entry.subject = subject
     if team.is_fleet:
@@ -203,5 +207,13 @@ def _delete(caller: Caller, team: Team, event: str, rows: QuerySet[Entry]) -> in
     ids = list(rows.values_list("id", flat=True))
     if ids:
         audit.deleted(caller, event, ids, counts={"entries": len(ids)})
-        team.entries.filter(id__in=ids).delete()
+        _remove(team, ids)
     return len(ids)
+
+
+def _remove(team: Team, ids: Sequence[UUID]) -> None:
+    rows = team.entries.filter(id__in=ids)
+    highest = Greatest("highest_deleted_version", max(rows.values_list("version", flat=True)))
+    Team.objects.filter(id=team.id).update(highest_deleted_version=highest)
+    team.refresh_from_db(fields=["highest_deleted_version"])
+    rows.delete()
