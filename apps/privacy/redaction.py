@@ -144,6 +144,9 @@ class Fact:
     def is_touched(self, sentence: str) -> bool:
         return bool(terms_of(sentence) & (self.terms - _COMMON | self.key))
 
+    def is_about_what_stays(self, clause: str) -> bool:
+        return self._stays(terms_of(clause), quoted=False)
+
     def cut(self, text: str, goes: Callable[[str], bool], quotes: Iterable[str] = ()) -> str:
         """The text without the quotes and without the sentences for which ``goes`` holds."""
         for quote in sorted(filter(str.strip, quotes), key=len, reverse=True):

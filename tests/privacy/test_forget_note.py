@@ -70,11 +70,24 @@ def test_a_reply_in_other_words_goes_too(system, talk, learn):
     assert contents(said) == ["[forgotten].", "[forgotten]", "Thanks", "Any time."]
 
 
-def test_a_paraphrase_is_found_by_meaning_in_a_reply_about_more(system, talk, learn, settings):
+@pytest.fixture
+def by_meaning(settings):
     settings.EMBEDDING_MODEL = DEFAULT_EMBEDDING_MODEL
     embedding.warm_up()
     if embedding.model() is None:
         pytest.skip("The embedding model is not at hand.")
+
+
+def test_a_later_reply_that_says_it_in_other_words_is_cut(system, talk, learn, by_meaning):
+    (said,) = talk("I am allergic to peanuts")
+    learn(*talk("I keep bees", thread="t2"), "Keeps bees")
+    advice = "You can add almonds. Since you keep bees, add honey."
+    later = talk("Lunch?", f"Given your nut intolerance, skip the satay. {advice}", thread="t3")
+    services.forget_note(system, learn(said, "Is allergic to peanuts"))
+    assert contents(later) == ["Lunch?", f"[forgotten]. {advice}"]
+
+
+def test_a_paraphrase_is_found_by_meaning_in_a_reply_about_more(system, talk, learn, by_meaning):
     said = talk(
         "I am pregnant. How do I reset my router?",
         "Congratulations on expecting a baby! Hold the button for ten seconds.",

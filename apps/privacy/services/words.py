@@ -13,6 +13,7 @@ from apps.index.models import Entry
 from apps.memories.models import Evidence, Revision
 from apps.privacy.erasure import Erasure
 from apps.privacy.redaction import FORGOTTEN, Fact, is_blank
+from apps.privacy.services.allusions import allusions
 from apps.schemas.models import FieldChange
 from apps.workspaces.models import Subject
 
@@ -46,6 +47,7 @@ def _redacted_messages(
 ) -> Iterator[tuple[Message, str]]:
     thread_id, answered = None, False
     in_reply: Callable[[str], str] | None = None
+    alluding = allusions(subject, fact, quotes)
     for message in subject.messages.order_by("thread_id", "position").iterator(chunk_size=200):
         from_user = message.role == Message.Role.USER
         if message.thread_id != thread_id or (from_user and answered):
@@ -58,6 +60,8 @@ def _redacted_messages(
             content = fact.cut(message.content, fact.is_stated if from_user else fact.is_named)
         else:
             content = message.content
+        if message.id in alluding:
+            content = fact.cut(content, alluding[message.id].__contains__)
         changed = content != message.content
         if from_user and (changed or message.id == request):
             whole = is_blank(content) and message.id != request
