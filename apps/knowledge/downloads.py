@@ -9,6 +9,8 @@ def download(document: Document) -> FileResponse:
 
     The caller must have fetched the document through a selector, and audits the read.
     """
+    if not document.file and document.status == Document.Status.FAILED:
+        raise Gone("The file of a failed attachment is not kept.", code="not_kept")
     if not document.file:
         raise Gone("This file held a secret, so only its masked text is kept.", code="masked")
     try:

@@ -35,7 +35,7 @@ class Document(Record):
     confined = models.BooleanField(default=False)
 
     name = models.CharField(max_length=NAME_CHARS)
-    file = models.FileField(blank=True, db_index=True)  # empty once a secret was found in it
+    file = models.FileField(blank=True, db_index=True)  # empty if it held, or might hold, a secret
     size = models.PositiveBigIntegerField()
     digest = models.CharField(max_length=64)
     uploaded_at = models.DateTimeField(default=timezone.now)  # retention counts from here
@@ -50,6 +50,7 @@ class Document(Record):
     job_id = models.UUIDField(null=True, blank=True)
 
     format = models.CharField(max_length=16, blank=True)
+    warning = models.TextField(blank=True)  # what could not be read
     text = models.TextField(blank=True)
     characters = models.PositiveIntegerField(default=0)
     passage_count = models.PositiveIntegerField(default=0)

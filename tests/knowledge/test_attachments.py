@@ -11,6 +11,7 @@ from apps.knowledge.models import Document, Passage
 from apps.workspaces import access
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
+from tests.knowledge import samples
 
 
 @pytest.fixture
@@ -156,3 +157,18 @@ def test_context_has_the_whole_attachment_in_its_thread_even_while_paused(api, u
 
     assert "Rent is due on the third" in context("t1", "Hello")["text"]
     assert context("t2", "When is rent due?")["items"] == []
+
+
+def test_a_file_that_could_not_be_checked_for_secrets_is_not_kept(api, upload, stored_files):
+    for _ in range(2):
+        address = upload(samples.locked_pdf(), "locked.pdf", thread="t1")
+        assert api.get(address).json()["reason"] == "password_protected"
+        assert stored_files() == []
+    assert api.get(f"{address}/file").json()["code"] == "not_kept"
+    assert "Attach it again" in api.post(f"{address}/retry").json()["detail"]
+
+
+def test_the_warning_of_a_partly_scanned_file_is_shown_in_every_thread(api, upload):
+    for thread in "t1", "t2":
+        address = upload(samples.pdf("Lease", None), "lease.pdf", thread=thread)
+        assert "not read: 2." in api.get(address).json()["warning"]

@@ -1,6 +1,8 @@
 from datetime import date
+from io import BytesIO
 
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -192,3 +194,32 @@ def test_any_text_is_read_or_is_empty(pieces, name):
     except ParseError as error:
         outcome = error.reason == Reason.EMPTY
     assert outcome
+
+
+def test_a_partly_scanned_pdf_names_the_pages_that_were_not_read():
+    assert "not read: 2, 4." in parsed(samples.pdf("One", None, "", None)).warning
+    assert parsed(samples.pdf("One", "")).warning == ""
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "shown"),
+    [
+        (9, 0.15, "15%"),
+        ("0.0%", 0.0725, "7.25%"),
+        ('0"%"', 15, "15%"),
+        ('_("$"* #,##0.00_);_("$"* (#,##0.00)', -12.5, "-$12.5"),
+        ("#,##0.00 [$€-407]", 9, "9 €"),
+        ("[$CHF-807] 0.00", 9, "9 CHF"),
+        ("[$-409]0.00", 9, "9"),
+        ("00000", 2134, "02134"),
+    ],
+)
+def test_a_number_keeps_the_meaning_that_its_format_gives_it(code, value, shown):
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
+        workbook.add_worksheet("Empty")
+        sheet = workbook.add_worksheet("Rates")
+        sheet.write_row(2, 26, ["plain", "formatted"])
+        sheet.write(3, 26, 0.5)
+        sheet.write(3, 27, value, workbook.add_format({"num_format": code}))
+    assert parsed(file.getvalue()).text == f"plain | formatted\n0.5 | {shown}"

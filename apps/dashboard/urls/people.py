@@ -28,7 +28,6 @@ for_members = [
     path("/notes/<uuid:note_id>/edit", notes.edit, name="edit-note"),
     path("/notes/<uuid:note_id>/unmerge", notes.undo_merge, name="unmerge"),
     path("/progress", profile.edit_progress, name="edit-progress"),
-    path("/attachments/<uuid:document_id>/retry", threads.retry_attachment, name="retry-file"),
     path("/timeline", whole.timeline, name="timeline"),
     path("/insights", insights.of_user, name="insights"),
 ]

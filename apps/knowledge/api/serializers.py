@@ -24,13 +24,14 @@ class DocumentOut(serializers.ModelSerializer[Document]):
     thread_id = serializers.UUIDField(allow_null=True)
     reason = serializers.SerializerMethodField(help_text="A stable code for `error`.")
     error = serializers.SerializerMethodField(help_text="Why it failed, and what to do.")
+    warning = serializers.SerializerMethodField(help_text="What part of it could not be read.")
 
     class Meta:
         model = Document
         fields = [
             *("id", "job", "status", "reason", "error", "name", "size", "format", "characters"),
             *("passage_count", "replacement_name", "user_id", "thread_id", "uploaded_at"),
-            "created_at",
+            *("warning", "created_at"),
         ]
 
     def get_reason(self, document: Document) -> str | None:
@@ -38,6 +39,9 @@ class DocumentOut(serializers.ModelSerializer[Document]):
 
     def get_error(self, document: Document) -> str | None:
         return document.error or None
+
+    def get_warning(self, document: Document) -> str | None:
+        return document.warning or None
 
 
 class DocumentTextOut(serializers.Serializer[Any]):

@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ('error', models.TextField(blank=True)),
                 ('job_id', models.UUIDField(blank=True, null=True)),
                 ('format', models.CharField(blank=True, max_length=16)),
+                ('warning', models.TextField(blank=True)),
                 ('text', models.TextField(blank=True)),
                 ('characters', models.PositiveIntegerField(default=0)),
                 ('passage_count', models.PositiveIntegerField(default=0)),

@@ -38,6 +38,7 @@ class Paragraph:
     text: str
     location: Location
     is_heading: bool = False
+    is_scan: bool = False  # a page with a picture and no text
 
 
 @dataclass(frozen=True)

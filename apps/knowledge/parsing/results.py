@@ -42,3 +42,4 @@ class Parsed:
     text: str
     passages: list[Passage]
     had_secrets: bool = False
+    warning: str = ""

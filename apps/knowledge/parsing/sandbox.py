@@ -60,4 +60,6 @@ def _load(output: bytes) -> Parsed:
     if "reason" in answer:
         raise ParseError(Reason(answer["reason"]), answer["limit"])
     passages = [Passage(item["text"], Location(**item["location"])) for item in answer["passages"]]
-    return Parsed(answer["format"], answer["text"], passages, answer["had_secrets"])
+    return Parsed(
+        answer["format"], answer["text"], passages, answer["had_secrets"], answer["warning"]
+    )

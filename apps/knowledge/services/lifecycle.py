@@ -35,6 +35,8 @@ def retry_document(caller: Caller, document: Document) -> Document:
     document = lock(caller, document)
     if document.status != Document.Status.FAILED:
         raise Conflict(f"Only a failed document can be retried, and this one is {document.status}.")
+    if not (document.replacement or document.file):
+        raise Conflict("The file of a failed attachment is not kept. Attach it again.")
     queue(caller, document)
     audit.changed(caller, event(document, "retry"), [document.id], **ids(document))
     return document

@@ -25,7 +25,7 @@ BATCH = 64
 # After this, passages are indexed by keyword only and get their vectors later, so that one huge
 # document does not keep the next ones waiting.
 SECONDS_TO_EMBED = 120
-INTERRUPTED = "Parsing stopped before it finished, through no fault of the file. Retry it."
+INTERRUPTED = "Parsing stopped before it finished, through no fault of the file. Try it again."
 FILE_MISSING = "The stored file is missing. Delete the document and upload it again."
 
 
@@ -43,12 +43,20 @@ def fail_abandoned() -> int:
     """Fail the documents whose job gave up without saying so, as when its worker kept dying."""
     alive = Job.objects.filter(id=OuterRef("job_id"), status__in=Job.UNFINISHED)
     found = Document.objects.filter(~Exists(alive), status__in=Document.UNFINISHED)
-    return sum(
-        Document.objects.filter(id=id_, job_id=job_id, status__in=Document.UNFINISHED).update(
-            status=Document.Status.FAILED, reason="interrupted", error=INTERRUPTED
-        )
-        for id_, job_id in found.values_list("id", "job_id")
-    )
+    return sum(_mark_failed(each, "interrupted", INTERRUPTED) for each in found.defer("text"))
+
+
+@transaction.atomic
+def _mark_failed(document: Document, reason: str, error: str) -> bool:
+    """Nothing has looked for secrets in an attachment that was not read, so its file goes."""
+    changes = {"status": Document.Status.FAILED, "reason": reason, "error": error}
+    if document.subject_id:
+        changes["file"] = ""
+    same = Document.objects.filter(id=document.id, job_id=document.job_id)
+    marked = bool(same.filter(status__in=Document.UNFINISHED).update(**changes))
+    if marked and document.subject_id:
+        files.discard(document.file.name)
+    return marked
 
 
 def _current(job: Job) -> QuerySet[Document]:
@@ -59,6 +67,8 @@ def _current(job: Job) -> QuerySet[Document]:
 def _parse(job: Job, document: Document) -> Document:
     caller = Caller.system(document.owning_agent.workspace)
     _current(job).update(status=Document.Status.PARSING, reason="", error="")
+    if not (document.replacement or document.file):
+        raise _failure(caller, job, document, "missing", FILE_MISSING)
     try:
         with (document.replacement or document.file).open("rb") as file:
             data = file.read()
@@ -113,7 +123,7 @@ def _from_twin(document: Document, digest: str) -> parsing.Parsed | None:
     if not stored:  # It was deleted or replaced just now.
         return None
     passages = [parsing.Passage(each.text, each.place) for each in stored]
-    return parsing.Parsed(twin.format, twin.text, passages, had_secrets=not twin.file)
+    return parsing.Parsed(twin.format, twin.text, passages, not twin.file, twin.warning)
 
 
 def _prepare(job: Job, document: Document, passages: list[Passage]) -> list[index.Prepared]:
@@ -141,7 +151,7 @@ def _swap(
     if parsed.had_secrets:  # Only the text can be masked, so the original goes.
         files.discard(document.file.name)
         document.file = ""
-    document.format, document.text = parsed.format, parsed.text
+    document.format, document.text, document.warning = parsed.format, parsed.text, parsed.warning
     document.characters, document.passage_count = len(parsed.text), len(passages)
     document.status = Document.Status.READY
     document.save()
@@ -150,7 +160,7 @@ def _swap(
 @transaction.atomic
 def _failure(caller: Caller, job: Job, document: Document, reason: str, error: str) -> JobFailed:
     document = _lock_current(caller, job, document)
-    _current(job).update(status=Document.Status.FAILED, reason=reason, error=error)
+    _mark_failed(document, reason, error)
     audit.changed(caller, event(document, "fail"), [document.id], **ids(document))
     return JobFailed(error)
 

@@ -44,6 +44,9 @@ def add_attachment(
         subject.save(update_fields=["last_seen_at"])
         if same := found.attachments.defer("text").filter(digest=facts["digest"]).first():
             _renew(same, confined=confined)
+            if same.status == Document.Status.FAILED:
+                files.discard(same.file.name)
+                same.file = stored
         new = Document(subject=subject, thread=found, confined=confined, file=stored, **facts)
         return _accept(caller, same or new)
 

@@ -92,12 +92,6 @@ def attachment(request: PageRequest, person: Person, document_id: UUID) -> HttpR
     return download(document)
 
 
-@person_page(Ability.WRITE_MEMORY, methods=("POST",))
-def retry_attachment(request: PageRequest, person: Person, document_id: UUID) -> HttpResponse:
-    documents.retry_document(person.caller, access.one(_attachments(person), id=document_id))
-    return reload(request, person.url("attachments"))
-
-
 @person_page(Ability.WRITE_MEMORY, methods=FORM)
 def delete_attachment(request: PageRequest, person: Person, document_id: UUID) -> HttpResponse:
     document = access.one(_attachments(person), id=document_id)

@@ -23,7 +23,8 @@ def read(data: bytes) -> Iterator[Block]:
             text = clean(_text(page.get_textpage()))
             has_text = has_text or bool(text)
             has_pictures = has_pictures or pdfium.raw.FPDFPage_CountObjects(page) > 0
-        yield Paragraph(text, Location(page=number))
+            is_scan = not text and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+        yield Paragraph(text, Location(page=number), is_scan=is_scan)
     if has_pictures and not has_text:
         raise ParseError(Reason.NO_TEXT)
 
