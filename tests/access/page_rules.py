@@ -116,7 +116,6 @@ PERSONAL = flat(
     form(f"{USER}/notes/{{note_id}}/edit", OWNERS, TEXT),
     form(f"{USER}/notes/{{merged_id}}/unmerge", OWNERS),
     form(f"{USER}/progress", OWNERS),
-    form(f"{USER}/attachments/{{document_id}}/retry", OWNERS),
     page(f"{USER}/timeline", OWNERS),
     page(f"{USER}/insights", OWNERS),
     page("/memory/{note_id}", OWNERS | END_USERS),
