@@ -247,3 +247,10 @@ def test_a_fact_that_arrives_after_its_ending_is_history(learn, api, fact, news,
 
     assert api.get(f"/agents/helper/notes/{saved['note_id']}").json()["status"] == status
     assert saved["action"] == ("added" if status == "active" else "outdated")
+
+
+def test_a_job_says_when_what_it_learned_is_already_past_retention(learn, configure):
+    configure(retention_days=30)
+    old = {"role": "user", "content": "I live in Oslo.", "at": "2020-01-01T00:00:00Z"}
+    assert learn(old)["saved"][0]["expired"] is True
+    assert "expired" not in learn("I have a car.")["saved"][0]

@@ -91,6 +91,15 @@ def test_as_of_finds_each_employer_in_turn(system, configure, talk, learn, found
     assert found("employer", kinds=["note"], as_of="2021-06-01T00:00:00Z") == ["Works at Acme"]
     assert found("employer", kinds=["note"], as_of="2022-01-01") == ["Works at Bolt"]
     assert len(found("work", kinds=["message"], as_of="2021-06-01")) == 1
+    assert found("where do I work", as_of="2023-01-01", limit=1) == ["Works at Bolt"]
+
+
+def test_as_of_gives_a_keyed_note_as_it_read_then(api, agent, found):
+    start = timezone.now()
+    for days, firm in enumerate(["Acme", "Bolt", "Core"]):
+        with time_machine.travel(start + timedelta(days=days)):
+            api.post("/agents/helper/notes", user="ada", key="job", text=f"Works at {firm}")
+    assert found("works", as_of=(start + timedelta(hours=36)).isoformat()) == ["Works at Bolt"]
 
 
 def test_the_store_overrules_a_stale_index(note, found):

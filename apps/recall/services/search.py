@@ -12,6 +12,7 @@ from apps.workspaces.models import Agent
 
 INDEXED_KINDS = (Kind.NOTE, Kind.PASSAGE, Kind.MESSAGE)
 SHARED_KINDS = frozenset({Kind.PASSAGE, Kind.ENTRY, Kind.PROJECT})
+SUPERSEDED_WEIGHT = 0.5
 
 
 def search(
@@ -35,6 +36,9 @@ def search(
         if kind in kinds
         for item in source.search(inquiry, limit)
     ]
+    if as_of:  # the notes say what held then; a superseded message may have been out of date
+        for item in found:
+            item.score *= SUPERSEDED_WEIGHT if item.details.get("superseded") else 1
     best = sorted(found, key=lambda item: (-item.score, item.kind is Kind.MESSAGE))[:limit]
     record_recall(inquiry, "recall.search", best)
     return best

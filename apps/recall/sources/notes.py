@@ -1,4 +1,5 @@
 from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -7,8 +8,8 @@ from django.db.models import QuerySet
 from apps.core import statements
 from apps.core.ranking.ranker import Style
 from apps.index.search import Target
-from apps.memories import indexing, selectors
-from apps.memories.models import Note
+from apps.memories import indexing, selectors, wording
+from apps.memories.models import Note, Revision
 from apps.recall.items import Item, Kind
 from apps.recall.sources.base import Inquiry, with_id_ending
 
@@ -37,7 +38,8 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
         if among is not None:
             ids = [each for each in ids if each in among]
         if inquiry.as_of:
-            return _read(selectors.notes_true_at(subject, inquiry.as_of).filter(id__in=ids))
+            true_then = selectors.notes_true_at(subject, inquiry.as_of).filter(id__in=ids)
+            return _as_worded_at(_read(true_then), inquiry.as_of)
         return _items(statements.run(_BY_ID, [list(ids), subject.id, since]))
 
     target = Target(
@@ -63,6 +65,17 @@ def standing(inquiry: Inquiry, limit: int) -> tuple[list[Item], int]:
 def cited(inquiry: Inquiry, endings: Collection[str]) -> list[Item]:
     subject = inquiry.remembered
     return _read(with_id_ending(selectors.servable_notes(subject), endings)) if subject else []
+
+
+def _as_worded_at(items: list[Item], moment: datetime) -> list[Item]:
+    """Writing a key again changes a note in place, so its earlier value is in its history."""
+    rewritten = {item.id: item for item in items if item.at > moment}
+    history = Revision.objects.filter(note__in=rewritten, created_at__lte=moment)
+    for revision in history.exclude(note__key=""):  # oldest first
+        item = rewritten[revision.note_id]
+        item.text, item.at = revision.text, revision.created_at
+        item.details["title"] = wording.title_for(revision.text)
+    return items
 
 
 def _read(notes: QuerySet[Note]) -> list[Item]:

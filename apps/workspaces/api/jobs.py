@@ -85,12 +85,15 @@ class OneJob(ApiView):
         ids = [item["note_id"] for item in items if item.get("note_id")]
         if not ids:
             return
-        texts = dict(memories.notes(self.caller).filter(id__in=ids).values_list("id", "text"))
+        notes = memories.notes(self.caller).select_related("subject__agent").in_bulk(ids)
         for item in items:
             if item.get("note_id"):
-                item["text"] = texts.get(UUID(item["note_id"]))
+                note = notes.get(UUID(item["note_id"]))
+                item["text"] = note.text if note else None
+                if note and note.renewed_at < note.subject.agent.retained_since():
+                    item["expired"] = True  # or an import of old messages seems to be lost
         audit.retrieved(
-            self.caller, "note.read", texts, agent_id=job.agent_id, subject_id=job.subject_id
+            self.caller, "note.read", notes, agent_id=job.agent_id, subject_id=job.subject_id
         )
 
 
