@@ -1,12 +1,13 @@
 """The doors that speak other people's protocols, at the addresses those expect."""
 
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
 from apps.core.api.problems import no_such_route
 from apps.integrations.mcp.views import Mcp
 from apps.integrations.mem0 import views as mem0
 
 urlpatterns = [
+    path("", include("apps.integrations.widget.urls")),
     path("mcp", Mcp.as_view()),
     path("v1/ping/", mem0.Ping.as_view()),
     path("v1/event/<uuid:job_id>/", mem0.Event.as_view()),

@@ -53,11 +53,13 @@ def of_retention(caller: Caller, agent: Agent, days: int) -> dict[str, int]:
     caller.require(Ability.READ_SETTINGS)
     access.check_agent(caller, agent)
     since, until = agent.retained_since(), timezone.now() - timedelta(days=days)
+    owners: dict[Owner, Any] = {Owner.SUBJECT: agent.subjects.all(), Owner.AGENT: [agent.id]}
     return {
-        table.store: tables.rows_of(table, agent.subjects.all())
+        table.store: tables.rows_of(table, rows)
         .filter(**{f"{table.expires}__gte": since, f"{table.expires}__lt": until})
         .count()
-        for table in tables.expiring()
+        for owner, rows in owners.items()
+        for table in tables.expiring(owner)
     }
 
 

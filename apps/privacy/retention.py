@@ -36,6 +36,7 @@ def clean_up() -> None:
         for subject_id in _with_something_expired(agent):
             with suppress(NotFound):  # erased meanwhile
                 _clean_subject(caller, subject_id)
+        _clean_agent(caller, agent.id)
     _prune_records()
     unrecorded.prune()
     SessionStore.clear_expired()
@@ -71,8 +72,19 @@ def _clean_subject(caller: Caller, subject_id: UUID) -> None:
         audit.deleted(caller, "retention.expire", counts=counts, **ids)
 
 
-def _expired(table: Table, subject_ids: list[UUID], since: datetime) -> QuerySet[Any]:
-    rows = tables.rows_of(table, subject_ids).filter(**{f"{table.expires}__lt": since})
+@transaction.atomic
+def _clean_agent(caller: Caller, agent_id: UUID) -> None:
+    """What the agent keeps of people who are not its subjects."""
+    for agent in Agent.objects.filter(id=agent_id, auto_cleanup=True):
+        erasure = Erasure(caller)
+        for table in reversed(tables.expiring(Owner.AGENT)):
+            erasure.delete(_expired(table, [agent.id], agent.retained_since()), owner=Owner.AGENT)
+        if counts := dict(+erasure.counts):
+            audit.deleted(caller, "retention.expire", agent_id=agent.id, counts=counts)
+
+
+def _expired(table: Table, owner_ids: list[UUID], since: datetime) -> QuerySet[Any]:
+    rows = tables.rows_of(table, owner_ids).filter(**{f"{table.expires}__lt": since})
     if table.model is Thread:  # it only holds things, and waits for the last of them
         expiring = {each.model for each in tables.expiring()}
         for link in tables.links_to(Thread, models.CASCADE):

@@ -16,8 +16,8 @@ def owned_by(owner: Owner) -> list[Table]:
     return [table for table in registry.tables if table.owner is owner]
 
 
-def expiring() -> list[Table]:
-    return [table for table in owned_by(Owner.SUBJECT) if table.expires]
+def expiring(owner: Owner = Owner.SUBJECT) -> list[Table]:
+    return [table for table in owned_by(owner) if table.expires]
 
 
 def rows_of(table: Table, owners: Collection[UUID] | QuerySet[Any]) -> QuerySet[Any]:

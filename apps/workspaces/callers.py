@@ -45,6 +45,7 @@ class Caller:
     reach: frozenset[str]  # the standings of the subjects whose memory is open to them
     agent: Agent | None = None  # set when they are limited to one agent
     pin: Identity | None = None  # set when they are limited to one subject
+    in_chat: bool = False  # an end user whom the agent is answering, not one looking at memory
 
     @property
     def workspace_id(self) -> UUID:
@@ -84,6 +85,13 @@ class Caller:
         """An end user, on their own page."""
         reach = frozenset({who.standing})
         return cls(who.agent.workspace, "user", subject_id, _PERSON, reach, who.agent, who)
+
+    @classmethod
+    def for_visitor(cls, agent: Agent, who: Identity | None) -> "Caller":
+        """An end user in a public chat. With no ``who``, they have no memory on the server."""
+        abilities = frozenset({Ability.READ_SHARED, *(_PERSON if who else ())})
+        reach = frozenset({who.standing} if who else ())
+        return cls(agent.workspace, "user", None, abilities, reach, agent, who, in_chat=True)
 
     @classmethod
     def system(cls, workspace: Workspace) -> "Caller":

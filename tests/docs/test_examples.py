@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from memoryhub_client import Memoryhub
 from tests.support.server import ROOT
 
-PYTHON_PAGES = ["client", "mcp", "mem0"]
+PYTHON_PAGES = ["chat", "widget", "client", "mcp", "mem0"]
 SHELL_PAGES = ["api", "command-line", "tools"]
 
 

@@ -37,6 +37,8 @@ def filled(api, system, agent, plant, run_jobs):
         api.post(f"{AGENT}/pause", user=user)
     add_document(system, agent, file=ContentFile(b"Refunds take ten days. " * 9, name="faq.txt"))
     CatalogObject.objects.create(agent=agent, name="Orders", key="orders")
+    contact = agent.contacts.create(token_digest="0" * 64, name="Kim", email="kim@example.com")
+    contact.messages.create(role="user", content="Hello")
     memories.promote_note(system, subject.notes.first(), "The year starts in February")
     team = create_team(system, slug="desk", members=[{"agent": "helper", "can_write": True}])
     write_entries(system, team, [Draft("status", "Open")], agent=agent, subject=subject)

@@ -111,6 +111,7 @@ USER_TABS = {**_OF_BOTH, "Team entries": "teams_entry_changelist", **_OVERSIGHT}
 AGENT_TABS = {
     "Users": "workspaces_subject_changelist",
     "Subscribers": "workspaces_subscriber_changelist",
+    "Contacts": "integrations_contact_changelist",
     **_OF_BOTH,
     "Knowledge": "knowledge_document_changelist",
     "Schema": "schemas_schema_changelist",

@@ -29,6 +29,8 @@ STORES = {
     "progress": ("stage or goal", "stages and goals"),
     "feedback": ("rating", "ratings"),
     "documents": ("document", "documents"),
+    "contacts": ("contact", "contacts"),
+    "contact_messages": ("line of transcript", "lines of transcript"),
     "subscribers": ("subscriber", "subscribers"),
     "agents": ("agent", "agents"),
     "users": ("user id", "user ids"),

@@ -14,6 +14,8 @@ MEMORY_TABS = [
     ("agent-keys", "Keys", Ability.MANAGE),
     ("agent-subscribers", "Subscribers", Ability.MANAGE),
     ("agent-catalog", "Catalog", Ability.READ_SHARED),
+    ("agent-public", "Public chat", Ability.READ_SETTINGS),
+    ("agent-contacts", "Contacts", Ability.READ_MEMORY),
 ]
 
 

@@ -10,13 +10,16 @@ from django.utils import timezone
 from apps.audit import services as audit
 from apps.conversations import selectors as conversations
 from apps.conversations.models import Message, Thread
-from apps.core import jobs
+from apps.core import jobs, llm
 from apps.core.models import Job
 from apps.dashboard.services.playground import play_turn
 from apps.dashboard.views.base import PageRequest, page, problems_in
 from apps.dashboard.views.people.base import FORM
+from apps.integrations.chat import stored
+from apps.integrations.chat.memory import UserMemory
 from apps.learning.pipeline import turn_jobs
 from apps.memories import selectors as memories
+from apps.recall.services import Context
 from apps.recall.services.citations import page_of
 from apps.schemas import selectors as profiles
 from apps.workspaces import access
@@ -43,9 +46,9 @@ def playground(request: PageRequest, slug: str) -> HttpResponse:
     form, shown = SayForm(request.POST or None), {}
     if form.is_valid():
         with problems_in(form):
-            context = play_turn(request.caller, who, thread, form.cleaned_data["text"]).context
-            items = [(item, page_of(item)) for item in context.items]
-            form, shown = SayForm(), {"context": context, "items": items}
+            context, failure = _take_turn(request.caller, who, thread, form.cleaned_data["text"])
+            items = [(item, page_of(item)) for item in context.items] if context else []
+            form, shown = SayForm(), {"context": context, "items": items, "failure": failure}
     transcript = _transcript(request.caller, who, thread)
     page_context = {"form": form, "next_thread": _new_name(), **transcript, **shown}
     return render(request, "playground/page.html", page_context)
@@ -59,6 +62,20 @@ def transcript(request: PageRequest, slug: str) -> HttpResponse:
     if found and (job := _turns(request.caller, found).first()):
         jobs.wait(job, WAIT_SECONDS)
     return render(request, "playground/transcript.html", _transcript(request.caller, who, thread))
+
+
+def _take_turn(caller: Caller, who: Identity, thread: str, text: str) -> tuple[Context | None, str]:
+    """The turn's context, and why the model gave no reply. With no model, nobody replies."""
+    if not llm.is_configured():
+        return play_turn(caller, who, thread, text).context, ""
+    heard = stored.heard_in(thread, text)
+    earlier = [(said.role, said.content) for said in stored.latest_messages(caller, who, thread)]
+    memory = UserMemory(caller, who, heard, for_display=True)
+    try:
+        stored.answer(memory, stored.request_for(earlier, heard.query))
+    except llm.ModelError as error:
+        return memory.context, str(error)
+    return memory.context, ""
 
 
 def _conversation(request: PageRequest, slug: str) -> tuple[Identity, str]:

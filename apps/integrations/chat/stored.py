@@ -1,15 +1,20 @@
 """A turn in a thread that memoryhub keeps itself, where a client sends only its new message."""
 
+import logging
 from collections.abc import Iterable
 
 from apps.conversations import selectors
 from apps.conversations.models import Message
-from apps.core import limits
+from apps.core import limits, llm
 from apps.core.text.secrets import mask_secrets
 from apps.integrations.chat.history import Json, without_links
+from apps.integrations.chat.memory import Memory
 from apps.integrations.chat.placing import Heard
+from apps.integrations.chat.relay import Relay, check_may_ask
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
+
+logger = logging.getLogger(__name__)
 
 MESSAGES_READ = 20
 
@@ -34,3 +39,16 @@ def request_for(earlier: Iterable[tuple[str, str]], text: str, instructions: str
     """``earlier`` has the role and the text of each message."""
     said = [("system", instructions), *earlier, ("user", text)]
     return {"messages": [{"role": role, "content": without_links(it)} for role, it in said if it]}
+
+
+def answer(memory: Memory, request: Json, *, links: bool = True) -> str:
+    """Raises ``ModelError`` if there is no reply. What the user said is recorded all the same."""
+    try:
+        check_may_ask(memory.agent.workspace)
+        completion = Relay(memory, request, citation_links=links).complete()
+    except llm.ModelError as error:
+        if error.reason != llm.Failure.NOT_CONFIGURED:
+            logger.warning("A chat turn got no reply: %s", error.reason)
+        memory.record(None)
+        raise
+    return str(completion["choices"][0]["message"]["content"])

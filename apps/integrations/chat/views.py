@@ -113,13 +113,15 @@ class Completions(OpenAiView):
         throwaway = _switch(request, "Throwaway", default=False)
         tool_names = tools.TOOLS if _switch(request, "Tools", default=True) else ()
         links = _switch(request, "Citations", default=True)
-        history = History(request.data["messages"], salt=who.digest)
+        history = History(shape.initial_data["messages"], salt=who.digest)
         check_may_ask(agent.workspace)
 
         heard = place(caller, who, history, thread=thread, throwaway=throwaway)
         base_url = request.build_absolute_uri("/")
         memory = UserMemory(caller, who, heard, tool_names=tool_names, base_url=base_url)
-        passed = {k: v for k, v in request.data.items() if k != "user" and v not in (None, [])}
+        passed = {
+            k: v for k, v in shape.initial_data.items() if k != "user" and v not in (None, [])
+        }
         relay = Relay(memory, passed | {"messages": history.for_model}, citation_links=links)
         response: HttpResponseBase
         if given.get("stream"):

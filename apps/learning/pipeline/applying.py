@@ -108,9 +108,9 @@ class Applier:
             text_digest=wording.digest(text),
             kind=proposal.kind,
             scope=Note.Scope.PROJECT if proposal.useful_to_all else Note.Scope.USER,
-            entities=list(filter(None, map(_label, proposal.entities))),
-            slot=_label(proposal.slot).casefold(),
-            value=_label(proposal.value).casefold(),
+            entities=list(filter(None, map(label, proposal.entities))),
+            slot=label(proposal.slot).casefold(),
+            value=label(proposal.value).casefold(),
             source=Note.Source.REQUESTED if self.checks.was_requested(quote, source) else origin,
             metadata=self._metadata_for(source.id),
             said_at=source.at,
@@ -149,6 +149,6 @@ class Applier:
             raise Rejected("not_asked")  # a real request to be erased never gets this far
 
 
-def _label(text: str) -> str:
+def label(text: str) -> str:
     label = repaired(text).strip()[:NAME_CHARS]
     return "" if find_secret(label) else label

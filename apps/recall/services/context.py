@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -59,15 +59,19 @@ def context(
     attachment_tokens: int = ATTACHMENT_TOKENS,
     recent_messages: int = 0,
     explain: bool = False,
+    carried: Mapping[str, Sequence[Item]] | None = None,
 ) -> Context:
-    """What an agent should know for a turn. With no `who`, the shared stores alone."""
+    """What an agent should know for a turn. With no `who`, the shared stores alone.
+
+    `carried` fills sections, by name, with memory that the server does not keep.
+    """
     inquiry = Inquiry(caller, agent, who, query, thread, explain=explain)
     team, fleet, beyond_window = entries.window(inquiry, min(4 * budget_tokens, WINDOW_BYTES))
-    steady = _steady_sections(inquiry, budget_tokens)
+    steady = _with(carried, _steady_sections(inquiry, budget_tokens))
 
     budget, left = Budget(inquiry.query), budget_tokens - FRAME_TOKENS
     left -= budget.fill(steady, min(left, max(int(left * STEADY_SHARE), 100)))
-    changing = _changing_sections(inquiry, max(left, 0), recent_messages)
+    changing = _with(carried, _changing_sections(inquiry, max(left, 0), recent_messages))
     changing.insert(-1, Section("fleet", fleet, weight=2, unread=beyond_window))
     attached, unread = passages.of_thread(inquiry, attachment_tokens)
     on_top = [Section("team", team), Section("attachments", attached, unread=unread)]
@@ -81,6 +85,12 @@ def context(
     record_recall(inquiry, "recall.context", items)
     omitted = {each.name: count for each in sections if (count := budget.omitted(each))}
     return Context(text, count_tokens(text), items, omitted)
+
+
+def _with(carried: Mapping[str, Sequence[Item]] | None, sections: list[Section]) -> list[Section]:
+    for section in sections:
+        section.items = (carried or {}).get(section.name, section.items)
+    return sections
 
 
 def _steady_sections(inquiry: Inquiry, tokens: int) -> list[Section]:

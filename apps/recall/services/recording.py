@@ -13,7 +13,7 @@ from apps.recall.sources.base import Inquiry
 
 def used_notes(inquiry: Inquiry, items: Sequence[Item]) -> list[UUID]:
     """The notes that an agent is using. A person who looks at memory changes no count."""
-    if inquiry.caller.kind in ("member", "user"):
+    if inquiry.caller.kind in ("member", "user") and not inquiry.caller.in_chat:
         return []
     return [item.id for item in items if item.kind is Kind.NOTE]
 

@@ -62,6 +62,8 @@ def fill():
         services.create_subscriber(system, agent, external_id=f"sub {marker}", name=marker, **login)
         services.create_key(system, name=marker, agent=agent)
         services.invite(system, email=f"{slug}@example.com", role="viewer")
+        contact = agent.contacts.create(token_digest=slug, name=marker)
+        contact.messages.create(role="user", content=marker)
         return subject
 
     return plant

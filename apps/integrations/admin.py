@@ -1,0 +1,61 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+
+from apps.dashboard.admin import cells, prompts
+from apps.dashboard.admin.base import Button, ScopedAdmin
+from apps.dashboard.templatetags.ui import when
+from apps.dashboard.views.base import page_from
+from apps.integrations.models import Contact
+from apps.integrations.widget.contacts import forget_contact
+from apps.workspaces import access
+from apps.workspaces.callers import Caller
+
+
+@admin.register(Contact)
+class ContactAdmin(ScopedAdmin):
+    title = "Contacts"
+    empty = "A contact appears with a visitor's first message in the plain widget."
+    agent_path, audited_as = "agent_id", "contact"
+    search_fields = ["name", "email"]
+    search_help_text = "Name or email"
+    list_display = [
+        *("visitor", cells.text_column("email")),
+        cells.time_column("last_seen_at", "Last seen"),
+    ]
+
+    def rows(self, caller: Caller) -> QuerySet[Contact]:
+        return Contact.objects.filter(agent__in=access.agents(caller)).select_related("agent")
+
+    @admin.display(description="Name")
+    def visitor(self, contact: Contact) -> Any:
+        return cells.aside(self.heading(contact), contact.agent.slug)
+
+    def heading(self, contact: Contact) -> str:
+        return contact.name or "Unnamed visitor"
+
+    def facts(self, caller: Caller, contact: Contact) -> dict[str, Any]:
+        return {
+            "Agent": cells.agent_link(contact.agent),
+            "Email": contact.email,
+            "First seen": when(contact.created_at),
+            "Last seen": when(contact.last_seen_at),
+        }
+
+    def tables(self, request: Any, contact: Contact) -> list[cells.Table]:
+        page = page_from(request, contact.messages.all(), oldest_first=True)
+        said = [[each.role, cells.prose(each.content), when(each.created_at)] for each in page.rows]
+        return [cells.Table("Transcript", ["From", "Message", "When"], said, page.next_cursor)]
+
+    @Button("Forget", "delete", tone="danger")
+    def forget(self, request: Any, contact: Contact) -> Any:
+        return prompts.ask_to_forget(
+            self,
+            request,
+            lambda: forget_contact(request.caller, contact),
+            title="Forget this contact?",
+            says="Their memory is in their own browser, where only they can erase it.",
+            quotes=[self.heading(contact)],
+            erases={"contacts": 1, "contact_messages": contact.messages.count()},
+        )

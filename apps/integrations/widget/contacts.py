@@ -1,0 +1,127 @@
+"""The plain widget's contacts and transcripts. They are records for the owner, and not memory."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.audit import services as audit
+from apps.core.errors import NotFound
+from apps.core.ids import uuid7
+from apps.core.registry import Owner
+from apps.integrations.models import Contact, ContactMessage
+from apps.learning.pipeline import extractors
+from apps.learning.proposals import Reading, SaveNote, Utterance
+from apps.privacy.erasure import Erasure
+from apps.privacy.models import Receipt
+from apps.privacy.redaction import FORGOTTEN, Fact, Statement, is_blank, terms_of
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.models import Agent, Standing
+
+NAME_CHARS, EMAIL_CHARS = 200, 254
+
+
+def contacts(caller: Caller, agent: Agent) -> QuerySet[Contact]:
+    """For whoever may read the owner-side users. Expired ones are left out."""
+    access.check_agent(caller, agent)
+    if caller.pin or Standing.DIRECT not in caller.reach:
+        raise NotFound("There are no such contacts.")
+    return agent.contacts.filter(last_seen_at__gte=agent.retained_since())
+
+
+def with_token(agent: Agent, visitor: str) -> QuerySet[Contact]:
+    return agent.contacts.filter(token_digest=_digest(visitor))
+
+
+def transcript(contact: Contact) -> QuerySet[ContactMessage]:
+    return contact.messages.filter(created_at__gte=contact.agent.retained_since())
+
+
+def record_read(caller: Caller, agent: Agent, event: str, rows: Sequence[Contact]) -> None:
+    audit.retrieved(caller, event, [row.id for row in rows], agent_id=agent.id)
+
+
+def add_visitors_words(caller: Caller, agent: Agent, visitor: str, text: str) -> Contact:
+    """The text has its secrets masked."""
+    offered = _details_in(agent, text)
+    with transaction.atomic():
+        contact, _ = agent.contacts.update_or_create(
+            token_digest=_digest(visitor), defaults={"last_seen_at": timezone.now(), **offered}
+        )
+        _add(caller, contact, "user", text)
+    return contact
+
+
+@transaction.atomic
+def add_reply(caller: Caller, contact: Contact, text: str) -> None:
+    """Unless the contact was erased while the model was answering."""
+    if Contact.objects.select_for_update().filter(id=contact.id).exists():
+        _add(caller, contact, "assistant", text)
+
+
+def forget_contact(caller: Caller, contact: Contact) -> Receipt:
+    caller.require(Ability.WRITE_MEMORY)
+    return erase(caller, contact.agent, contacts(caller, contact.agent).filter(id=contact.id))
+
+
+@transaction.atomic
+def erase(caller: Caller, agent: Agent, rows: QuerySet[Contact]) -> Receipt:
+    """The caller must have a right to these rows."""
+    ids, erasure = list(rows.select_for_update().values_list("id", flat=True)), Erasure(caller)
+    erasure.delete(agent.contacts.filter(id__in=ids), owner=Owner.AGENT)
+    return erasure.receipt(Receipt.Kind.USER, ids, agent_id=agent.id)
+
+
+@transaction.atomic
+def forget_words(
+    caller: Caller, agent: Agent, visitor: str, gone: Sequence[Statement], kept: Sequence[str]
+) -> None:
+    """Cut a forgotten fact out of a visitor's transcript and contact entry."""
+    fact, erasure = Fact(gone, list(map(terms_of, kept))), Erasure(caller)
+    for contact in with_token(agent, visitor).select_for_update():
+        before = ""  # what is left of the message before, if it was cut
+        for message in contact.messages.order_by("id").iterator():
+            is_reply = bool(before) and message.role == "assistant"
+            content = fact.cut(message.content, fact.is_touched if is_reply else fact.is_given_away)
+            content = FORGOTTEN if is_reply and is_blank(before) else content
+            before = content if content != message.content else ""
+            if before:
+                cut = contact.messages.filter(id=message.id).update(content=content)
+                erasure.counts["contact_messages"] += cut
+        for detail in ("name", "email"):
+            if terms_of(getattr(contact, detail)) & fact.key:
+                setattr(contact, detail, "")
+                contact.save(update_fields=[detail])
+                erasure.counts["contacts"] = 1
+        erasure.receipt(Receipt.Kind.WORDS, [contact.id], agent_id=agent.id)
+
+
+def _add(caller: Caller, contact: Contact, role: str, text: str) -> None:
+    message = contact.messages.create(role=role, content=text)
+    audit.stored(caller, "contact.store", [contact.id, message.id], agent_id=contact.agent_id)
+
+
+def _details_in(agent: Agent, text: str) -> dict[str, str]:
+    """A name or an address that the visitor gives as their own."""
+    reading = Reading((Utterance(uuid7(), "user", text, timezone.now(), by_owner=True),))
+    proposals = extractors.builtin(semantic=agent.semantic_search).after_turn(reading).proposals
+    stated = {it.slot: it.value for it in proposals if isinstance(it, SaveNote)}
+    details = {}
+    if name := stated.get("name", "")[:NAME_CHARS]:  # a slot's value has lost its capitals
+        as_written = re.search(rf"\b{re.escape(name)}\b", text, re.IGNORECASE)
+        details["name"] = as_written[0] if as_written else name
+    with suppress(ValidationError):
+        validate_email(email := stated.get("email", "")[:EMAIL_CHARS])
+        details["email"] = email
+    return details
+
+
+def _digest(visitor: str) -> str:
+    return hashlib.sha256(visitor.encode()).hexdigest()

@@ -1,0 +1,188 @@
+"""What a visitor can do at a public door, with their memory on the server or in their browser."""
+
+import secrets
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.core import signing
+from django.utils import timezone
+
+from apps.audit import services as audit
+from apps.conversations import selectors as conversations
+from apps.core import jobs, llm
+from apps.core.errors import Invalid
+from apps.core.ids import uuid7
+from apps.integrations.chat import stored
+from apps.integrations.chat.history import Json
+from apps.integrations.chat.memory import Memory, UserMemory, tolerated
+from apps.integrations.models import PublicAccess
+from apps.integrations.widget import contacts
+from apps.integrations.widget.blob import MOST_NOTES
+from apps.integrations.widget.exchange import Exchange
+from apps.memories.selectors import servable_notes
+from apps.privacy.services import forget_subject
+from apps.schemas.fields import readable
+from apps.schemas.selectors import profile_of
+from apps.workspaces import access
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Channel, Subscriber
+
+REPLY_TOKENS = 1024
+SECONDS_TO_LEARN = 4
+# None of them reaches a shared store or a private field.
+TOOLS = (
+    "search_memory",
+    "find_memories_by_entity",
+    "record_agent_user_memory",
+    "forget_memory",
+    "forget_me",
+)
+
+
+@dataclass(frozen=True)
+class Door:
+    """One way in to one agent. A visitor's token is good at that door alone."""
+
+    public: PublicAccess
+    name: str
+    subscriber: Subscriber | None = None
+
+    def new_token(self) -> str:
+        return self._signer.sign(secrets.token_urlsafe(18))
+
+    def visit(self, token: str, memory: str | None) -> "Visit":
+        try:
+            visitor = self._signer.unsign(token)
+        except signing.BadSignature:
+            detail = "'token' is not from this chat. Open the chat without one to get another."
+            raise Invalid(detail, code="bad_token", field="token") from None
+        agent = self.public.agent
+        if self.name == "plain":
+            return CarriedVisit(self.public, visitor, memory)
+        if self.subscriber:
+            who = Identity.named(agent, visitor, Channel.WIDGET, self.subscriber.external_id)
+            return StoredVisit(self.public, who)
+        return StoredVisit(self.public, Identity.named(agent, visitor, Channel.VISITOR))
+
+    @property
+    def _signer(self) -> signing.Signer:
+        under = self.subscriber.id if self.subscriber else ""
+        return signing.Signer(salt=f"visitor:{self.public.agent_id}:{self.name}:{under}")
+
+
+class Visit(ABC):
+    def __init__(self, public: PublicAccess, who: Identity | None) -> None:
+        self.public, self.agent = public, public.agent
+        self.caller = Caller.for_visitor(self.agent, who)
+        self.quiet_since = timezone.now() - timedelta(minutes=self.agent.review_idle_minutes)
+
+    @abstractmethod
+    def state(self) -> Json:
+        """The ``messages`` of the conversation under way, and what is ``remembered``."""
+
+    @abstractmethod
+    def say(self, text: str) -> Json:
+        """The ``reply``, null if no model gave one, and what is ``remembered`` after it."""
+
+    @abstractmethod
+    def forget(self) -> Json:
+        """Erase all that the server has of this visitor."""
+
+    def _answer(self, memory: Memory, earlier: list[tuple[str, str]], text: str) -> str | None:
+        request = stored.request_for(earlier, text, self.public.instructions)
+        try:
+            # A citation's page asks for a login, which a visitor does not have.
+            return stored.answer(memory, request | {"max_tokens": REPLY_TOKENS}, links=False)
+        except llm.ModelError:
+            return None
+
+
+class StoredVisit(Visit):
+    def __init__(self, public: PublicAccess, who: Identity) -> None:
+        super().__init__(public, who)
+        self.who = who
+
+    def state(self) -> Json:
+        said = stored.latest_messages(self.caller, self.who, self._thread())
+        if said:
+            audit.retrieved_rows(self.caller, "thread.read", said, agent_id=self.agent.id)
+        messages = [{"role": message.role, "content": message.content} for message in said]
+        return {"messages": messages, "remembered": self._remembered()}
+
+    def say(self, text: str) -> Json:
+        heard = stored.heard_in(self._thread(), text)
+        earlier = stored.latest_messages(self.caller, self.who, heard.thread)
+        memory = UserMemory(self.caller, self.who, heard, tool_names=TOOLS)
+        reply = self._answer(memory, [(it.role, it.content) for it in earlier], heard.query)
+        if reply is None and memory.turn:  # what was learned is then all there is to show
+            jobs.wait(memory.turn.job, SECONDS_TO_LEARN)
+        return {"reply": reply, "remembered": self._remembered()}
+
+    def forget(self) -> Json:
+        return {"receipt_id": forget_subject(self.caller, self.who).id}
+
+    def _thread(self) -> str:
+        """A conversation goes on until it is quiet for long enough to be reviewed."""
+        threads = conversations.threads_of(self.caller, self.who)
+        latest = threads.filter(last_active_at__gte=self.quiet_since).order_by("id").last()
+        return latest.name if latest else f"visit-{uuid7().hex}"
+
+    def _remembered(self) -> list[str]:
+        if (subject := access.find_subject(self.caller, self.who)) is None:
+            return []
+        notes = list(servable_notes(subject).order_by("-said_at")[:MOST_NOTES])
+        profile = profile_of(self.caller, self.who)
+        ids = [*(note.id for note in notes), *profile.ids]
+        audit.retrieved(
+            self.caller, "note.list", ids, agent_id=self.agent.id, subject_id=subject.id
+        )
+        values = [f"{each.field.name}: {readable(each.value)}" for each in profile.values]
+        return [*(note.text for note in notes), *values]
+
+
+class CarriedVisit(Visit):
+    def __init__(self, public: PublicAccess, visitor: str, memory: str | None) -> None:
+        super().__init__(public, None)
+        self._visitor = visitor
+        self._exchange = Exchange(self.caller, self.agent, memory)
+
+    def state(self) -> Json:
+        messages = [{"role": role, "content": text} for role, text in self._conversation()]
+        return {"messages": messages, "remembered": self._remembered()}
+
+    def say(self, text: str) -> Json:
+        exchange, heard = self._exchange, stored.heard_in("", text)
+        exchange.hear(heard.messages)
+        contact, context = None, None
+        if exchange.forgotten.everything:
+            self.forget()
+        elif gone := exchange.forgotten.statements:
+            contacts.forget_words(self.caller, self.agent, self._visitor, gone, self._remembered())
+        else:
+            contact = contacts.add_visitors_words(
+                self.caller, self.agent, self._visitor, heard.query
+            )
+        with tolerated("recall"):
+            context = exchange.context(heard.query) if llm.is_configured() else None
+        reply = self._answer(Memory(self.agent, context), self._conversation(), heard.query)
+        if reply:
+            exchange.hear([{"role": "assistant", "content": reply}])
+        if reply and contact:
+            contacts.add_reply(self.caller, contact, stored.heard_in("", reply).query)
+        exchange.learn()
+        return {"reply": reply, "memory": exchange.seal(), "remembered": self._remembered()}
+
+    def forget(self) -> Json:
+        own = contacts.with_token(self.agent, self._visitor)
+        return {"receipt_id": contacts.erase(self.caller, self.agent, own).id}
+
+    def _conversation(self) -> list[tuple[str, str]]:
+        recent = self._exchange.memory.recent
+        is_under_way = recent and recent[-1].at >= self.quiet_since
+        return [(said.role, said.text) for said in recent] if is_under_way else []
+
+    def _remembered(self) -> list[str]:
+        notes = reversed(self._exchange.memory.notes)
+        return [*(note.text for note in notes), *(item.text for item in self._exchange.profile())]
