@@ -19,5 +19,12 @@ def messages(caller: Caller) -> QuerySet[Message]:
     return Message.objects.filter(access.subject_scope(caller, "subject"))
 
 
+def readable_messages(caller: Caller) -> QuerySet[Message]:
+    """An end user sees the conversation they had, not the operator's prompts or tool output."""
+    found = messages(caller)
+    spoken = (Message.Role.USER, Message.Role.ASSISTANT)
+    return found.filter(role__in=spoken) if caller.kind == "user" else found
+
+
 def feedback(caller: Caller) -> QuerySet[Feedback]:
     return Feedback.objects.filter(access.subject_scope(caller, "subject"))

@@ -6,7 +6,7 @@ from apps.memories.models import Evidence, Note, ProjectStatement
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Subject
+from apps.workspaces.models import Agent, Subject
 
 
 def notes(caller: Caller) -> QuerySet[Note]:
@@ -18,13 +18,16 @@ def notes_of(caller: Caller, who: Identity) -> QuerySet[Note]:
     return Note.objects.filter(access.person_scope(caller, who, "subject"))
 
 
+def in_force(agent: Agent) -> Q:
+    """Limits an agent's notes to those that are active and within retention."""
+    return Q(status=Note.Status.ACTIVE, renewed_at__gte=agent.retained_since())
+
+
 def servable_notes(subject: Subject) -> QuerySet[Note]:
     """What an agent may be given. The subject must have come from ``access``."""
     if not subject.agent.remembers:
         return Note.objects.none()
-    return subject.notes.filter(
-        status=Note.Status.ACTIVE, renewed_at__gte=subject.agent.retained_since()
-    )
+    return subject.notes.filter(in_force(subject.agent))
 
 
 def notes_true_at(subject: Subject, moment: datetime) -> QuerySet[Note]:

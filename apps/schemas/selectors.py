@@ -93,6 +93,10 @@ def values(caller: Caller) -> QuerySet[FieldValue]:
     return FieldValue.objects.filter(access.subject_scope(caller, "subject"))
 
 
+def progress(caller: Caller) -> QuerySet[Progress]:
+    return Progress.objects.filter(access.subject_scope(caller, "subject"))
+
+
 def history_of(
     caller: Caller, who: Identity, *, show_private: bool = False
 ) -> QuerySet[FieldChange]:
@@ -133,13 +137,13 @@ def _read(
         for name, spec in schema.by_name.items()
         if (row := stored.get(name)) and (spec.is_public or not public_only)
     ]
-    progress = progress_rows or ()
-    goals = {row["name"]: row["status"] for row in progress if row["kind"] == Progress.Kind.GOAL}
+    steps = progress_rows or ()
+    goals = {row["name"]: row["status"] for row in steps if row["kind"] == Progress.Kind.GOAL}
     return Profile(
         schema,
         subject_id,
         found,
-        stage=next((row["name"] for row in progress if row["kind"] == Progress.Kind.STAGE), None),
+        stage=next((row["name"] for row in steps if row["kind"] == Progress.Kind.STAGE), None),
         goals={name: goals[name] for name in schema.goals if name in goals},
         progress_ids=[UUID(row["id"]) for row in progress],
         progress_at=max((_time(row["renewed_at"]) for row in progress), default=None),

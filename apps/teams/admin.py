@@ -12,7 +12,7 @@ from apps.dashboard.admin.base import Button, ScopedAdmin
 from apps.dashboard.admin.lists import Filters, owner
 from apps.dashboard.templatetags.ui import when
 from apps.teams import selectors, services
-from apps.teams.models import Entry, Team, expired
+from apps.teams.models import Entry, Team
 from apps.workspaces.callers import Caller
 
 
@@ -78,8 +78,7 @@ class EntryAdmin(ScopedAdmin):
     ]
 
     def rows(self, caller: Caller) -> QuerySet[Entry]:
-        found = Entry.objects.filter(team__in=selectors.teams(caller)).exclude(expired())
-        return found.select_related("team", "author_agent")
+        return selectors.all_entries(caller).select_related("team", "author_agent")
 
     def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
         return selectors.containing(queryset, search_term.strip()), False

@@ -106,10 +106,13 @@ def content_bytes() -> Func:
     return Func(F("content"), function="octet_length", output_field=IntegerField())
 
 
-def entries(caller: Caller, team: Team) -> QuerySet[Entry]:
+def all_entries(caller: Caller) -> QuerySet[Entry]:
     """Those that have not expired."""
-    found = Entry.objects.filter(team=team, team__in=teams(caller)).exclude(expired())
-    return found.select_related("author_agent")
+    return Entry.objects.filter(team__in=teams(caller)).exclude(expired())
+
+
+def entries(caller: Caller, team: Team) -> QuerySet[Entry]:
+    return all_entries(caller).filter(team=team).select_related("author_agent")
 
 
 def concerns(caller: Caller, team: Team) -> list[health.Concern]:

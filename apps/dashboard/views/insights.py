@@ -16,7 +16,6 @@ from apps.learning import selectors as learning
 from apps.learning.models import Contradiction
 from apps.learning.services import resolve_contradiction
 from apps.memories import selectors as memories
-from apps.memories.models import Note
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Agent
@@ -77,7 +76,7 @@ def _report(request: PageRequest, agent: Agent, person: Person | None = None) ->
         return report
     theirs = Q(subject=person.subject_id) if person else Q(subject__agent=agent)
     notes = memories.notes(caller).filter(theirs).select_related("subject")
-    served = notes.filter(status=Note.Status.ACTIVE, renewed_at__gte=agent.retained_since())
+    served = notes.filter(memories.in_force(agent))
     most = list(served.filter(recall_count__gt=0).order_by("-recall_count", "id")[:NOTES_LISTED])
     never = list(served.filter(recall_count=0).order_by("id")[:NOTES_LISTED])
     waiting = learning.contradictions(caller).filter(

@@ -14,6 +14,7 @@ from apps.core.errors import Invalid
 from apps.core.models import Job
 from apps.integrations.mem0 import adding, scope, shapes
 from apps.memories.models import Note, Revision
+from apps.memories.selectors import in_force
 from apps.memories.services import edit_note
 from apps.privacy import services as privacy
 from apps.recall import services as recall
@@ -64,8 +65,7 @@ class Mem0View(ApiView):
 def _served(selected: scope.Scope) -> QuerySet[Note]:
     if not selected.people or not selected.people[0].agent.remembers:
         return Note.objects.none()
-    since = selected.people[0].agent.retained_since()
-    return selected.notes.filter(status=Note.Status.ACTIVE, renewed_at__gte=since)
+    return selected.notes.filter(in_force(selected.people[0].agent))
 
 
 class Ping(Mem0View):

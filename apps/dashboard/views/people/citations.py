@@ -7,16 +7,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from apps.audit import services as audit
+from apps.conversations.selectors import readable_messages
 from apps.dashboard.views.base import ROWS_PER_PAGE, PageRequest
 from apps.dashboard.views.people.base import Person, cited_page
-from apps.dashboard.views.people.threads import readable_messages
 from apps.knowledge import selectors as knowledge
 from apps.knowledge.models import Passage
 from apps.memories import selectors as memories
 from apps.schemas import selectors as profiles
-from apps.schemas.models import Progress
 from apps.teams import selectors as teams
-from apps.teams.models import Entry, expired
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 
@@ -33,8 +31,7 @@ def message(request: PageRequest, item_id: UUID) -> HttpResponse:
 
 @cited_page(Ability.READ_MEMORY)
 def profile(request: PageRequest, item_id: UUID) -> HttpResponse:
-    progress = Progress.objects.filter(access.subject_scope(request.caller, "subject"))
-    row = progress.filter(id=item_id).first()
+    row = profiles.progress(request.caller).filter(id=item_id).first()
     subject_id = (row or access.one(profiles.values(request.caller), id=item_id)).subject_id
     return redirect(f"{Person.of(request.caller, subject_id).url('profile')}#value-{item_id}")
 
@@ -58,8 +55,8 @@ def passage(request: PageRequest, item_id: UUID) -> HttpResponse:
 def entry(request: PageRequest, item_id: UUID) -> HttpResponse:
     if not request.caller.can(Ability.READ_SHARED):
         return _not_about_them(request)
-    entries = Entry.objects.filter(team__in=teams.teams(request.caller)).exclude(expired())
-    return _show(request, "entry", access.one(entries.select_related("team"), id=item_id))
+    entries = teams.all_entries(request.caller).select_related("team")
+    return _show(request, "entry", access.one(entries, id=item_id))
 
 
 @shared_page

@@ -6,9 +6,9 @@ from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 
 from apps.audit import services as audit
+from apps.conversations.selectors import readable_messages
 from apps.dashboard.views.base import PageRequest, go_to, page_from, problems_in, reload
 from apps.dashboard.views.people.base import FORM, Person, cited_page, person_page
-from apps.dashboard.views.people.threads import readable_messages
 from apps.dashboard.views.receipts import show_receipt
 from apps.learning import selectors as learning
 from apps.learning import trust

@@ -19,25 +19,20 @@ from apps.learning import selectors as learning
 from apps.privacy import previews
 from apps.privacy.services import forget_thread
 from apps.workspaces import access
-from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.callers import Ability
 
 
 class PlaceForm(forms.Form):
     start = forms.IntegerField(min_value=0, max_value=2**30)
 
 
-def readable_messages(caller: Caller) -> QuerySet[Message]:
-    """An end user sees the conversation they had, not the operator's prompts or tool output."""
-    found = selectors.messages(caller)
-    spoken = (Message.Role.USER, Message.Role.ASSISTANT)
-    return found.filter(role__in=spoken) if caller.kind == "user" else found
-
-
 @person_page(Ability.READ_MEMORY)
 def threads(request: PageRequest, person: Person) -> HttpResponse:
     said = Message.objects.filter(thread=OuterRef("id"), role=Message.Role.USER)
     opening = said.order_by("position").values(start=Left("content", 200))[:1]
-    readable = readable_messages(person.caller).filter(thread=OuterRef("id")).values("thread")
+    readable = (
+        selectors.readable_messages(person.caller).filter(thread=OuterRef("id")).values("thread")
+    )
     count = readable.annotate(n=Count("id")).values("n")
     found = _threads(person).annotate(opening=Subquery(opening), message_count=Subquery(count))
     listed = page_from(request, found)
@@ -51,7 +46,9 @@ def thread(request: PageRequest, person: Person, thread_id: UUID) -> HttpRespons
     place = PlaceForm(request.GET)
     start = place.cleaned_data["start"] if place.is_valid() else 0
     end = start + ROWS_PER_PAGE
-    said = readable_messages(person.caller).filter(thread=found, position__range=(start, end - 1))
+    said = selectors.readable_messages(person.caller).filter(
+        thread=found, position__range=(start, end - 1)
+    )
     rows = list(said.order_by("position").prefetch_related("evidence__note", "feedback"))
     audit.retrieved(person.caller, "message.list", [row.id for row in rows], **person.audit_ids)
     return person.render(
