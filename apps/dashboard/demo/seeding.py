@@ -130,8 +130,7 @@ class Demo:
 
     def _record(self, person: people.Person, text: str) -> None:
         caller = self.agents[person.agent]
-        note, _ = memories.write_note(caller, self.known[person], text=text)
-        learning.notice_conflicts(caller, note)
+        note, _ = learning.record_note(caller, self.known[person], text=text)
         if text == people.RETIRED:
             memories.retire_note(caller, note)
 

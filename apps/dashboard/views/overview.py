@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
@@ -53,7 +52,6 @@ def retry_job(request: PageRequest, job_id: UUID) -> HttpResponse:
 @page(Ability.MANAGE, methods=("POST",))
 def retry_jobs(request: PageRequest) -> HttpResponse:
     failed = selectors.failed_jobs(request.caller).reverse()[:JOBS_RETRIED_AT_ONCE]
-    with transaction.atomic():
-        count = len([services.retry_job(request.caller, job.id) for job in failed])
+    count = len(services.retry_jobs(request.caller, failed))
     messages.success(request, f"{count} job{pluralize(count, ' is,s are')} queued again.")
     return go_to(request, "overview")

@@ -11,8 +11,7 @@ from apps.core import jobs
 from apps.core.api import json
 from apps.core.errors import Invalid
 from apps.core.models import Job
-from apps.learning.services import notice_conflicts
-from apps.memories.services import write_note
+from apps.learning.services import record_note
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 
@@ -48,8 +47,7 @@ def store_as_given(
     details: dict[str, Any] = {"metadata": metadata} if metadata else {}
     saved = []
     for text in texts:
-        note, created = write_note(caller, who, text=text, **details)
-        notice_conflicts(caller, note)
+        note, created = record_note(caller, who, text=text, **details)
         saved.append({"note_id": str(note.id), "action": "added" if created else "confirmed"})
     return jobs.finished(
         "mem0.add",

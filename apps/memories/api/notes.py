@@ -82,8 +82,7 @@ class Notes(NoteView):
         It is searchable at once. The same key updates a note and the same text confirms one; both
         answer 200.
         """
-        note, created = services.write_note(self.caller, self.identify(), **self.body)
-        learning.notice_conflicts(self.caller, note)
+        note, created = learning.record_note(self.caller, self.identify(), **self.body)
         return self.show(note, 201 if created else 200)
 
 

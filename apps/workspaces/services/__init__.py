@@ -1,5 +1,5 @@
 from apps.workspaces.services.agents import create_agent, update_agent
-from apps.workspaces.services.jobs import retry_job
+from apps.workspaces.services.jobs import retry_job, retry_jobs
 from apps.workspaces.services.keys import authenticate_key, create_key, revoke_key
 from apps.workspaces.services.members import (
     accept_invitation,
@@ -44,6 +44,7 @@ __all__ = [
     "request_reset_mail",
     "reset_password",
     "retry_job",
+    "retry_jobs",
     "revoke_invitation",
     "revoke_key",
     "set_password",

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import transaction
@@ -20,3 +21,9 @@ def retry_job(caller: Caller, job_id: UUID) -> Job:
     audit.changed(caller, "job.retry", [job.id], agent_id=job.agent_id, subject_id=job.subject_id)
     job.refresh_from_db()
     return job
+
+
+@transaction.atomic
+def retry_jobs(caller: Caller, failed: Iterable[Job]) -> list[Job]:
+    """All of them or none."""
+    return [retry_job(caller, job.id) for job in failed]

@@ -12,7 +12,7 @@ from apps.dashboard.views.people.base import FORM, Person, cited_page, person_pa
 from apps.dashboard.views.receipts import show_receipt
 from apps.learning import selectors as learning
 from apps.learning import trust
-from apps.learning.services import notice_conflicts, unmerge
+from apps.learning.services import record_note, unmerge
 from apps.memories import selectors, services
 from apps.memories.models import Note
 from apps.privacy.services import forget_note
@@ -81,8 +81,7 @@ def add(request: PageRequest, person: Person) -> HttpResponse:
     form = NoteForm(request.POST or None)
     if form.is_valid():
         with problems_in(form):
-            note, created = services.write_note(person.caller, person.who, **form.cleaned_data)
-            notice_conflicts(person.caller, note)
+            note, created = record_note(person.caller, person.who, **form.cleaned_data)
             messages.success(request, "Note added." if created else "Already known, and confirmed.")
             return go_to(request, person.url("notes"))
     return person.render(request, "dialogs/note", form=form)

@@ -1,0 +1,14 @@
+from typing import Any
+
+from apps.learning.services.contradictions import notice_conflicts
+from apps.memories.models import Note
+from apps.memories.services import write_note
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+
+
+def record_note(caller: Caller, who: Identity, **details: Any) -> tuple[Note, bool]:
+    """How a door writes a note: as ``write_note``, and opening any contradiction it makes."""
+    note, created = write_note(caller, who, **details)
+    notice_conflicts(caller, note)
+    return note, created
