@@ -1,11 +1,11 @@
 """Keeps a stranger from filling memory or disk with a body that would only be refused."""
 
-from collections.abc import Callable
 from typing import IO, Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import APIException
 
 from apps.core import limits
@@ -53,14 +53,8 @@ def _needs_length() -> Problem:
     return TooLarge(f"A body over {size} needs a Content-Length header.")
 
 
-class FormSizeMiddleware:
+class FormSizeMiddleware(MiddlewareMixin):
     """The CSRF check reads a whole form, files and all, before any view asks who sent it."""
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
 
     def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:
         if getattr(view, "csrf_exempt", False):

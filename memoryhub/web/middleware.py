@@ -7,6 +7,7 @@ from collections.abc import Callable
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from apps.core import network
 from memoryhub import logs
@@ -81,14 +82,8 @@ def trust_proxies(get_response: Handler) -> Handler:
     return middleware
 
 
-class DatabaseOutageMiddleware:
+class DatabaseOutageMiddleware(MiddlewareMixin):
     """Answers 503 with Retry-After when a view could not reach the database."""
-
-    def __init__(self, get_response: Handler) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, OperationalError | InterfaceError):

@@ -1,6 +1,5 @@
 """Single-use links to a person's own page. Only a token's hash is kept."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from apps.audit import services as audit
 from apps.core.errors import Gone
+from apps.core.tokens import digest_of
 from apps.dashboard.models import PersonalLink
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
@@ -29,7 +29,7 @@ def create_link(
     PersonalLink.objects.filter(subject=subject, expires_at__lte=now).delete()
     token = secrets.token_urlsafe(32)
     link = PersonalLink.objects.create(
-        subject=subject, token_digest=_digest(token), leads_to=leads_to, expires_at=now + lifetime
+        subject=subject, token_digest=digest_of(token), leads_to=leads_to, expires_at=now + lifetime
     )
     audit.stored(caller, "link.create", [link.id], agent_id=who.agent.id, subject_id=subject.id)
     return link, token
@@ -56,8 +56,4 @@ def use_link(token: str) -> PersonalLink:
 
 
 def _live(token: str) -> QuerySet[PersonalLink]:
-    return PersonalLink.objects.filter(token_digest=_digest(token), expires_at__gt=timezone.now())
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+    return PersonalLink.objects.filter(token_digest=digest_of(token), expires_at__gt=timezone.now())

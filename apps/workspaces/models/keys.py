@@ -1,5 +1,3 @@
-import hashlib
-
 from django.db import models
 from django.utils import timezone
 
@@ -39,11 +37,6 @@ class ApiKey(Record):
                 name="only_agent_keys_are_pinned",
             )
         ]
-
-    @staticmethod
-    def digest_of(secret: str) -> str:
-        # A key has 256 random bits, so a fast hash is enough.
-        return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
     @property
     def is_usable(self) -> bool:

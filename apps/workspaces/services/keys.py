@@ -7,6 +7,7 @@ from django.utils import timezone
 from apps.audit.actors import acting
 from apps.core import idempotency, statements
 from apps.core.errors import Invalid
+from apps.core.tokens import digest_of
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -47,7 +48,7 @@ def create_key(
         agent=agent,
         name=name,
         prefix=secret[:9],
-        digest=ApiKey.digest_of(secret),
+        digest=digest_of(secret),
         read_only=read_only,
         reaches_subscribers=reaches_subscribers,
         expires_at=expires_at,
@@ -76,7 +77,7 @@ def revoke_key(caller: Caller, key: ApiKey) -> ApiKey:
 
 
 def authenticate_key(secret: str) -> Caller | None:
-    if not (rows := statements.run(_BY_DIGEST, [ApiKey.digest_of(secret)])):
+    if not (rows := statements.run(_BY_DIGEST, [digest_of(secret)])):
         return None
     key, workspace, agent = statements.instances(rows[0], ApiKey, Workspace, Agent)
     if not key.is_usable:

@@ -11,9 +11,10 @@ from apps.audit.actors import acting
 from apps.core import idempotency
 from apps.core.errors import Conflict, Forbidden, Gone
 from apps.core.locks import lock_until_commit
+from apps.core.tokens import digest_of
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
-from apps.workspaces.models import ApiKey, Invitation, Login, Member, Role
+from apps.workspaces.models import Invitation, Login, Member, Role
 from apps.workspaces.services.subjects import new_login
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -28,7 +29,7 @@ def invite(caller: Caller, *, email: str, role: str) -> tuple[Invitation, str]:
         workspace=caller.workspace,
         email=email.strip().lower(),
         role=role,
-        digest=ApiKey.digest_of(token),
+        digest=digest_of(token),
         author_id=caller.id,
         expires_at=timezone.now() + INVITATION_LIFETIME,
     )
@@ -50,7 +51,7 @@ def revoke_invitation(caller: Caller, invitation: Invitation) -> None:
 
 def open_invitation(token: str) -> Invitation:
     usable = Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("workspace")
-    for invitation in usable.filter(digest=ApiKey.digest_of(token)):
+    for invitation in usable.filter(digest=digest_of(token)):
         return invitation
     raise Gone("This invitation was used, was withdrawn or has expired. Ask for a new one.")
 
