@@ -34,10 +34,6 @@ def documents(caller: Caller, agent: Agent) -> QuerySet[Document]:
     return knowledge(caller, agent) | kept
 
 
-def has_knowledge(caller: Caller, agent: Agent) -> bool:
-    return knowledge(caller, agent).filter(passage_count__gt=0).exists()
-
-
 def thread_attachments(caller: Caller, who: Identity, thread_id: UUID) -> QuerySet[Document]:
     """Those with text to serve, oldest first. ``characters`` is the length of each one's text."""
     found = attachments_of(caller, who).filter(thread_id=thread_id, passage_count__gt=0)

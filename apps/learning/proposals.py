@@ -1,11 +1,13 @@
 """What an extractor is shown and what it may propose. Plain data, with no Django in it.
 
-An extractor only proposes. The pipeline checks every proposal and applies those that pass.
+An extractor has two methods from a ``Reading`` to an ``Extraction``: ``after_turn`` for what is
+durable in the new utterances, and ``review`` for at most one lesson from the whole thread.
+It only proposes. The pipeline checks every proposal and applies those that pass.
 """
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 from uuid import UUID
 
 NoteKind = Literal["fact", "preference", "correction", "definition", "project", "recovery"]
@@ -129,11 +131,3 @@ class Extraction:
     tokens_used: int = 0
     # One new utterance repeats or withdraws what another proposed, so only the net is here.
     condensed: bool = False
-
-
-class Extractor(Protocol):
-    def after_turn(self, reading: Reading) -> Extraction:
-        """Durable facts, preferences, field values and requests to forget in new utterances."""
-
-    def review(self, reading: Reading) -> Extraction:
-        """At most one lesson from the whole thread."""

@@ -32,7 +32,7 @@ def test_an_attachment_serves_its_user_and_nobody_else(api, upload, served, syst
     [attached] = selectors.thread_attachments(system, ada, Thread.objects.get().id)
     assert (attached.text, attached.characters) == ("My lease", 8)
     assert Entry.objects.get().scope_id == Subject.objects.get().id
-    assert not selectors.has_knowledge(system, ada.agent)
+    assert not selectors.knowledge_passages(system, ada.agent)
     bob = access.identify(system, ada.agent, "bob")
     for suffix in "", "/text", "/passages", "/file":
         assert key_api(pin=ada).get(address + suffix).status_code == 200

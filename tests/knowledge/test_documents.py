@@ -35,7 +35,7 @@ def test_a_document_is_queued_then_ready_with_cited_passages(api, send_file, wor
     assert sent["status"] == "queued"
     assert Job.objects.get(id=sent["job"]).queue == "parsing"
     assert api.get(f"{address}/text").status_code == 409
-    assert not selectors.has_knowledge(system, agent)
+    assert not selectors.knowledge_passages(system, agent)
     work()
     shown = api.get(address).json()
     assert (shown["status"], shown["error"], shown["format"]) == ("ready", None, "pdf")
@@ -44,7 +44,7 @@ def test_a_document_is_queued_then_ready_with_cited_passages(api, send_file, wor
     passages = api.get(f"{address}/passages").json()["results"]
     assert [passage["location"] for passage in passages] == ["page 1", "page 2"]
     assert served(system, agent) == ["Opening hours", "Refunds"]
-    assert selectors.has_knowledge(system, agent)
+    assert selectors.knowledge_passages(system, agent)
 
 
 def test_a_failure_says_why_and_can_be_retried(api, upload, work, settings):
