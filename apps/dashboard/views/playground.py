@@ -109,9 +109,7 @@ def _transcript(caller: Caller, who: Identity, name: str) -> dict[str, Any]:
     values = profiles.values(caller).in_bulk(_named(turns, "fields", "value_id"))
     found = {str(id_): row for id_, row in [*notes.items(), *values.items()]}
     ids = [*(message.id for message in said), *notes, *values]
-    audit.retrieved(
-        caller, "message.list", ids, agent_id=who.agent.id, subject_id=thread.subject_id
-    )
+    audit.retrieved(caller, "thread.read", ids, agent_id=who.agent.id, subject_id=thread.subject_id)
     return shown | {
         "said": [(message, _outcome(message, thread, turns, found)) for message in said],
         "waiting": any(job.status in Job.UNFINISHED for job in turns),

@@ -50,7 +50,7 @@ def thread(request: PageRequest, person: Person, thread_id: UUID) -> HttpRespons
         thread=found, position__range=(start, end - 1)
     )
     rows = list(said.order_by("position").prefetch_related("evidence__note", "feedback"))
-    audit.retrieved(person.caller, "message.list", [row.id for row in rows], **person.audit_ids)
+    audit.retrieved(person.caller, "thread.read", [row.id for row in rows], **person.audit_ids)
     return person.render(
         request,
         "thread",
