@@ -145,8 +145,8 @@ def _read(
         found,
         stage=next((row["name"] for row in steps if row["kind"] == Progress.Kind.STAGE), None),
         goals={name: goals[name] for name in schema.goals if name in goals},
-        progress_ids=[UUID(row["id"]) for row in progress],
-        progress_at=max((_time(row["renewed_at"]) for row in progress), default=None),
+        progress_ids=[UUID(row["id"]) for row in steps],
+        progress_at=max((_time(row["renewed_at"]) for row in steps), default=None),
     )
 
 

@@ -81,7 +81,7 @@ def add(request: PageRequest, person: Person) -> HttpResponse:
     form = NoteForm(request.POST or None)
     if form.is_valid():
         with problems_in(form):
-            note, created = record_note(person.caller, person.who, **form.cleaned_data)
+            _, created = record_note(person.caller, person.who, **form.cleaned_data)
             messages.success(request, "Note added." if created else "Already known, and confirmed.")
             return go_to(request, person.url("notes"))
     return person.render(request, "dialogs/note", form=form)
