@@ -1,4 +1,4 @@
-"""django-unfold's settings. The colours are those of static/memoryhub/style.css."""
+"""django-unfold's settings. The colours are those of static/memoryhub/colours.css."""
 
 _WEIGHTS = "50 100 200 300 400 500 600 700 800 900 950".split()
 _GREYS = "f7f7f5 f0f1ee e2e4e0 cdd3cf a0aba7 66706c 48524e 3a4441 2e3634 1a1f1e 121615"
