@@ -254,3 +254,15 @@ def test_a_job_says_when_what_it_learned_is_already_past_retention(learn, config
     old = {"role": "user", "content": "I live in Oslo.", "at": "2020-01-01T00:00:00Z"}
     assert learn(old)["saved"][0]["expired"] is True
     assert "expired" not in learn("I have a car.")["saved"][0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_profile_value_ends_with_its_note(learn, api, agent, order):
+    fields = [{"name": it, "type": "text", "visibility": "public"} for it in ("employer", "city")]
+    api.put("/agents/helper/schema", fields=fields)
+    said = [(9, "I work at Acme. I live in Oslo."), (1, "I no longer work at Acme.")]
+    for days, text in said[::order]:
+        at = timezone.now() - timedelta(days=days)
+        learn({"role": "user", "content": text, "at": at.isoformat()}, thread=f"t{days}")
+
+    assert api.get("/agents/helper/profile", user="ada").json()["values"] == {"city": "Oslo"}

@@ -17,7 +17,7 @@ from apps.core.limits import describe_size
 
 MEDIA_TYPE = "application/problem+json"
 MOST_ERRORS_SHOWN = 10
-WHAT_TO_SEND = "Send 'Content-Type: application/json', or multipart/form-data to upload a file."
+WHAT_TO_SEND = "An upload takes multipart/form-data, all else 'Content-Type: application/json'."
 
 
 class ProblemOut(serializers.Serializer[Any]):

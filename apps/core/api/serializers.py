@@ -57,7 +57,8 @@ class Input(serializers.Serializer[Any]):
 def _name_the_choices(field: Any) -> None:
     if isinstance(field, serializers.ChoiceField):
         choices = ", ".join(map(str, [*field.choices, *(["null"] if field.allow_null else [])]))
-        field.error_messages["invalid_choice"] = f'"{{input}}" is not one of: {choices}.'
+        message = f'"{{input}}" is not one of: {choices}.'
+        field.error_messages = {**field.error_messages, "invalid_choice": message}
 
 
 def _mistyped(field: Any, value: Any) -> str | None:

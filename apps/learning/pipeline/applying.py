@@ -138,6 +138,8 @@ class Applier:
         elif isinstance(proposal, Outdate):
             source = self.checks.source(proposal.source_id, proposal.quote)
             ended = self.timeline.end(proposal.note_ids, source.at, proposal.quote)
+            for note in ended:
+                fields.end_with(self.caller, self.subject, note, source.at)
             self.report(source.id, [(note, "ended") for note in ended])
         elif isinstance(proposal, SetField):
             fields.apply(self.caller, self.subject, proposal, self.checks, self.outcome)

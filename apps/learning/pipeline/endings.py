@@ -10,7 +10,7 @@ from apps.conversations import indexing
 from apps.conversations.models import Message
 from apps.index.selectors import similar
 from apps.learning.checks import Checks, Rejected
-from apps.learning.pipeline import extractors, readings
+from apps.learning.pipeline import extractors, fields, readings
 from apps.learning.pipeline.outcome import Outcome, Result
 from apps.learning.pipeline.timeline import Timeline
 from apps.learning.proposals import Outdate, Reading
@@ -49,5 +49,7 @@ def _ends(caller: Caller, subject: Subject, note: Note, message: Message) -> boo
             with suppress(Rejected):
                 Checks([said], sensitive_allowed=True).source(said.id, proposal.quote)
                 timeline = Timeline(caller, [note], {note.id: note.version})
-                return bool(timeline.end(proposal.note_ids, said.at, proposal.quote))
+                timeline.end(proposal.note_ids, said.at, proposal.quote)
+                fields.end_with(caller, subject, note, said.at)
+                return True
     return False

@@ -87,6 +87,20 @@ def learn_value(caller: Caller, subject: Subject, name: str, given: Any, origin:
     return Learned(Outcome.SET, row, value)
 
 
+def end_value(
+    caller: Caller, row: FieldValue, is_over: Callable[[str], bool], origin: Origin
+) -> None:
+    """Clear a learned text, or a list's items, that the user has since said is over."""
+    held_schema(row.subject.agent)
+    row.refresh_from_db()
+    if row.source != Source.EXTRACTED or row.renewed_at > origin.said_at:
+        return
+    items = row.value if isinstance(row.value, list) else [row.value]
+    left = [item for item in items if not (isinstance(item, str) and is_over(item))]
+    if left != items:
+        put(caller, row, left or None, origin)
+
+
 def find_or_start(subject: Subject, name: str) -> FieldValue:
     return subject.values.filter(name=name).first() or FieldValue(subject=subject, name=name)
 
