@@ -25,6 +25,12 @@ TURN = [{"role": "user", "content": "Hello"}]
 QUERY = {"query": "deeds, bees, hello, plan"}
 TEXT = {"text": "Likes tea"}
 ENTRY = {"key": "next", "content": "Ship it"}
+AS_PERSON = {
+    "X-Memoryhub-Agent": "{slug}",
+    "X-Memoryhub-User": "{user}",
+    "X-Memoryhub-Channel": "{channel}",
+    "X-Memoryhub-Subscriber": "{subscriber}",
+}
 FROM_MEM0 = b'{"results": [{"id": "1", "memory": "Likes tea", "user_id": "someone"}]}'
 
 
@@ -72,13 +78,16 @@ SETUP = [
     native(f"POST {A}/subscribers", MANAGER, {"subscriber": "new"}),
     native(f"DELETE {A}/subscribers/{{subscriber_id}}", MANAGER),
     native(f"GET {A}/subscribers/{{subscriber_id}}/erasure-preview", MANAGER),
+    native(f"GET {A}/subscribers/{{subscriber_id}}/widget", MANAGER),
+    native(f"GET {A}/public", SETTINGS),
+    native(f"PATCH {A}/public", MANAGER, {"greeting": "Hello"}),
     native(f"GET {A}/insights", SETTINGS),
     native(f"GET {A}/diagnosis", SETTINGS),
     native("GET /schema-templates", SETTINGS),
     native(f"GET {A}/schema", SETTINGS),
     native(f"PUT {A}/schema", MANAGER, FIELDS),
     native(f"POST {A}/schema/preview", MANAGER, FIELDS, reads=True),
-    native(f"POST {A}/schema/draft", MANAGER, {"description": "A tutor"}, status=409),
+    native(f"POST {A}/schema/draft", MANAGER, {"description": "A tutor"}),
     native(f"GET {A}/schema/versions", SETTINGS),
     native(f"GET {A}/schema/versions/{{number}}", SETTINGS),
     native(f"GET {A}/schema/json-schema", SETTINGS),
@@ -183,6 +192,12 @@ PERSONAL = [
     named(f"GET {A}/forget/preview", READERS),
     named(f"POST {A}/forget", WRITERS),
     named(f"GET {A}/tools", READERS),
+    native(f"GET {A}/models", READERS),
+    native(f"POST {A}/chat/completions", READERS, {"messages": TURN}, headers=AS_PERSON),
+    native(f"POST {A}/exchange", READERS, QUERY | {"messages": TURN}, reads=True),
+    native(f"GET {A}/contacts", READERS - {"pinned key"}),
+    native(f"GET {A}/contacts/{{contact_id}}/messages", READERS - {"pinned key"}),
+    native(f"DELETE {A}/contacts/{{contact_id}}", SHARERS),
 ]
 
 WHOSE = {"user_id": "{user}", "agent_id": "{slug}"}
@@ -229,12 +244,6 @@ MANAGEMENT_TOOLS = {
         MANAGER,
         AGENT | {"memory_schema": {"fields": FIELDS["fields"]}, "confirm": True},
     ),
-}
-AS_PERSON = {
-    "X-Memoryhub-Agent": "{slug}",
-    "X-Memoryhub-User": "{user}",
-    "X-Memoryhub-Channel": "{channel}",
-    "X-Memoryhub-Subscriber": "{subscriber}",
 }
 
 

@@ -13,6 +13,7 @@ EVERYONE = tuple(PEOPLE)
 OWNER_SIDE = ("direct", "neighbour")
 SHARED = ("knowledge", "team", "fleet", "project")
 SETUP = ("settings", "keyname", "account")
+AGENTS = (*SHARED, "contact")
 
 
 @dataclass(frozen=True)
@@ -28,17 +29,17 @@ class Sight:
 SIGHT = {
     "anonymous": Sight(),
     "viewer": Sight((), (*SHARED, "settings")),
-    "owner": Sight(OWNER_SIDE, (*SHARED, *SETUP)),
-    "admin": Sight((*OWNER_SIDE, "subscriber"), (*SHARED, *SETUP)),
+    "owner": Sight(OWNER_SIDE, (*AGENTS, *SETUP)),
+    "admin": Sight((*OWNER_SIDE, "subscriber"), (*AGENTS, *SETUP)),
     "subscriber login": Sight(("subscriber",), ("account",)),
     "user by link": Sight(("direct",)),
     "foreign admin": Sight(),
-    "management key": Sight(EVERYONE, (*SHARED, *SETUP)),
-    "read-only management key": Sight(EVERYONE, (*SHARED, "settings", "account")),
-    "agent key": Sight(OWNER_SIDE, SHARED),
-    "read-only key": Sight(OWNER_SIDE, SHARED),
+    "management key": Sight(EVERYONE, (*AGENTS, *SETUP)),
+    "read-only management key": Sight(EVERYONE, (*AGENTS, "settings", "account")),
+    "agent key": Sight(OWNER_SIDE, AGENTS),
+    "read-only key": Sight(OWNER_SIDE, AGENTS),
     "pinned key": Sight(("direct",), SHARED),
-    "key for subscribers": Sight(EVERYONE, (*SHARED, "account")),
+    "key for subscribers": Sight(EVERYONE, (*AGENTS, "account")),
     "other agent's key": Sight((), ("project",)),
     "revoked key": Sight(),
     "foreign key": Sight(),

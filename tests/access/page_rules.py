@@ -40,6 +40,24 @@ PUBLIC = flat(
     form("/password", LOGINS),
 )
 
+
+def public_chat(door):
+    """Anyone may start one. A known user's id, sent as the token, opens nothing of theirs."""
+    address, ours = f"/chat/{{agent_id}}/{door}", {"Origin": "http://testserver"}
+    posing = {"token": "{user}"}
+    bodies = {"open": posing, "say": posing | {"text": "Hello"}, "forget": posing, "link": posing}
+    return [
+        Rule(f"POST {address}/open", ANYONE, headers=ours, reads=True),
+        *(Rule(f"POST {address}/{it}", NOBODY, body, headers=ours) for it, body in bodies.items()),
+        *(Rule(f"GET {address}/{action}", NOBODY) for action in bodies),
+    ]
+
+
+CHATS = flat(
+    page("/chat/{agent_id}", ANYONE),
+    *map(public_chat, ["page", "plain", "subscribers/{subscriber_id}"]),
+)
+
 WORKSPACE = flat(
     page("/", MEMBERS),
     form("/workspace", MEMBERS, {"workspace": "{workspace_id}"}),
@@ -62,6 +80,10 @@ WORKSPACE = flat(
     page(f"{SETUP}/subscribers", OWNERS),
     form(f"{SETUP}/subscribers/new", OWNERS, {"external_id": "new"}),
     form(f"{SETUP}/subscribers/{{subscriber_id}}/delete", OWNERS),
+    page(f"{SETUP}/public", MEMBERS, OWNERS, {"greeting": "Hello"}),
+    page(f"{SETUP}/contacts", OWNERS),
+    page(f"{SETUP}/contacts/{{contact_id}}", OWNERS),
+    form(f"{SETUP}/contacts/{{contact_id}}/forget", OWNERS),
     page(f"{SETUP}/catalog", MEMBERS),
     form(f"{SETUP}/catalog/edit", OWNERS, {"names": "orders"}),
     page(f"{A}/knowledge", MEMBERS),
@@ -144,6 +166,7 @@ ADMIN = flat(
     in_admin("audit/entry", "audit_id", on_list="export"),
     in_admin("conversations/thread", "thread_id", "delete"),
     in_admin("core/job", "job_id", "retry"),
+    in_admin("integrations/contact", "contact_id", "delete"),
     in_admin("knowledge/document", "document_id", "retry delete", "attachments"),
     in_admin("learning/curationrun", "curation_id"),
     in_admin("memories/note", "note_id", "edit promote retire reactivate delete", "candidates"),
@@ -162,4 +185,4 @@ ADMIN = flat(
     in_admin("workspaces/workspace", "workspace_id", on_list="export delete"),
 )
 
-RULES = [*PUBLIC, *WORKSPACE, *PERSONAL, *ADMIN]
+RULES = [*PUBLIC, *CHATS, *WORKSPACE, *PERSONAL, *ADMIN]

@@ -8,9 +8,13 @@ from tests.access.callers import AGENTS_KEYS, LIVE_KEYS, SIGHT
 
 pytestmark = pytest.mark.django_db
 
+DRAFT = {"fields": [{"name": "level", "type": "text", "visibility": "public"}]}
+
 
 @pytest.mark.parametrize("caller", SIGHT)
-def test_a_caller_gets_what_the_rules_say_and_no_more(world, caller):
+def test_a_caller_gets_what_the_rules_say_and_no_more(world, caller, fake_llm):
+    # The model repeats a chat's prompt, so what it was sent is judged like any other answer.
+    fake_llm.always(lambda request: DRAFT if "A tutor" in request.text else request.text)
     has_key = caller in LIVE_KEYS
     visits = walking.visits(world, caller, api_rules.RULES)
 

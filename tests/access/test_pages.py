@@ -36,6 +36,8 @@ def has_right_status(visit):
         return status < 400 or (rule.method == "POST" and status in (400, 409, 422))
     if has_template(visit, "people/not_about_you.html"):
         return True  # an end user is told this of any id that is not theirs
+    if rule.address.startswith("/chat/"):
+        return status in (400, 403, 404)
     if visit.caller in rule.allowed:
         return status == 404  # what may not be seen does not exist
     if visit.caller == "foreign admin" and not (rule.names_a_row or rule.address.startswith("/me")):
@@ -52,7 +54,7 @@ def has_template(visit, name):
 def test_no_form_is_taken_without_its_csrf_token(world, caller):
     browser = Client(enforce_csrf_checks=True)
     browser.cookies.load(world.clients[caller].cookies)
-    posts = [rule for rule in page_rules.RULES if rule.method == "POST" and caller in rule.allowed]
+    posts = [rule for rule in page_rules.RULES if rule.form and caller in rule.allowed]
 
     def status(rule):
         with changes.undone():

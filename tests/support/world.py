@@ -4,6 +4,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
+from apps.integrations.models import PublicAccess
+from apps.integrations.widget.contacts import add_visitors_words
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.test import override_settings
@@ -102,6 +104,8 @@ class World:
         file = ContentFile(b"The deeds of zqknowledge", name="zqknowledge.txt")
         document = knowledge.add_document(system, agent, file=file)
         planting.as_if_parsed(document)
+        PublicAccess.objects.create(agent=agent, **dict.fromkeys(PublicAccess.SWITCHES, True))
+        contact = add_visitors_words(system, agent, "a browser", "My name is Zqcontact.")
         receipt = privacy.forget_subject(system, access.identify(system, agent, "gone"))
         return {
             "slug": "helper",
@@ -119,6 +123,7 @@ class World:
             "knowledge_id": document.id,
             "knowledge_passage_id": document.passages.get().id,
             "knowledge_job_id": document.job_id,
+            "contact_id": contact.id,
             "receipt_id": receipt.id,
             "number": 1,
             "name": "nickname",
