@@ -48,7 +48,10 @@ def schema(world):
 
 @pytest.mark.django_db
 @pytest.mark.parametrize("method", ["get", "post", "put", "patch", "delete"])
-def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(world, schema, method):
+def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(
+    world, schema, method, fake_llm
+):
+    fake_llm.always(lambda request: {"fields": [{"name": "level", "type": "text"}]})
     operations = [each.ok() for each in schema.get_all_operations()]
     faults, answered = [], set()
     for operation in (each for each in operations if each.method == method):

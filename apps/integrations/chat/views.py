@@ -34,6 +34,8 @@ _MODEL_STATUSES = {
     llm.Failure.TIMED_OUT: 504,
 }
 _ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+_ANSWERS: dict[Any, Any] = {200: OpenApiTypes.OBJECT, "default": OpenApiTypes.OBJECT}
+_STREAM = {(200, "text/event-stream"): OpenApiTypes.STR}
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
 
@@ -98,7 +100,7 @@ class OpenAiView(ApiView):
 
 
 class Completions(OpenAiView):
-    @extend_schema(summary="Chat with memory", request=ChatIn, responses=OpenApiTypes.OBJECT)
+    @extend_schema(summary="Chat with memory", request=ChatIn, responses=_ANSWERS | _STREAM)
     @requires(Ability.READ_MEMORY)
     def post(self, request: Request, slug: str) -> HttpResponseBase:
         """OpenAI's chat completions: adds the context, runs memory tools and records the turn."""
@@ -138,7 +140,7 @@ class Completions(OpenAiView):
 
 
 class Models(OpenAiView):
-    @extend_schema(summary="Name the configured model", responses=OpenApiTypes.OBJECT)
+    @extend_schema(summary="Name the configured model", responses=_ANSWERS)
     @requires(Ability.READ_SHARED)
     def get(self, request: Request, slug: str) -> Response:
         """OpenAI's list of models. Whichever a request names, this one answers."""
