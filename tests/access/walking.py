@@ -9,8 +9,8 @@ from django.http import HttpResponseBase
 from tests.access.callers import FOREIGNERS, LIVE_KEYS, MARKERS, SIGHT
 from tests.support import changes
 
-# An agent's read also counts the use of what it was served.
-USAGE = {"memories_note"}
+# An agent's read also counts the use of what it was served, and of the model.
+USAGE = {"memories_note", "learning_tokenusage"}
 # The audit log names rows by id, and is open to these.
 AUDITORS = ("admin", "management key")
 
