@@ -34,7 +34,11 @@ _MODEL_STATUSES = {
     llm.Failure.TIMED_OUT: 504,
 }
 _ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
-_ANSWERS: dict[Any, Any] = {200: OpenApiTypes.OBJECT, "default": OpenApiTypes.OBJECT}
+_ANSWERS: dict[Any, Any] = {
+    200: OpenApiTypes.OBJECT,
+    ("default", "application/json"): OpenApiTypes.OBJECT,
+    ("default", problems.MEDIA_TYPE): problems.ProblemOut,
+}
 _STREAM = {(200, "text/event-stream"): OpenApiTypes.STR}
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
