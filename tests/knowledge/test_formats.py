@@ -223,3 +223,10 @@ def test_a_number_keeps_the_meaning_that_its_format_gives_it(code, value, shown)
         sheet.write(3, 26, 0.5)
         sheet.write(3, 27, value, workbook.add_format({"num_format": code}))
     assert parsed(file.getvalue()).text == f"plain | formatted\n0.5 | {shown}"
+
+
+@pytest.mark.parametrize("stub", [b"\x89PNG\r\n\x1a\nxx", b"\xff\xd8\xff\xe0JFIF"])
+def test_the_first_bytes_of_a_picture_are_not_text(stub):
+    with pytest.raises(ParseError) as refusal:
+        parsed(stub)
+    assert refusal.value.reason == Reason.UNSUPPORTED

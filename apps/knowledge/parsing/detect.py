@@ -14,6 +14,8 @@ OFFICE_FOLDERS = {"word/": "docx", "ppt/": "pptx", "xl/": "xlsx"}
 TEXT_SUFFIXES = {".csv": "csv", ".tsv": "csv", ".md": "markdown", ".markdown": "markdown"}
 BINARY_SUFFIXES = {".pdf", ".docx", ".pptx", ".xlsx"}
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+# RTF, PostScript, PNG, JPEG and gzip: whole or cut short, these could pass for text.
+UNSUPPORTED_OPENINGS = (b"{\\rtf", b"%!PS", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
 SAMPLE_LENGTH = 8192
 
 HTML_PAGE = re.compile(r"<(!doctype html|html|head|body)[\s>]", re.IGNORECASE)
@@ -29,7 +31,7 @@ def binary_format(data: bytes, limits: Limits) -> str | None:
         # The container of both the old Office formats and the new ones once encrypted.
         is_encrypted = "EncryptedPackage".encode("utf-16-le") in data
         raise ParseError(Reason.PASSWORD_PROTECTED if is_encrypted else Reason.UNSUPPORTED)
-    if data.startswith((b"{\\rtf", b"%!PS")):
+    if data.startswith(UNSUPPORTED_OPENINGS):
         raise ParseError(Reason.UNSUPPORTED)
     if data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and b"startxref" in data[-1024:]):
         return "pdf"
