@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from apps.core.text.terms import terms
+from apps.learning.places import extent_of
 
 _LONGEST = 300  # characters; a longer note says several things
 _PERSON = re.compile(r"^(?:the )?(?:user|customer|i|they|he|she|my|their|his|her)(?:['’][sm])? ")
@@ -45,7 +46,7 @@ def claim_of(text: str) -> Claim:
     plain = " ".join(plain.split()).removeprefix("does ").removeprefix("do ")
     matter = ""
     if home := _HOME.fullmatch(plain):
-        matter, plain = "home", home[1]
+        matter, plain = f"home {extent_of(home[1])}", home[1]
     elif named := _ONE_EACH.fullmatch(plain):
         matter, plain = " ".join(terms(named[1].replace("favorite", "favourite"))), named[2]
     words = frozenset(terms(plain)) - _AUXILIARIES

@@ -27,7 +27,8 @@ _FRAMES = [
             "my name is {}",
         ),
         (
-            r"where(?:abouts)? (?:are you(?: based| located| living)?|do you live)\W*(?:$|[,?]"
+            r"where(?:abouts)? (?:are you(?: based| located| living)?|do you live|is home)\W*(?:$"
+            r"|[,?]"
             r"| so| and| at)|(?:which|what) (?:city|town|country|area|region|state"
             r"|part of \w+(?: \w+)?) (?:are|do) you(?! (?:going|visiting|travel|flying|want|head))",
             "I live in {}",
@@ -48,6 +49,13 @@ _FRAMES = [
             rf"{_KIND_OF}(?:\w+ ){{0,2}}do you (?:\w+ly )?(drive|speak|teach|play|study|prefer)\b",
             "I \\1 {}",
         ),
+        (
+            r"what(?: \w+)? are you (studying|learning|building|training for|working on)\?",
+            "I am \\1 {}",
+        ),
+        (r"version of (\w+(?: \w+)?) (?:are|do) you", "my \\1 version is {}"),
+        (r"(?:what|which)(?: \w+)? do you (?:\w+ly )?use (for [\w ]{3,30})\?", "I use {} \\1"),
+        (r"(?:do you have|have you got) any\b", "I have {}"),
         (r"how many (\w+) do you have", "I have {} \\1"),
         (
             rf"{_KIND_OF}{_DETAIL} (?:do you (?:\w+ly )?(?:have|use|own|run)|are you (?:using|on"
@@ -104,6 +112,8 @@ def completed(clause: Clause, typed: str, prompt: str) -> list[str]:
     for question, frame in _FRAMES:
         if found := question.search(asked):
             frame = found.expand(frame)
+            if frame.startswith("my one "):  # "which one do you have?"
+                frame = "I own a {}"
             said = pattern(rf"^{_LINK} ").sub("", answer)
             if frame.endswith(" a {}"):
                 frame, said = (
@@ -111,8 +121,6 @@ def completed(clause: Clause, typed: str, prompt: str) -> list[str]:
                     lexicon.with_article(pattern(r"^an? ").sub("", said)),
                 )
             statements.append(frame.replace("{}", said))
-    if _YES.match(typed) and pattern(r"(?:do you have|have you got) any").search(asked):
-        statements.append(f"I have {answer}")
     return statements
 
 

@@ -3,14 +3,16 @@
 from . import things
 from .findings import Finding, fact, statement
 from .lexicon import either, pattern
+from .meaning import Meaning
 from .phrases import core_value
-from .things import Meaning
 from .vocabulary import PARTNERS, PETS, POINTING
 
 _LEANINGS = either("""
     preference bias aversion dislike distaste disdain hatred objection fear phobia passion fondness
     love interest affinity soft_spot sweet_tooth allergy allergies intolerance tolerance sensitivity
     sensitive diet dietary restriction restrictions mobility policy rule commitment""")
+# "The power to" and "lots of ideas" name no particular thing.
+_NOT_A_POSSESSION = pattern(r"to |the \w+ to |(?:a lot|lots|loads|plenty|tons) of (?!experience)")
 _NAMED_IN_CODE = {"folder", "class", "field", "sheet", "branch"}
 # Other words for a slot.
 SYNONYMS = {
@@ -29,7 +31,7 @@ def slot_for(noun: str) -> str:
 def read_having(rest: str, meaning: Meaning, verb: str = "have") -> list[Finding]:
     """What follows "I have" or "I own"."""
     text = f"I {verb} {rest}"
-    if POINTING.match(rest) or rest.lower().startswith("to "):
+    if POINTING.match(rest) or _NOT_A_POSSESSION.match(rest):
         return []
     if pattern(rf"\b{_LEANINGS}\b").search(" ".join(rest.split()[:8])):
         allergen = pattern(r"allergy to (.+)|(\w+) allergy").search(core_value(rest))

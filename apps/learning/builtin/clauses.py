@@ -23,8 +23,10 @@ _JOIN = pattern(r"""
     |(?:can|could|would) you|(?:should|can) I|any (?:ideas|tips|advice|suggestions)|is there
     |I am an?|my name is|if (?:that|it) (?:helps|matters|changes|makes)|in case)\b)""")
 _STARTS_CLAUSE = pattern(rf"""
-    (?!(?:which|who) (?!\w+ (?:I|you)\b))(?:{FILLER} ){{0,5}}(?:{_QUESTION.pattern}
-    |(?:I|we|my|our|it is|that is|he|she|they|there is|you|if|please|always|never|do not
+    (?!(?:which|who) (?!\w+ (?:I|you)\b|\w+ \w+ (?:fits|works|is best|should|do
+    |would)\b))(?:{FILLER} ){{0,5}}(?:{_QUESTION.pattern}
+    |(?:I|we|my|our|it (?:is|was|\w+s)|that is|he|she|they|there is|you|if|please|always|never
+    |do not
     |from now on|remember|forget|no need|just|let us|in case|not sure)\b)""")
 _TIME_ALONE = pattern(r"""
     (?:yesterday|last \w+|\w+ \w+ ago|these days|nowadays
@@ -38,6 +40,8 @@ _ALSO_ORDERS = word_set("speak use run avoid play")
 _REQUEST_VERBS = word_set("""
     give tell show write make help explain suggest recommend keep list find draft use send need want
     put sign answer reply stop skip leave""")
+_APPOSED = pattern(r"(?:(?:my|our)(?: [\w-]+){1,3}|the(?: [\w-]+){1,3} I \w+)(?:[,).?!]|$)")
+_ASKS = pattern(r"\?[ !]*$|(?<!the)(?<!is)(?<!'s)(?<!it)(?<!not)(?<!all),? (?:right|innit)$")
 _DESCRIBING = word_set("called named based located counted including running is")
 
 
@@ -70,11 +74,7 @@ def split(sentence: str) -> list[Clause]:
             clauses.append(Clause(body, quote, lead_in.lower(), is_question))
         if join:
             start, joint, subject = join.end(), join[0], inherited
-    if (
-        clauses
-        and sentence.rstrip(" !").endswith("?")
-        and not any(it.is_question for it in clauses)
-    ):
+    if clauses and _ASKS.search(sentence[-20:]) and not any(it.is_question for it in clauses):
         clauses[-1] = replace(clauses[-1], is_question=True)
     return clauses
 
@@ -101,6 +101,10 @@ def _is_boundary(before: str, link: str, after: str) -> bool:
         return after.startswith("I am ")  # otherwise it is "my wife and I"
     if link[0] == ":" and pattern(fragments.FORM_LABEL).fullmatch(before):
         return False
+    if link in {",", "("} and _is_apposition(before, after):
+        return False
+    if link == "and" and pattern(r"(?:then|nothing|it \w+s) ").match(after):
+        return True
     if link == "so":
         return "ADJ" not in lexicon.classes(first_word(after))
     if link[0] in ";:—–-.…" or link in {"btw", "fyi", "lol", "anyway"} or link.endswith("so"):
@@ -109,6 +113,16 @@ def _is_boundary(before: str, link: str, after: str) -> bool:
         may_be_object = link in {"and", "as", "since"} and pattern(r"(?:my|our) ").match(after)
         return not may_be_object or split_subject(re.split(r",| and I ", after)[0]) is not None
     return link not in {"as", "since", "(", ")"} and _stands_apart(before, link, after)
+
+
+def _is_apposition(before: str, after: str) -> bool:
+    """A name, and then what it is: "Rex, my dog," or "Quill, the parser I wrote"."""
+    name = before.rsplit(" ", 1)[-1]
+    return (
+        name.istitle()
+        and bool(_APPOSED.match(after))
+        and not split_subject(re.split("[,)]", after)[0])
+    )
 
 
 def _stands_apart(before: str, link: str, after: str) -> bool:
@@ -149,12 +163,26 @@ def _is_remark(text: str) -> bool:
 
 def _has_own_verb(text: str) -> bool:
     opening = lexicon.words(text.split(",")[0].lower())[:6]
-    for word in opening[1:]:
-        if word in {"that", "which", "who", "and", "or"} or opening[0] in {"which", "who", "or"}:
+    for word, following in zip(opening[1:], [*opening[2:], ""], strict=False):
+        if word in {"that", "which", "who", "and", "or", "to"} or opening[0] in {
+            "which",
+            "who",
+            "or",
+        }:
             return False
-        if word in lexicon.AUXILIARIES | {"live", "lives", "means", "goes", "went", "starts"}:
+        if word in lexicon.AUXILIARIES | {"live", "lives", "means", "starts"}:
+            return True
+        if _is_finite(word, following) and opening[0] not in lexicon.PREPOSITIONS:
             return True
     return False
+
+
+def _is_finite(word: str, following: str) -> bool:
+    """A word that can only be a verb, or that has a pronoun for its object."""
+    if lexicon.is_gerund(word) or "VERB" not in lexicon.classes(word) or word in _DESCRIBING:
+        return False
+    is_only_a_verb = lexicon.classes(word) == {"VERB"} and not word.endswith(("ed", "en"))
+    return is_only_a_verb or following in {"me", "us", "nothing"}
 
 
 def _is_aside(before: str, after: str) -> bool:

@@ -14,7 +14,8 @@ from .vocabulary import PASSING, TALK_VERBS
 _OBJECTION = pattern(r"""
     ^\W*(?:no+|nope|nah|actually|not exactly|close|almost|um+|er+|careful)\b
     (?! (?:worries|problem|thanks?|idea|need|change|luck|rush|way))
-    |\b(?:wrong|incorrect|mistaken?|misspel+\w+|typo|correction|mixed up|backwards
+    |\b(?:wrong|incorrect|mis(?:taken?|spel+\w+|read|underst\w+|heard|count\w+|label\w+)|typo
+    |correction|mixed up|backwards
     |outdated|out of date|deprecated|the old \w+|there is no|I (?:already )?told you
     |not (?:right|correct|true|accurate|how|what|quite)
     |we (?:do not|never|no longer) (?:use|have|do|call))\b""")
@@ -30,6 +31,8 @@ _PROCEDURE = pattern(r"\b(?:go(?:es)? to .* now$|should (?:not |always |never )?
 _CLAIM = pattern(r"(?:the )?(\S+(?: \S+)?) (?:is|are) ((?:an?|in|on|at|called) .+|\d.*)")
 _OPINION = pattern(r"an? (?:bit|little|good|great|nice|bad|\w+ (?:idea|choice|touch|start|one))")
 _RESTATING = pattern(r"(?:(?:it|that|s?he) is|(?:it )?should be) (?:spel+(?:ed|t) |actually )?(.+)")
+_USE_INSTEAD = pattern(r"(?:you (?:should|need to|have to) )?use (?:the )?(\S+)(?: \w+)?")
+_WRONG_ONE = pattern(r"\b(?:wrong|the old) (\w+)|\b(\w+)(?: is|'s) (?:deprecated|outdated)")
 _THEIR_WAY = pattern(r"""
     (?:we|I) (?:are|am) on \S*\d
     |we (?!need|want|are|have to|will|were|did|can|should|do not)\w+(?<!ed) (?!it|that|this)\w
@@ -82,6 +85,10 @@ def read_correction(clause: Clause, turn: Turn) -> list[Finding]:
         return []
     if restating := _RESTATING.match(text):
         return _restated(restating[1], old, turn)
+    if (right := _USE_INSTEAD.fullmatch(text)) and (wrong := _WRONG_ONE.search(turn.text)):
+        is_named = lexicon.is_name(right[1]) and right[1] not in turn.prompt
+        worded = f"The right {wrong[1] or wrong[2]} is {right[1]}."
+        return [Finding(worded, "correction", ended=old)] if is_named else []
     is_general = _THEIR_WAY.match(text) or (not _ABOUT_THE_ANSWER.match(text) and _is_general(text))
     return [Finding(statement(text), "correction", ended=old)] if is_general else []
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from . import lexicon
 from .answers import is_short_answer
+from .clauses import Clause
 from .findings import Finding, statement
 from .framing import Sentence
 from .lexicon import either, pattern
 from .phrases import first_word, tidy, without_lead_in
-from .vocabulary import PASSING
+from .vocabulary import PASSING, WHEN
 
 _TERM = r"""(?P<term>(?:an? |the )?"[^"]{1,50}"|'[^']{1,50}'|[\w&/+#.-]+(?: [\w&/+#.-]+){0,3}?)"""
 _MEANING = r"(?P<meaning>\S.{1,300})"
@@ -49,6 +50,7 @@ _NAMING = pattern(rf"""
     (?:I|we) {_JUST}(?:call|refer to|(?:count|consider|class(?:ify)?|treat) (?=.* (?:as|if|when
     |once) ))
     [ ]?(?!(?:it|him|her|them|you) (?:a day|back|later)|.*\bevery\b).{{6,200}}
+    |\S+(?: \S+)? {_LOCALLY} {_JUST}(?:in|ex)cludes .{{3,200}}
     |.{{3,60}} (?:only )?(?:counts?|qualif(?:y|ies)|(?:is|are) (?:considered|classed|counted))
     [ ].{{2,40}} (?:if|when|once|after) .{{3,200}}""")
 _SETTING = pattern(rf"""
@@ -57,9 +59,11 @@ _ASKS_MEANING = pattern(
     r"\b(?:defin\w+|mean by|counts? as|stand for|what(?:'s| is| are) (?:an? |the )?\S+(?: \S+)?\?)"
 )
 _ASKS_FOR_TERM = pattern(r"""
-    what(?:'s| is| does| do you mean by) (?:an? |the )?((?-i:[A-Z]{2,8})|"[^"?]{2,40}")
+    what(?:'s| is| does| do you mean by) (?:an? |the )?((?-i:[A-Z]{2,8})|"[^"?]{2,40}"
+    |(?<=a )[\w-]+(?: [\w-]+)?|(?<=by )[\w -]{2,30})
     (?: mean| stand for)?(?: here)?\?\s*$""")
-_CONTINUES = pattern(r"(?:it is|that is|i\.?e\.?|meaning) ")
+_CONTINUES = pattern(r"^(?:it is|that is|i\.?e\.?|meaning) ")
+_ABOUT_THE_TERM = pattern(rf"\b(?:our|my) {_LABEL}\b")
 _NO_MEANING = pattern(r"(?:a lot|so much|nothing|everything|the world|that|I|we|you)\b")
 _QUOTES = ('"', "'")
 
@@ -69,18 +73,28 @@ def read_definition(sentence: Sentence, prompt: str) -> Finding | None:
     asked = _ASKS_FOR_TERM.search(prompt)
     for index, clause in enumerate(stated):
         text = clause.text
-        if asked and not index and asked[1].lower() not in text.lower() and is_short_answer(clause):
-            text = f"{asked[1]} means {text}"
+        if asked and not index and asked[1].lower() not in text.lower() and _is_a_gloss(clause):
+            text = f"{asked[1]} means {_CONTINUES.sub('', text, count=1)}"
         for following in stated[index + 1 : index + 2]:
             if pattern(r"(?:when|whenever|if|by) ").match(text) and " mean" not in text:
                 text = f"{text}, {following.text}"
-            elif _CONTINUES.match(following.text) or ":" in following.lead_in:
+            elif (
+                _CONTINUES.match(following.text) and not _ABOUT_THE_TERM.search(following.text)
+            ) or ":" in following.lead_in:
                 text = f"{text}: {following.text}"
         setting = " ".join([*(it.text for it in stated[:index]), text.partition(" is ")[0]])
         is_local = bool(pattern(rf"\b{_LOCALLY}\b").search(setting))
         if found := _define(text, prompt, is_local=is_local):
             return replace(found, quote=sentence.text)
     return None
+
+
+def _is_a_gloss(clause: Clause) -> bool:
+    """A noun phrase, which may hold a clause of its own: "members who have not paid"."""
+    noun = pattern(r" (?:who|that|which|where|when|with) ").split(_CONTINUES.sub("", clause.text))[
+        0
+    ]
+    return is_short_answer(replace(clause, text=pattern(r"^any").sub("some", noun)))
 
 
 def _define(text: str, prompt: str, *, is_local: bool) -> Finding | None:
@@ -98,7 +112,7 @@ def _define(text: str, prompt: str, *, is_local: bool) -> Finding | None:
     is_word = first_word(term).lower() not in lexicon.FUNCTION_WORDS - {"on", "off", "in", "up"}
     if not (is_word or parts["term"].endswith(_QUOTES)) or term == "lot":
         return None
-    if PASSING.match(meaning) or _NO_MEANING.match(meaning):
+    if PASSING.match(meaning) or WHEN.fullmatch(term) or _NO_MEANING.match(meaning):
         return None
     worded = statement(f'"{term}" means {meaning}')
     return Finding(worded, "definition", f"term {term.lower()}", meaning, exclusive=True)
@@ -113,7 +127,7 @@ def _is_defining(term: str, meaning: str, prompt: str, *, is_local: bool) -> boo
         return True
     if term.endswith(_QUOTES):
         return len(meaning.split()) > 1 and not pattern(r"not|spel|too|wrong").match(meaning)
-    if pattern(r"(?:our|any(?:one)?) ").match(meaning):
+    if pattern(r"(?:our|any(?:one)?|those (?:who|that|with|\w+ing)) ").match(meaning):
         return True
     is_general = bool(pattern(r"(?:any\w*|someone|when|what|whoever|my) ").match(meaning))
     if pattern(r"an? ").match(term):

@@ -5,8 +5,8 @@ from dataclasses import replace
 from . import belongings, identity, lexicon, switches, things
 from .findings import Finding, fact, preference, statement
 from .lexicon import either, pattern, word_set
+from .meaning import Meaning
 from .phrases import core_value, first_word, opens_with_name
-from .things import Meaning
 from .vocabulary import DIETS, OCCASIONS, PETS, POINTING, WHEN
 
 _ENDINGS = word_set("sell quit leave stop ditch drop cancel rehome scrap return uninstall abandon")
@@ -23,13 +23,17 @@ _MILESTONE = pattern(r"""
     (?:shop|cafe|bakery|studio|practice|business|company|restaurant|course|degree|phd|podcast|blog)
     |(?:started|began) (?:learning|studying|using|teaching|taking \w+ (?:lessons|classes))
     |(?:opened|started|set up) (?:my|our) own|took up|handed in my notice|retired)\b(?!.* it$)""")
-_PARTING = pattern(r"(?:got rid of|gave (?:up|away)|broke up with|moved out of) (.+)")
+_PARTING = pattern(
+    r"(?:got rid of|gave (?:up(?: on)?|away)|broke up with|moved out of"
+    r"|(?:got|was|been) (?:laid off|fired|let go|made redundant) (?:from|by|at)) (.+)"
+)
 _PROMOTION = pattern(r"(?:(?:got|was|been) (?:promoted to|hired as|made(?! redundant))) (.+)")
 _RENAMING = pattern(r"renamed (.+?)(?: from (.+?))? to (.+)")
 _LOSS = pattern(r"""
     (.{2,30}?) (?:and I (?:broke|split) up|(?:has )?(?:died|passed away)|(?:is|has) gone$
     |(?:got|was|is) (?:sold|stolen|written off))""")
 _JOB = either("job role position gig post career contract apprenticeship internship")
+STARTS_A_JOB = rf"(?:start|begin|join)\w* (?:work )?(?:at |as |(?:my|a) (?:\w+ ){{0,2}}{_JOB})"
 _TERMS = either("""
     lease tenancy mortgage contract visa passport probation course degree baby membership
     subscription warranty insurance""")
@@ -87,7 +91,7 @@ def _by_idiom(phrase: str) -> list[Finding]:
     if status := pattern(rf"got ({either(identity.MARITAL_STATES)})").match(phrase):
         return [fact(f"I {phrase}", "marital status", status[1], exclusive=True)]
     if parting := _PARTING.match(phrase):
-        return [Finding(ended=parting[1])]
+        return [Finding(ended=core_value(parting[1]))]
     renaming = _RENAMING.match(phrase)
     if renaming and not things.is_passing(things.head_noun(renaming[1])):
         what = renaming[1] if renaming[1].islower() else "my project"

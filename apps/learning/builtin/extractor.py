@@ -21,8 +21,8 @@ from .fields import read_fields
 from .findings import Finding, statement
 from .framing import Turn
 from .ledger import Ledger
+from .meaning import Embed, Meaning
 from .messages import read_message, reason_for_passing
-from .things import Embed, Meaning
 
 _LESSONS = ("correction", "definition", "preference")
 
@@ -43,7 +43,7 @@ class BuiltinExtractor:
             for it in reading.utterances
             if it.is_new and _not_the_owner(it)
         ]
-        for turn in framing.turns(reading.utterances, only_new=True):
+        for turn in framing.turns(reading.utterances, self._meaning, only_new=True):
             source = turn.utterance
             if turn.sentences and not turn.set_aside and asks_to_forget_everything(source.text):
                 return Extraction((ForgetEverything(source.id, turn.sentences[-1].text),))
@@ -64,7 +64,7 @@ class BuiltinExtractor:
         return Extraction(proposals, tuple(passed), condensed=ledger.condensed)
 
     def review(self, reading: Reading) -> Extraction:
-        turns = list(framing.turns(reading.utterances, only_new=False))
+        turns = list(framing.turns(reading.utterances, self._meaning, only_new=False))
         # What was said before a request to forget may be the very thing it was about.
         asked = [
             index

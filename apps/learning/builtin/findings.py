@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from string import capwords
 
 from apps.learning.proposals import NoteKind
 
@@ -34,8 +35,13 @@ _FIRST_PERSON = re.compile(
     r"\"[^\"]*\"|(?<![\w./@-])(?:I am|I was|I|[Mm](?:e|y|ine|yself)|[Ww]e|us|[Oo]urs?)(?![\w/@-])"
 )
 _SUBJECT_AND_VERB = pattern(rf"(?:I|we) ((?:{ADVERB} |no longer )*)(\w+)(.*)")
-_NEXT_VERB = re.compile(rf"\b((?:and|but) (?:{ADVERB} )?)(prefer|find|avoid|do|have|am|refuse)\b")
-_SPARE_WORDS = pattern(r" (?:instead|too|as well|by trade|for a living)$|\b(?:also|actually) ")
+_NEXT_VERB = re.compile(
+    rf"\b((?:and|but) ({ADVERB} )?)"
+    r"((?(2)[a-z]+|(?:prefer|find|avoid|do|have|am|refuse|keep(?= [A-Z]))))\b"
+)
+_SPARE_WORDS = pattern(r"""
+    [ ](?:instead|too|as well|by trade|for a living)(?=$|,)|,? actually(?=,)|\b(?:also|actually)\s
+    |(?<=^I )do (?=(?:like|love|enjoy|prefer) )|, like$""")
 _CONTRAST = pattern(r"""
     (?:,? (?:instead of|rather than|in place of)|(?:,| and| but) not(?! (?:just|only|even|too))
     |(?P<bare> not)(?= \S+(?: \S+){0,2}$)) (?P<old>[^,]{1,60})""")
@@ -46,13 +52,27 @@ def statement(text: str) -> str:
     text = _SPARE_WORDS.sub("", tidy(text))
     if clause := _SUBJECT_AND_VERB.match(text):
         adverbs = re.sub(r"\b(?:just|finally|still|both) ", "", clause[1])
-        rest = _NEXT_VERB.sub(lambda it: it[1] + lexicon.third_person(it[2]), clause[3])
+        rest = _NEXT_VERB.sub(_agreeing, clause[3])
         text = adverbs + lexicon.third_person(clause[2].lower()) + rest
     text = _FIRST_PERSON.sub(lambda it: _THEIRS.get(it[0].lower(), it[0]), text)
     text = re.sub(r"\b([Cc]an) not\b", r"\1not", text)
     if re.fullmatch(r"[^\W\d_A-Z]+(?:['-][a-z]+)*[,:]?", first_word(text)):
         text = text[0].upper() + text[1:]  # but not "iPhone" or "ledger_reversals"
-    return text + "."
+    text = pattern(r"(?<=\w )(?:now|these days|nowadays|currently)$").sub("now", text)
+    unclosed = text.count("(") - text.count(")")
+    return (text.rstrip(")") if unclosed < 0 else text + ")" * bool(unclosed)) + "."
+
+
+def _agreeing(joined: re.Match[str]) -> str:
+    verb = joined[3]
+    is_verb = not joined[2] or (lexicon.is_base_verb(verb) and "ADJ" not in lexicon.classes(verb))
+    return joined[1] + lexicon.third_person(verb) if is_verb else joined[0]
+
+
+def with_capitals(text: str, name: str) -> str:
+    """Writes a name that was typed in lower case as a name."""
+    is_plain = name.islower() and all(map(lexicon.is_name, name.split()))
+    return text.replace(name, capwords(name), 1) if is_plain else text
 
 
 def fact(clause: str, slot: str = "", value: str = "", *, exclusive: bool = False) -> Finding:

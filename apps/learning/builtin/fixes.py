@@ -9,6 +9,7 @@ from .findings import Finding, statement
 from .framing import Turn, own_sentences
 from .lexicon import either, pattern
 from .orders import order_in
+from .phrases import split_verb
 from .spelling import spell_out
 
 _MENDED = either(
@@ -22,8 +23,8 @@ _SUCCESS = pattern(
     r"|that was (?:it|the \w+)|was the (?:problem|issue|culprit|fix|cause|answer)|went away|(?:is"
     r"|are|has|have|all) (?:gone|cleared|disappeared)|disappeared"
     r"|(?:is|are) back|back (?:to normal|online|up)|all good now|no more \w+|bingo|success|passes"
-    r"|goes through"
-    r"|(?:fine|perfectly|properly|normally|green|stable) (?:now|again)|now \w+s (?:fine|properly)"
+    r"|go(?:es)? through"
+    r"|(?:fine|perfectly|properly|normally|green|stable) (?:now|again)|\w+s (?:fine|properly)"
     r"|has stopped"
     r"|\w+s (?:fine )?now|the fix (?:for|was|is))\b"
 )
@@ -65,6 +66,7 @@ _NAMES_A_FIX = pattern(
     r"|went away|(?<!you )(?<!have )(?<!I )(?<!we )worked(?! (?:out|up|so|hard|on|at|for|with))"
     r"|works now|working (?:now|again)|figured it out|was the (?:problem|issue|cause))"
 )
+_SAYS_WHAT_IT_IS = pattern(r"(?:I|we) |(?:my|our) [\w ']+ is (?:an? |called |(?-i:[A-Z0-9]))")
 _LONGEST_PART = 220  # characters
 _LONGEST_CONFIRMATION = 30  # words
 _MOST_ATTEMPTS = 5
@@ -80,7 +82,7 @@ def confirmed_fix(turns: Sequence[Turn]) -> tuple[Finding, Utterance] | None:
         sentence = next((it for it in turn.sentences if _confirms(it.clauses, turn.prompt)), None)
         if not sentence:
             continue
-        is_plain = bool(_NAMES_A_FIX.search(said))
+        is_plain = bool(_NAMES_A_FIX.search(said)) or (index > 0 and _mended_it(turn))
         if not is_plain and len(said.split()) > _LONGEST_CONFIRMATION:
             continue
         before = turns[max(0, index - _MOST_ATTEMPTS) : index]
@@ -88,11 +90,18 @@ def confirmed_fix(turns: Sequence[Turn]) -> tuple[Finding, Utterance] | None:
         if not problem and 0 < index <= _MOST_ATTEMPTS and (is_plain or _is_report(turns[0])):
             problem = turns[0].text[:_LONGEST_PART].rstrip(".?!")
         fix = _fix(turn, problem, is_plain=is_plain)
-        if fix and (problem or is_plain) and len(lexicon.words(" ".join(fix))) > 1:
+        if fix and (problem or is_plain) and lexicon.stems(" ".join(fix)) - _VAGUE:
             parts = [f"Problem: {_lowered(problem)}"] if problem else []
             parts.append(f"Fix that worked: {_lowered(' '.join(map(statement, fix)))}")
             return Finding(" ".join(parts), "recovery", quote=sentence.text), turn.utterance
     return None
+
+
+def _mended_it(turn: Turn) -> bool:
+    """Whether they tell of a step of their own, and that the thing now works."""
+    steps = (split_verb(it.text.removeprefix("I "))[1] for it in turn.clauses)
+    is_theirs = any(lexicon.is_past(verb) and verb not in lexicon.AUXILIARIES for verb in steps)
+    return is_theirs and turn.prompt.endswith("?") and bool(_SUCCESS.search(turn.text))
 
 
 def _fix(turn: Turn, problem: str, *, is_plain: bool) -> list[str]:
@@ -101,14 +110,15 @@ def _fix(turn: Turn, problem: str, *, is_plain: bool) -> list[str]:
     advice = _advice(turn.prompt, own, is_plain=is_plain)
     told = lexicon.stems(own) - lexicon.stems(problem) - _VAGUE
     if advice and (len(told) < 2 or told & lexicon.stems(advice) or not is_plain):
-        return [advice, own] if len(told - lexicon.stems(advice)) > 3 else [advice]
+        is_more = len(told - lexicon.stems(advice)) > max(3, 2 * len(told & lexicon.stems(advice)))
+        return [advice, own] if is_more else [advice]
     return [own] if len(told) >= 2 and is_plain else []
 
 
 _VAGUE = lexicon.stems("""
     fixed solved sorted worked works trick job thanks thank great perfect perfectly fine back normal
     brilliant amazing legend finally again good problem issue gone lifesaver cheers wow awesome star
-    second first last option suggestion tried charm yay omg man mate""")
+    second first last option suggestion tried charm yay omg man mate figured worry need""")
 
 
 def _confirms(found: Sequence[clauses.Clause], advice: str) -> bool:
@@ -133,7 +143,7 @@ def _confirms(found: Sequence[clauses.Clause], advice: str) -> bool:
 def _is_report(turn: Turn) -> bool:
     """Whether it opens by telling how things are, and not by asking for something."""
     return any(
-        not (it.is_question or order_in(it.text) or it.text.startswith(("I ", "we ")))
+        not (it.is_question or order_in(it.text) or _SAYS_WHAT_IT_IS.match(it.text))
         and len(it.text.split()) > 3
         and len(turn.sentences) < 3
         for it in turn.clauses[:1]

@@ -9,14 +9,14 @@ from apps.learning.speech import asks_to_forget
 from . import lexicon, things
 from .framing import Sentence
 from .lexicon import pattern
+from .meaning import Meaning
 from .spelling import spell_out
 from .statements import read_statement
-from .things import Meaning
 from .vocabulary import FAMILY, PETS
 
 _REQUEST = pattern(
     r"\b(?:forget|unlearn|delete|erase|remove|wipe|drop|clear|scrub|stop (?:remembering|storing)"
-    r"|do not (?:want you to )?(?:remember|store|save|keep|know))\b ?(.*)"
+    r"|do not (?:want you to )?(?:remember|store|save|record|keep|know))\b ?(.*)"
 )
 _WRAPPING = """
     tell say mention know remember memory note fact thing stuff bit part detail info information

@@ -4,10 +4,14 @@ import re
 
 from . import lexicon, things
 from .lexicon import NUMBER, either, pattern, with_article, word_set
+from .orders import order_in
 from .phrases import first_word, split_verb
-from .vocabulary import COMPANIONS, PASSING, TASTE_VERBS, TRAIT_PHRASES, TRAITS
+from .vocabulary import COMPANIONS, OCCASIONS, PASSING, TASTE_VERBS, TRAIT_PHRASES, TRAITS
 
-FORM_LABEL = r"(?:my )?(name|job|role|location|city|email|time ?zone|company|phone|car|diet)"
+FORM_LABEL = (
+    r"(?:my )?((?:new )?(?:name|job|role|location|city|email|time ?zone|company|phone|car|diet"
+    r")|new goal|new address)"
+)
 # Verbs whose object may be a whole clause, which the user then does not assert.
 EMBEDDING_VERBS = word_set("""
     know say said says saying think thinks pretend imagine suppose assume remember forget wonder
@@ -39,6 +43,12 @@ _REWRITES = [
             rf"{_NOT_IT}({_NAME}) is (?:now )?(?:my )?home(?: now| these days)?$",
             r"I live in \1 now",
         ),
+        (rf"myself ({_NAME})\b.*", r"my name is \1"),
+        (
+            r"(?:for )?((?:\S+ ){1,2}(?:years|months))(?: now)?,? ((?:I|we) (?:have|am|are) .*)",
+            r"\2 for \1",
+        ),
+        (r"my (?:other|better) half\b(.*)", r"my partner\1"),
         (r"home is (.*)", r"I live in \1"),
         (r"(now|these days|nowadays|currently),? ((?:I|we|my|our) .*)", r"\2 \1"),
         (r"now ((?:at|in|on|with) .*)", r"I am \1 now"),
@@ -58,7 +68,18 @@ _REWRITES = [
         (rf"((?:{either(COMPANIONS)}(?:'s)? )(?:name )?is .*|name is .*)", r"my \1"),
         (rf"{_NOT_IT}(\S+(?: \S+)?) is an?(?:other)? (\w+) of mine.*", r"my other \2 is \1"),
         (r"(new (?:\w+ ){1,2}is .*)", r"my \1"),
+        (rf"({_NAME})(?:, | \()((?:my|our) [\w -]{{2,30}})[,)] (.*)", r"\2 \1 \3"),
+        (
+            rf"({_NAME}) (?:has )?(?:took|taken|is taking) over as (?:my |our )?(.*)",
+            r"my \2 is \1 now",
+        ),
+        (r"(?:(?:I|we|have|finally|just) )*made the (?:jump|leap|switch|move) (.*)", r"I moved \1"),
         (r"all ((?:my|our) .*)", r"\1"),
+        (
+            r"the (\w+(?: \w+)?) (?:in|at) (my|our) (?:flat|house|home|apartment) (is .*)",
+            r"\2 \1 \3",
+        ),
+        (rf"(today|tomorrow|yesterday|\w+day) (is|was) ((?:my|our) .*\b{OCCASIONS})", r"\3 \2 \1"),
         (
             r"""the (\w+(?: \w+)?) (?:that |where )?(?:I|we)
             (?: work (?:for|at)| use| drive| own| have| run| live in| go to) (is .*)""",
@@ -74,11 +95,14 @@ _REWRITES = [
 ]
 _STATE = pattern(r"""
     (?:based|located|settled|born|originally|new to|no longer|\d\d years old
-    |living|working (?!now|fine|again)|studying|learning|training|building|using|doing (?:an?|my)
-    |shooting|running|driving|renovating|restoring|moving|switching|starting
+    |living|working (?!now|fine|again|title)|studying|learning|training|building|using
+    |doing (?:an?|my|\w+ now)
+    |writing (?:my|an?)|developing|shooting|running|driving|renovating|restoring|moving|switching
+    |starting
     |(?:not )?(?:keen on|fond of|into)|not a (?:\w+ )?fan|on (?:an? |the )?\S+(?: \S+){0,2}$)\b""")
 _AFTER_TRAIT = pattern(r"""
-    \S+(?: (?:free|handed|intolerant|blind))?(?:$| (?:to|here|house\w*|family|since|for \d
+    \S+(?: (?:free|handed|intolerant|blind))?(?:$
+    | (?:to|in (?-i:[A-Z])\w+|here|house\w*|family|since|for \d
     |now)\b)""")
 _HABIT = pattern(r"""
     am |live (?:in|near|with|alone)|work (?:at|for|as|in|from)|(?:own|drive) an? |teach (?!me|us)
@@ -88,7 +112,8 @@ _IS_SUBJECT = pattern(r"^(?:(?!that|which|who)\S+ ){1,12}(?:is|was|takes|makes|g
 _SPAN_OF_TIME = pattern(r"an? (?:\w+ )?(?:while|day|week|year|road|ride|journey|time)")
 _NOT_A_LIKING = pattern(r"(?:and|is|should|the|all|for|me|to (?:hear|see|know))\b|,|$")
 _INTRODUCTION = pattern(
-    r"(?:an? )?((?:[\w'-]+ ){0,8}?[\w'-]+) (?:here|speaking|by trade|by profession)(,.*|)$"
+    r"(?:an? )?((?:[\w'-]+ ){0,8}?[\w'-]+)(?: here| speaking| by trade| by profession|(?= now$))"
+    r"(,.*| now| from .*|)$"
 )
 _INTOLERANCE = pattern(r"((?:[\w-]+ ){1,2}(?:allergy|intolerance))(?: here)?$")
 _INVERTED = pattern(r"""
@@ -123,6 +148,8 @@ def _with_subject(text: str) -> str:
     is_trait = word in TRAITS or TRAIT_PHRASES.match(bare)
     if lexicon.is_gerund(word) and _IS_SUBJECT.search(rest):
         return ""  # as in "starting a business takes courage"
+    if word == "retired" and _is_title(rest.split(",")[0].split() or [word]):
+        return f"I am a {bare}"
     if _STATE.match(bare) or (is_trait and _AFTER_TRAIT.match(text)):
         return f"I am {adverbs}{bare}"
     if word == "been" and not _SPAN_OF_TIME.match(rest):
@@ -146,10 +173,22 @@ def _introduction(text: str) -> str:
     if not found:
         return ""
     title = re.split(r" (?:at|in|from|with|of|for) ", found[1])[0].split()
-    if _is_title([word.lower() for word in title]):
-        return f"I am {with_article(found[1])}{found[2]}"
+    if _is_title([word.lower() for word in title]) and not _is_other_use(text, found[2]):
+        return f"I am {with_article(_as_typed_inside(found[1]))}{found[2]}"
     is_name = len(title) < 3 and all(map(str.istitle, title)) and not lexicon.classes(title[-1])
+    is_name = is_name and found[2] != " now"
     return f"my name is {' '.join(title)}" if is_name else ""
+
+
+def _is_other_use(text: str, ending: str) -> bool:
+    """Unlike "senior dev now", "reboot router now" is an order and "server now" says too little."""
+    return ending == " now" and bool(order_in(text) or len(text.split()) < 3)
+
+
+def _as_typed_inside(text: str) -> str:
+    """Without the capital that an ordinary word has only because it opened the sentence."""
+    is_ordinary = lexicon.classes(re.split("[ -]", text)[0]) and text[1:2].islower()
+    return text[0].lower() + text[1:] if is_ordinary else text
 
 
 def _is_title(words: list[str]) -> bool:

@@ -10,6 +10,7 @@ from apps.learning.speech import own_words
 from . import clauses, pretence
 from .clauses import Clause
 from .lexicon import either, pattern
+from .meaning import Meaning
 
 # People state facts about themselves at the start or the end of a long message.
 _EDGE_CHARACTERS = 4000
@@ -45,7 +46,8 @@ _OWN_HEADINGS = either("""
     favor help question q problem issue tip advice ideas recs plan thing confession here first
     again""")
 _LEADS_TO_OWN = pattern(rf"""
-    (?:I|we)\b|(?:my|our) (?!.*\b(?:messaged?|text(?:ed)?|email(?:ed)?|posted|note|letter)\b)
+    (?:I|we|you (?:have|are|got|were|mis\w+))\b
+    |(?:my|our) (?!.*\b(?:messaged?|text(?:ed)?|email(?:ed)?|posted|note|letter)\b)
     |.*\b{_OWN_HEADINGS}\b""")
 _HANDLES_TEXT = pattern(r"""
     \b(?:this|these|gramma\w+|spelling|voice|tense|quiz|riddle|lyrics?|quote|sentence|example
@@ -100,9 +102,10 @@ def _around_gaps(sentence: str) -> list[str]:
     return [first, *filter(_FRESH_START.match, later)]
 
 
-def turns(utterances: Sequence[Utterance], *, only_new: bool) -> Iterator[Turn]:
+def turns(utterances: Sequence[Utterance], meaning: Meaning, *, only_new: bool) -> Iterator[Turn]:
     """The owner's messages and comments. Earlier ones still decide whether a game is on."""
     playing, supposing, prompt = False, 0, ""
+    others = {it.name.lower() for it in utterances if it.role == "user" and not it.by_owner}
     for utterance in utterances:
         if utterance.role == "assistant":
             prompt = utterance.text[-_LONGEST_SENTENCE:]
@@ -116,7 +119,7 @@ def turns(utterances: Sequence[Utterance], *, only_new: bool) -> Iterator[Turn]:
             plain = sentence.replace("’", "'")
             if pretence.IN_EARNEST.search(plain):
                 playing, supposing = False, 0
-            elif pretence.PLAY.search(plain):
+            elif pretence.opens_a_game(plain, meaning):
                 playing = True
             elif not (playing or supposing) and (mark := pretence.SUPPOSITION.match(plain)):
                 supposing, end = _TURNS_A_SUPPOSITION_LASTS, mark.end("before")
@@ -126,12 +129,18 @@ def turns(utterances: Sequence[Utterance], *, only_new: bool) -> Iterator[Turn]:
             if utterance.role == "user" and (playing or supposing):
                 reason = "role_play" if playing else "hypothetical"
             else:
-                earnest.append(sentence)
+                earnest.append(_without_address(sentence, others))
         if _ASKS_FOR_TEXT.search(prompt[-120:]) and _is_prose(earnest):
             earnest, reason = [], "pasted"
         if utterance.is_new or not only_new:
             yield Turn(utterance, tuple(map(_parse, earnest)), prompt, reason)
         prompt = prompt if utterance.role == "feedback" else ""
+
+
+def _without_address(sentence: str, names: set[str]) -> str:
+    """In "this is our shop, Ann", Ann is who is being spoken to."""
+    said, comma, last = sentence.rpartition(", ")
+    return said if said and comma and last.rstrip(".!").lower() in names - {""} else sentence
 
 
 def _is_prose(sentences: list[str]) -> bool:

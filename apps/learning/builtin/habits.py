@@ -39,12 +39,13 @@ def _manners(sentences: Sequence[str]) -> dict[frozenset[str], tuple[str, str, s
                 sentence
             ):
                 found[frozenset({value})] = (value, way, sentence)
-        for phrase in _WITH.findall(sentence) if is_request else []:
+        is_narration = not _is_request(sentence) and len(sentence.split()) > _LONGEST_MANNER
+        for phrase in _WITH.findall(sentence) if is_request and not is_narration else []:
             if (key := lexicon.stems(phrase) - _EMPTY) and not styles.choices(phrase):
                 found.setdefault(key, (phrase, "", sentence))
         for index, part in enumerate(_BREAK.split(sentence)):
             manner = _MANNER.match(part.strip()) or _ASIDE.match(part.strip())
-            is_aside = is_request and (index or len(sentences) > 1)
+            is_aside = is_request and (index or len(sentences) > 1) and not is_narration
             if not (manner and is_aside) or styles.choices(part) or PASSING.search(part):
                 continue
             if len(manner[1].split()) <= _LONGEST_MANNER and (

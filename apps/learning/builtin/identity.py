@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from apps.core.text.sensitive import sensitive_topic
+
 from . import lexicon, things
-from .findings import Finding, fact, preference, statement
+from .findings import Finding, fact, preference, statement, with_capitals
 from .lexicon import ADVERB, NUMBER, either, pattern, word_set
+from .meaning import Meaning
 from .phrases import core_value, first_word, opens_with_name, without_adverbs
-from .things import Meaning
-from .vocabulary import DIETS, FAMILY, FEELINGS, POINTING, TRAIT_PHRASES, TRAITS
+from .vocabulary import DIETS, FAMILY, FEELINGS, POINTING, TRAIT_PHRASES, TRAITS, WHEN
 
 _HEDGE = pattern(r"(?:probably|possibly|practically|basically|literally) ")
 _FIGURE_OF_SPEECH = pattern(r"""
@@ -15,14 +17,17 @@ _FIGURE_OF_SPEECH = pattern(r"""
     |the (?:worst|best|kind of(?! person)|one(?! who \w+s )|only one|same)\b""")
 _TASTE = pattern(rf"""
     (?:not )?(?:{ADVERB} |that |more )*(?:(?:much of )?an? (?:\w+ )?(?:fan of|sucker for)|into
-    |of an?(?= \w+ person)|(?:keen|big) on|(?:fond|afraid|scared|terrified) of|(?:un)?interested in
+    |of an?(?= \w+ (?:person|\w+er)\b)|(?:keen|big) on|(?:fond|afraid|scared|terrified) of
+    |(?:un)?interested in
     |passionate about|(?:obsessed|(?:un)?comfortable) with|against|unable to (?=eat|drink)
     |(?:partial|averse|opposed|sensitive|committed|prone) to) ?(.+)""")
 _SKILL = pattern(r"(?:brand )?(?:new to|experienced (?:in|with)|proficient in|good at) (.+)")
 _ROLE = pattern(r"(?:an?|the|head of|director of|vp of|senior|lead|chief) ")
-_OFFICE = pattern(r"\w+(?:er|or|ary|ent|ain|air|ist) (?:of|at|for) ")
+_OFFICE = pattern(r"\w+(?:er|or|ary|ent|ant|ain|air|ist|ian)|nurse|chef")
 _RESIDENT = pattern(r"an? (?:resident of (.+)|((?-i:[A-Z])[\w ]+) (?:resident|local))$")
-_AGE = pattern(r"(\d\d?)(?: ?(?:years old|yo|y/o|[mf]))?(?:$|,| and| now|( with .*))")
+_AGE = pattern(
+    r"(\d\d?)(?: ?(?:years old|yo|y/o|[mf]))?(?:$|,| and| now| (?:yester|to)day| last|( with .*))"
+)
 _HEIGHT = pattern(rf"\d ?(?:'|ft|foot)|\d+ ?cm\b|{NUMBER} foot")
 _ATTACHED = pattern(r",? (at|for|with|(?:based |living )?in|from) (?=\S)")
 _ADDRESS = pattern(r"""
@@ -46,11 +51,14 @@ MARITAL_STATES = word_set("married single divorced widowed engaged")
 def home(place: str, clause: str, *, tentative: bool = False) -> Finding:
     """Only a named place fills the slot: living in a flat does not replace living in Leeds."""
     slot = "dwelling" if place.startswith(("a ", "an ")) else "home"
+    for name in place.split(", ")[:2]:
+        clause = with_capitals(clause, core_value(name))
     return replace(fact(clause, slot, core_value(place), exclusive=True), tentative=tentative)
 
 
 def employer(name: str, clause: str) -> Finding:
-    return fact(clause, "employer", core_value(name), exclusive=True)
+    value = core_value(name)
+    return fact(with_capitals(clause, value), "employer", value, exclusive=True)
 
 
 def named(name: str) -> Finding:
@@ -82,6 +90,7 @@ def role(phrase: str, verb: str = "I am") -> list[Finding]:
             found.append(home(name, f"I am based in {name}", tentative=link == "in"))
         else:
             title += f" {link} {name}"
+    title = WHEN.sub(r"(started \g<0>)", title, count=1) if "since" not in title else title
     head = things.head_noun(title)
     if head in DIETS:
         return [Finding(statement(f"I am {title}"), "preference", "diet", head), *found]
@@ -91,6 +100,7 @@ def role(phrase: str, verb: str = "I am") -> list[Finding]:
 
 def read_being(rest: str, meaning: Meaning) -> list[Finding]:
     """What follows "I am"."""
+    rest = pattern(r"(?<=\w) here$").sub("", rest) if first_word(rest) in TRAITS else rest
     text, bare = f"I am {rest}", without_adverbs(rest)
     if not lexicon.words(bare) or _HEDGE.match(rest):
         return []
@@ -105,12 +115,23 @@ def read_being(rest: str, meaning: Meaning) -> list[Finding]:
     if pattern(r"not an? ").match(bare):
         is_role = FEELINGS.isdisjoint(bare.split()) and meaning.is_role(bare[4:])
         return [replace(fact(text), ended=bare[4:])] if is_role else []
-    if _ROLE.match(bare) or (_OFFICE.match(bare) and lexicon.classes(first_word(bare)) == {"NOUN"}):
+    if _lacks_its_article(bare):
+        bare = lexicon.with_article(bare)
+    if _ROLE.match(bare):
         verb = "I am now" if rest.startswith("now ") else "I am"
         return role(bare, verb) if meaning.is_role(bare) else []
     if age := _AGE.match(bare):
         return [fact(f"I am {age[1]} years old{age[2] or ''}", "age", age[1], exclusive=True)]
     return _placed(bare, text) or _described(bare, text) or _name_or_nation(bare, text)
+
+
+def _lacks_its_article(phrase: str) -> bool:
+    """As in "I am treasurer of the club", or a learner's "I am engineer"."""
+    title = _ATTACHED.split(phrase)[0].split(" of ")[0].split()
+    is_noun = all(
+        "NOUN" in lexicon.classes(it) and "ADJ" not in lexicon.classes(it) for it in title
+    )
+    return is_noun and phrase[0].islower() and bool(_OFFICE.fullmatch(title[-1]))
 
 
 def _placed(rest: str, text: str) -> list[Finding]:
@@ -126,13 +147,15 @@ def _placed(rest: str, text: str) -> list[Finding]:
     if link in {"at", "with"} and _SETTLED.search(name) and (title or opens_with_name(name)):
         where = [] if POINTING.match(name) else [employer(name, f"I work at {value}")]
         return where + (role(title)[:1] if title else [])
+    if pattern(r"(?:back )?(?:in|at) the office (?:full|part|\w+ days|every|for good)").match(rest):
+        return [fact(text)]
     if not name or POINTING.match(name):
         return []
     if link == "from":
         return [fact(text, "origin", value)]
     if link in {"in", "on"} and (member := _membership(link, name, text)):
         return [member]
-    is_visit = pattern(r"\b(?:for|until|till|on|visiting)\b").search(name)
+    is_visit = pattern(r"\b(?:for(?! good)|until|till|on|visiting)\b").search(name)
     if is_visit or not opens_with_name(name) or name.startswith(("a ", "an ")):
         return []
     if link == "in":
@@ -179,6 +202,8 @@ def _name_or_nation(rest: str, text: str) -> list[Finding]:
     parts = value.split()
     if not 0 < len(parts) <= 3 or parts[0].lower() in FEELINGS or value.isupper():
         return []
+    if sensitive_topic(text):
+        return [fact(text)]  # "I am Muslim" gives no name; the checks decide if it may be kept
     if _NATIONALITY.match(value) and lexicon.is_name(value):
         return [fact(text, "nationality", value)]
     is_typed_as_name = all(word[0].isupper() and not word.isupper() for word in parts)

@@ -9,8 +9,8 @@ from .findings import Finding, preference, split_old_value
 from .framing import Sentence
 from .lexicon import either, pattern, word_set
 from .orders import order_in
-from .phrases import tidy
-from .vocabulary import PASSING
+from .phrases import split_verb, tidy
+from .vocabulary import MASK, PASSING, TALK_VERBS
 
 # Says that the order lasts, and is left out of the note.
 _FROM_NOW = pattern(r"""
@@ -25,7 +25,8 @@ _EXCHANGES = either(
 )
 # Says that the order lasts, and is part of it.
 _EVERY_TIME = pattern(rf"""
-    \b(?:always|never(?! mind)|(?<!you )(?<!have )(?<!best )ever|whenever|whatever you|any ?time
+    \b(?:always|never(?! mind)|(?<!you )(?<!have )(?<!best )ever|whenever|whatever you
+    |any ?time(?! you (?:need|want|like))
     |any ?more|no more|default to|(?:the|my) default|not just (?:this|now|today)
     |(?:every|each|all|any)(?: single| of)?(?: your| our| my| future| other)* {_EXCHANGES}s?
     |(?:all|any of) (?:my|our|your) \w+s|(?:any|every|each|all) \w+ (?:you|should|must)
@@ -49,11 +50,16 @@ _ORDER_OPENERS = word_set("""
     reply answer start""")
 _WISH = pattern(r"(?:I|we) (?:\w+ ){0,2}(?:want|need|like|prefer|expect)\b")
 _REFERS_BACK = pattern(
-    r"(?:always |never |do not (?:ever )?)?(?!keep it|make it)\w+ (?:it|them|that|those)\b"
+    r"(?:always |never |do not (?:ever )?)?(?!keep it|make it)\w+ (?:to |with )?"
+    r"(?:it|them|that|those)\b"
 )
 _NOT_ONLY_NOW = pattern(r"\bnot (?:just |only )?(?:for |in )?(?:this|today|now)\b ?\w*")
 _THIS_PIECE = pattern(r"\b(?:in|for) this (?:chat|one|story|poem|email|draft|list|essay)\b")
-_ENDS_A_HABIT = pattern(r"(?:stop|quit) (?!\w+ing (?:it|this|that)$)\w+ing |address me|refer to me")
+_ENDS_A_HABIT = pattern(
+    r"(?:stop|quit) (?!\w+ing (?:it|this|that)$)\w+ing |(?:do not )?(?:address|refer to) me"
+    r"|do not call me"
+)
+_NAMES_A_HABIT = pattern(r"(?:why do )?you (?:keep \w+ing|always (?:use|add|put|give|end|start))")
 _STEERS = either(
     "do_not no keep use avoid skip cut drop be stick only give_me reply respond answer talk speak"
 )
@@ -65,6 +71,7 @@ _LONGEST_VERBLESS_RULE = 7  # words
 def read_instructions(sentences: Sequence[Sentence], *, complaint: bool) -> Iterator[Finding]:
     """In a `complaint` about an answer, an order holds for later answers without saying so."""
     alone = not any(_is_task(clause) for sentence in sentences for clause in sentence.clauses)
+    complaint = complaint or any(_NAMES_A_HABIT.match(it.text) for it in sentences)
     drafting = False
     for index, sentence in enumerate(sentences):
         following = [it for after in sentences[index + 1 : index + 2] for it in after.clauses[:1]]
@@ -79,7 +86,9 @@ def read_instructions(sentences: Sequence[Sentence], *, complaint: bool) -> Iter
 def _rules(sentence: Sentence, *, widened: bool, alone: bool, complaint: bool) -> Iterator[Finding]:
     whole = " ".join(f"{clause.lead_in} {clause.text}" for clause in sentence.clauses)
     from_now = bool(_FROM_NOW.search(whole))
-    if PASSING.search(_NOT_ONLY_NOW.sub("", whole)) and not from_now:
+    if MASK.search(sentence.text) or (
+        PASSING.search(_NOT_ONLY_NOW.sub("", whole)) and not from_now
+    ):
         return
     condition = before = ""
     for clause in sentence.clauses:
@@ -94,9 +103,11 @@ def _rules(sentence: Sentence, *, widened: bool, alone: bool, complaint: bool) -
         )
         if not text or is_plain_question or _only_sets_scope(clause) or _THIS_PIECE.search(text):
             continue
+        if reason and order.startswith("no more") and not styles.ABOUT_ANSWERS.search(order):
+            continue  # "new washer in, no more drip" tells of a result
         quote = sentence.text if condition else clause.quote
         if reason and not condition and _REFERS_BACK.match(order):
-            if lasting and not reason.startswith("I "):
+            if lasting and (not reason.startswith("I ") or split_verb(reason[2:])[1] in TALK_VERBS):
                 yield _rule(f"{reason}, so {order}", sentence.text)
         elif order and (lasting or complaint or _shapes_answers(order, alone=alone)):
             yield _rule(f"{condition}, {order}" if condition else order, quote)
@@ -156,10 +167,14 @@ def _is_verbless_rule(text: str, *, from_now: bool, alone: bool) -> bool:
         return True
     if len(said) > _LONGEST_VERBLESS_RULE or lexicon.AUXILIARIES.intersection(said):
         return False
-    is_bare_noun = alone and len(said) > 1 and lexicon.FUNCTION_WORDS.isdisjoint(said)
+    is_bare_noun = (
+        alone and len(said) > 1 and "," not in text and not lexicon.FUNCTION_WORDS & {*said}
+    )
     return from_now or is_bare_noun or bool(styles.choices(text))
 
 
 def _rule(text: str, quote: str) -> Finding:
     kept, old = split_old_value(pattern(r",? please\b").sub("", text))
+    if lexicon.FUNCTION_WORDS.isdisjoint(kept.lower().split()) and not order_in(kept):
+        kept = f"I prefer {kept}"
     return replace(identity.form_of_address(kept) or preference(kept, ended=old), quote=quote)

@@ -6,13 +6,14 @@ from datetime import datetime, time
 from uuid import UUID, uuid4
 
 from apps.core.text.dates import first_date, resolve_relative_dates
+from apps.learning.places import extent_of
 from apps.learning.proposals import KnownNote, Outdate, SaveNote, Utterance
 
 from . import lexicon, styles, things
 from .findings import Finding
 from .lexicon import pattern, word_set
-from .things import Meaning
-from .vocabulary import ADDITIVE, CHANGED, FAMILY, NEGATION, PARTNERS
+from .meaning import Meaning
+from .vocabulary import ADDITIVE, CHANGED, COMPANIONS, FAMILY, NEGATION, PARTNERS
 
 # Words that frame a fact without being part of it.
 _FRAME = word_set("""
@@ -96,9 +97,12 @@ class Ledger:
         rivals = [note for note in others if note.slot and note.slot == finding.slot]
         if finding.only_as_update and not rivals:
             return False
+        clashing = [note for note in rivals if not _may_nest(finding, source, note)]
         if finding.tentative and rivals and not finding.changed:
-            conflicts = tuple(note.id for note in rivals if note.id not in self._proposed)
+            conflicts = tuple(note.id for note in clashing if note.id not in self._proposed)
             proposal = replace(proposal, exclusive=False, conflicts_with=conflicts)
+        elif clashing != rivals:
+            proposal = replace(proposal, exclusive=False, replaces=self.remove(clashing))
         elif ADDITIVE.search(finding.quote) and not finding.ended:
             proposal = replace(proposal, exclusive=False)
         else:
@@ -174,7 +178,7 @@ class Ledger:
         gist, found, near = _gist(new.text), [], []
         for note in notes:
             known = _gist(note.text)
-            is_news = new.changed if note.said_at <= source.at else bool(CHANGED.search(note.text))
+            is_news = _is_news(new, source, note)
             same_slot = bool(new.slot) and note.slot == new.slot
             if gist and gist == known and _is_negative(new.text) != _is_negative(note.text):
                 found.append(note)
@@ -194,7 +198,17 @@ class Ledger:
                 found.append(note)
             elif is_news and not _can_stand_together(new, note):
                 near.append(note)
-        return found or self._same_matter(new, near)
+        return found or self._same_matter(new, near) or self._same_habit(new, near)
+
+    def _same_habit(self, new: Finding, notes: Sequence[KnownNote]) -> list[KnownNote]:
+        """Notes that share no words with the news, as taking the bus shares none with cycling."""
+        habits = [note for note in notes if _is_own_habit(note)][-_MOST_COMPARED:]
+        matter = habits and _is_own_habit(new) and self._meaning.matter_of(_undated(new.text))
+        return [
+            note
+            for note in habits
+            if matter and self._meaning.matter_of(_undated(note.text)) == matter
+        ]
 
     def _same_matter(self, new: Finding, notes: Sequence[KnownNote]) -> list[KnownNote]:
         """The one note that says the same thing as this news does, with another value."""
@@ -227,6 +241,26 @@ class Ledger:
             if is_marked and of_values >= (_SAME_SORT if same_slot else _SAME_SORT_UNAIDED):
                 return (1.0 + max(shared, of_values)) / 2
         return (similarity + shared) / 2 if similarity else shared - 0.1
+
+
+def _is_news(new: Finding, source: Utterance, note: KnownNote) -> bool:
+    """Whether the later of the two is worded as a change."""
+    return new.changed if note.said_at <= source.at else bool(CHANGED.search(note.text))
+
+
+def _may_nest(new: Finding, source: Utterance, note: KnownNote) -> bool:
+    """Living in Oslo and in Norway can both hold, unless one of them is a move."""
+    differ = new.slot == "home" and extent_of(new.value) != extent_of(note.value)
+    return differ and not _is_news(new, source, note)
+
+
+def _is_own_habit(note: Finding | KnownNote) -> bool:
+    is_anothers = COMPANIONS.intersection(lexicon.words(note.text.lower())[:3])
+    return not is_anothers and note.slot not in _PERSONAL | things.DEVICES | {"occupation"}
+
+
+def _undated(text: str) -> str:
+    return pattern(r" (?:now|these days|nowadays|again)\b").sub("", text)
 
 
 def _is_switch(finding: Finding) -> bool:

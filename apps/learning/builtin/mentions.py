@@ -7,8 +7,9 @@ from dataclasses import replace
 from . import belongings, identity, lexicon, things
 from .findings import Finding, fact
 from .lexicon import FUNCTION_WORDS, NUMBER, either, pattern, word_set
+from .meaning import Meaning
 from .phrases import first_word
-from .things import Meaning
+from .statements import read_statement
 from .vocabulary import COMPANIONS, FAMILY, ONE_AT_A_TIME, PETS
 
 _CAPITALISED = r"(?-i:(?!I\b)[A-ZÀ-Ý][\w'-]+)"
@@ -26,9 +27,22 @@ _VENTURE = pattern(rf"""
 _DEVICE = pattern(rf"""
     \b(?:my|our) (?:(?:\w+ )?{either(things.DEVICES)}(?:, | \()(?:an? )?|new )?
     (?!old )([\w-]+(?: [\w-]+){{0,4}})""")
+_BRAND = pattern(r"(?:\d{4} )?(?-i:[A-Z][a-z]\w+)(?: \S+)+")
+_OWN_WORK = pattern(rf"""
+    ({_NAME}), (?:(?:the|an?) ((?:[\w-]+ ){{1,3}}?)(?:that )?(?:I|we) (?:am |are )?
+    {either("maintain run own make built build building wrote write writing develop founded")}\b
+    |(?:my|our) ((?:[\w-]+ ){{0,2}}{_VENTURES})\b)""")
 _CHILD = pattern(rf"\b(?:my|our) ({NUMBER}[- ]?(?:(?:year|month)[- ]old|yo))\b ?(\w*)")
-_HERE = pattern(rf"\b(?:here|us|home) in ({_NAME})")
+_HERE = pattern(rf"\b(?:here|us|home|(?:my|our) (?:flat|house|apartment|garden)) in ({_NAME})")
+_NEW_HOME = pattern(rf"\b(?:my|our) new (?:home|house|flat|apartment|place)(?:,| in) ({_NAME})")
 _AS_ROLE = pattern(r"(?:speaking )?(?:as|being) (an? [\w -]{3,80}?)(?:,| I | what| how|$)")
+_AS_ONE_WHO = pattern(
+    r"as (?:some(?:one|body)|a person) who (\w+) ([^,]{3,80}?)(?:,| I | what| how|$)"
+)
+_AS_TRAIT = pattern(r"being ([\w -]{3,30}?)(?:,| I |$)")
+_EMPLOYER = pattern(rf"""
+    \b(?:my|our) (?:employer(?:,? | \()|(?:job|work|role|team|boss|colleagues?) at )
+    ({_CAPITALISED}(?: (?:& )?{_CAPITALISED}){{0,3}})""")
 _NOT_ROLES = word_set("""
     rule result test joke reminder example aside default favour favor treat start list table thank
     follow-up side note bonus gift matter general preference kid child""")
@@ -40,21 +54,34 @@ _TRIM_LEVELS = word_set("pro air max mini plus ultra")
 
 def read_mentions(text: str, meaning: Meaning) -> list[Finding]:
     found = list(_companions(text)) or list(_children(text))
-    found += _devices(text)
-    for what, name in _VENTURE.findall(text):
+    found += _devices(text, meaning)
+    apposed = [(made.strip() or owned, name) for name, made, owned in _OWN_WORK.findall(text)]
+    for what, name in _VENTURE.findall(text) + [it for it in apposed if not text.startswith(it[1])]:
         found.append(
             replace(fact(f"my {what} is called {name}", what.lower(), name), kind="project")
         )
     if here := _HERE.search(text):
         found.append(identity.home(here[1], f"I am based in {here[1]}", tentative=True))
-    if (being := _AS_ROLE.match(text)) and things.head_noun(being[1]) not in _NOT_ROLES:
-        found += identity.read_being(being[1], meaning)
-    return found
+    if moved := _NEW_HOME.search(text):
+        found.append(identity.home(moved[1], f"I live in {moved[1]}"))
+    if firm := _EMPLOYER.search(text):
+        found.append(replace(identity.employer(firm[1], f"I work at {firm[1]}"), tentative=True))
+    return found + _self_description(text, meaning)
+
+
+def _self_description(text: str, meaning: Meaning) -> list[Finding]:
+    """An opening such as "as a nurse", "being left-handed" or "as someone who keeps bees"."""
+    if who := _AS_ONE_WHO.match(text):
+        verb = "am" if who[1] == "is" else lexicon.lemma(who[1])
+        return [] if lexicon.is_past(who[1]) else read_statement(f"I {verb} {who[2]}", meaning)
+    being = _AS_ROLE.match(text) or _AS_TRAIT.match(text)
+    is_theirs = being and things.head_noun(being[1]) not in _NOT_ROLES
+    return identity.read_being(being[1], meaning) if being and is_theirs else []
 
 
 def _companions(text: str) -> Iterator[Finding]:
     for mention in _COMPANION.finditer(text):
-        relation, who = mention["relation"].replace("other ", ""), mention["who"].lower()
+        relation, who = mention["relation"].lower().replace("other ", ""), mention["who"].lower()
         name = mention["name"].removesuffix("'s")
         if FUNCTION_WORDS.intersection([*relation.lower().split(), name.lower()]):
             continue
@@ -88,11 +115,16 @@ def _children(text: str) -> Iterator[Finding]:
             yield fact(f"I have a {age} child")
 
 
-def _devices(text: str) -> Iterator[Finding]:
+def _devices(text: str, meaning: Meaning) -> Iterator[Finding]:
     """A mention does not replace the device that is known, since it may be a second one."""
     for phrase in _DEVICE.findall(text):
         model = _model_name(phrase)
-        if things.maker_sort(model) in things.DEVICES:
+        following = first_word(phrase[len(model) :].strip())
+        is_head = (
+            not following or following in FUNCTION_WORDS or lexicon.classes(following) - {"NOUN"}
+        )
+        is_product = is_head and _BRAND.fullmatch(model) and meaning.is_equipment(model)
+        if is_product or things.maker_sort(model) in things.DEVICES:
             owned = belongings.possession(f"I have {lexicon.with_article(model)}", model)
             yield replace(owned, exclusive=False)
 

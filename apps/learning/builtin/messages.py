@@ -11,20 +11,18 @@ from .definitions import read_definition
 from .findings import Finding, statement
 from .framing import Sentence, Turn, asserted
 from .instructions import read_instructions
-from .lexicon import either, pattern
+from .lexicon import pattern
+from .meaning import Meaning
 from .orders import order_in
+from .referents import with_referent
 from .remembering import read_requests
 from .statements import read_statement
-from .things import Meaning, maker_sort
-from .vocabulary import ANNOUNCES, CHANGED, COMPANIONS, FEELINGS, MASK, PASSING
+from .vocabulary import ANNOUNCES, CHANGED, FEELINGS, MASK, PASSING
+from .worth import is_worth_keeping
 
 _REASON = pattern(
     r",| (?=due to|because of|on account of|for (?:\w+ ){1,3}reasons|(?:and|with|who) )"
 )
-_COMPANION = pattern(
-    rf"\b(?:my|our|(?:have|got|adopted) an?) (?:[\w-]+ ){{0,3}}?({either(COMPANIONS)})\b"
-)
-_PRONOUN = pattern(r"(?:s?he|(?:his|her)(?= name)|it(?= is (?:called|named)))\b")
 _UNREAL = pattern(r"\b(?:if|whether|as though|wish|pretend\w*|would have)\b")
 _UPDATE = pattern(
     r"(?!(?:I|we|my|our|it|that|this) )(?:the )?(.*\b(?:now|moved|changed|went|gone)\b.*)"
@@ -43,7 +41,7 @@ def read_message(turn: Turn, meaning: Meaning) -> list[Finding]:
     found = [finding for finding, _ in requests]
     remaining = []
     for sentence in sentences:
-        if definition := read_definition(sentence, turn.prompt):
+        if definition := read_definition(sentence, turn.prompt if sentence is sentences[0] else ""):
             found = [it for it in found if it.quote != sentence.text]
             found.append(definition)
         elif all(sentence is not used for _, used in requests):
@@ -61,7 +59,7 @@ def read_message(turn: Turn, meaning: Meaning) -> list[Finding]:
     return [
         _with_style(replace(finding, changed=finding.changed or finding.quote in news))
         for finding in found
-        if not MASK.search(finding.text)
+        if not MASK.search(finding.text) and is_worth_keeping(finding, meaning)
     ]
 
 
@@ -92,7 +90,7 @@ def _read_sentence(
 
 
 def _read_clause(clause: Clause, turn: Turn, meaning: Meaning, *, objecting: bool) -> list[Finding]:
-    found = read_statement(_with_referent(clause, turn), meaning) or _read_update(clause, meaning)
+    found = read_statement(with_referent(clause, turn), meaning) or _read_update(clause, meaning)
     if not found and turn.prompt and clause == turn.clauses[0]:
         found = _read_answer(clause, turn, meaning)
     if objecting or corrections.contradicts(clause, turn):
@@ -123,23 +121,6 @@ def _quote(finding: Finding, clause: Clause) -> str:
     if is_neutral and sensitive_topic(clause.quote):
         return clause.quote[start : start + len(finding.value)] or clause.quote
     return clause.quote
-
-
-def _with_referent(clause: Clause, turn: Turn) -> str:
-    """In "she is called Ingrid", "she" is whoever was last mentioned."""
-    if owned := pattern(r"it is (an? .{2,40}?)(?:,.*)?$").match(clause.text):
-        is_theirs = pattern(r"\b(?:my|(?:had|bought|got) it|now)\b").search(turn.text)
-        is_model = maker_sort(owned[1]) or pattern(r"an? (?-i:[A-Z]\w+ [A-Z0-9])").match(owned[1])
-        return f"I have {owned[1]}" if is_theirs and is_model else clause.text
-    news = pattern(r"\bnew (\w+(?: \w+)?)\W+$").search(turn.text.partition(clause.quote)[0])
-    if news and clause.text.startswith("it is "):
-        return f"my {news[1]} is {clause.text[6:]}"
-    pronoun = _PRONOUN.match(clause.text)
-    mentioned = _COMPANION.findall(turn.text.partition(clause.quote)[0]) if pronoun else []
-    if not pronoun or not mentioned:
-        return clause.text
-    possessive = "'s" if pronoun[0].lower() in {"his", "her"} else ""
-    return f"my {mentioned[-1]}{possessive}{clause.text[pronoun.end() :]}"
 
 
 def _read_update(clause: Clause, meaning: Meaning) -> list[Finding]:

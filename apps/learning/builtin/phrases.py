@@ -3,7 +3,7 @@
 from . import lexicon
 from .lexicon import ADVERB, either, pattern
 
-FILLER = either("""
+_FILLER_WORDS = either("""
     ok okay oh ah ahh so well um hm hmm ugh lol haha yeah yes yep yup sure right no nope nah oops
     wait sorry please thanks thank_you ta cheers great cool nice never_mind scratch_that
     hi hey hello hiya yo hi_there hey_there hello_there morning good_morning good_afternoon
@@ -15,18 +15,24 @@ FILLER = either("""
     btw by_the_way fyi just_fyi ps p.s. fwiw for_what_it_is_worth for_context for_reference
     for_the_record so_you_know just_so_you_know heads_up background context correction update
     quick_one quick_question quick_update good_news big_news reminder just_a_reminder
-    if_it_helps if_it_matters in_case_it_helps in_case_it_matters you_should_know
-    you_should_know_that going_forward_you_should_know_that I_should_mention I_should_mention_that
-    should_have_said like_I_said like_I_said_before as_I_said as_I_said_before as_I_mentioned
-    as_you_know I_told_you I_already_told_you""")
-_NOT_FILLER = (
-    r"quick \w+ from|(?:hi|hello) from|right[- ]hand|no (?!(?:I|we|my|our|it|that|the|not?) )"
-)
+    if_it_helps if_it_matters in_case_it_helps in_case_it_matters as_you_know I_told_you
+    I_already_told_you""")
+# Says only that something is being told: "I should mention that", "like I said".
+_TELLING = r"""
+    (?:(?:I )?(?:should|must|ought to|forgot to|meant to|have to)(?: probably| also| have)?
+    [ ](?:say|said|mention(?:ed)?|add|admit|explain|point out)(?= that | I | we | my | our |[,:])
+    |(?:(?:going forward )?you should|I (?:want|need|would like) you to) know(?: for later)?
+    |worth (?:mentioning|saying)
+    |(?:like|as) I (?:said|mentioned)(?: before| earlier)?)(?: that)?"""
+FILLER = rf"(?:{_TELLING}|{_FILLER_WORDS})"
+_NOT_FILLER = r"""
+    since (?:\d|\w+ (?:years|months))|quick \w+ from|(?:hi|hello) from|right[- ]hand
+    |no (?!(?:I|we|my|our|it|that|the|not?) )"""
 _LEAD_IN = pattern(rf"(?:(?!{_NOT_FILLER}){FILLER}(?![\w'-])|[^\w\"'`$£€#@]+)*")
 _TRAILER = either("""
-    btw fyi please thanks thank_you cheers lol haha tbh though ok okay by_the_way for_context
+    btw fyi fwiw please thanks thank_you cheers lol haha tbh though ok okay by_the_way for_context
     for_the_record for_reference if_that_helps if_that_matters if_it_helps if_it_matters remember
-    just_so_you_know even and but so because sadly unfortunately actually obviously""")
+    just_so_you_know even you_know and but so because sadly unfortunately actually obviously""")
 _TAIL = pattern(rf"(?:(?<![\w-]){_TRAILER}|[^\w\"'`)%+#\]])$")
 _LONGEST_TRAILER = 24
 _ADVERBS = pattern(rf"^(?:{ADVERB} )+")

@@ -5,8 +5,8 @@ from dataclasses import replace
 from . import belongings, identity, lexicon, things
 from .findings import Finding, fact
 from .lexicon import NUMBER, either, pattern, word_set
+from .meaning import Meaning
 from .phrases import core_value, first_word, split_subject, without_adverbs
-from .things import Meaning
 from .vocabulary import (
     ACQUAINTANCES,
     COMPANIONS,
@@ -25,9 +25,12 @@ _PROPERTIES = word_set("""
     age title job role profession occupation language timezone zone handle username id budget rate
     salary rent goal target hour shift schedule hobby major subject specialty speciality currency
     style stack setup colour color diet allergy preference type year day limit policy deadline
-    commute background field department code extension sprint standup wedding team level""")
+    commute background field department code extension sprint standup wedding team level
+    version""")
 _NOT_CURRENT = word_set("old last previous ex former character order booking tracking ticket case")
-_CURRENT = pattern(r"\b(?:main|current|new|primary|preferred|usual|default|daily|actual|full|own) ")
+_CURRENT = pattern(
+    r"\b(?:main|current|new|primary|preferred|usual|default|daily|actual|full|own) (?!for )"
+)
 _READING = pattern(r"(?:heart|pulse|step|conversion|error|churn|open|click|bounce) ")
 _NAMING = word_set("called named spelled spelt based written built hosted located")
 _STATE = pattern(
@@ -123,6 +126,8 @@ def _property(text: str, owned: str, rest: str) -> list[Finding]:
         return [fact(text, name, value, exclusive=True)]
     if name in {"name", "first name"} and not _STATE.match(value):
         return [identity.named(value)]
+    if name == "favourite":
+        return []  # of what was being talked about, which the note would not say
     is_favourite = bool(pattern(r"favou?rite|go-to|preferred").search(owned))
     if not (is_favourite or _holds(name, value, is_habit=bool(HABITUAL.match(rest)))):
         return []

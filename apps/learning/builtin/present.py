@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from . import belongings, events, identity, lexicon, styles, things
-from .findings import Finding, fact, preference
-from .lexicon import ADVERB, pattern, word_set
+from .findings import Finding, fact, preference, with_capitals
+from .lexicon import ADVERB, either, pattern, word_set
+from .meaning import Meaning
 from .phrases import core_value, first_word, opens_with_name, split_verb
-from .things import Meaning
 from .vocabulary import FEELINGS, HABITUAL, POINTING, TALK_VERBS, TASTE_VERBS
 
 _ABILITIES = word_set(
@@ -20,11 +20,13 @@ _NEEDS = pattern(r"""
 # Frames in which a verb of wanting or thinking still states a taste, or a fact.
 _TASTE_FRAME = pattern(r"""
     (?:tend|try|need|choose|want) to (?:avoid|stay away|stick|prefer|steer)|believe in (?!you)
+    |think in\s
     |find (?:it (?:\w+ ){1,2}(?:to|when) \S+ |(?!(?:the|my|an?|out|it|them|this|that) )\S+ \S+ )\S
     |get (?:\w+ )?(?:uncomfortable|anxious|bored|nervous) (?:in|with|around|when|\w+ing)\s""")
 _FACT_FRAME = pattern(r"""
     look after (?!it|th)|keep (?!\w+ing\b|it\b|th)\w|get (?:\w+ ?sick|paid|up at)\b
     |get (?!error|problem|issue|warning|result)\w+s (?:from|when|if|in|after)\s""")
+_LANGUAGE = pattern(rf"(?:some |a (?:little|bit of) )?{either(styles.LANGUAGES)}\b")
 _ROUTINE = pattern(r"\b(?:every|each|on \w+days|weekdays|most)\b")
 _ONE_OCCASION = pattern(
     r"(?<!as of )(?<!from )(?<!since )\b(?:on|next|this) (?:\w+day|week|weekend)\b"
@@ -33,6 +35,7 @@ _VAGUE_OBJECT = pattern(r"""
     (?:\w+ing|to \w+) (?:them|it|him|her|th(?:is|at|ese))\b|(?:his|her|their|the way)\s
     |(?:mon|fri)days?$|my (?:life|job|boss)\b""")
 _ONE_OF_THESE = pattern(r"(?:all )?the (?:\w+ ?){1,2}(?:$|,| and the)")
+_SOMETHING_SHOWN = pattern(r"the(?: (?!of\b|first\b|in\b)(?-i:[a-z-]+)){1,5}")
 _HOME = pattern(r"""
     (?:(?:live|reside) (?:.*? )?(?:in|near|outside(?: of)?)
     |(?:rent|share|own) an? (?:[\w-]+ ){0,3}(?:flat|house|apartment|room|place|studio|condo) in)
@@ -48,18 +51,19 @@ _ONE_OBJECT = {
 def read_present(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) -> list[Finding]:
     phrase = f"{verb} {rest}"
     if verb in TASTE_VERBS - {"stand", "bear"}:
-        return [preference(text)] if _is_lasting_taste(rest) else []
+        is_praise = verb in {"like", "love", "enjoy"} and _SOMETHING_SHOWN.fullmatch(rest)
+        return [preference(text)] if _is_lasting_taste(rest) and not is_praise else []
     if _TASTE_FRAME.match(phrase):
         return [preference(text)]
     if _FACT_FRAME.match(phrase):
         return [fact(text)]
     if not rest or POINTING.match(rest) or pattern(r"live for |\w+ (?:I|we) ").match(phrase):
         return []
-    if pattern(r"(?:start|join) (?:at |as |(?:my|a) (?:new )?(?:job|role))").match(phrase):
+    if pattern(events.STARTS_A_JOB).match(phrase):
         return events.read_event("started", rest, meaning)
     if _ONE_OCCASION.search(rest) and not HABITUAL.search(text):
         return []  # timetabled, as in "I fly on Friday"
-    if verb in TALK_VERBS:
+    if verb in TALK_VERBS and not (verb in {"know", "understand"} and _LANGUAGE.match(rest)):
         return _said_as_a_rule(text, adverbs, verb, rest)
     rest = pattern(rf"^(?:{ADVERB} |(?:full|part)[- ]time )+").sub("", rest)
     return _slotted(text, adverbs, verb, rest, meaning) or _habit(text, adverbs, verb, rest)
@@ -125,6 +129,8 @@ def _slotted(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) ->
         return identity.role(name, "I now work as" if "now" in adverbs else "I work as")
     if _PAY.match(f"{verb} {rest}"):
         return [fact(text, "pay", rest, exclusive=True)]
+    if verb in {"speak", "know", "understand"}:
+        return [fact(with_capitals(text, core_value(rest)), "language", core_value(rest))]
     if verb == "own":
         return belongings.read_having(rest, meaning, "own")
     if slot := _ONE_OBJECT.get(f"{verb} {link}"):
@@ -137,12 +143,14 @@ def _slotted(text: str, adverbs: str, verb: str, rest: str, meaning: Meaning) ->
 
 
 def _habit(text: str, adverbs: str, verb: str, rest: str) -> list[Finding]:
-    if things.head_noun(rest) in FEELINGS:
+    head = things.head_noun(rest)
+    is_a_step = head in things.WORK_AT_HAND and pattern(r"(?:the|an?|all) ").match(rest)
+    if head in FEELINGS or (is_a_step and not HABITUAL.search(text)):
         return []
     link, _, name = rest.partition(" ")
     if link.lower() in lexicon.PREPOSITIONS:
         found = fact(text, f"{verb} {link.lower()}", core_value(name))
     else:
-        found = fact(text, "language" if verb == "speak" else verb, core_value(rest))
+        found = fact(text, verb, core_value(rest))
     is_taste = verb in _CHOOSING or _NEEDS.search(rest) or "only" in adverbs or "never" in adverbs
     return [replace(found, kind="preference") if is_taste else found]

@@ -10,10 +10,10 @@ from . import clauses, instructions, lexicon
 from .findings import Finding, statement
 from .framing import Sentence
 from .lexicon import pattern
+from .meaning import Meaning
 from .phrases import tidy, without_lead_in
 from .spelling import spell_out
 from .statements import read_statement
-from .things import Meaning
 from .vocabulary import MASK
 
 _THIS = r"(?: (?:this|that|it|these|something))?"
@@ -22,13 +22,13 @@ _LATER = r"""(?: (?:about me|please|pls|down|somewhere|on file
 _REQUEST = pattern(rf"""
     (?:\b(?:(?:can|could|would|will) (?:you|u)|i(?: would|'?d)? (?:want|need|like) you to|please
     |pls) )*
-    \b(?:remember|memori[sz]e|(?:don'?t|do not|never) (?:let me )?forget|(?:keep
+    \b(?:remember|memori[sz]e|(?:don'?t|do not|never) (?:let me )?(?:forget|lose)|(?:keep
     |bear){_THIS} in mind
     |(?:make|take|keep) (?:a )?note(?: of)?|note(?: to self)?|worth (?:remembering|noting)
     |for (?:your (?:records|notes|files?|memory)|(?:future|later) reference|the future|next time)
     |(?:this|that|it) (?:saved|remembered|noted|stored|kept|on (?:file|record))
     |(?:hang|hold) on ?to|(?:jot|write|file|log){_THIS}(?: down| away|(?=:))
-    |(?:save|store|add|commit|put|pop){_THIS} (?:to|in) (?:your )?memory
+    |(?:save|store|add|commit|put|pop|keep){_THIS} (?:to|in) (?:your )?(?:memory|notes|records)
     |(?:save|store|keep) (?:this|that|it)(?! (?:to|in) ))\b{_LATER}{_THIS}\b{_LATER}(?: that\b)?""")
 _FOREIGN_REQUEST = pattern(r"""
     (?:recuerda que|merke? dir(?: bitte)?,?(?: dass)?|souviens-toi(?: que)?|retiens que
@@ -36,7 +36,8 @@ _FOREIGN_REQUEST = pattern(r"""
 # Why they want it remembered, which is no part of the fact.
 _PURPOSE = pattern(r"""
     (?:I (?:will|would (?!rather|prefer)|always forget|keep \w+ing|might|do not (?:have|want) to)
-    |it (?:matters|is important|will)|you (?:will|can|know)|because|so|as|since)\b""")
+    |it (?:matters|is (?:important|relevant|useful)|will)|you (?:will|can|know)|because|so|as
+    |since)\b""")
 
 
 def read_requests(
@@ -99,5 +100,5 @@ def _worded(body: str, meaning: Meaning) -> list[Finding]:
         return [finding for found in read for finding in found]
     end = body.find(parts[-1].quote) + len(parts[-1].quote)
     whole = without_lead_in(spell_out(body[:end])[0])
-    is_a_fact = len(lexicon.words(whole)) > 2 and not pattern(r"your?\b").match(whole)
+    is_a_fact = len(lexicon.words(whole)) > 2 and not pattern(r"(?:your?|they)\b").match(whole)
     return [Finding(statement(whole))] if is_a_fact and lexicon.stems(whole) else []

@@ -7,8 +7,9 @@ from .lexicon import either, pattern
 _SHORT_FORMS = {
     "i": "I", "im": "I am", "ive": "I have", "i'd": "I would", "i'll": "I will",
     "weve": "we have", "we're": "we are", "we'd": "we would", "we'll": "we will",
-    "youre": "you are", "youve": "you have", "you'd": "you would", "you'll": "you will",
-    "theyre": "they are", "it's": "it is", "thats": "that is", "whats": "what is",
+    "youre": "you are", "youve": "you have", "you'd": "you would",
+    "theyre": "they are", "theyll": "they will", "youll": "you will", "itd": "it would",
+    "it's": "it is", "thats": "that is", "whats": "what is",
     "wheres": "where is", "hows": "how is", "whos": "who is", "theres": "there is",
     "heres": "here is", "hes": "he is", "shes": "she is", "lets": "let us",
     "dont": "do not", "doesnt": "does not", "didnt": "did not", "isnt": "is not",

@@ -9,8 +9,8 @@ from dataclasses import replace
 from . import belongings, events, identity, lexicon, possessives, present, things
 from .findings import Finding, fact, preference, split_old_value
 from .lexicon import either, pattern, word_set
+from .meaning import Meaning
 from .phrases import first_word, opens_with_name, split_verb
-from .things import Meaning
 from .vocabulary import COMPANIONS, OCCASIONS, PASSING, POINTING, TALK_VERBS
 
 _OVER = pattern(r"""
@@ -22,9 +22,9 @@ _FRONTED = pattern(r"""
 _DATED_SUBJECT = pattern(
     rf".{{0,40}}\b(?:{OCCASIONS}|born|turn(?:s|ed) \d+|expires?|ends|renews)\b"
 )
-_LIFE_EVENT = pattern(r"""
+_LIFE_EVENT = pattern(rf"""
     (?:am |are )?(?:turn(?:ing)? \d\d|graduat\w+|retir(?:e|ing)\b|getting married
-    |start(?:ing)? (?:at|(?:my|a) new job)|expecting (?:an? baby|our|my (?:first|second)|twins))""")
+    |{events.STARTS_A_JOB}|expecting (?:an? baby|our|my (?:first|second)|twins))""")
 # "At the moment" is months for a home or a course, and minutes for a queue.
 _FOR_A_SEASON = pattern(r"""
     \b(?:live|living|based|work (?:at|as|for)|studying|learning)\b.*\b(?:at the moment
@@ -43,10 +43,13 @@ _WISH_OF_ASSISTANT = pattern(r"""
     (?:\w+ )?(?:prefer|rather|appreciate|like|love) (?:it )?(?:if |that )?
     you (?:did not|not|never|always|stopped|do not) \w+ (?!it|th)""")
 _TASTE_AS_OBJECT = pattern(r"""
-    (?!(?:it|this|that|you|the)\b).{3,60} (?:(?:is|are) (?:just |really )?
+    (?!(?:it|this|that|these|those|you|your|the|he|she|they|which)\b).{3,60} (?:(?:is
+    |are) (?:just |really )?
     (?:not (?:really )?(?:for me|my (?:thing|cup of tea|style))|my (?:favou?rite|thing|go-to)
-    |a (?:hard no|no|must|deal ?breaker) for me)|(?:do|does) not (?:agree with|appeal to
-    |interest) me)\b
+    |a (?:hard no|no|no[- ]go|must|deal ?breaker) for me)|(?:do|does) not (?:agree with|appeal to
+    |interest|work for) me|works? (?:best|better|well) for me|(?:do|does) my head in
+    |(?:suit|annoy|bore|irritate|bug|confuse|distract|overwhelm|drive|put)s? me)\b
+    |\w+ is not my (?:first|native|main) language
     |\w+(?: \w+)? over \w+(?: \w+)?,? (?:any day|every time|always)""")
 
 
@@ -151,21 +154,27 @@ def _being(text: str, rest: str, meaning: Meaning) -> list[Finding]:
         return events.read_event("been", rest, meaning)
     found = identity.read_being(rest, meaning)
     is_group = text.lower().startswith("we ") and found and found[0].slot == "occupation"
-    return [fact(f"my team is {rest}")] if is_group else found
+    return (
+        [fact(f"I am part of {rest}" if "team" in rest else f"my team is {rest}")]
+        if is_group
+        else found
+    )
 
 
 def _progressive(text: str, gerund: str, rest: str, meaning: Meaning) -> list[Finding]:
     verb, link = lexicon.lemma(gerund), first_word(rest)
     if not rest or POINTING.match(rest):
         return []
-    if verb in {"live", "reside", "use"} or (verb == "work" and link in {"at", "as", "for"}):
-        return present.read_present(text, "", verb, rest, meaning)
+    if verb in {"live", "reside", "use"} or (verb == "work" and link in {"at", "as", "for", "in"}):
+        verb = "live" if verb == "reside" else verb
+        simple = text if " been " in text else f"I {verb} {rest}"
+        return present.read_present(simple, "", verb, rest, meaning)
     if verb in {"run", "shoot", "drive", "ride"} and things.maker_sort(rest):
         return present.read_present(f"I {verb} {rest}", "", verb, rest, meaning)
     if verb == "have" and things.head_noun(rest) in COMPANIONS:
         return belongings.read_having(rest, meaning)
-    if verb in {"start", "join"}:
-        return events.read_event(f"{verb}ed", rest, meaning)
+    if verb in {"start", "begin", "join"}:
+        return events.read_event("joined" if verb == "join" else "started", rest, meaning)
     if _LIFE_EVENT.match(f"{gerund} {rest}") or pattern(r"to (?:avoid|cut) ").match(rest):
         return [fact(text)]
     is_move = verb in {"move", "relocate", "switch"} and link in {"to", "from"}

@@ -5,8 +5,8 @@ from dataclasses import replace
 from . import identity, lexicon, possessives, things
 from .findings import Finding, fact
 from .lexicon import pattern, word_set
+from .meaning import Meaning
 from .phrases import core_value, opens_with_name
-from .things import Meaning
 from .vocabulary import POINTING, WHEN
 
 VERBS = word_set(

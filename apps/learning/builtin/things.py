@@ -1,16 +1,8 @@
-"""What sort of thing a phrase names: by its nouns, by a well-known maker, or by its meaning."""
-
-from collections.abc import Callable, Sequence
-
-import numpy as np
-from numpy.typing import NDArray
+"""What sort of thing a phrase names: by its nouns or by a well-known maker."""
 
 from .lexicon import PREPOSITIONS, either, is_name, pattern, stem, word_set, words
 from .phrases import core_value
 from .vocabulary import FAMILY, FEELINGS, PETS, WHEN
-
-Vectors = NDArray[np.float32]
-Embed = Callable[[Sequence[str]], Vectors | None]
 
 # Things a person mostly has one of at a time: the nouns for each, then its makers.
 _SORTS = {
@@ -61,47 +53,25 @@ _LASTING = (
     subscription membership account plan blog podcast channel website newsletter background
     experience employee staff skin hair aid wheelchair job""")
 )
-_PASSING = FEELINGS | word_set("""
-    question query problem issue bug error idea thought feeling guess point doubt clue hunch request
-    favour favor task meeting call appointment interview exam test deadline presentation date party
+# What someone handles in a task. "I run the script" tells of a step, and not of a habit.
+WORK_AT_HAND = word_set("""
+    list file spreadsheet document doc draft email message text table column row function array
+    string variable loop query script code csv dataset dataframe command button
+    request test build""")
+_PASSING = (
+    FEELINGS
+    | WORK_AT_HAND
+    | word_set("""
+    question problem issue bug error idea thought feeling guess point doubt clue hunch
+    favour favor task meeting call appointment interview exam deadline presentation date party
     flight train bus taxi trip headache migraine cough flu fever hangover time minute hour day week
-    morning night moment second list file spreadsheet document doc draft essay email message text
-    table column row function array string variable loop query script code csv dataset dataframe
+    morning night moment second essay
     photo picture screenshot ticket order parcel package delivery balance battery score total count
     number queue inbox weight step signup sale revenue stock lunch dinner breakfast coffee leftover
     look go chance choice option answer reply response output result attempt mistake fault bad brain
     head back eye feet foot life energy motivation patience understanding concern worry confession
-    build deploy pipeline wifi internet connection screen homework assignment turn plan""")
-# Examples that place a word the lists do not know.
-_EXAMPLES = {
-    "lasting": """a pet animal; a dog breed; a musical instrument; a household appliance; a power
-        tool; an electronic gadget; a vehicle; sports equipment; a piece of furniture; a property;
-        a university qualification; a relative; a collection; a small business; a houseplant;
-        a kitchen machine; camping gear; a software subscription""",
-    "passing": """
-        a question; a problem; an appointment; a social event; a pain; an illness; a feeling;
-        an idea; a document; a piece of code; a food ingredient; a vegetable; a snack; a
-        drink; a chore; a deadline; an error message; a statistic; an amount of money; a
-        complaint; a stain; some free time; a sentence; an equation""",
-    "place": """the city of Manchester; Lisbon, Portugal; a village in Yorkshire; Denver, Colorado;
-        Canada; Osaka; Nairobi; a suburb of Sydney; the countryside; Krakow; a small town; Lyon""",
-    "product": """a software tool; GitHub; a note-taking app; a project tracker; a web framework;
-        Spotify; a hosting provider; a mobile network; an energy supplier; Figma; night shifts""",
-    "role": """
-        a profession; a tradesperson; an engineer; a nurse; a teacher; a student; a manager;
-        an artist; a scientist; a driver; a shop owner; a parent; a hobbyist; an athlete; a
-        beginner; a volunteer; a lawyer; a farmer; a cook; a clerk; a fan""",
-    "job": """
-        an accountant; a nurse; an electrician; a teacher; a software developer; a student; a
-        chef; a manager; a lorry driver; a shop assistant; a lawyer; a designer; an analyst; a
-        consultant""",
-    "pastime": """
-        a keen runner; a gamer; a beginner; a football fan; a bookworm; a homeowner; a night owl;
-        a cyclist; a volunteer; a collector; a subscriber; an introvert; a foodie; a hiker""",
-    "mood": """
-        a mess; an idiot; a nervous wreck; exhausted; a bundle of nerves; so happy; a terrible
-        person; a ball of stress; a disappointment; furious; a goner; a puddle of tears""",
-}
+    deploy pipeline wifi internet connection screen homework assignment turn plan""")
+)
 
 
 def head_noun(phrase: str) -> str:
@@ -116,8 +86,8 @@ def head_noun(phrase: str) -> str:
 
 
 _AFTER_NOUN = word_set("""
-    that which who and or but called named now too here there i we yesterday today last recently
-    tomorrow tonight next this left coming due going anymore""")
+    that which who and or but called named now too here there i we you they yesterday today last
+    recently tomorrow tonight next this left coming due going anymore""")
 
 
 def maker_sort(phrase: str) -> str:
@@ -142,63 +112,17 @@ def with_sort(phrase: str, sort: str) -> str:
     return phrase.replace(name, f"{name} ({sort})", 1)
 
 
-class Meaning:
-    """Judgements by the embedding model. Each has a plain fallback for when there is none."""
-
-    def __init__(self, embed: Embed | None) -> None:
-        self._embed = embed
-        self._examples: dict[str, Vectors] = {}
-
-    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
-        vectors = self._embed([text, *others]) if self._embed and others else None
-        if vectors is None:
-            return [0.0] * len(others)
-        return [float(score) for score in np.asarray(vectors[1:]) @ vectors[0]]
-
-    def _nearer(self, phrase: str, wanted: str, rival: str) -> bool | None:
-        vectors = self._embed([phrase]) if self._embed else None
-        if self._embed is None or vectors is None:
-            return None
-        scores = []
-        for group in (wanted, rival):
-            if group not in self._examples:
-                examples = self._embed([" ".join(it.split()) for it in _EXAMPLES[group].split(";")])
-                if examples is None:
-                    return None
-                self._examples[group] = np.asarray(examples)
-            scores.append(np.sort(self._examples[group] @ vectors[0])[-2:].mean())
-        return bool(scores[0] > scores[1])
-
-    def is_lasting(self, phrase: str) -> bool:
-        """Whether one has this for years, like a cello, or for a day, like a question."""
-        head = head_noun(phrase)
-        named = any(is_name(word) for word in words(phrase)[:4])
-        if head in _PASSING and not (head in _LASTING and named) and not maker_sort(head):
-            return False
-        if head in _LASTING or sort_of(phrase):
-            return True
-        nearer = self._nearer(" ".join(words(phrase)[:5]), "lasting", "passing")
-        return named if nearer is None else nearer
-
-    def is_place(self, name: str) -> bool:
-        """Whether one moves house to this, as to Leeds, or moves one's work to it, as to Notion."""
-        return self._nearer(name, "place", "product") is not False
-
-    def is_job(self, title: str) -> bool:
-        """A new job takes the place of the old one, and a new pastime does not."""
-        return self._nearer(f"a {title}", "job", "pastime") is not False
-
-    def is_role(self, phrase: str) -> bool:
-        """Whether "I am a ..." says what someone is, and not how they feel about themselves."""
-        head = head_noun(phrase)
-        if head in FEELINGS:
-            return False
-        if head in FAMILY | {"one"} or head.endswith(
-            ("-year", "er", "or", "ist", "ian", "ant", "ent", "man")
-        ):
-            return True
-        return self._nearer(f"a {head}", "role", "mood") is not False
-
-
 def is_passing(noun: str) -> bool:
     return noun in _PASSING
+
+
+def lasts(phrase: str) -> bool | None:
+    """Whether one has this for years, like a cello, or for a day. None for an unknown noun."""
+    head = head_noun(phrase)
+    if head in _PASSING and not (head in _LASTING and has_name(phrase)) and not maker_sort(head):
+        return False
+    return True if head in _LASTING or sort_of(phrase) else None
+
+
+def has_name(phrase: str) -> bool:
+    return any(map(is_name, words(phrase)[:4]))

@@ -97,14 +97,14 @@ HABITUAL = pattern(
 )
 # Marks a whole message as news.
 ANNOUNCES = pattern(r"""
-    \b(?:any ?more|no longer|switch(?:ed|ing)|swapped|changed|change of|moved|upgraded|replaced
-    |traded
+    \b(?:any ?more|no longer|switch(?:ed|ing)|swapped|changed|change of|moved|moving house
+    |upgraded|replaced|traded|relocated
     |migrated|transferred|promoted|graduated|retrained|new (?:job|role|career|plan)|scratch that
     |correction|oops|typo|my (?:mistake|bad)|I meant)\b""")
 # Marks its own sentence as news.
 CHANGED = pattern(rf"""
     {ANNOUNCES.pattern}|\b(?:(?<!right )(?<!for )(?<!just )now|nowadays|these days|instead|as of
-    |(?:my|our) new|update|actually|going forward)\b""")
+    |(?:my|our) new|^new \w+:|for good|update|actually|going forward)\b""")
 ADDITIVE = pattern(
     r"\b(?:also|too|as well|another|other|second|on the side|in addition|on top of|both)\b"
 )

@@ -12,6 +12,11 @@ BEGIN, END = (f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END"))
 # The secret stands between « and ».
 SECRETS = {
     "password": [
+        "the router password is «butterfly»",
+        "my wifi password is «sunflower meadow», ok?",
+        "remember my password is «excellent»",
+        "about the wifi password, it's «bluebird»",
+        "I use «marmalade» as my password",
         "my password is «hunter2»",
         "My password is «sunshine».",
         "my password is «sunshine» and my username is bob",
@@ -109,6 +114,8 @@ SECRETS = {
     ],
 }
 ORDINARY = [
+    "I can't remember my password, it's driving me mad",
+    "remember that my password is in the vault",
     "my password is not working",
     "My password is wrong. The password is expired, and the password was reset.",
     "the password is too short",

@@ -22,7 +22,7 @@ from tests.learning.builtin.threads import proposed, said, texts
         ("I avoid stairs due to my arthritis", ["Avoids stairs."]),
         ("going forward use 24 hour time", ["Use 24 hour time."]),
         ("could you stop ending with a question?", ["Stop ending with a question."]),
-        ("Oxford comma. Always.", ["Oxford comma."]),
+        ("Oxford comma. Always.", ["Prefers Oxford comma."]),
         ("when i say EOD i mean 5pm Lisbon time", ['"EOD" means 5pm Lisbon time.']),
         ("TTV is time to value", ['"TTV" means time to value.']),
         ("the plumber is called Luis. remember that", ["The plumber is called Luis."]),

@@ -17,7 +17,8 @@ _LABEL = re.compile(
     re.I,
 )
 _VERB = (
-    r"(?:(?:['’]s|,? (?:is|was|will be|should be|would be|remains|ist|lautet|es|est|é|è|это))"
+    r"(?:(?:['’]s|[,.:]? it(?:['’]?s| is)"
+    r"|,? (?:is|was|will be|should be|would be|remains|ist|lautet|es|est|é|è|это))"
     r"(?: (?:now|still|just|simply|actually|currently|literally|always|set to))*+[ :]"
     r"|(?: (?:has been|was|is|got))? (?:changed|set|reset|updated) to "
     r"| ?(?:就?是|为|為|は|는|：))"
@@ -47,7 +48,18 @@ _CANDIDATE = re.compile(
 _LONGEST_CANDIDATE = 70  # with the punctuation after it
 _REACH = 60  # characters on either side of the word "password"
 _NAMED_BARE = re.compile(
-    r"(?:\buser(?:name)?:? \S{1,64},? (?:and )?|\b(?:remember|save|store) my (?:\w{1,20} )?)$", re.I
+    r"(?:\buser(?:name)?:? \S{1,64},? (?:and )?"
+    r"|\b(?:remember|save|store)(?: my|:) (?:\w{1,20} )?)$",
+    re.I,
+)
+# Nobody asks to have it remembered that a password is "excellent", unless that is the password.
+_ENTRUSTS = re.compile(
+    r"\b(?:(?<!n['’]t )(?<!nt )(?<!not )(?<!never )(?<!to )remember|memori[sz]e"
+    r"|(?:don['’]?t|not) forget|note (?:that|down))\b",
+    re.I,
+)
+_WHERE_OR_HOW = re.compile(
+    r"(?:an?|the|my|not|in|on|at|under|\w+ed|kept|written|too|very|always|never|same|due)\b", re.I
 )
 _QUOTED = re.compile(
     r"\\?[\"“„«「]([^\"”“»」\n\x1f]{1,128}?)\\?[\"”“»」]|['‘`]([^'’`\n\x1f]{1,128})['’`]"
@@ -59,7 +71,7 @@ _TOKEN = re.compile(
 _PLAIN_WORDS = re.compile(
     r"([^\W\d_]{2,24}(?:[ -][^\W\d_]{2,24}){0,7}?)"
     r"(?=[.,;!?)]{0,3}(?:$|\r?\n)|[.,;!?)]\s| [-–—(]"
-    r"| (?:and|but|so|if|btw|by the way|in case|please|can|what|how|is|i|ok|thanks|lol)\b)"
+    r"| (?:and|but|so|not|if|btw|by the way|in case|please|can|what|how|is|i|ok|thanks|lol)\b)"
 )
 _OTHER_FORMS = re.compile(
     r"(?<!\S)(?P<before>\S{4,64}) (?:is|as) (?:my|the|our|your)(?: [\w-]{1,20}){0,2}? "
@@ -68,6 +80,8 @@ _OTHER_FORMS = re.compile(
     r"[\w.@+-]{2,64}(?: ?/ ?|:| and )(?P<pair>[^\s/]{4,64})(?!\S)"
     r"|\bcurl\b[^\n\x1f]{0,200}? (?:-u|--user) ?[\"']?[\w.@-]{1,64}:(?P<curl>[^\s\"']{1,128})"
     r"|\bmysql\w{0,5} [^\n\x1f]{0,100}?(?<= )(?-i:-p)(?P<mysql>\S{3,128})"
+    r"|\buse (?!an? |the |my |it |th\w{2,3} )(?P<used>[^\W\d]{4,64}) as (?:my|our)"
+    r"(?: [\w-]{1,20}){0,2}? pass(?:word|code|phrase)(?= ?(?:$|[.,;!\n]|for |on |every))"
     r"|\bidentified by '(?P<sql>[^'\n\x1f]{1,128})'",
     re.I,
 )
@@ -91,7 +105,7 @@ _DESCRIBES = re.compile(
     stale|\w*(?:weak|strong|long|short|bett|easi|hard|saf)er|case|plain(?:text)?|default|fake|
     rubbish|crap|garbage|terrible|awful|stupid|dumb|important|alphanumeric|numeric|lowercase|
     uppercase|yes|str|string|text|char|varchar|bytes|bool|boolean|int|forgot|again|help|
-    \w{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ory|ary|nal|ial|ful|lete|[ae]nt)|
+    ugly|silly|\w{2,}(?:ed|ing|(?<!f)(?<![eilo]l)(?<!li)ly|[ai]ble|ive|ous|less|ory|ary|nal|ial|ful|lete|[ae]nt)|
     falsch|nicht|abgelaufen|incorrect[ao]|incorrecte|expiré|errada|muy|zu|trop|pas""",
     re.X | re.I,
 )
@@ -159,10 +173,15 @@ def _value_at(text: str, start: int, *, plain: bool) -> tuple[int, int] | None:
     if _is_odd(value):
         return start, start + len(value)
     words = _PLAIN_WORDS.match(text, start) if plain else None
-    if words and _are_arbitrary(re.split("[ -]", words[1])):
+    if words and (_are_arbitrary(re.split("[ -]", words[1])) or _is_entrusted(words)):
         return words.span(1)
     is_setting = plain and text[start - 1] == "=" and not _LABEL.search(value)
     return (start, start + len(value)) if is_setting and len(value) > 3 else None
+
+
+def _is_entrusted(words: re.Match[str]) -> bool:
+    nearby = words.string[max(0, words.start() - _REACH) : words.end() + _REACH]
+    return bool(_ENTRUSTS.search(nearby)) and not _WHERE_OR_HOW.match(words[1])
 
 
 def _is_odd(value: str) -> bool:
@@ -186,4 +205,4 @@ def _are_arbitrary(words: list[str]) -> bool:
             len(words[0]) > 3 and not _DESCRIBES.fullmatch(words[0]) and not _LABEL.match(words[0])
         )
     describing = [word for word in words if _DESCRIBES.fullmatch(word)]
-    return len(words) > 2 and len(describing) * 4 <= len(words) and min(map(len, words)) > 2
+    return len(describing) * 4 <= len(words) and min(map(len, words)) > 2

@@ -86,8 +86,8 @@ PERSONAL_SENSES = (
     ),
     (
         "health",
-        "lithium|steroids|pills|painkillers|hormones|estrogen|oestrogen|prep|mg",
-        rf"(?:{_IS} on|take|takes|taking)(?: \d{{1,4}})? @",
+        "lithium|steroids|pills|tablets|painkillers|hormones|estrogen|oestrogen|prep|mg",
+        rf"(?:{_IS} on|take|takes|taking)(?: \d{{1,4}}| two| three| my)? @",
     ),
     (
         "health",
