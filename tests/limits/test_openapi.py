@@ -41,7 +41,7 @@ def schema(world):
     ends = (signals.request_started, signals.request_finished)
     for signal in ends:
         signal.disconnect(close_old_connections)
-    yield schemathesis.openapi.from_wsgi("/api/schema?format=json", get_wsgi_application())
+    yield schemathesis.openapi.from_wsgi("/api/schema", get_wsgi_application())
     for signal in ends:
         signal.connect(close_old_connections)
 
