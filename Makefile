@@ -6,7 +6,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --ed
 # Without cached bytecode, every process that the tests start compiles the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint constraints
+.PHONY: run test lint constraints release-files
 
 run: $(VENV)/.run
 	@exec $(BIN)/memoryhub serve --demo $(ARGS)
@@ -28,6 +28,10 @@ lint: $(VENV)/.dev
 constraints:
 	$(BIN)/python -m pip list --format freeze --exclude-editable \
 		--exclude pip --exclude setuptools --exclude uv > constraints.txt
+
+# Keeps this version's backup, export and OpenAPI schema for the tests of later versions.
+release-files:
+	$(BIN)/python -m tests.release.record
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "memoryhub needs Python 3.11 or newer: try make PYTHON=python3.11")'

@@ -1,0 +1,20 @@
+from datetime import datetime
+
+import time_machine
+
+from tests.privacy.exports import comparable, download, file_of, lines_of, upload
+from tests.release import reading
+
+
+def test_a_releases_export_imports_whole(release, api, settings, tmp_path):
+    settings.MEDIA_ROOT, settings.EMBEDDING_MODEL = tmp_path, "off"
+    export = release.export.read_bytes()
+
+    with time_machine.travel(datetime.fromisoformat(release.observed["at"])):
+        imported = upload(api, "/workspace/import", export).json()
+        again = reading.export_as_known_to(export, download(api, "/workspace/export"))
+
+        assert imported["added"] == lines_of(export)[0]["counts"]
+        assert comparable(file_of(again)) == comparable(export)
+        for search in release.observed["searches"]:
+            assert search["best"] in reading.search(api, search["question"])
