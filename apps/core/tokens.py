@@ -1,8 +1,8 @@
-"""Keys and single-use links are stored only as hashes."""
+"""Keys, single-use links and visitors' tokens are stored only as hashes."""
 
 import hashlib
 
 
 def digest_of(token: str) -> str:
-    # A token has 256 random bits, so a fast hash is enough.
+    # A token is long and random, so a fast hash is enough.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,6 +1,5 @@
 """The plain widget's contacts and transcripts. They are records for the owner, and not memory."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from apps.audit import services as audit
 from apps.core.errors import NotFound
 from apps.core.ids import uuid7
 from apps.core.registry import Owner
+from apps.core.tokens import digest_of
 from apps.integrations.models import Contact, ContactMessage
 from apps.learning.pipeline import extractors
 from apps.learning.proposals import Reading, SaveNote, Utterance
@@ -37,7 +37,7 @@ def contacts(caller: Caller, agent: Agent) -> QuerySet[Contact]:
 
 
 def with_token(agent: Agent, visitor: str) -> QuerySet[Contact]:
-    return agent.contacts.filter(token_digest=_digest(visitor))
+    return agent.contacts.filter(token_digest=digest_of(visitor))
 
 
 def transcript(contact: Contact) -> QuerySet[ContactMessage]:
@@ -53,7 +53,7 @@ def add_visitors_words(caller: Caller, agent: Agent, visitor: str, text: str) ->
     offered = _details_in(agent, text)
     with transaction.atomic():
         contact, _ = agent.contacts.update_or_create(
-            token_digest=_digest(visitor), defaults={"last_seen_at": timezone.now(), **offered}
+            token_digest=digest_of(visitor), defaults={"last_seen_at": timezone.now(), **offered}
         )
         _add(caller, contact, "user", text)
     return contact
@@ -121,7 +121,3 @@ def _details_in(agent: Agent, text: str) -> dict[str, str]:
         validate_email(email := stated.get("email", "")[:EMAIL_CHARS])
         details["email"] = email
     return details
-
-
-def _digest(visitor: str) -> str:
-    return hashlib.sha256(visitor.encode()).hexdigest()
