@@ -125,7 +125,8 @@ def test_lists_run_a_fixed_number_of_queries_and_never_count(admin, workspace, f
                 admin.get(url)
             found[url] = len(captured)
             for query in captured:
-                assert not query["sql"].startswith(("SELECT COUNT", "SELECT DISTINCT")), url
+                sql = query["sql"] or ""  # psycopg keeps no text for a prepared statement
+                assert not sql.startswith(("SELECT COUNT", "SELECT DISTINCT")), url
         return found
 
     fill(workspace, "first")
