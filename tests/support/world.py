@@ -4,8 +4,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
-from apps.integrations.models import PublicAccess
-from apps.integrations.widget.contacts import add_visitors_words
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.test import override_settings
@@ -14,6 +12,8 @@ from apps.audit.models import Entry
 from apps.core import jobs
 from apps.core.models import Job
 from apps.dashboard.services.links import create_link
+from apps.integrations.models import PublicAccess
+from apps.integrations.widget.contacts import add_visitors_words
 from apps.knowledge import services as knowledge
 from apps.learning.services import replace_catalog, request_curation
 from apps.learning.services.merges import merge
