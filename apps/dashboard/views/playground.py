@@ -1,33 +1,23 @@
-from typing import Any
-from uuid import UUID
-
 from django import forms
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from apps.audit import services as audit
 from apps.conversations import selectors as conversations
-from apps.conversations.models import Message, Thread
 from apps.core import jobs, llm
-from apps.core.models import Job
+from apps.dashboard.selectors.playground import transcript_of, turns_of
 from apps.dashboard.services.playground import play_turn
 from apps.dashboard.views.base import PageRequest, page, problems_in
 from apps.dashboard.views.people.base import FORM
 from apps.integrations.chat import stored
 from apps.integrations.chat.memory import UserMemory
-from apps.learning.pipeline import turn_jobs
-from apps.memories import selectors as memories
 from apps.recall.services import Context
 from apps.recall.services.citations import page_of
-from apps.schemas import selectors as profiles
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity, check_external_id
 from apps.workspaces.models import Channel
 
-MESSAGES_SHOWN = 30
 WAIT_SECONDS = 3
 
 
@@ -49,7 +39,7 @@ def playground(request: PageRequest, slug: str) -> HttpResponse:
             context, failure = _take_turn(request.caller, who, thread, form.cleaned_data["text"])
             items = [(item, page_of(item)) for item in context.items] if context else []
             form, shown = SayForm(), {"context": context, "items": items, "failure": failure}
-    transcript = _transcript(request.caller, who, thread)
+    transcript = transcript_of(request.caller, who, thread)
     page_context = {"form": form, "next_thread": _new_name(), **transcript, **shown}
     return render(request, "playground/page.html", page_context)
 
@@ -59,9 +49,9 @@ def transcript(request: PageRequest, slug: str) -> HttpResponse:
     """Asked for again and again while a turn is being learned from."""
     who, thread = _conversation(request, slug)
     found = conversations.threads_of(request.caller, who).filter(name=thread).first()
-    if found and (job := _turns(request.caller, found).first()):
+    if found and (job := turns_of(request.caller, found).first()):
         jobs.wait(job, WAIT_SECONDS)
-    return render(request, "playground/transcript.html", _transcript(request.caller, who, thread))
+    return render(request, "playground/transcript.html", transcript_of(request.caller, who, thread))
 
 
 def _take_turn(caller: Caller, who: Identity, thread: str, text: str) -> tuple[Context | None, str]:
@@ -90,53 +80,3 @@ def _conversation(request: PageRequest, slug: str) -> tuple[Identity, str]:
 
 def _new_name() -> str:
     return f"playground-{timezone.now():%Y%m%d-%H%M%S-%f}"[:-3]
-
-
-def _turns(caller: Caller, thread: Thread) -> QuerySet[Job]:
-    found = access.jobs(caller).filter(subject_id=thread.subject_id, kind=turn_jobs.KIND)
-    return found.filter(payload__thread_id=str(thread.id)).order_by("-id")
-
-
-def _transcript(caller: Caller, who: Identity, name: str) -> dict[str, Any]:
-    subject = access.find_subject(caller, who)
-    shown = {"agent": who.agent, "thread": name, "subject": subject}
-    thread = conversations.threads_of(caller, who).filter(name=name).first()
-    if thread is None:
-        return shown
-    said = list(thread.messages.order_by("-position")[:MESSAGES_SHOWN])[::-1]
-    turns = list(_turns(caller, thread)[:MESSAGES_SHOWN])
-    notes = memories.notes_of(caller, who).in_bulk(_named(turns, "saved", "note_id"))
-    values = profiles.values(caller).in_bulk(_named(turns, "fields", "value_id"))
-    found = {str(id_): row for id_, row in [*notes.items(), *values.items()]}
-    ids = [*(message.id for message in said), *notes, *values]
-    audit.retrieved(caller, "thread.read", ids, agent_id=who.agent.id, subject_id=thread.subject_id)
-    return shown | {
-        "said": [(message, _outcome(message, thread, turns, found)) for message in said],
-        "waiting": any(job.status in Job.UNFINISHED for job in turns),
-    }
-
-
-def _named(turns: list[Job], heading: str, key: str) -> list[UUID]:
-    return [entry[key] for job in turns for entry in job.result.get(heading, ())]
-
-
-def _outcome(
-    message: Message, thread: Thread, turns: list[Job], found: dict[str, Any]
-) -> dict[str, Any]:
-    """What the after-turn pass made of a user's message."""
-    job = next((job for job in turns if message.position in turn_jobs.span(job, thread)), None)
-    if job is None or message.role != Message.Role.USER:
-        return {}
-
-    def under(heading: str, key: str) -> list[tuple[str, Any]]:
-        entries = job.result.get(heading, ())
-        return [(each["action"], found[each[key]]) for each in entries if each[key] in found]
-
-    rejected = {each["reason"] for each in job.result.get("rejected", ())}
-    rejected -= {"nothing_durable", "not_the_user"}
-    return {
-        "job": job,
-        "notes": under("saved", "note_id"),
-        "values": under("fields", "value_id"),
-        "reasons": sorted(rejected | {job.result.get("reason")} - {None}),
-    }
