@@ -26,6 +26,7 @@ from apps.workspaces.sessions import current_member
 View = Callable[..., HttpResponseBase]
 
 ROWS_PER_PAGE = 50
+FORM = ("GET", "POST")  # the methods of a page that shows a form and takes it
 
 
 class PageRequest(HttpRequest):

@@ -10,8 +10,8 @@ from django.urls import reverse
 
 from apps.audit import services as audit
 from apps.dashboard.selectors.insights import TRUST_SAMPLE, insights
-from apps.dashboard.views.base import PageRequest, page, page_from, problems_in, reload
-from apps.dashboard.views.people.base import FORM, Person, person_page
+from apps.dashboard.views.base import FORM, PageRequest, page, page_from, problems_in, reload
+from apps.dashboard.views.people.base import Person, person_page
 from apps.learning import selectors as learning
 from apps.learning.models import Contradiction
 from apps.learning.services import resolve_contradiction

@@ -8,8 +8,8 @@ from django.shortcuts import render
 
 from apps.audit import services as audit
 from apps.core.errors import Invalid
-from apps.dashboard.views.base import PageRequest, go_to, page, page_from, problems_in
-from apps.dashboard.views.setup.base import posted, typed
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.inputs import posted, typed
 from apps.knowledge import downloads, selectors, services
 from apps.knowledge.models import Document
 from apps.recall.items import Kind
@@ -72,7 +72,7 @@ def download(request: PageRequest, slug: str, document_id: UUID) -> FileResponse
     return downloads.download(_read(request, slug, document_id, "document.download"))
 
 
-@page(Ability.WRITE_SHARED, methods=("GET", "POST"))
+@page(Ability.WRITE_SHARED, methods=FORM)
 def replace(request: PageRequest, slug: str, document_id: UUID) -> HttpResponse:
     found = _read(request, slug, document_id, "document.read")
     form = FileForm(posted(request), request.FILES or None)
@@ -89,7 +89,7 @@ def retry(request: PageRequest, slug: str, document_id: UUID) -> HttpResponse:
     return HttpResponse(status=204, headers={"HX-Trigger": "documents-changed"})
 
 
-@page(Ability.WRITE_SHARED, methods=("GET", "POST"))
+@page(Ability.WRITE_SHARED, methods=FORM)
 def delete(request: PageRequest, slug: str, document_id: UUID) -> HttpResponse:
     if request.method == "GET":
         found = _read(request, slug, document_id, "document.read")

@@ -7,8 +7,7 @@ from apps.conversations import selectors as conversations
 from apps.core import jobs, llm
 from apps.dashboard.selectors.playground import transcript_of, turns_of
 from apps.dashboard.services.playground import play_turn
-from apps.dashboard.views.base import PageRequest, page, problems_in
-from apps.dashboard.views.people.base import FORM
+from apps.dashboard.views.base import FORM, PageRequest, page, problems_in
 from apps.integrations.chat import stored
 from apps.integrations.chat.memory import UserMemory
 from apps.recall.services import Context

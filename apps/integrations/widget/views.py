@@ -12,9 +12,9 @@ from django.shortcuts import render
 
 from apps.audit import services as audit
 from apps.core import llm
-from apps.dashboard.views.base import PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.inputs import posted, typed
 from apps.dashboard.views.receipts import show_receipt
-from apps.dashboard.views.setup.base import posted, typed
 from apps.integrations.models import PublicAccess
 from apps.integrations.widget import contacts, snippets
 from apps.integrations.widget.access import settings_of, update_settings
@@ -42,7 +42,7 @@ class PublicAccessForm(forms.ModelForm):
         widgets = {"instructions": forms.Textarea({"rows": 4})}
 
 
-@page(Ability.READ_SETTINGS, methods=("GET", "POST"))
+@page(Ability.READ_SETTINGS, methods=FORM)
 def public_settings(request: PageRequest, slug: str) -> HttpResponse:
     caller = request.caller
     agent = access.agent(caller, slug)
@@ -94,7 +94,7 @@ def show_contact(request: PageRequest, slug: str, contact_id: UUID) -> HttpRespo
     return render(request, "widget/contact.html", context)
 
 
-@page(Ability.WRITE_MEMORY, methods=("GET", "POST"))
+@page(Ability.WRITE_MEMORY, methods=FORM)
 def forget_contact(request: PageRequest, slug: str, contact_id: UUID) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     contact = access.one(contacts.contacts(request.caller, agent), id=contact_id)

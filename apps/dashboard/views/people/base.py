@@ -19,8 +19,6 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Subject
 from apps.workspaces.sessions import current_member
 
-FORM = ("GET", "POST")
-
 # Each tab's address, with its label for a member and, if they have it, for the person.
 TABS = [
     ("notes", "Notes", "Notes"),

@@ -10,8 +10,7 @@ from apps.core.errors import Gone
 from apps.core.network import client_address
 from apps.dashboard import sessions
 from apps.dashboard.services import links
-from apps.dashboard.views.base import PageRequest, open_page
-from apps.dashboard.views.people.base import FORM
+from apps.dashboard.views.base import FORM, PageRequest, open_page
 from apps.workspaces.sessions import current_member
 
 

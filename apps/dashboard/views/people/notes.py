@@ -7,8 +7,9 @@ from django.http import HttpResponse
 
 from apps.audit import services as audit
 from apps.conversations.selectors import readable_messages
-from apps.dashboard.views.base import PageRequest, go_to, page_from, problems_in, reload
-from apps.dashboard.views.people.base import FORM, Person, cited_page, person_page
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page_from, problems_in, reload
+from apps.dashboard.views.inputs import typed
+from apps.dashboard.views.people.base import Person, cited_page, person_page
 from apps.dashboard.views.receipts import show_receipt
 from apps.learning import selectors as learning
 from apps.learning import trust
@@ -37,7 +38,7 @@ class NoteForm(forms.Form):
 def notes(request: PageRequest, person: Person) -> HttpResponse:
     status = request.GET.get("status") or Note.Status.ACTIVE
     found = _notes(person) if status == "all" else _notes(person).filter(status=status)
-    if text := request.GET.get("q", "").strip():
+    if text := typed(request, "q"):
         found = found.filter(text__icontains=text)
     if kind := request.GET.get("kind"):
         found = found.filter(kind=kind)

@@ -8,8 +8,9 @@ from django.http import HttpResponse
 
 from apps.audit import services as audit
 from apps.core.errors import NotFound
-from apps.dashboard.views.base import PageRequest, go_to, page_from, problems_in, reload
-from apps.dashboard.views.people.base import FORM, Person, person_page
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page_from, problems_in, reload
+from apps.dashboard.views.inputs import lines
+from apps.dashboard.views.people.base import Person, person_page
 from apps.dashboard.views.receipts import show_receipt
 from apps.privacy.services import forget_field
 from apps.schemas import selectors, services
@@ -41,8 +42,7 @@ class ValueForm(forms.Form):
 
     def clean_value(self) -> Any:
         text = self.cleaned_data["value"]
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
-        return (lines if self.is_list else text) or None
+        return (lines(text) if self.is_list else text) or None
 
 
 class ProgressForm(forms.Form):

@@ -8,8 +8,8 @@ from django.http import HttpResponse, HttpResponseBase
 from apps.audit import services as audit
 from apps.conversations import selectors
 from apps.conversations.models import Message, Thread
-from apps.dashboard.views.base import ROWS_PER_PAGE, PageRequest, go_to, page_from, reload
-from apps.dashboard.views.people.base import FORM, Person, person_page
+from apps.dashboard.views.base import FORM, ROWS_PER_PAGE, PageRequest, go_to, page_from, reload
+from apps.dashboard.views.people.base import Person, person_page
 from apps.dashboard.views.receipts import show_receipt
 from apps.knowledge import selectors as knowledge
 from apps.knowledge import services as documents

@@ -4,6 +4,7 @@ from django.shortcuts import render
 
 from apps.audit import services as audit
 from apps.dashboard.views.base import PageRequest, page, page_from
+from apps.dashboard.views.inputs import typed
 from apps.memories.models import Note
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability
@@ -14,7 +15,7 @@ from apps.workspaces.models import Channel
 def users(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     found = selectors.subjects(request.caller, agent)
-    if text := request.GET.get("q", "").strip():
+    if text := typed(request, "q"):
         found = found.filter(Q(external_id__icontains=text) | Q(subscriber__name__icontains=text))
     counts = dict(found.values_list("channel").annotate(Count("id")))
     if channel := request.GET.get("channel"):

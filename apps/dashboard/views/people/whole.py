@@ -4,8 +4,8 @@ from django.http import HttpResponse, HttpResponseBase
 
 from apps.audit import services as audit
 from apps.dashboard.selectors import timeline as timelines
-from apps.dashboard.views.base import ROWS_PER_PAGE, PageRequest, cursor_from, go_to, reload
-from apps.dashboard.views.people.base import FORM, Person, person_page
+from apps.dashboard.views.base import FORM, ROWS_PER_PAGE, PageRequest, cursor_from, go_to, reload
+from apps.dashboard.views.people.base import Person, person_page
 from apps.dashboard.views.receipts import show_receipt
 from apps.privacy import previews, transfer
 from apps.privacy.services import forget_subject

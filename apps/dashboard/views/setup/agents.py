@@ -10,9 +10,10 @@ from django.shortcuts import redirect, render
 
 from apps.core import llm
 from apps.core.errors import Invalid
-from apps.dashboard.views.base import PageRequest, go_to, page, problems_in
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
+from apps.dashboard.views.inputs import posted
 from apps.dashboard.views.receipts import show_receipt
-from apps.dashboard.views.setup.base import NamedForm, posted
+from apps.dashboard.views.setup.base import NamedForm
 from apps.privacy import previews
 from apps.privacy.services import forget_agent
 from apps.workspaces import access, services
@@ -56,7 +57,7 @@ class RetentionForm(forms.Form):
     )
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def create(request: PageRequest) -> HttpResponse:
     form = NamedForm(posted(request))
     if form.is_valid():
@@ -72,7 +73,7 @@ def home(request: PageRequest, slug: str) -> HttpResponse:
     return redirect("agent-memory", access.agent(request.caller, slug).slug)
 
 
-@page(Ability.READ_SETTINGS, methods=("GET", "POST"))
+@page(Ability.READ_SETTINGS, methods=FORM)
 def settings(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     form = SettingsForm(posted(request), instance=copy(agent))
@@ -92,7 +93,7 @@ def settings(request: PageRequest, slug: str) -> HttpResponse:
     return render(request, "setup/settings.html", context)
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def retention(request: PageRequest, slug: str) -> HttpResponse:
     """A GET previews a change. A POST makes it, and asks first if memory could go."""
     agent = access.agent(request.caller, slug)
@@ -128,7 +129,7 @@ class DeletionForm(forms.Form):
     )
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def delete(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     form = DeletionForm(posted(request))

@@ -1,9 +1,6 @@
 """What the pages that set up agents and teams share."""
 
-from typing import Any
-
 from django import forms
-from django.http import HttpRequest
 from django.utils.text import slugify
 
 SLUG_CHARS = 64
@@ -23,16 +20,3 @@ class NamedForm(forms.Form):
         if name and not slug:
             raise forms.ValidationError("Give a slug of Latin letters, digits and dashes.")
         return slug
-
-
-def posted(request: HttpRequest) -> Any:
-    """A form's data. A POST with no box ticked is empty, and still binds the form."""
-    return request.POST if request.method == "POST" else None
-
-
-def typed(request: HttpRequest, name: str) -> str:
-    return request.GET.get(name, "").strip()
-
-
-def lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]

@@ -4,8 +4,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from apps.audit import services as audit
-from apps.dashboard.views.base import PageRequest, go_to, page, page_from, problems_in
-from apps.dashboard.views.setup.base import lines, posted, typed
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.inputs import lines, posted, typed
 from apps.learning import selectors, services
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
@@ -33,7 +33,7 @@ def catalog(request: PageRequest, slug: str) -> HttpResponse:
     return render(request, "setup/catalog.html", context)
 
 
-@page(Ability.WRITE_SHARED, methods=("GET", "POST"))
+@page(Ability.WRITE_SHARED, methods=FORM)
 def edit(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     form = CatalogForm(posted(request))

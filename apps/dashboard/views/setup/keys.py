@@ -11,8 +11,8 @@ from django_htmx.http import trigger_client_event
 
 from apps.audit import services as audit
 from apps.core.network import public_url
-from apps.dashboard.views.base import PageRequest, go_to, page, page_from, problems_in
-from apps.dashboard.views.setup.base import posted
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.inputs import posted
 from apps.workspaces import access, selectors, services
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent, Channel
@@ -71,7 +71,7 @@ def keys(request: PageRequest, slug: str) -> HttpResponse:
     return render(request, "setup/keys.html", context)
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def create(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     form = KeyForm(posted(request))
@@ -83,7 +83,7 @@ def create(request: PageRequest, slug: str) -> HttpResponse:
     return render(request, "setup/new_key.html", {"form": form})
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def revoke(request: PageRequest, slug: str, key_id: UUID) -> HttpResponse:
     key = access.one(selectors.keys(request.caller), id=key_id, agent__slug=slug)
     if request.method == "GET":

@@ -11,9 +11,9 @@ from django.shortcuts import render
 
 from apps.core import llm
 from apps.core.errors import Invalid, NotFound
-from apps.dashboard.views.base import PageRequest, go_to, page, problems_in
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
+from apps.dashboard.views.inputs import posted
 from apps.dashboard.views.setup import schema_forms as forms
-from apps.dashboard.views.setup.base import posted
 from apps.learning.services.drafts import propose_schema
 from apps.schemas import definitions, json_schema, selectors, services
 from apps.schemas.models import Schema
@@ -49,7 +49,7 @@ def export(request: PageRequest, slug: str) -> HttpResponse:
     )
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def edit(request: PageRequest, slug: str, part: str) -> HttpResponse:
     """Add a field, stage or goal, or change the one that the address names."""
     agent = access.agent(request.caller, slug)
@@ -88,7 +88,7 @@ def remove(request: PageRequest, slug: str, part: str) -> HttpResponse:
     return _review(request, agent, written, current.version)
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def bring_in(request: PageRequest, slug: str, source: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     current = selectors.schema_of(agent)

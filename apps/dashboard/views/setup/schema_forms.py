@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from apps.dashboard.views.setup.base import lines
+from apps.dashboard.views.inputs import lines
 from apps.schemas.fields import CONSTRAINTS, NAME_CHARS, PRIVATE, PUBLIC
 from apps.schemas.models import STEP_CHARS
 from apps.schemas.starters import TEMPLATES

@@ -9,9 +9,9 @@ from django.shortcuts import render
 
 from apps.audit import services as audit
 from apps.core.limits import NAME_CHARS
-from apps.dashboard.views.base import PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.inputs import posted, typed
 from apps.dashboard.views.receipts import show_receipt
-from apps.dashboard.views.setup.base import posted, typed
 from apps.privacy import previews
 from apps.privacy.services import forget_subscriber
 from apps.workspaces import access, selectors, services
@@ -60,7 +60,7 @@ def subscribers(request: PageRequest, slug: str) -> HttpResponse:
     return render(request, "setup/subscribers.html", {"agent": agent, "page": listed})
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def add(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     shape = SubscriberWithLoginForm if request.caller.can(Ability.ADMINISTER) else SubscriberForm
@@ -73,7 +73,7 @@ def add(request: PageRequest, slug: str) -> HttpResponse:
     return render(request, "setup/new_subscriber.html", {"form": form})
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def delete(request: PageRequest, slug: str, subscriber_id: UUID) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     subscriber = access.one(selectors.subscribers(request.caller, agent), id=subscriber_id)

@@ -8,8 +8,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from apps.dashboard.views.base import PageRequest, go_to, page, problems_in
-from apps.dashboard.views.setup.base import posted, typed
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
+from apps.dashboard.views.inputs import posted, typed
 from apps.teams import paging, selectors, services
 from apps.teams.models import CORE, Entry, Team
 from apps.teams.services.entries import FLEET_ENTRIES, TEAM_BYTES, TEAM_KEYS
@@ -62,7 +62,7 @@ def more(request: PageRequest, slug: str) -> HttpResponse:
     return render(request, "teams/entries.html", _entries(request, found))
 
 
-@page(Ability.WRITE_SHARED, methods=("GET", "POST"))
+@page(Ability.WRITE_SHARED, methods=FORM)
 def write(request: PageRequest, slug: str, entry_id: UUID | None = None) -> HttpResponse:
     found = selectors.team(request.caller, slug)
     entry = _read(request, found, entry_id) if entry_id else None
@@ -88,7 +88,7 @@ def write(request: PageRequest, slug: str, entry_id: UUID | None = None) -> Http
     return render(request, "teams/write_entry.html", {"entry": entry, "form": form})
 
 
-@page(Ability.WRITE_SHARED, methods=("GET", "POST"))
+@page(Ability.WRITE_SHARED, methods=FORM)
 def forget(request: PageRequest, slug: str, entry_id: UUID) -> HttpResponse:
     found = selectors.team(request.caller, slug)
     entry = _read(request, found, entry_id)

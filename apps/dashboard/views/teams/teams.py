@@ -7,8 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from apps.dashboard.views.base import PageRequest, go_to, page, page_from, problems_in
-from apps.dashboard.views.setup.base import NamedForm, posted
+from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.dashboard.views.inputs import posted
+from apps.dashboard.views.setup.base import NamedForm
 from apps.teams import selectors, services
 from apps.teams.blueprints import BLUEPRINTS
 from apps.teams.models import Team
@@ -96,7 +97,7 @@ def teams(request: PageRequest) -> HttpResponse:
     return render(request, "teams/teams.html", {"page": listed})
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def create(request: PageRequest) -> HttpResponse:
     form = NewTeamForm(posted(request), agents=_agents(request))
     if form.is_valid():
@@ -106,7 +107,7 @@ def create(request: PageRequest) -> HttpResponse:
     return render(request, "teams/new_team.html", {"form": form})
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def edit(request: PageRequest, slug: str) -> HttpResponse:
     team = selectors.team(request.caller, slug)
     form = TeamForm(posted(request), team=team, agents=_agents(request))
@@ -119,7 +120,7 @@ def edit(request: PageRequest, slug: str) -> HttpResponse:
     return render(request, "teams/edit_team.html", {"team": team, "form": form})
 
 
-@page(Ability.MANAGE, methods=("GET", "POST"))
+@page(Ability.MANAGE, methods=FORM)
 def delete(request: PageRequest, slug: str) -> HttpResponse:
     team = access.one(selectors.with_usage(selectors.teams(request.caller)), slug=slug)
     if request.method == "GET":
