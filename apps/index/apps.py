@@ -4,4 +4,3 @@ from django.apps import AppConfig
 class IndexConfig(AppConfig):
     name = "apps.index"
     verbose_name = "Search index"
-    default_auto_field = "django.db.models.BigAutoField"
