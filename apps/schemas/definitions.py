@@ -28,14 +28,11 @@ class FieldIn(Input):
         max_length=NAME_CHARS,
         error_messages={"invalid": "Use letters, digits, underscores, spaces, dots and dashes."},
     )
-    type = serializers.ChoiceField(
-        list(CONSTRAINTS), error_messages={"invalid_choice": f"Use {', '.join(CONSTRAINTS)}."}
-    )
+    type = serializers.ChoiceField(list(CONSTRAINTS))
     visibility = serializers.ChoiceField(
         [PUBLIC, PRIVATE],
         required=False,
         help_text="The user may edit a public field. Default: `private`.",
-        error_messages={"invalid_choice": "Use public or private."},
     )
     description = serializers.CharField(required=False, allow_blank=True, max_length=1000)
     choices = serializers.ListField(

@@ -86,7 +86,7 @@ def test_a_change_leaves_other_agents_alone(api, schema, outsider, write, read):
 @pytest.mark.parametrize(
     ("field", "told"),
     [
-        ({"type": "string"}, "Use text, number"),
+        ({"type": "string"}, "one of: text, number"),
         ({"type": "choice"}, "needs its 'choices'"),
         ({"type": "choice", "choices": ["a", "A"]}, "more than once"),
         ({"type": "text", "minimum": 0}, "takes no 'minimum'"),

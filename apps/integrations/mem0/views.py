@@ -13,9 +13,9 @@ from apps.audit import services as audit
 from apps.core.errors import Invalid
 from apps.core.models import Job
 from apps.integrations.mem0 import adding, scope, shapes
+from apps.learning.services import revise_note
 from apps.memories.models import Note, Revision
 from apps.memories.selectors import in_force
-from apps.memories.services import edit_note
 from apps.privacy import services as privacy
 from apps.recall import services as recall
 from apps.recall.items import Kind
@@ -183,7 +183,7 @@ class Memory(Mem0View):
         note = self.note()
         if "metadata" in self.body and "run_id" in note.metadata:
             self.body["metadata"]["run_id"] = note.metadata["run_id"]
-        return Response(shapes.memory(edit_note(self.caller, note, **self.body)))
+        return Response(shapes.memory(revise_note(self.caller, note, **self.body)))
 
     @operation(Ability.WRITE_MEMORY)
     def delete(self, request: Request, note_id: UUID) -> Response:

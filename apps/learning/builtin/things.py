@@ -101,7 +101,7 @@ def noun_sort(phrase: str) -> str:
 
 def sort_of(phrase: str) -> str:
     """Such as "phone" for "a Pixel 8". Empty for a thing of no known sort."""
-    return noun_sort(head_noun(phrase)) or maker_sort(" ".join(words(phrase)[:5]))
+    return noun_sort(head_noun(phrase)) or maker_sort(" ".join(words(phrase.split(" and ")[0])[:5]))
 
 
 def with_sort(phrase: str, sort: str) -> str:

@@ -2,7 +2,7 @@ from typing import Any
 
 from apps.learning.services.contradictions import notice_conflicts
 from apps.memories.models import Note
-from apps.memories.services import write_note
+from apps.memories.services import edit_note, write_note
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 
@@ -12,3 +12,10 @@ def record_note(caller: Caller, who: Identity, **details: Any) -> tuple[Note, bo
     note, created = write_note(caller, who, **details)
     notice_conflicts(caller, note)
     return note, created
+
+
+def revise_note(caller: Caller, note: Note, **changes: Any) -> Note:
+    """How a door edits a note: as ``edit_note``, and opening any contradiction it makes."""
+    note = edit_note(caller, note, **changes)
+    notice_conflicts(caller, note)
+    return note

@@ -150,9 +150,7 @@ class NoteAdmin(NoteList):
     @Button("Edit", "edit", when=lambda note: note.status != Note.Status.SUPERSEDED)
     def edit(self, request: Any, note: Note) -> Any:
         def save(**changes: Any) -> Any:
-            learning.notice_conflicts(
-                request.caller, services.edit_note(request.caller, note, **changes)
-            )
+            learning.revise_note(request.caller, note, **changes)
             return self.done(request, "Saved.", note)
 
         now = {"text": note.text, "kind": note.kind, "scope": note.scope}

@@ -97,7 +97,7 @@ class OneNote(NoteView):
     @operation(Ability.WRITE_MEMORY, body=NoteChange, returns=NoteDetailOut)
     def patch(self, request: Request, slug: str, note_id: UUID) -> Response:
         """Edit a note"""
-        return self.show(services.edit_note(self.caller, self.note(), **self.body))
+        return self.show(learning.revise_note(self.caller, self.note(), **self.body))
 
     @operation(Ability.WRITE_MEMORY, query=ForgetNoteQuery, returns=ReceiptOut)
     def delete(self, request: Request, slug: str, note_id: UUID) -> Response:

@@ -12,6 +12,7 @@ from tests.learning.builtin.threads import proposed, said, texts
         ("I live in Graz and work at Voltlab", ["Lives in Graz.", "Works at Voltlab."]),
         ("i'm a chemist at Novabio", ["Is a chemist.", "Works at Novabio."]),
         ("which case fits my Pixel 8?", ["Has a Pixel 8 (phone)."]),
+        ("I have a dog and a Pixel 8.", ["Has a dog and a Pixel 8."]),
         ("a story for my son Emeka please", ["Their son is Emeka."]),
         ("Tom is my manager", ["Their manager is Tom."]),
         ("we have two kids, need rainy day ideas", ["Has two kids."]),

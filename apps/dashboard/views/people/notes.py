@@ -13,7 +13,7 @@ from apps.dashboard.views.people.base import Person, cited_page, person_page
 from apps.dashboard.views.receipts import show_receipt
 from apps.learning import selectors as learning
 from apps.learning import trust
-from apps.learning.services import record_note, unmerge
+from apps.learning.services import record_note, revise_note, unmerge
 from apps.memories import selectors, services
 from apps.memories.models import Note
 from apps.privacy.services import forget_note
@@ -94,7 +94,7 @@ def edit(request: PageRequest, person: Person, note_id: UUID) -> HttpResponse:
     form = NoteForm(request.POST or None, initial={"text": note.text, "kind": note.kind})
     if form.is_valid():
         with problems_in(form):
-            services.edit_note(person.caller, note, **form.cleaned_data)
+            revise_note(person.caller, note, **form.cleaned_data)
             messages.success(request, "Note saved. Its earlier wording stays in its history.")
             return reload(request, person.url("notes"))
     return person.render(request, "dialogs/note", form=form, note=note)
