@@ -1,5 +1,6 @@
 """A ModelAdmin that reads from a selector and has none of Django's own ways to write."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -61,8 +62,9 @@ class ScopedAdmin(ModelAdmin):
     sortable_by = ()
     empty_value_display = "–"
 
+    @abstractmethod
     def rows(self, caller: Caller) -> QuerySet[Any]:
-        raise NotImplementedError
+        """All that this caller may see."""
 
     def listed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows
@@ -70,9 +72,9 @@ class ScopedAdmin(ModelAdmin):
     def heading(self, row: Any) -> str:
         return str(self.opts.verbose_name).capitalize()
 
+    @abstractmethod
     def facts(self, caller: Caller, row: Any) -> dict[str, Any]:
         """What a row's page says of it. Empty values are left out."""
-        raise NotImplementedError
 
     def tables(self, request: Any, row: Any) -> list[cells.Table]:
         return []
