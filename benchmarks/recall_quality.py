@@ -1,8 +1,8 @@
-"""Recall beyond LoCoMo, over HTTP: documents by language, preferences, and staying silent.
+"""Recall beyond LoCoMo, over HTTP: preferences, and staying silent.
 
     python -m benchmarks.recall_quality FOLDER [--url URL --key MANAGEMENT_KEY]
 
-FOLDER holds xquad-LANGUAGE.jsonl (xquad-en.jsonl among them), prefeval*.jsonl and locomo*.jsonl.
+FOLDER holds prefeval*.jsonl, locomo*.jsonl, and xquad-en.jsonl for unrelated questions.
 """
 
 import random
@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-import httpx
 import numpy as np
 from rich.progress import track
 
@@ -22,24 +21,6 @@ PREFERENCES_PER_USER = 20
 
 def paragraphs_of(path: Path) -> list[Any]:
     return [paragraph for article in read_lines(path) for paragraph in article["paragraphs"]]
-
-
-def top_five(api: httpx.Client, path: Path) -> float:
-    """With each paragraph uploaded as a document, how often the right one is in the top 5."""
-    agent, paragraphs = new_agent(api), paragraphs_of(path)
-    documents = [
-        agent.upload(f"{n}.txt", each["text"].encode()) for n, each in enumerate(paragraphs)
-    ]
-    for document in track(documents, f"Parsing {path.stem}"):
-        agent.wait(document["job"])
-    cases = [
-        (d["id"], q) for d, p in zip(documents, paragraphs, strict=True) for q in p["questions"]
-    ]
-    hits = []
-    for document_id, question in track(cases, f"Searching {path.stem}"):
-        results = agent.post("search", query=question, kinds=["passage"], limit=5)["results"]
-        hits.append(document_id in {result["document_id"] for result in results})
-    return float(np.mean(hits))
 
 
 def store_preferences(agent: Agent, cases: list[Any]) -> None:
@@ -65,8 +46,7 @@ def silence(agent: Agent, users: list[str], questions: list[str]) -> float:
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--url", help="A running server. Without it, a fresh one is started.")
 @click.option("--key", help="A management key of that server.")
-@click.option("--documents/--no-documents", default=True, help="Include XQuAD, the slow part.")
-def main(folder: Path, url: str | None, key: str | None, documents: bool) -> None:
+def main(folder: Path, url: str | None, key: str | None) -> None:
     trivia = [each["questions"][0] for each in paragraphs_of(folder / "xquad-en.jsonl")]
     preferences = [case for path in folder.glob("prefeval*.jsonl") for case in read_lines(path)]
     conversations = [each for path in folder.glob("locomo*.jsonl") for each in read_lines(path)]
@@ -81,8 +61,6 @@ def main(folder: Path, url: str | None, key: str | None, documents: bool) -> Non
         locomo.load(agent, conversations)
         users = [each["user"] for each in conversations]
         figures["Trivia brings nothing of a long history"] = silence(agent, users, trivia)
-        for path in sorted(folder.glob("xquad-*.jsonl")) if documents else ():
-            figures[f"Right paragraph in the top 5, {path.stem}"] = top_five(api, path)
     for name, figure in figures.items():
         click.echo(f"{name:44}{figure:.3f}")
 
