@@ -72,9 +72,9 @@ class ScopedAdmin(ModelAdmin):
     def heading(self, row: Any) -> str:
         return str(self.opts.verbose_name).capitalize()
 
-    @abstractmethod
     def facts(self, caller: Caller, row: Any) -> dict[str, Any]:
         """What a row's page says of it. Empty values are left out."""
+        return {}
 
     def tables(self, request: Any, row: Any) -> list[cells.Table]:
         return []
