@@ -41,19 +41,22 @@ class _Documents(Handle[Mode]):
 
 
 class Knowledge(_Documents[Mode]):
+    """A call by id names the handle's user, since an id may be another user's attachment."""
+
     @action
     def upload(self, file: File) -> Plan[Document]:
         """For all of the agent's users. `wait` for it to be parsed."""
-        return read(Document, _with_file(self._call("POST", "/documents"), file))
+        return read(Document, _with_file(Call("POST", f"{self._path}/documents"), file))
 
     @action
     def replace(self, document_id: str, file: File) -> Plan[Document]:
-        return read(Document, _with_file(self._about("PUT", document_id), file))
+        call = Call("PUT", f"{self._path}/documents/{segment(document_id)}")
+        return read(Document, _with_file(call, file))
 
     @listing
     def list(self, **filters: Any) -> Pages[Document]:
         """Filters: status, reason, format, q."""
-        return Pages(Document, self._call("GET", "/documents", **filters))
+        return Pages(Document, Call("GET", f"{self._path}/documents", filters))
 
 
 class Attachments(_Documents[Mode]):

@@ -14,7 +14,7 @@ class Recall(SharedAccess[Mode]):
 
     @property
     def knowledge(self) -> Knowledge[Mode]:
-        return Knowledge(self._transport, self._path)
+        return Knowledge(self._transport, self._path, self._identity)
 
     @action
     def context(

@@ -225,7 +225,7 @@ class AgentInfo(Result):
     retention_days: int | None
 
 
-class Member(Result):
+class TeamMember(Result):
     agent: str
     can_write: bool
     is_lead: bool
@@ -236,7 +236,7 @@ class TeamInfo(Result):
     slug: str
     name: str
     kind: str
-    members: list[Member]
+    members: list[TeamMember]
     entry_count: int
 
 

@@ -80,6 +80,11 @@ def test_forgetting_an_entry_fails_when_there_is_none(run, fleet, entries):
     assert "no fleet 'other'" in run("memory", "list", "--fleet", "other", exits=1).stderr
 
 
+def test_a_fleets_slug_may_have_capitals(run, manager, slug):
+    fleet = manager.create_team(f"Crawlers-{slug}", kind="fleet", members=[{"agent": slug}])
+    assert "No entries." in run("memory", "list", "--fleet", fleet.slug).stdout
+
+
 def test_agents_teams_and_fleets_are_listed(run, live_workspace, manager, slug, fleet):
     team = manager.create_team(f"team-{slug}", members=[{"agent": slug}])
 

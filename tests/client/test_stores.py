@@ -62,8 +62,9 @@ def test_a_handle_reaches_nobody_else(hub, slug, ada):
     for attempt in (ada.notes.get, ada.notes.forget):
         with pytest.raises(client.NotFoundError):
             attempt(note.id)
-    with pytest.raises(client.NotFoundError):
-        ada.attachments.download(file.id)
+    for attempt in (ada.attachments.download, ada.knowledge.download, ada.knowledge.delete):
+        with pytest.raises(client.NotFoundError):
+            attempt(file.id)
     with pytest.raises(client.NotFoundError):
         ada.messages("t")
     with pytest.raises(TypeError, match="bound to one user"):

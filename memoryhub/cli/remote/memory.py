@@ -68,9 +68,9 @@ def forget(server: Connection, key: str, fleet: str, as_json: bool) -> None:
 
 def _memories_path(server: Connection, fleet: str) -> str:
     fleets = list(server.rows("/api/v1/teams", kind="fleet"))
-    for field in ("id", "slug"):
+    for field, wanted in (("id", fleet.lower()), ("slug", fleet)):
         for found in fleets:
-            if found[field] == fleet.lower():
+            if found[field] == wanted:
                 return f"/v1/workspaces/{found['workspace_id']}/fleets/{found['id']}/memories"
     raise Failure(f"This key reaches no fleet '{fleet}'. See `memoryhub fleets list`.")
 
