@@ -41,10 +41,11 @@ def test_a_conversation_is_learned_from_with_its_metadata(mem0, live_agent):
 
 
 def test_get_update_history_and_delete(mem0):
-    memory = keep(mem0, "Likes tea")
+    memory = keep(mem0, "Likes tea", run_id="r1")
     mem0.update(memory, text="Likes coffee", metadata={"user_id": "bo"})
 
     assert (mem0.get(memory)["memory"], mem0.get(memory)["user_id"]) == ("Likes coffee", "ada")
+    assert mem0.get(memory)["run_id"] == "r1"
     assert [(h["event"], h["old_memory"], h["new_memory"]) for h in mem0.history(memory)] == [
         ("ADD", None, "Likes tea"),
         ("UPDATE", "Likes tea", "Likes coffee"),
@@ -80,6 +81,7 @@ def test_filters_and_pages(mem0):
         (lambda m: m.search("x", filters={**ADA, "app_id": "a"}), "app_id"),
         (lambda m: m.search("x", filters={**ADA, "agent_id": "someone-else"}), "agent_id"),
         (lambda m: m.search("x", filters={"user_id": "*"}), "wildcard"),
+        (lambda m: m.search("x", filters={**ADA, "NOT": {"agent_id": "other"}}), "under NOT"),
         (lambda m: m.get_all(filters={"OR": [ADA, {"categories": "fact"}]}), "user_id"),
         (lambda m: m.add("x", user_id="ada", custom_instructions="y"), "custom_instructions"),
         (lambda m: m.add("x", user_id="ada", filters={"user_id": "bo"}), "twice"),

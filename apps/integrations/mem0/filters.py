@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from datetime import datetime
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -49,7 +48,9 @@ def _clause(name: str, value: Any) -> Filter:
             return _any(_each(value))
         case "NOT":
             excluded = _any(_each(value))
-            return Filter(~excluded.condition, agents=excluded.agents)
+            if excluded.agents:
+                raise _bad("'agent_id' is not supported under NOT. Name the one agent you mean.")
+            return Filter(~excluded.condition)
         case "user_id":
             users = _names(name, value)
             return Filter(Q(subject__external_id__in=users), users, narrows=False)
@@ -69,7 +70,7 @@ def _clause(name: str, value: Any) -> Filter:
             ids = [serializers.UUIDField().run_validation(each) for each in _names(name, value)]
             return Filter(Q(id__in=ids))
         case "created_at" | "updated_at":
-            return Filter(_compared(name, value, _time))
+            return Filter(_compared(name, value))
     raise _bad(f"The filter '{name[:64]}' is not supported in this form. Supported: {KNOWN}.")
 
 
@@ -126,14 +127,11 @@ def _metadata(key: str, test: Any) -> Q:
     return ~matches if comparison in ("ne", "nin") else matches
 
 
-def _compared(name: str, value: Any, read: Callable[[Any], Any]) -> Q:
+def _compared(name: str, value: Any) -> Q:
     if not isinstance(value, dict) or not value or set(value) - {"gt", "gte", "lt", "lte"}:
         raise _bad(f"'{name}' takes gt, gte, lt or lte.")
+    read = TimeField().run_validation
     return Q(**{f"{name}__{comparison}": read(bound) for comparison, bound in value.items()})
-
-
-def _time(value: Any) -> datetime:
-    return TimeField().run_validation(value)
 
 
 def _bad(detail: str) -> Invalid:

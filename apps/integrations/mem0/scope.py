@@ -22,14 +22,28 @@ MOST_USERS = 20
 
 @dataclass(frozen=True)
 class Scope:
-    people: list[Identity]
+    agent: Agent
+    people: list[Identity]  # in a fixed order, so that two calls lock them alike
     notes: QuerySet[Note]  # of every status
     narrowed: bool
+
+    @property
+    def served(self) -> QuerySet[Note]:
+        in_force = self.notes.filter(selectors.in_force(self.agent))
+        return in_force if self.agent.remembers else in_force.none()
 
 
 def notes(caller: Caller) -> QuerySet[Note]:
     found = selectors.notes(caller).select_related("subject__agent__workspace")
     return found if caller.pin else found.filter(subject__channel=Channel.API)
+
+
+def lineage(note: Note) -> list[Note]:
+    """A note, then those that it replaced or was merged from."""
+    line = [note]
+    for known in line:  # grows as it is walked
+        line += [each for each in known.predecessors.all() if each not in line]
+    return line
 
 
 def agent_named(caller: Caller, slugs: Collection[str]) -> Agent:
@@ -51,14 +65,14 @@ def scope(caller: Caller, *given: Any) -> Scope:
         raise Invalid(
             "The filters must name a 'user_id' that holds for every branch.", code="user_required"
         )
-    users: Collection[str | None] = [None] if chosen.users is None else chosen.users
+    users: Collection[str | None] = [None] if chosen.users is None else sorted(chosen.users)
     if len(users) > MOST_USERS:
         raise Refused(f"One call may name {MOST_USERS} users.", field="filters")
     people = [access.identify(caller, agent, user) for user in users]
     theirs = notes(caller).filter(
         chosen.condition, subject__agent=agent, subject__digest__in=[who.digest for who in people]
     )
-    return Scope(people, theirs, chosen.narrows)
+    return Scope(agent, people, theirs, chosen.narrows)
 
 
 def written_filters(text: str) -> Any:

@@ -3,8 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -12,10 +10,9 @@ from rest_framework.utils.urls import replace_query_param
 from apps.audit import services as audit
 from apps.core.errors import Invalid
 from apps.core.models import Job
-from apps.integrations.mem0 import adding, scope, shapes
-from apps.learning.services import revise_note
+from apps.core.network import public_url
+from apps.integrations.mem0 import scope, services, shapes
 from apps.memories.models import Note, Revision
-from apps.memories.selectors import in_force
 from apps.privacy import services as privacy
 from apps.recall import services as recall
 from apps.recall.items import Kind
@@ -62,12 +59,6 @@ class Mem0View(ApiView):
         return {**answer, "results": results, **({"error": job.error} if job.error else {})}
 
 
-def _served(selected: scope.Scope) -> QuerySet[Note]:
-    if not selected.people or not selected.people[0].agent.remembers:
-        return Note.objects.none()
-    return selected.notes.filter(in_force(selected.people[0].agent))
-
-
 class Ping(Mem0View):
     @operation(Ability.READ_SHARED)
     def get(self, request: Request) -> Response:
@@ -89,13 +80,13 @@ class Add(Mem0View):
         who = access.identify(self.caller, agent, body.get("user_id"))
         metadata = body["metadata"] | ({"run_id": body["run_id"]} if "run_id" in body else {})
         if body["infer"]:
-            job = adding.learn_from(
+            job = services.learn_from(
                 self.caller, who, body["messages"], metadata, body.get("timestamp")
             )
         elif "timestamp" in body:
             raise Invalid("'timestamp' is not supported with infer=false.", field="timestamp")
         else:
-            job = adding.store_as_given(self.caller, who, body["messages"], metadata)
+            job = services.store_as_given(self.caller, who, body["messages"], metadata)
         return Response(self.event(job))
 
 
@@ -109,7 +100,7 @@ class Search(Mem0View):
     @operation(Ability.READ_MEMORY, body=shapes.SearchIn)
     def post(self, request: Request) -> Response:
         selected, limit = self.selection(), self.body["top_k"]
-        among = set(_served(selected).values_list("id", flat=True)) if selected.narrowed else None
+        among = set(selected.served.values_list("id", flat=True)) if selected.narrowed else None
         scores = {
             item.id: item.score
             for who in selected.people
@@ -132,11 +123,11 @@ class Search(Mem0View):
 class GetAll(Mem0View):
     @operation(Ability.READ_MEMORY, query=shapes.PageIn, body=shapes.ListIn)
     def post(self, request: Request) -> Response:
-        found = _served(self.selection()).order_by("-id")
+        found = self.selection().served.order_by("-id")
         page, size, count = self.params["page"], self.params["page_size"], found.count()
         notes = list(found[(page - 1) * size : page * size])
         self.record_read("note.list", notes)
-        here = request.build_absolute_uri()
+        here = public_url(request, request.get_full_path())
         return Response(
             {
                 "count": count,
@@ -159,15 +150,7 @@ class DeleteAll(Mem0View):
         given = [self.params, *([scope.written_filters(written)] if written else [])]
         if not any(given):
             raise Invalid("'user_id' is required.", code="user_required", field="user_id")
-        selected = scope.scope(self.caller, *given)
-        with transaction.atomic():
-            for who in selected.people:
-                if not selected.narrowed:
-                    privacy.forget_subject(self.caller, who)
-                    continue
-                theirs = selected.notes.filter(subject__digest=who.digest)
-                if ids := list(theirs.values_list("id", flat=True)):
-                    privacy.forget_facts(self.caller, who, notes=ids)
+        services.delete_all(self.caller, scope.scope(self.caller, *given))
         return Response({"message": "Memories deleted successfully."})
 
 
@@ -180,10 +163,7 @@ class Memory(Mem0View):
 
     @operation(Ability.WRITE_MEMORY, body=shapes.UpdateIn)
     def put(self, request: Request, note_id: UUID) -> Response:
-        note = self.note()
-        if "metadata" in self.body and "run_id" in note.metadata:
-            self.body["metadata"]["run_id"] = note.metadata["run_id"]
-        return Response(shapes.memory(revise_note(self.caller, note, **self.body)))
+        return Response(shapes.memory(services.update(self.caller, self.note(), **self.body)))
 
     @operation(Ability.WRITE_MEMORY)
     def delete(self, request: Request, note_id: UUID) -> Response:
@@ -194,9 +174,7 @@ class Memory(Mem0View):
 class History(Mem0View):
     @operation(Ability.READ_MEMORY)
     def get(self, request: Request, note_id: UUID) -> Response:
-        line = [self.note()]
-        for note in line:  # grows as it is walked
-            line += [each for each in note.predecessors.all() if each not in line]
+        line = scope.lineage(self.note())
         self.record_read("note.read", line)
         steps = Revision.objects.filter(note__in=line).order_by("created_at", "id")
         return Response(shapes.history(line[0], list(steps)))

@@ -1,3 +1,5 @@
+"""What mem0's calls write and erase."""
+
 import hashlib
 from datetime import UTC, datetime
 from typing import Any
@@ -11,7 +13,10 @@ from apps.core import jobs
 from apps.core.api import json
 from apps.core.errors import Invalid
 from apps.core.models import Job
-from apps.learning.services import record_note
+from apps.integrations.mem0.scope import Scope
+from apps.learning.services import record_note, revise_note
+from apps.memories.models import Note
+from apps.privacy import services as privacy
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 
@@ -56,3 +61,21 @@ def store_as_given(
         agent_id=who.agent.id,
         subject_id=note.subject_id,
     )
+
+
+def update(caller: Caller, note: Note, **changes: Any) -> Note:
+    """New metadata replaces the old, apart from the ``run_id`` that is kept among it."""
+    if "metadata" in changes and "run_id" in note.metadata:
+        changes["metadata"] = changes["metadata"] | {"run_id": note.metadata["run_id"]}
+    return revise_note(caller, note, **changes)
+
+
+@transaction.atomic
+def delete_all(caller: Caller, selected: Scope) -> None:
+    """A scope that only names users forgets all about them. A narrower one forgets its notes."""
+    for who in selected.people:
+        theirs = selected.notes.filter(subject__digest=who.digest)
+        if not selected.narrowed:
+            privacy.forget_subject(caller, who)
+        elif ids := list(theirs.values_list("id", flat=True)):
+            privacy.forget_facts(caller, who, notes=ids)
