@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from apps.core.errors import Invalid
 from apps.workspaces import access
 from apps.workspaces.callers import Caller
-from apps.workspaces.identities import Identity
+from apps.workspaces.identities import Identity, check_external_id
 from apps.workspaces.models import Agent
 
 ENCODED = "UTF-8''"
@@ -27,6 +27,12 @@ def header(request: HttpRequest, name: str) -> str | None:
     raise Invalid(
         f"The header X-Memoryhub-{name} is blank or not ASCII. Write 'Åsa' as {ENCODED}%C3%85sa."
     )
+
+
+def thread(request: HttpRequest) -> str | None:
+    if name := header(request, "Thread"):
+        check_external_id(name, "thread")
+    return name
 
 
 def encoded(value: str) -> str:

@@ -91,3 +91,11 @@ def test_a_request_needs_a_key_and_sound_json(server, live_agent):
     assert httpx.post(f"{server.url}/mcp", json={}).status_code == 401
     for body in (b"{", b"[]", b'{"method": "\\ud800"}'):
         assert httpx.post(f"{server.url}/mcp", content=body, headers=headers).status_code == 400
+
+
+def test_a_threads_name_is_checked(api, agent):
+    named = {"Agent": "helper", "User": "ada", "Thread": "UTF-8''a%00b"}
+    headers = {f"X-Memoryhub-{name}": value for name, value in named.items()}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    refused = api.client.post("/mcp", call, "application/json", headers=headers)
+    assert (refused.status_code, refused.json()["field"]) == (400, "thread")

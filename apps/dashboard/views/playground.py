@@ -4,16 +4,13 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from apps.conversations import selectors as conversations
-from apps.core import jobs, llm
+from apps.core import jobs
 from apps.dashboard.selectors.playground import transcript_of, turns_of
-from apps.dashboard.services.playground import play_turn
 from apps.dashboard.views.base import FORM, PageRequest, page, problems_in
 from apps.integrations.chat import stored
-from apps.integrations.chat.memory import UserMemory
-from apps.recall.services import Context
 from apps.recall.services.citations import page_of
 from apps.workspaces import access
-from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.callers import Ability
 from apps.workspaces.identities import Identity, check_external_id
 from apps.workspaces.models import Channel
 
@@ -35,7 +32,9 @@ def playground(request: PageRequest, slug: str) -> HttpResponse:
     form, shown = SayForm(request.POST or None), {}
     if form.is_valid():
         with problems_in(form):
-            context, failure = _take_turn(request.caller, who, thread, form.cleaned_data["text"])
+            context, failure = stored.rehearse(
+                request.caller, who, thread, form.cleaned_data["text"]
+            )
             items = [(item, page_of(item)) for item in context.items] if context else []
             form, shown = SayForm(), {"context": context, "items": items, "failure": failure}
     transcript = transcript_of(request.caller, who, thread)
@@ -51,20 +50,6 @@ def transcript(request: PageRequest, slug: str) -> HttpResponse:
     if found and (job := turns_of(request.caller, found).first()):
         jobs.wait(job, WAIT_SECONDS)
     return render(request, "playground/transcript.html", transcript_of(request.caller, who, thread))
-
-
-def _take_turn(caller: Caller, who: Identity, thread: str, text: str) -> tuple[Context | None, str]:
-    """The turn's context, and why the model gave no reply. With no model, nobody replies."""
-    if not llm.is_configured():
-        return play_turn(caller, who, thread, text).context, ""
-    heard = stored.heard_in(thread, text)
-    earlier = [(said.role, said.content) for said in stored.latest_messages(caller, who, thread)]
-    memory = UserMemory(caller, who, heard, for_display=True)
-    try:
-        stored.answer(memory, stored.request_for(earlier, heard.query))
-    except llm.ModelError as error:
-        return memory.context, str(error)
-    return memory.context, ""
 
 
 def _conversation(request: PageRequest, slug: str) -> tuple[Identity, str]:

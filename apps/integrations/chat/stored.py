@@ -8,9 +8,10 @@ from apps.conversations.models import Message
 from apps.core import limits, llm
 from apps.core.text.secrets import mask_secrets
 from apps.integrations.chat.history import Json, without_links
-from apps.integrations.chat.memory import Memory
+from apps.integrations.chat.memory import Memory, UserMemory
 from apps.integrations.chat.placing import Heard
 from apps.integrations.chat.relay import Relay, check_may_ask
+from apps.recall.services import Context
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 
@@ -52,3 +53,15 @@ def answer(memory: Memory, request: Json, *, links: bool = True) -> str:
         memory.record(None)
         raise
     return str(completion["choices"][0]["message"]["content"])
+
+
+def rehearse(caller: Caller, who: Identity, thread: str, text: str) -> tuple[Context | None, str]:
+    """A playground turn: its context, and why a configured model gave no reply."""
+    heard = heard_in(thread, text)
+    earlier = [(said.role, said.content) for said in latest_messages(caller, who, thread)]
+    memory = UserMemory(caller, who, heard, for_display=True)
+    try:
+        answer(memory, request_for(earlier, heard.query))
+    except llm.ModelError as error:
+        return memory.context, str(error) if llm.is_configured() else ""
+    return memory.context, ""

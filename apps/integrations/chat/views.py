@@ -24,7 +24,6 @@ from apps.integrations.chat.relay import Relay, check_may_ask
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, requires
 from apps.workspaces.callers import Ability
-from apps.workspaces.identities import check_external_id
 
 _MODEL_STATUSES = {
     llm.Failure.NOT_CONFIGURED: 503,
@@ -114,8 +113,7 @@ class Completions(OpenAiView):
         given, caller, agent = shape.validated_data, self.caller, self.agent
         who = headers.identity(request, caller, agent, given.get("user"))
         who = who or access.identify(caller, agent)  # refuses, and says why
-        if thread := headers.header(request, "Thread"):
-            check_external_id(thread, "thread")
+        thread = headers.thread(request)
         throwaway = _switch(request, "Throwaway", default=False)
         tool_names = tools.TOOLS if _switch(request, "Tools", default=True) else ()
         links = _switch(request, "Citations", default=True)

@@ -38,4 +38,4 @@ class Mcp(ApiView):
         if agent is None:
             return tools.Setting(self.caller)
         who = headers.identity(request, self.caller, agent)
-        return tools.Session(self.caller, agent, who, headers.header(request, "Thread"))
+        return tools.Session(self.caller, agent, who, headers.thread(request))

@@ -71,7 +71,8 @@ def find_memories_by_entity(session: Session, entity: str, limit: int = 20) -> R
         notes = selectors.servable_notes(session.subject)
         naming = Q(text__icontains=entity.strip()) | Q(entities__icontains=entity.strip())
         found = list(notes.filter(naming).order_by("-said_at")[:limit])
-        services.count_recalls(session.subject, [note.id for note in found])
+        if session.caller.kind != "member":  # in the playground, which changes no count
+            services.count_recalls(session.subject, [note.id for note in found])
     audit.retrieved_rows(session.caller, "note.find", found, agent_id=session.agent.id)
     return {"memories": [_shown(note) for note in found]}
 
