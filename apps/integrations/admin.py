@@ -8,8 +8,7 @@ from apps.dashboard.admin.base import Button, ScopedAdmin
 from apps.dashboard.templatetags.ui import when
 from apps.dashboard.views.base import page_from
 from apps.integrations.models import Contact
-from apps.integrations.widget.contacts import forget_contact
-from apps.workspaces import access
+from apps.integrations.widget import contacts
 from apps.workspaces.callers import Caller
 
 
@@ -26,7 +25,7 @@ class ContactAdmin(ScopedAdmin):
     ]
 
     def rows(self, caller: Caller) -> QuerySet[Contact]:
-        return Contact.objects.filter(agent__in=access.agents(caller)).select_related("agent")
+        return contacts.all_contacts(caller).select_related("agent")
 
     @admin.display(description="Name")
     def visitor(self, contact: Contact) -> Any:
@@ -53,9 +52,9 @@ class ContactAdmin(ScopedAdmin):
         return prompts.ask_to_forget(
             self,
             request,
-            lambda: forget_contact(request.caller, contact),
+            lambda: contacts.forget_contact(request.caller, contact),
             title="Forget this contact?",
             says="Their memory is in their own browser, where only they can erase it.",
             quotes=[self.heading(contact)],
-            erases={"contacts": 1, "contact_messages": contact.messages.count()},
+            erases=contacts.preview_forgetting(contact),
         )

@@ -26,7 +26,7 @@
         <ul id="remembered"></ul>
         <p id="nothing" class="quiet">Nothing yet.</p>
         <div class="actions">
-          <button id="manage" type="button" hidden>Correct, pause or export</button>
+          <button id="manage" type="button" ${isPlain ? "hidden" : ""}>Correct, pause or export</button>
           <button id="forget" type="button" class="danger">Forget me</button>
         </div>
         <div id="confirm" class="confirm" hidden>
@@ -47,18 +47,19 @@
   const part = (id) => root.getElementById(id);
 
   // Storage is read on each call, so that two tabs share one memory. It may also be blocked.
-  let unsaved = {};
+  let unsaved = null;
   function load() {
     try {
-      return JSON.parse(localStorage.getItem(storageKey)) ?? unsaved;
+      return unsaved ?? JSON.parse(localStorage.getItem(storageKey)) ?? {};
     } catch {
-      return unsaved;
+      return {};
     }
   }
   function save(kept) {
     try {
       if (kept.token || kept.memory) localStorage.setItem(storageKey, JSON.stringify(kept));
       else localStorage.removeItem(storageKey);
+      unsaved = null;
     } catch {
       unsaved = kept;
     }
@@ -100,7 +101,6 @@
     part("remembered").replaceChildren(...texts.map(row));
     part("count").textContent = texts.length;
     part("nothing").hidden = texts.length > 0;
-    part("manage").hidden = isPlain || !texts.length;
   }
 
   async function open() {
@@ -134,14 +134,17 @@
     part("send").disabled = true;
     const lines = [add("user", text), add("assistant waiting", "…")];
     try {
+      const { token } = load();
       const answer = await call("say", { text });
-      if (isPlain) save({ ...load(), memory: answer.memory });
       lines[1].remove();
+      // "Forget me" ends the token. An answer that was on its way must not bring the memory back.
+      if (load().token !== token) return;
+      if (isPlain) save({ token, memory: answer.memory });
       showOutcome(answer);
     } catch (error) {
       lines.forEach((line) => line.remove());
       part("text").value ||= text;
-      if (error.code?.startsWith("bad_")) await open();
+      if (error.code?.startsWith("bad_") || !load().token) await open();
       throw error;
     } finally {
       part("send").disabled = false;
@@ -174,7 +177,6 @@
 
   async function erase() {
     await call("forget");
-    unsaved = {};
     save({});
     showMemory(false);
     await open();
@@ -202,6 +204,7 @@
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing) reporting(say)(event);
   });
   part("panel").addEventListener("keydown", (event) => {
+    event.stopPropagation(); // A site's shortcuts cannot tell that someone is typing in here.
     if (event.key === "Escape" && !isPage) showPanel(false);
   });
 

@@ -10,7 +10,7 @@ from apps.conversations.models import Message
 from apps.core.api.serializers import Input, ProseField
 from apps.integrations.models import Contact, ContactMessage, PublicAccess
 from apps.integrations.widget import contacts, snippets
-from apps.integrations.widget.access import settings_of, update_settings
+from apps.integrations.widget.doors import settings_of, update_settings
 from apps.integrations.widget.exchange import Exchange
 from apps.privacy.api.serializers import ReceiptOut
 from apps.recall.api.serializers import MOST_TOKENS, ContextOut
@@ -141,9 +141,6 @@ class StatelessExchange(ApiView):
 class ContactView(ApiView):
     tag = "Public chat"
 
-    def contact(self) -> Contact:
-        return access.one(contacts.contacts(self.caller, self.agent), id=self.kwargs["contact_id"])
-
 
 class Contacts(ContactView):
     @operation(Ability.READ_MEMORY, lists=ContactOut)
@@ -161,14 +158,15 @@ class OneContact(ContactView):
 
         Their memory is in their browser, where only they can erase it.
         """
-        return Response(ReceiptOut(contacts.forget_contact(self.caller, self.contact())).data)
+        contact = access.one(contacts.all_contacts(self.caller), agent=self.agent, id=contact_id)
+        return Response(ReceiptOut(contacts.forget_contact(self.caller, contact)).data)
 
 
 class ContactMessages(ContactView):
     @operation(Ability.READ_MEMORY, lists=ContactMessageOut)
     def get(self, request: Request, slug: str, contact_id: UUID) -> Response:
         """Read a contact's transcript"""
-        contact = self.contact()
+        contact = access.one(contacts.contacts(self.caller, self.agent), id=contact_id)
         page = self.page(contacts.transcript(contact), oldest_first=True)
         contacts.record_read(self.caller, self.agent, "contact.read", [contact])
         return self.respond_with(page)

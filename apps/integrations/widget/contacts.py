@@ -28,12 +28,16 @@ from apps.workspaces.models import Agent, Standing
 NAME_CHARS, EMAIL_CHARS = 200, 254
 
 
-def contacts(caller: Caller, agent: Agent) -> QuerySet[Contact]:
-    """For whoever may read the owner-side users. Expired ones are left out."""
-    access.check_agent(caller, agent)
+def all_contacts(caller: Caller) -> QuerySet[Contact]:
+    """For whoever may read the owner-side users. Expired ones too, so that they can be erased."""
     if caller.pin or Standing.DIRECT not in caller.reach:
         raise NotFound("There are no such contacts.")
-    return agent.contacts.filter(last_seen_at__gte=agent.retained_since())
+    return Contact.objects.filter(agent__in=access.agents(caller))
+
+
+def contacts(caller: Caller, agent: Agent) -> QuerySet[Contact]:
+    access.check_agent(caller, agent)
+    return all_contacts(caller).filter(agent=agent, last_seen_at__gte=agent.retained_since())
 
 
 def with_token(agent: Agent, visitor: str) -> QuerySet[Contact]:
@@ -66,9 +70,13 @@ def add_reply(caller: Caller, contact: Contact, text: str) -> None:
         _add(caller, contact, "assistant", text)
 
 
+def preview_forgetting(contact: Contact) -> dict[str, int]:
+    return {"contacts": 1, "contact_messages": contact.messages.count()}
+
+
 def forget_contact(caller: Caller, contact: Contact) -> Receipt:
     caller.require(Ability.WRITE_MEMORY)
-    return erase(caller, contact.agent, contacts(caller, contact.agent).filter(id=contact.id))
+    return erase(caller, contact.agent, all_contacts(caller).filter(id=contact.id))
 
 
 @transaction.atomic

@@ -21,19 +21,13 @@ from apps.core.network import client_address
 from apps.dashboard.services.links import create_link
 from apps.dashboard.views.base import shows_problems
 from apps.integrations.chat.history import Json
-from apps.integrations.models import PublicAccess
 from apps.integrations.widget.blob import BLOB_BYTES
-from apps.integrations.widget.visits import Door, StoredVisit
+from apps.integrations.widget.doors import Door, find_door
+from apps.integrations.widget.visits import StoredVisit, visit_at
 from apps.workspaces import access
 
 MESSAGE_CHARS = 4000
 BODY_BYTES = 2 * BLOB_BYTES
-SWITCHES = {
-    "page": "page_enabled",
-    "plain": "plain_widget_enabled",
-    "subscriber": "subscriber_widget_enabled",
-}
-_CLOSED = "There is no public chat at this address."
 
 Action = Callable[[Door, Json], Json]
 
@@ -62,7 +56,7 @@ def open_to_all(view: Any) -> Any:
 @shows_problems
 def page(request: HttpRequest, agent_id: UUID) -> HttpResponse:
     _count_request(request)
-    return render(request, "widget/page.html", {"agent": _door(agent_id, "page").public.agent})
+    return render(request, "widget/page.html", {"agent": find_door(agent_id, "page").public.agent})
 
 
 def action(shape: type[Input]) -> Callable[[Action], Any]:
@@ -74,7 +68,7 @@ def action(shape: type[Input]) -> Callable[[Action], Any]:
         def view(request: HttpRequest, **path: Any) -> HttpResponse:
             allowed: dict[str, str] = {}
             try:
-                door = _door(**path)
+                door = find_door(**path)
                 allowed = _cors_headers(request, door)
                 if request.method == "OPTIONS":
                     return HttpResponse(status=204, headers=allowed)
@@ -97,7 +91,7 @@ def action(shape: type[Input]) -> Callable[[Action], Any]:
 @action(OpenIn)
 def open_chat(door: Door, given: Json) -> Json:
     token, agent = given.get("token") or door.new_token(), door.public.agent
-    return door.visit(token, given.get("memory")).state() | {
+    return visit_at(door, token, given.get("memory")).state() | {
         "token": token,
         "name": agent.name,
         "greeting": door.public.greeting,
@@ -110,32 +104,21 @@ def open_chat(door: Door, given: Json) -> Json:
 def say(door: Door, given: Json) -> Json:
     if not given["text"]:  # nothing was left of it after repair
         raise Invalid("'text' may not be blank.", field="text")
-    return door.visit(given["token"], given.get("memory")).say(given["text"])
+    return visit_at(door, given["token"], given.get("memory")).say(given["text"])
 
 
 @action(VisitIn)
 def forget(door: Door, given: Json) -> Json:
-    return door.visit(given["token"], None).forget()
+    return visit_at(door, given["token"]).forget()
 
 
 @action(VisitIn)
 def link(door: Door, given: Json) -> Json:
     """A single-use way to the visitor's own page, where they can correct, pause and export."""
-    visit = door.visit(given["token"], None)
+    visit = visit_at(door, given["token"])
     if not (isinstance(visit, StoredVisit) and access.find_subject(visit.caller, visit.who)):
         raise NotFound("Nothing about you is remembered on the server.")
     return {"path": reverse("open-link", args=[create_link(visit.caller, visit.who)[1]])}
-
-
-def _door(agent_id: UUID, name: str = "subscriber", subscriber_id: UUID | None = None) -> Door:
-    found = PublicAccess.objects.filter(agent_id=agent_id, **{SWITCHES[name]: True})
-    public = found.select_related("agent__workspace").first()
-    if public and name != "subscriber":
-        return Door(public, name)
-    if public and subscriber_id:
-        for subscriber in public.agent.subscribers.filter(id=subscriber_id, registered=True):
-            return Door(public, name, subscriber)
-    raise NotFound(_CLOSED)
 
 
 def _cors_headers(request: HttpRequest, door: Door) -> dict[str, str]:

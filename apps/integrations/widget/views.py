@@ -17,7 +17,7 @@ from apps.dashboard.views.inputs import posted, typed
 from apps.dashboard.views.receipts import show_receipt
 from apps.integrations.models import PublicAccess
 from apps.integrations.widget import contacts, snippets
-from apps.integrations.widget.access import settings_of, update_settings
+from apps.integrations.widget.doors import settings_of, update_settings
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability
 
@@ -101,5 +101,5 @@ def forget_contact(request: PageRequest, slug: str, contact_id: UUID) -> HttpRes
     if request.method == "POST":
         show_receipt(request, contacts.forget_contact(request.caller, contact))
         return go_to(request, "agent-contacts", slug)
-    counts = {"contacts": 1, "contact_messages": contact.messages.count()}
+    counts = contacts.preview_forgetting(contact)
     return render(request, "widget/forget_contact.html", {"counts": counts})

@@ -1,17 +1,13 @@
 """What a visitor can do at a public door, with their memory on the server or in their browser."""
 
-import secrets
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from datetime import timedelta
 
-from django.core import signing
 from django.utils import timezone
 
 from apps.audit import services as audit
 from apps.conversations import selectors as conversations
 from apps.core import jobs, llm
-from apps.core.errors import Invalid
 from apps.core.ids import uuid7
 from apps.integrations.chat import stored
 from apps.integrations.chat.history import Json
@@ -19,15 +15,16 @@ from apps.integrations.chat.memory import Memory, UserMemory, tolerated
 from apps.integrations.models import PublicAccess
 from apps.integrations.widget import contacts
 from apps.integrations.widget.blob import MOST_NOTES
+from apps.integrations.widget.doors import Door
 from apps.integrations.widget.exchange import Exchange
-from apps.memories.selectors import servable_notes
+from apps.memories.selectors import in_force, notes_of
 from apps.privacy.services import forget_subject
 from apps.schemas.fields import readable
 from apps.schemas.selectors import profile_of
 from apps.workspaces import access
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Channel, Subscriber
+from apps.workspaces.models import Channel
 
 REPLY_TOKENS = 1024
 SECONDS_TO_LEARN = 4
@@ -41,35 +38,14 @@ TOOLS = (
 )
 
 
-@dataclass(frozen=True)
-class Door:
-    """One way in to one agent. A visitor's token is good at that door alone."""
-
-    public: PublicAccess
-    name: str
-    subscriber: Subscriber | None = None
-
-    def new_token(self) -> str:
-        return self._signer.sign(secrets.token_urlsafe(18))
-
-    def visit(self, token: str, memory: str | None) -> "Visit":
-        try:
-            visitor = self._signer.unsign(token)
-        except signing.BadSignature:
-            detail = "'token' is not from this chat. Open the chat without one to get another."
-            raise Invalid(detail, code="bad_token", field="token") from None
-        agent = self.public.agent
-        if self.name == "plain":
-            return CarriedVisit(self.public, visitor, memory)
-        if self.subscriber:
-            who = Identity.named(agent, visitor, Channel.WIDGET, self.subscriber.external_id)
-            return StoredVisit(self.public, who)
-        return StoredVisit(self.public, Identity.named(agent, visitor, Channel.VISITOR))
-
-    @property
-    def _signer(self) -> signing.Signer:
-        under = self.subscriber.id if self.subscriber else ""
-        return signing.Signer(salt=f"visitor:{self.public.agent_id}:{self.name}:{under}")
+def visit_at(door: Door, token: str, memory: str | None = None) -> "Visit":
+    visitor, agent = door.visitor_of(token), door.public.agent
+    if door.name == "plain":
+        return CarriedVisit(door.public, visitor, memory)
+    if door.subscriber:
+        who = Identity.named(agent, visitor, Channel.WIDGET, door.subscriber.external_id)
+        return StoredVisit(door.public, who)
+    return StoredVisit(door.public, Identity.named(agent, visitor, Channel.VISITOR))
 
 
 class Visit(ABC):
@@ -132,7 +108,8 @@ class StoredVisit(Visit):
     def _remembered(self) -> list[str]:
         if (subject := access.find_subject(self.caller, self.who)) is None:
             return []
-        notes = list(servable_notes(subject).order_by("-said_at")[:MOST_NOTES])
+        kept = notes_of(self.caller, self.who).filter(in_force(self.agent))  # memory may be off
+        notes = list(kept.order_by("-said_at")[:MOST_NOTES])
         profile = profile_of(self.caller, self.who)
         ids = [*(note.id for note in notes), *profile.ids]
         audit.retrieved(

@@ -2,6 +2,7 @@ import base64
 from datetime import timedelta
 
 import pytest
+import time_machine
 from django.utils import timezone
 
 from apps.core.ids import uuid7
@@ -186,6 +187,33 @@ def test_a_contact_is_erased_and_the_next_one_stays(api, visit, client, member, 
 
     assert not tables_holding("Zanzibar")
     assert ContactMessage.objects.get().content == "Hello"
+
+
+@pytest.mark.parametrize("by", ["api", "admin"])
+def test_a_contact_that_has_expired_can_still_be_erased(api, visit, client, member, by):
+    visit("plain").say("My name is Zanzibar.")
+    Contact.objects.update(last_seen_at=timezone.now() - timedelta(days=91))
+    contact = Contact.objects.get()
+
+    if by == "api":
+        api.delete(f"{AGENT}/contacts/{contact.id}")
+    else:
+        client.force_login(member("admin").login)
+        client.post(f"/admin/integrations/contact/{contact.id}/delete/")
+
+    assert not tables_holding("Zanzibar")
+
+
+def test_an_old_blob_gives_back_only_what_retention_still_allows(exchange):
+    exchange("I have a Pixel 8.")
+    old = exchange.memory
+    assert "Pixel" not in exchange("Forget everything about me.", query="Pixel")
+
+    exchange.memory = old
+    assert "Pixel" in exchange(query="Pixel")
+    with time_machine.travel(timezone.now() + timedelta(days=91)):
+        exchange.memory = old
+        assert "Pixel" not in exchange(query="Pixel")
 
 
 def test_contacts_are_hidden_from_outsiders_viewers_and_pinned_keys(

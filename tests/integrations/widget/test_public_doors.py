@@ -88,6 +88,14 @@ def test_each_visitor_has_their_own_memory_and_can_erase_it(visit, run_jobs):
     assert not tables_holding("Zanzibar")
 
 
+def test_a_visitor_still_sees_their_notes_while_memory_is_off(api, visit, run_jobs):
+    ada = visit("page")
+    ada.say("I live in Zanzibar.")
+    run_jobs()
+    api.patch(AGENT, memory_enabled=False)
+    assert "Zanzibar" in ada.post("open").json()["remembered"][0]
+
+
 def test_a_widgets_visitors_are_nested_under_its_subscriber(api, system, agent, visit):
     shop, other = (create_subscriber(system, agent, external_id=name) for name in ("shop", "other"))
     assert (

@@ -60,9 +60,18 @@ def test_the_plain_widget_remembers_in_its_browser_alone(
     assert '"store":"notes"' not in api.get(f"{agent}/export/all").raise_for_status().text
     assert len(api.get(f"{agent}/contacts").json()["results"]) == 1
 
+    # The answer to a last message is held back until the visitor has been forgotten.
+    held = []
+    page.route("**/say", lambda route: held.append((route, route.fetch())))
+    say(page, "Hello")
+    while not held:
+        page.wait_for_timeout(20)
+    page.get_by_role("button", name="Memory").click()
     page.get_by_role("button", name="Forget me").click()
     page.get_by_role("button", name="Erase everything").click()
     expect(page.get_by_role("log")).to_contain_text("has been erased")
+    with page.expect_request_finished(lambda request: request.url.endswith("/say")):
+        held[0][0].fulfill(response=held[0][1])
     expect(remembered(enter(page)).get_by_text("Nothing yet.")).to_be_visible()
     assert api.get(f"{agent}/contacts").json()["results"] == []
 

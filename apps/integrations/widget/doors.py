@@ -1,21 +1,66 @@
 """Which of an agent's public doors are open, and to which sites."""
 
 import re
+import secrets
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
+from django.core import signing
 from django.db import transaction
 
 from apps.audit import services as audit
-from apps.core.errors import Invalid
+from apps.core.errors import Invalid, NotFound
 from apps.core.limits import repaired
 from apps.integrations.models import PublicAccess
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
-from apps.workspaces.models import Agent
+from apps.workspaces.models import Agent, Subscriber
 
 _ORIGIN = re.compile(r"(https?)://([\w.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?/?")
 _USUAL_PORTS = {"http": "80", "https": "443"}
+_SWITCHES = {
+    "page": "page_enabled",
+    "plain": "plain_widget_enabled",
+    "subscriber": "subscriber_widget_enabled",
+}
+
+
+@dataclass(frozen=True)
+class Door:
+    """One way in to one agent. A visitor's token is good at that door alone."""
+
+    public: PublicAccess
+    name: str
+    subscriber: Subscriber | None = None
+
+    def new_token(self) -> str:
+        return self._signer.sign(secrets.token_urlsafe(18))
+
+    def visitor_of(self, token: str) -> str:
+        try:
+            return self._signer.unsign(token)
+        except signing.BadSignature:
+            detail = "'token' is not from this chat. Open the chat without one to get another."
+            raise Invalid(detail, code="bad_token", field="token") from None
+
+    @property
+    def _signer(self) -> signing.Signer:
+        under = self.subscriber.id if self.subscriber else ""
+        return signing.Signer(salt=f"visitor:{self.public.agent_id}:{self.name}:{under}")
+
+
+def find_door(agent_id: UUID, name: str = "subscriber", subscriber_id: UUID | None = None) -> Door:
+    """A door that is closed looks like one that does not exist."""
+    found = PublicAccess.objects.filter(agent_id=agent_id, **{_SWITCHES[name]: True})
+    public = found.select_related("agent__workspace").first()
+    if public and name != "subscriber":
+        return Door(public, name)
+    if public and subscriber_id:
+        for subscriber in public.agent.subscribers.filter(id=subscriber_id, registered=True):
+            return Door(public, name, subscriber)
+    raise NotFound("There is no public chat at this address.")
 
 
 def settings_of(caller: Caller, agent: Agent) -> PublicAccess:
