@@ -12,7 +12,6 @@ from apps.dashboard.templatetags.ui import when
 from apps.dashboard.views.base import page_from
 from apps.knowledge import selectors, services
 from apps.knowledge.models import Document
-from apps.workspaces import access
 from apps.workspaces.callers import Caller
 
 _PROGRESS = [
@@ -54,9 +53,8 @@ class DocumentAdmin(DocumentList):
     list_display = [cells.text_column("name", "Document"), "agent", *_PROGRESS]
 
     def rows(self, caller: Caller) -> QuerySet[Document]:
-        knowledge = Document.objects.filter(agent__in=access.agents(caller))
-        both = knowledge | selectors.attachments(caller)
-        return both.defer("text").select_related("agent", "subject__agent")
+        both = selectors.all_knowledge(caller) | selectors.attachments(caller)
+        return both.select_related("agent", "subject__agent")
 
     def listed(self, rows: QuerySet[Document]) -> QuerySet[Document]:
         return rows.filter(agent__isnull=False)

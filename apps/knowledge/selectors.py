@@ -11,6 +11,11 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
 
 
+def all_knowledge(caller: Caller) -> QuerySet[Document]:
+    caller.require(Ability.READ_SHARED)
+    return Document.objects.filter(agent__in=access.agents(caller)).defer("text")
+
+
 def knowledge(caller: Caller, agent: Agent) -> QuerySet[Document]:
     access.check_agent(caller, agent)
     found = Document.objects.filter(agent=agent).defer("text")

@@ -8,10 +8,9 @@ from apps.dashboard.admin.base import ScopedAdmin
 from apps.dashboard.admin.lists import Filters, choice
 from apps.dashboard.templatetags.ui import when
 from apps.dashboard.views.base import page_from
-from apps.learning import reasons
+from apps.learning import reasons, selectors
 from apps.learning.models import CurationRun, CurationStep
 from apps.memories.models import Note
-from apps.workspaces import access
 from apps.workspaces.callers import Caller
 
 
@@ -41,8 +40,7 @@ class CurationAdmin(ScopedAdmin):
     list_display = [cells.time_column("created_at", "When"), cells.user_and_agent, "kind", "effect"]
 
     def rows(self, caller: Caller) -> QuerySet[CurationRun]:
-        found = CurationRun.objects.filter(access.subject_scope(caller, "subject"))
-        return found.select_related("subject__agent")
+        return selectors.all_curation_runs(caller).select_related("subject__agent")
 
     @admin.display(description="Kind")
     def kind(self, run: CurationRun) -> Any:

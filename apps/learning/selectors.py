@@ -38,9 +38,12 @@ def reviews(caller: Caller) -> QuerySet[Review]:
     return Review.objects.filter(access.subject_scope(caller, "thread__subject"))
 
 
+def all_curation_runs(caller: Caller) -> QuerySet[CurationRun]:
+    return CurationRun.objects.filter(access.subject_scope(caller, "subject"))
+
+
 def curation_runs(caller: Caller, agent: Agent) -> QuerySet[CurationRun]:
-    found = CurationRun.objects.filter(access.subject_scope(caller, "subject"))
-    return found.filter(subject__agent=agent).prefetch_related("steps__sources")
+    return all_curation_runs(caller).filter(subject__agent=agent).prefetch_related("steps__sources")
 
 
 def catalog(caller: Caller, agent: Agent) -> QuerySet[CatalogObject]:

@@ -11,7 +11,6 @@ from apps.privacy.services import forget_field
 from apps.schemas import selectors
 from apps.schemas.fields import readable
 from apps.schemas.models import FieldValue, Schema
-from apps.workspaces import access
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 
@@ -88,7 +87,7 @@ class SchemaAdmin(ScopedAdmin):
     list_display = ["number", "field_names", "steps", cells.time_column("created_at", "Saved")]
 
     def rows(self, caller: Caller) -> QuerySet[Schema]:
-        return Schema.objects.filter(agent__in=access.agents(caller)).select_related("agent")
+        return selectors.all_schemas(caller).select_related("agent")
 
     @admin.display(description="Version")
     def number(self, schema: Schema) -> str:

@@ -58,6 +58,11 @@ def schema_of(agent: Agent) -> Schema:
     return agent.schemas.order_by("-version").first() or Schema(agent=agent, version=0)
 
 
+def all_schemas(caller: Caller) -> QuerySet[Schema]:
+    caller.require(Ability.READ_SETTINGS)
+    return Schema.objects.filter(agent__in=access.agents(caller))
+
+
 def schema_versions(caller: Caller, agent: Agent) -> QuerySet[Schema]:
     caller.require(Ability.READ_SETTINGS)
     access.check_agent(caller, agent)

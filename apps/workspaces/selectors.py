@@ -1,4 +1,5 @@
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from apps.core import statements
@@ -40,18 +41,28 @@ def keys(caller: Caller) -> QuerySet[ApiKey]:
     return found.filter(agent__isnull=False, pinned_subscriber=None)
 
 
-def subscribers(caller: Caller, agent: Agent) -> QuerySet[Subscriber]:
+def all_subscribers(caller: Caller) -> QuerySet[Subscriber]:
     """With the number of visitors beneath each, which is all that members see of those."""
     caller.require(Ability.MANAGE)
+    nested = Subject.objects.filter(subscriber=OuterRef("id"), standing=Standing.NESTED)
+    visitors = nested.values("subscriber").annotate(count=Count("id")).values("count")
+    found = Subscriber.objects.filter(agent__in=access.agents(caller)).select_related("login")
+    return found.annotate(visitors=Coalesce(Subquery(visitors), 0))
+
+
+def subscribers(caller: Caller, agent: Agent) -> QuerySet[Subscriber]:
+    found = all_subscribers(caller)
     access.check_agent(caller, agent)
-    visitors = Count("subjects", filter=Q(subjects__standing=Standing.NESTED))
-    return agent.subscribers.select_related("login").annotate(visitors=visitors)
+    return found.filter(agent=agent)
+
+
+def all_subjects(caller: Caller) -> QuerySet[Subject]:
+    pause = Pause.objects.filter(agent=OuterRef("agent"), digest=OuterRef("digest"))
+    return access.subjects(caller).select_related("subscriber").annotate(paused=Exists(pause))
 
 
 def subjects(caller: Caller, agent: Agent) -> QuerySet[Subject]:
-    pause = Pause.objects.filter(agent=agent, digest=OuterRef("digest"))
-    found = access.subjects(caller).filter(agent=agent)
-    return found.select_related("subscriber").annotate(paused=Exists(pause))
+    return all_subjects(caller).filter(agent=agent)
 
 
 def is_paused(who: Identity | Subject) -> bool:

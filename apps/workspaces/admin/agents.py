@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils.html import format_html
 
 from apps.dashboard.admin import cells, prompts
@@ -51,7 +52,7 @@ class AgentAdmin(ScopedAdmin):
             for name in Agent.SWITCHES[1:]
             if isinstance(getattr(agent, name), bool)
         }
-        change = '<a class="mh-link" href="/agents/{}">Change them in the dashboard</a>'
+        change = '<a class="mh-link" href="{}">Change them in the dashboard</a>'
         return {
             "Slug": agent.slug,
             "Memory": self.memory(agent),
@@ -59,7 +60,7 @@ class AgentAdmin(ScopedAdmin):
             **switches,
             "Review after": f"{agent.review_idle_minutes:,} idle minutes",
             "Focus instructions": agent.focus_instructions,
-            "Settings": format_html(change, agent.slug),
+            "Settings": format_html(change, reverse("agent-memory", args=[agent.slug])),
         }
 
     @Button("Curate", "curate")

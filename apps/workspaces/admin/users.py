@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 
 from apps.dashboard.admin import cells, prompts
 from apps.dashboard.admin.base import Button, ScopedAdmin
@@ -11,10 +11,10 @@ from apps.dashboard.templatetags.ui import when
 from apps.privacy import previews, transfer
 from apps.privacy.services import forget_subject, forget_subscriber
 from apps.schemas.selectors import stored_profile
-from apps.workspaces import access, services
+from apps.workspaces import access, selectors, services
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Channel, Pause, Standing, Subject, Subscriber
+from apps.workspaces.models import Channel, Subject, Subscriber
 
 
 class UserFilters(Filters):
@@ -36,9 +36,7 @@ class UserAdmin(ScopedAdmin):
     ]
 
     def rows(self, caller: Caller) -> QuerySet[Subject]:
-        pause = Pause.objects.filter(agent=OuterRef("agent"), digest=OuterRef("digest"))
-        found = access.subjects(caller).select_related("agent__workspace", "subscriber")
-        return found.annotate(paused=Exists(pause))
+        return selectors.all_subjects(caller).select_related("agent__workspace")
 
     @admin.display(description="Learning")
     def learning(self, user: Any) -> Any:
@@ -102,18 +100,15 @@ class SubscriberAdmin(ScopedAdmin):
         "name",
         "agent",
         "login",
-        "visitors",
+        "visitor_count",
     ]
 
     def rows(self, caller: Caller) -> QuerySet[Subscriber]:
-        nested = Subject.objects.filter(subscriber=OuterRef("id"), standing=Standing.NESTED)
-        count = nested.values("subscriber").annotate(count=Count("id")).values("count")
-        found = Subscriber.objects.filter(agent__in=access.agents(caller))
-        return found.select_related("agent", "login").annotate(visitor_count=Subquery(count))
+        return selectors.all_subscribers(caller).select_related("agent")
 
     @admin.display(description="Visitors")
-    def visitors(self, subscriber: Any) -> str:
-        return f"{subscriber.visitor_count or 0:,}"
+    def visitor_count(self, subscriber: Any) -> str:
+        return f"{subscriber.visitors:,}"
 
     def heading(self, subscriber: Subscriber) -> str:
         return subscriber.name or subscriber.external_id
@@ -125,7 +120,9 @@ class SubscriberAdmin(ScopedAdmin):
             "Agent": cells.agent_link(subscriber.agent),
             "Login": subscriber.login or "None",
             "Their memory": cells.lines(map(cells.user_link, own)),
-            "Visitors": cells.aside(self.visitors(subscriber), "Members see only their number."),
+            "Visitors": cells.aside(
+                self.visitor_count(subscriber), "Members see only their number."
+            ),
         }
 
     @Button("Reset password", "reset", when=lambda subscriber: subscriber.login_id)

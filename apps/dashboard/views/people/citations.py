@@ -47,7 +47,7 @@ def passage(request: PageRequest, item_id: UUID) -> HttpResponse:
         return person.render(request, "passage", tab="attachments", passage=attached)
     if not caller.can(Ability.READ_SHARED):
         return _not_about_them(request)
-    found = access.one(passages.filter(document__agent__in=access.agents(caller)), id=item_id)
+    found = access.one(passages.filter(document__in=knowledge.all_knowledge(caller)), id=item_id)
     return _show(request, "passage", found, agent=found.document.agent)
 
 
