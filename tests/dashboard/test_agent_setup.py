@@ -142,3 +142,10 @@ def test_the_catalog_is_edited_as_lines(owner, agent):
     found = owner.get(f"{MEMORY}/catalog", {"q": "swi"}).context
     assert ([row.name for row in found["page"].rows], found["total"]) == (["Swift 3"], 2)
     assert "Hauler\nSwift 3" in owner.get(f"{MEMORY}/catalog/edit").text
+
+
+def test_line_breaks_are_stored_as_they_were_typed(owner, agent):
+    form = {"name": "Helper", "review_idle_minutes": 180, "focus_instructions": "One\r\nTwo"}
+    owner.post("/agents/helper/memory", form)
+    agent.refresh_from_db()
+    assert agent.focus_instructions == "One\nTwo"

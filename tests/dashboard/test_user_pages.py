@@ -216,3 +216,11 @@ def test_markup_shows_as_text(owner, visit, system, agent):
             html = client.get(address).text
             assert "&lt;xmp" in html, address
             assert "<xmp" not in html, address
+
+
+def test_the_list_of_users_counts_no_expired_note(owner, write):
+    write("Has a Pixel 8")
+    long_ago = timezone.now() - timedelta(days=91)
+    Note.objects.filter(id=write("Had a Nokia").id).update(renewed_at=long_ago)
+    (ada,) = owner.get("/agents/helper/users").context["page"].rows
+    assert ada.note_count == 1

@@ -8,6 +8,7 @@ from django.http import HttpResponseBase
 
 from apps.core.network import public_url
 from apps.dashboard.admin.base import ScopedAdmin
+from apps.dashboard.forms import ProseField
 from apps.dashboard.views.base import problems_in
 from apps.privacy.models import Receipt
 from apps.workspaces import services
@@ -15,10 +16,7 @@ from apps.workspaces.models import Member, Subscriber
 
 
 class TextForm(forms.Form):
-    text = forms.CharField(widget=forms.Textarea({"rows": 5}))
-
-    def clean_text(self) -> str:
-        return str(self.cleaned_data["text"]).replace("\r\n", "\n")
+    text = ProseField(widget=forms.Textarea({"rows": 5}))
 
 
 def typing(name: str) -> type[forms.Form]:

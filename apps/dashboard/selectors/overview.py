@@ -7,11 +7,11 @@ from uuid import UUID
 from django.db.models import Count, Q, QuerySet
 
 from apps.core import embedding
-from apps.core.models import Job
 from apps.dashboard.selectors.activity import Activity, activity
+from apps.dashboard.selectors.jobs import failed_jobs
 from apps.index import upkeep
 from apps.knowledge.models import Document
-from apps.knowledge.services.lifecycle import PARSE
+from apps.knowledge.selectors import all_knowledge
 from apps.learning import selectors as learning
 from apps.memories.models import Note
 from apps.workspaces import access
@@ -50,7 +50,7 @@ def overview(caller: Caller) -> Overview:
     for agent in agents:
         kept |= Q(subject__agent=agent, renewed_at__gte=agent.retained_since())
         unexpired |= Q(subject__agent=agent) & learning.unexpired(agent)
-    documents = Document.objects.filter(agent__in=agents)
+    documents = all_knowledge(caller)
     columns = (
         _count_by(Subject.objects.filter(agent__in=agents), "agent"),
         _count_by(Note.objects.filter(kept, status=Note.Status.ACTIVE), "subject__agent"),
@@ -67,11 +67,6 @@ def overview(caller: Caller) -> Overview:
         embedding.state(),
         _embedded_percent(),
     )
-
-
-def failed_jobs(caller: Caller) -> QuerySet[Job]:
-    """Newest first. Parsing is left out: a document shows its own failure, and is retried there."""
-    return access.jobs(caller).filter(status=Job.Status.FAILED).exclude(kind=PARSE).order_by("-id")
 
 
 def _count_by(rows: QuerySet[Any], agent: str) -> dict[UUID, int]:

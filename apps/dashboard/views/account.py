@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
-from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
@@ -17,6 +15,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 from apps.core import ratelimit
 from apps.core.errors import NotFound, RateLimited
 from apps.core.network import client_address
+from apps.dashboard.views.account_forms import (
+    ChangePasswordForm,
+    EmailForm,
+    LoginForm,
+    NewPasswordForm,
+)
 from apps.dashboard.views.base import (
     PageRequest,
     View,
@@ -47,51 +51,6 @@ def account_page(*, limited: bool = True) -> Callable[[View], View]:
         return guarded
 
     return decorate
-
-
-class LoginForm(AuthenticationForm):
-    error_messages = {
-        **AuthenticationForm.error_messages,
-        "invalid_login": "That email and password do not match.",
-    }
-    retry_after: int | None = None
-
-    def clean(self) -> dict[str, Any]:
-        if self.errors:
-            return self.cleaned_data
-        try:
-            with backoff.attempt(cast(HttpRequest, self.request), self.cleaned_data["username"]):
-                return super().clean()
-        except RateLimited as problem:
-            self.retry_after = problem.retry_after
-            raise forms.ValidationError(problem.detail) from None
-
-
-class NewPasswordForm(SetPasswordForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["new_password1"].help_text = "At least 8 characters, and not a common one."
-        self.fields["new_password2"].label = "New password again"
-        self.fields["new_password2"].help_text = ""
-
-    @property
-    def password(self) -> str:
-        return str(self.cleaned_data["new_password1"])
-
-
-class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
-    request: HttpRequest
-
-    def clean_old_password(self) -> str:
-        try:
-            with backoff.attempt(self.request, self.user.get_username()):
-                return super().clean_old_password()
-        except RateLimited as problem:
-            raise forms.ValidationError(problem.detail) from None
-
-
-class EmailForm(forms.Form):
-    email = forms.EmailField(max_length=254)
 
 
 class LoginView(auth_views.LoginView):
@@ -128,8 +87,7 @@ def switch_workspace(request: PageRequest) -> HttpResponse:
 def change_password(request: HttpRequest) -> HttpResponse:
     if not isinstance(request.user, Login):
         return ask_to_log_in(request)
-    form = ChangePasswordForm(request.user, request.POST or None)
-    form.request = request
+    form = ChangePasswordForm(request)
     if form.is_valid():
         services.set_password(request.user, form.password)
         auth.update_session_auth_hash(request, request.user)

@@ -2,7 +2,8 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from apps.dashboard.selectors.diagnosis import Verdict, diagnose, failed_jobs
+from apps.dashboard.selectors.diagnosis import Verdict, diagnose
+from apps.dashboard.selectors.jobs import failed_jobs
 from apps.dashboard.views.base import PageRequest, page, page_from, problems_in
 from apps.workspaces import access
 from apps.workspaces.callers import Ability

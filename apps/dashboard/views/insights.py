@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from apps.audit import services as audit
+from apps.dashboard.forms import ProseField
 from apps.dashboard.selectors.insights import TRUST_SAMPLE, insights
 from apps.dashboard.views.base import FORM, PageRequest, page, page_from, problems_in, reload
 from apps.dashboard.views.people.base import Person, person_page
@@ -25,7 +26,7 @@ CONTRADICTIONS_LISTED = 5
 
 
 class WriteNewForm(forms.Form):
-    new = forms.CharField(
+    new = ProseField(
         label="What is true",
         help_text="It takes the place of both sides, which stay as history.",
         widget=forms.Textarea({"rows": 3, "autofocus": True, "dir": "auto"}),

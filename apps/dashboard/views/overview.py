@@ -6,6 +6,7 @@ from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 
 from apps.dashboard.selectors import overview as selectors
+from apps.dashboard.selectors.jobs import failed_jobs
 from apps.dashboard.views.base import PageRequest, go_to, page, reload
 from apps.workspaces import services
 from apps.workspaces.callers import Ability
@@ -33,7 +34,7 @@ def overview(request: PageRequest) -> HttpResponse:
         "recalled": sum(found.activity.recalled),
         "jobs": [
             (job, JOB_NAMES.get(job.kind, job.kind), job.agent_id and agents.get(job.agent_id))
-            for job in selectors.failed_jobs(caller)[:JOBS_SHOWN]
+            for job in failed_jobs(caller)[:JOBS_SHOWN]
         ],
         "is_new": is_new,
         "first_agent": next(iter(agents.values()), None),
@@ -51,7 +52,7 @@ def retry_job(request: PageRequest, job_id: UUID) -> HttpResponse:
 
 @page(Ability.MANAGE, methods=("POST",))
 def retry_jobs(request: PageRequest) -> HttpResponse:
-    failed = selectors.failed_jobs(request.caller).reverse()[:JOBS_RETRIED_AT_ONCE]
+    failed = failed_jobs(request.caller).reverse()[:JOBS_RETRIED_AT_ONCE]
     count = len(services.retry_jobs(request.caller, failed))
     messages.success(request, f"{count} job{pluralize(count, ' is,s are')} queued again.")
     return go_to(request, "overview")

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from apps.conversations import selectors as conversations
 from apps.core import jobs
+from apps.dashboard.forms import ProseField
 from apps.dashboard.selectors.playground import transcript_of, turns_of
 from apps.dashboard.views.base import FORM, PageRequest, page, problems_in
 from apps.integrations.chat import stored
@@ -18,7 +19,7 @@ WAIT_SECONDS = 3
 
 
 class SayForm(forms.Form):
-    text = forms.CharField(
+    text = ProseField(
         label="Say something as the user",
         widget=forms.Textarea(
             {"rows": 2, "autofocus": True, "dir": "auto", "data-enter-sends": ""}

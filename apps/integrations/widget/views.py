@@ -12,6 +12,7 @@ from django.shortcuts import render
 
 from apps.audit import services as audit
 from apps.core import llm
+from apps.dashboard.forms import ProseField
 from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.inputs import posted, typed
 from apps.dashboard.views.receipts import show_receipt
@@ -39,6 +40,7 @@ class PublicAccessForm(forms.ModelForm):
     class Meta:
         model = PublicAccess
         fields = PublicAccess.SETTINGS
+        field_classes = {"instructions": ProseField}
         widgets = {"instructions": forms.Textarea({"rows": 4})}
 
 

@@ -1,7 +1,7 @@
 """Why an agent does not remember: checks of its settings, its work and one of its users."""
 
 from apps.audit import services as audit
-from apps.dashboard.selectors.diagnosis.agents import check_agent, failed_jobs
+from apps.dashboard.selectors.diagnosis.agents import check_agent
 from apps.dashboard.selectors.diagnosis.checks import Check, Verdict
 from apps.dashboard.selectors.diagnosis.users import check_user
 from apps.workspaces import access
@@ -9,7 +9,7 @@ from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
 
-__all__ = ["Check", "Verdict", "diagnose", "failed_jobs"]
+__all__ = ["Check", "Verdict", "diagnose"]
 
 
 def diagnose(

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from apps.core import embedding, llm
 from apps.core.models import Job
 from apps.dashboard.selectors.diagnosis.checks import Check, Verdict, counted, passed
+from apps.dashboard.selectors.jobs import failed_jobs
 from apps.knowledge import selectors as knowledge
 from apps.knowledge.models import Document
 from apps.learning.services import usage
@@ -50,13 +50,6 @@ def check_agent(caller: Caller, agent: Agent, subject: Subject | None) -> Iterat
     yield from _jobs(caller, agent, subject)
     yield _documents(caller, agent)
     yield from _teams(caller, agent)
-
-
-def failed_jobs(caller: Caller, agent: Agent, subject: Subject | None = None) -> QuerySet[Job]:
-    """Parsing is left out: a document says for itself why it failed, and is retried there."""
-    found = access.jobs(caller).filter(agent_id=agent.id, status=Job.Status.FAILED)
-    found = found.exclude(kind__startswith="knowledge.")
-    return found.filter(subject_id=subject.id) if subject else found
 
 
 def _switches(agent: Agent) -> Iterator[Check]:

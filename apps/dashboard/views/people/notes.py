@@ -7,6 +7,7 @@ from django.http import HttpResponse
 
 from apps.audit import services as audit
 from apps.conversations.selectors import readable_messages
+from apps.dashboard.forms import ProseField
 from apps.dashboard.views.base import FORM, PageRequest, go_to, page_from, problems_in, reload
 from apps.dashboard.views.inputs import typed
 from apps.dashboard.views.people.base import Person, cited_page, person_page
@@ -24,7 +25,7 @@ MOST_SHOWN = 20  # of a note's quotes, wordings and predecessors
 
 
 class NoteForm(forms.Form):
-    text = forms.CharField(
+    text = ProseField(
         label="What to remember",
         widget=forms.Textarea({"rows": 4, "autofocus": True, "dir": "auto"}),
     )

@@ -1,13 +1,13 @@
 from uuid import UUID
 
 from django import forms
-from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Left
+from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 
 from apps.audit import services as audit
 from apps.conversations import selectors
-from apps.conversations.models import Message, Thread
+from apps.conversations.models import Thread
+from apps.dashboard.selectors.lists import threads_with_openings
 from apps.dashboard.views.base import FORM, ROWS_PER_PAGE, PageRequest, go_to, page_from, reload
 from apps.dashboard.views.people.base import Person, person_page
 from apps.dashboard.views.receipts import show_receipt
@@ -28,14 +28,7 @@ class PlaceForm(forms.Form):
 
 @person_page(Ability.READ_MEMORY)
 def threads(request: PageRequest, person: Person) -> HttpResponse:
-    said = Message.objects.filter(thread=OuterRef("id"), role=Message.Role.USER)
-    opening = said.order_by("position").values(start=Left("content", 200))[:1]
-    readable = (
-        selectors.readable_messages(person.caller).filter(thread=OuterRef("id")).values("thread")
-    )
-    count = readable.annotate(n=Count("id")).values("n")
-    found = _threads(person).annotate(opening=Subquery(opening), message_count=Subquery(count))
-    listed = page_from(request, found)
+    listed = page_from(request, threads_with_openings(person.caller, person.who))
     audit.retrieved(person.caller, "thread.list", [it.id for it in listed.rows], **person.audit_ids)
     return person.render(request, "threads", tab="threads", page=listed)
 

@@ -1,11 +1,11 @@
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from apps.audit import services as audit
+from apps.dashboard.selectors.lists import with_note_count
 from apps.dashboard.views.base import PageRequest, page, page_from
 from apps.dashboard.views.inputs import typed
-from apps.memories.models import Note
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Channel
@@ -20,9 +20,7 @@ def users(request: PageRequest, slug: str) -> HttpResponse:
     counts = dict(found.values_list("channel").annotate(Count("id")))
     if channel := request.GET.get("channel"):
         found = found.filter(channel=channel)
-    active = Note.objects.filter(subject=OuterRef("id"), status=Note.Status.ACTIVE)
-    note_count = Subquery(active.values("subject").annotate(n=Count("id")).values("n"))
-    listed = page_from(request, found.annotate(note_count=note_count))
+    listed = page_from(request, with_note_count(found, agent))
     audit.retrieved(
         request.caller, "user.list", agent_id=agent.id, counts={"users": len(listed.rows)}
     )

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 
 from apps.core import llm
 from apps.core.errors import Invalid
+from apps.dashboard.forms import ProseField
 from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
 from apps.dashboard.views.inputs import posted
 from apps.dashboard.views.receipts import show_receipt
@@ -28,6 +29,7 @@ class SettingsForm(forms.ModelForm):
     class Meta:
         model = Agent
         fields = [name for name in Agent.SETTINGS if name not in RETENTION]
+        field_classes = {"focus_instructions": ProseField}
         widgets = {"focus_instructions": forms.Textarea({"rows": 3})}
         labels = {
             "memory_enabled": "User memory",

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from apps.dashboard.forms import ProseField
 from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
 from apps.dashboard.views.inputs import posted, typed
 from apps.teams import paging, selectors, services
@@ -21,16 +22,13 @@ ENTRIES_PER_REQUEST = 100
 
 class EntryForm(forms.Form):
     key = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
-    content = forms.CharField(strip=False, widget=forms.Textarea({"rows": 7}))
+    content = ProseField(strip=False, widget=forms.Textarea({"rows": 7}))
     category = forms.CharField(
         initial=CORE,
         help_text="“core” is served first and evicted last; “daily” goes 72 hours after its last "
         "write. “conversation” or any other name will do too.",
     )
     version = forms.IntegerField(initial=0, widget=forms.HiddenInput)
-
-    def clean_content(self) -> str:
-        return str(self.cleaned_data["content"]).replace("\r\n", "\n")
 
 
 @page(Ability.READ_SHARED)
