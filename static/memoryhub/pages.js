@@ -2,7 +2,10 @@
 (() => {
   const dialog = document.getElementById("dialog");
 
+  const clearErrors = () => document.querySelectorAll("[data-passing]").forEach((error) => error.remove());
+
   function showError(source, text) {
+    clearErrors(); // A list that refreshes itself would otherwise add one on every try.
     const place = source.closest("form, .actions, td") || source;
     const error = Object.assign(document.createElement("p"), { className: "error", textContent: text });
     error.setAttribute("role", "alert");
@@ -12,8 +15,7 @@
   }
 
   document.addEventListener("htmx:beforeRequest", ({ detail }) => {
-    if (detail.requestConfig.verb === "get") return;
-    document.querySelectorAll("[data-passing]").forEach((error) => error.remove());
+    if (detail.requestConfig.verb !== "get") clearErrors();
   });
   document.addEventListener("htmx:responseError", ({ detail: { elt, xhr } }) => {
     const explained = xhr.getResponseHeader("X-Problem");

@@ -15,6 +15,7 @@
   function send(file, row) {
     const request = new XMLHttpRequest();
     const body = new FormData();
+    body.append("shown_to", form.elements.shown_to.value);
     body.append("file", file);
     request.open("POST", form.action);
     request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);

@@ -68,3 +68,10 @@ def test_logins_that_succeed_are_never_held_back():
 @pytest.mark.parametrize("email", ["", "a\x00b", "x" * 5000])
 def test_odd_names_get_the_form_back(email):
     assert log_in(email=email).context["form"].errors
+
+
+def test_a_page_that_is_rate_limited_says_how_long_to_wait(client, db, settings):
+    settings.PUBLIC_REQUESTS_PER_MINUTE = 0
+    refused = client.get("/password/forgot", REMOTE_ADDR="127.0.0.3")
+    assert refused.status_code == 429
+    assert 0 < int(refused["Retry-After"]) <= 60

@@ -1,17 +1,15 @@
 """An admin site for a workspace's admins. Django's staff flag and permissions play no part."""
 
-from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from unfold.sites import UnfoldAdminSite
 
-from apps.core.errors import Conflict
 from apps.dashboard.admin import navigation
-from apps.dashboard.views.base import PageRequest, View, open_page, page
+from apps.dashboard.views.base import View, open_page, page
 from apps.workspaces.callers import Ability
 
 
@@ -20,15 +18,7 @@ class WorkspaceSite(UnfoldAdminSite):
         return hasattr(request, "caller")  # which admin_view sets
 
     def admin_view(self, view: View, cacheable: bool = False) -> View:
-        @page(Ability.ADMINISTER, methods=("GET", "HEAD", "POST"))
-        @wraps(view)
-        def guarded(request: PageRequest, **path: Any) -> HttpResponseBase:
-            # The workspace is chosen per session, so another tab may have changed it.
-            if request.POST.get("workspace") not in (None, str(request.caller.workspace_id)):
-                raise Conflict("This form is from another workspace than the one you are in now.")
-            return view(request, **path)
-
-        return guarded
+        return page(Ability.ADMINISTER, methods=("GET", "HEAD", "POST"))(view)
 
     def get_urls(self) -> list[Any]:
         """Autocomplete, the command palette and the app index are left out: none is scoped."""

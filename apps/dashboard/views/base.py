@@ -18,7 +18,7 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 
 from apps.core.api.paging import Page, paginate
 from apps.core.api.problems import as_problem
-from apps.core.errors import Forbidden, Invalid, NotFound, Problem
+from apps.core.errors import Conflict, Forbidden, Invalid, NotFound, Problem
 from apps.dashboard.sessions import end_user
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.sessions import current_member
@@ -44,13 +44,21 @@ def page(needs: Ability, *, methods: tuple[str, ...] = ("GET",)) -> Callable[[Vi
             member = current_member(request)
             if member is None:
                 return _turn_away(request)
-            request.caller = Caller.for_member(member)
-            request.caller.require(needs)
+            admit(request, Caller.for_member(member), needs)
             return view(request, **path)
 
         return guarded
 
     return decorate
+
+
+def admit(request: PageRequest, caller: Caller, needs: Ability) -> None:
+    """Tabs share a session, so another may have switched the workspace or opened a link."""
+    request.caller = caller
+    shown_to = request.headers.get("X-Shown-To") or request.POST.get("shown_to")
+    if shown_to and shown_to != str(caller.id):
+        raise Conflict("Another tab has switched the workspace or the user. Reload this page.")
+    caller.require(needs)
 
 
 def open_page(
@@ -91,8 +99,12 @@ def problem_page(request: HttpRequest, problem: Problem) -> HttpResponse:
     if is_partial(request):
         # The script shows this text next to whatever was clicked.
         headers = {"Content-Type": "text/plain; charset=utf-8", "X-Problem": problem.code}
-        return HttpResponse(problem.detail, status=problem.status, headers=headers)
-    return render(request, "problem.html", {"problem": problem}, status=problem.status)
+        response = HttpResponse(problem.detail, status=problem.status, headers=headers)
+    else:
+        response = render(request, "problem.html", {"problem": problem}, status=problem.status)
+    if problem.retry_after:
+        response["Retry-After"] = str(problem.retry_after)
+    return response
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -134,7 +134,7 @@ def test_the_master_switch(admin, member, workspace, agent, api):
     assert "switched off" in admin.post(url, {"name": "Acme"}, follow=True).text
     assert api.post("/agents/helper/notes", user="ada", text="Has a cat").status_code == 409
     assert Entry.objects.get(event="workspace.update").actor_id == member("admin").id
-    assert admin.post(url, {"name": "Stale", "workspace": agent.id}).status_code == 409
+    assert admin.post(url, {"name": "Stale", "shown_to": agent.id}).status_code == 409
     too_much = admin.post(url, {"name": "Acme", "daily_token_cap": 10**12})
     assert "daily_token_cap" in too_much.context["form"].errors
 

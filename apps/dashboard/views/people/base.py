@@ -12,7 +12,15 @@ from django.urls import reverse
 
 from apps.core.errors import NotFound
 from apps.dashboard.sessions import end_user
-from apps.dashboard.views.base import PageRequest, View, ask_to_log_in, is_partial, open_page, page
+from apps.dashboard.views.base import (
+    PageRequest,
+    View,
+    admit,
+    ask_to_log_in,
+    is_partial,
+    open_page,
+    page,
+)
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -100,8 +108,7 @@ def person_page(needs: Ability, *, methods: tuple[str, ...] = ("GET",)) -> Calla
             caller = end_user(request)
             if not (caller and caller.pin):
                 return _ask_for_link(request)
-            request.caller = caller
-            caller.require(needs)
+            admit(request, caller, needs)
             return view(request, Person(caller, caller.pin, caller.id), **path)
 
         return for_either
