@@ -1,7 +1,7 @@
 from django.db import models
 
 from apps.core.models import Record
-from apps.workspaces.models import Subject
+from apps.workspaces.models import Subject, Workspace
 
 
 class PersonalLink(Record):
@@ -11,3 +11,9 @@ class PersonalLink(Record):
     token_digest = models.CharField(max_length=64, unique=True)
     leads_to = models.CharField(max_length=100, blank=True)  # the path of a memory's page
     expires_at = models.DateTimeField(db_index=True)
+
+
+class DemoWorkspace(Record):
+    """Marks the workspace that ``--demo`` made, whatever it is called since."""
+
+    workspace = models.OneToOneField(Workspace, models.CASCADE, related_name="demo")

@@ -7,6 +7,7 @@ from apps.dashboard.demo.company import WORKSPACE
 from apps.dashboard.selectors.overview import overview
 from apps.knowledge.models import Document
 from apps.memories.models import Note
+from apps.privacy.services import forget_workspace
 from apps.schemas.models import Progress
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Login, Subject, Workspace
@@ -39,10 +40,30 @@ def test_the_demo_gives_every_page_something_to_show_once(workspace, browse, set
     assert browse("admin").get("/").context["request"].caller.workspace == demo
 
 
-def test_a_login_that_is_in_use_still_opens_its_own_workspace(workspace, browse, monkeypatch):
+@pytest.fixture
+def _empty_demo(monkeypatch):
     monkeypatch.setattr("apps.dashboard.demo.seeding.Demo.set_up", lambda self: None)
     monkeypatch.setattr("apps.dashboard.demo.seeding.Demo.finish", lambda self: None)
     monkeypatch.setattr("apps.dashboard.demo.seeding.DAYS", 0)
+
+
+@pytest.mark.usefixtures("_empty_demo")
+def test_the_demo_is_not_known_by_its_name(workspace):
+    Workspace.objects.update(name=WORKSPACE)
+    call_command("seed_demo")
+    demo = Workspace.objects.exclude(id=workspace.id).get()
+
+    Workspace.objects.update(name="Renamed")
+    call_command("seed_demo")
+    assert Workspace.objects.count() == 2
+
+    forget_workspace(Caller.system(demo))
+    call_command("seed_demo")
+    assert Workspace.objects.filter(name=WORKSPACE).count() == 1
+
+
+@pytest.mark.usefixtures("_empty_demo")
+def test_a_login_that_is_in_use_still_opens_its_own_workspace(workspace, browse):
     call_command("seed_demo")
     page = browse("admin").get("/")
     assert page.context["request"].caller.workspace == workspace

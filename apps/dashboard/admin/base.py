@@ -179,13 +179,16 @@ class ScopedAdmin(ModelAdmin):
             return
         subjects = {self.subject_id(row) for row in rows}
         subject_id = subjects.pop() if len(subjects) == 1 else None
+        agents = {getattr(row, "agent_id", None) for row in rows}
         if owner is None and subject_id:
             owner = access.subjects(caller).filter(id=subject_id).first()
+        if owner:
+            agents = {getattr(owner, "agent_id", owner.id)}
         audit.retrieved(
             caller,
             f"{self.audited_as}.{verb}",
             [row.id for row in rows],
-            agent_id=getattr(owner, "agent_id", owner.id) if owner else None,
+            agent_id=agents.pop() if len(agents) == 1 else None,
             subject_id=subject_id,
             counts={"rows": len(rows)},
         )

@@ -13,6 +13,7 @@ from apps.core import jobs
 from apps.core.models import Job
 from apps.dashboard.demo import company, people
 from apps.dashboard.demo.past import Past
+from apps.dashboard.models import DemoWorkspace
 from apps.knowledge.services import add_attachment, add_document
 from apps.learning import services as learning
 from apps.memories import services as memories
@@ -33,6 +34,7 @@ DAYS = 30
 @transaction.atomic
 def seed(admin: Login, *, opens_first: bool) -> None:
     workspace = Workspace.objects.create(name=company.WORKSPACE)
+    DemoWorkspace.objects.create(workspace=workspace)
     # A login opens the workspace that it joined first.
     joined = admin.created_at if opens_first else timezone.now()
     Member.objects.create(workspace=workspace, login=admin, role=Role.ADMIN, created_at=joined)

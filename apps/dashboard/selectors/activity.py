@@ -36,7 +36,7 @@ def activity(
     caller.require(Ability.READ_SETTINGS)
     notes = Note.objects.filter(subject__agent__in=access.agents(caller))
     recalls = Entry.objects.filter(workspace_id=caller.workspace_id, event__in=RECALLS)
-    recalls = recalls.exclude(actor_kind__in=("member", "user"))
+    recalls = recalls.exclude(actor_kind="member")  # who only look; a "user" is in a public chat
     if agent := agent or caller.agent:
         notes, recalls = notes.filter(subject__agent=agent), recalls.filter(agent_id=agent.id)
     subject = access.find_subject(caller, who) if who else None

@@ -24,6 +24,16 @@ AGENT_TABS = [
     ("agent-playground", "Playground", Ability.WRITE_MEMORY),
     ("agent-diagnosis", "Why doesn’t it remember?", Ability.READ_MEMORY),
 ]
+# The parts of an agent's Memory tab: address, label and what a member needs to see it.
+MEMORY_TABS = [
+    ("agent-memory", "Settings", Ability.READ_SETTINGS),
+    ("agent-schema", "Schema", Ability.READ_SETTINGS),
+    ("agent-keys", "Keys", Ability.MANAGE),
+    ("agent-subscribers", "Subscribers", Ability.MANAGE),
+    ("agent-catalog", "Catalog", Ability.READ_SHARED),
+    ("agent-public", "Public chat", Ability.READ_SETTINGS),
+    ("agent-contacts", "Contacts", Ability.READ_MEMORY),
+]
 
 
 @register.filter
@@ -66,11 +76,22 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
 
 @register.inclusion_tag("components/tabs.html", takes_context=True)
 def agent_tabs(context: template.RequestContext) -> dict[str, Any]:
+    links = _links(context, AGENT_TABS)
+    tabs = [(url, label, context.request.path.startswith(url)) for url, label in links]
+    return {"label": "Agent", "tabs": tabs}
+
+
+@register.simple_tag(takes_context=True)
+def memory_tabs(context: template.RequestContext) -> list[tuple[str, str]]:
+    return _links(context, MEMORY_TABS)
+
+
+def _links(
+    context: template.RequestContext, tabs: list[tuple[str, str, Ability]]
+) -> list[tuple[str, str]]:
     request: Any = context.request
-    links = [
+    return [
         (reverse(name, args=[context["agent"].slug]), label)
-        for name, label, needs in AGENT_TABS
+        for name, label, needs in tabs
         if request.caller.can(needs)
     ]
-    tabs = [(url, label, request.path.startswith(url)) for url, label in links]
-    return {"label": "Agent", "tabs": tabs}

@@ -183,3 +183,9 @@ def test_the_audit_log_exports_what_is_filtered_as_text(admin, system, agent, mo
 @pytest.mark.parametrize("value", ["=1", "+1", "-1", "@a", "\tx", "\rx", " \n=1", "＝1"])
 def test_no_cell_starts_a_formula(value):
     assert spreadsheet.as_text(value) == f"'{value}"
+
+
+def test_a_read_of_an_agents_own_rows_is_logged_under_that_agent(admin, agent):
+    contact = agent.contacts.create(token_digest="a browser")
+    admin.get(f"/admin/integrations/contact/{contact.id}/change/")
+    assert Entry.objects.get(event="contact.read").agent_id == agent.id

@@ -3,9 +3,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.test import override_settings
 
-from apps.dashboard.demo.company import WORKSPACE
 from apps.dashboard.demo.seeding import seed
-from apps.workspaces.models import Member, Role, Workspace
+from apps.dashboard.models import DemoWorkspace
+from apps.workspaces.models import Member, Role
 
 
 class Command(BaseCommand):
@@ -17,7 +17,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, opens_first: bool, **options: Any) -> None:
-        if Workspace.objects.filter(name=WORKSPACE).exists():
+        if DemoWorkspace.objects.exists():
             return
         first = Member.objects.filter(role=Role.ADMIN).order_by("id").first()
         if first is None:
