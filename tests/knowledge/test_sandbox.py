@@ -1,6 +1,8 @@
 import subprocess
 import sys
 import time
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import psutil
 import pytest
@@ -58,6 +60,19 @@ def test_an_archive_bomb_is_refused_unopened():
     error = failure(samples.archive({"word/document.xml": bytes(3 * MIB)}), unpacked_bytes=2 * MIB)
     assert error.reason == Reason.TOO_LARGE
     assert "2 MiB" in str(error)
+
+
+def test_an_archive_bomb_within_the_unpacked_limit_is_refused_unopened():
+    error = failure(samples.docx("<w:p/>" * 3 * MIB))
+    assert error.reason == Reason.TOO_LARGE
+    assert "100 times its size" in str(error)
+
+
+def test_a_blank_picture_is_no_archive_bomb():
+    file = BytesIO(WORD_FILE)
+    with ZipFile(file, "a", ZIP_DEFLATED) as archive:
+        archive.writestr("word/media/image1.bmp", bytes(18 * MIB))
+    assert parse(file.getvalue(), "file", Limits()).text == "Private words"
 
 
 def test_too_much_text_is_refused():

@@ -1,16 +1,14 @@
 """Decides a file's format from its content. The name only chooses among kinds of plain text."""
 
 import re
-from io import BytesIO
 from pathlib import PurePath
-from zipfile import ZipFile
 
 import chardet
 
+from . import archives
 from .failures import ParseError, Reason
-from .results import MIB, Limits
+from .results import Limits
 
-OFFICE_FOLDERS = {"word/": "docx", "ppt/": "pptx", "xl/": "xlsx"}
 TEXT_SUFFIXES = {".csv": "csv", ".tsv": "csv", ".md": "markdown", ".markdown": "markdown"}
 BINARY_SUFFIXES = {".pdf", ".docx", ".pptx", ".xlsx"}
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -26,7 +24,7 @@ MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 def binary_format(data: bytes, limits: Limits) -> str | None:
     """The format of a PDF or Office file; None for what may be text."""
     if data.startswith(b"PK\x03\x04"):
-        return _office_format(data, limits)
+        return archives.office_format(data, limits)
     if data.startswith(COMPOUND_FILE):
         # The container of both the old Office formats and the new ones once encrypted.
         is_encrypted = "EncryptedPackage".encode("utf-16-le") in data
@@ -36,21 +34,6 @@ def binary_format(data: bytes, limits: Limits) -> str | None:
     if data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and b"startxref" in data[-1024:]):
         return "pdf"
     return None
-
-
-def _office_format(data: bytes, limits: Limits) -> str:
-    with ZipFile(BytesIO(data)) as archive:
-        members = archive.infolist()
-    # Sizes can lie. zipfile stops at the declared one, and the memory cap stops other readers.
-    if sum(member.file_size for member in members) > limits.unpacked_bytes:
-        limit = f"it unpacks to more than the limit of {limits.unpacked_bytes // MIB} MiB"
-        raise ParseError(Reason.TOO_LARGE, limit)
-    if any(member.flag_bits & 1 for member in members):
-        raise ParseError(Reason.PASSWORD_PROTECTED)
-    for folder, name in OFFICE_FOLDERS.items():
-        if any(member.filename.startswith(folder) for member in members):
-            return name
-    raise ParseError(Reason.UNSUPPORTED)
 
 
 def decode(data: bytes, name: str) -> str:
