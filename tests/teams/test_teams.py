@@ -126,7 +126,6 @@ def test_a_team_holds_32_kib(api, team):
         ({"content": "Pay with 4111 1111 1111 1111"}, 422, "card number"),
         ({"key": "4111 1111 1111 1111"}, 422, "card number"),
         ({"key": "db_password", "content": "Tr0ub4dor"}, 422, "password"),
-        ({"category": "core"}, 400, "fleet"),
         ({"version": 3}, 409, "does not exist"),
     ],
 )
@@ -136,6 +135,12 @@ def test_an_update_is_applied_whole_or_not_at_all(api, team, bad, status, told):
     assert response.status_code == status
     assert told in response.json()["detail"]
     assert keys(api) == []
+
+
+@pytest.mark.parametrize("category", ["daily", "", None])
+def test_a_team_takes_a_category_and_keeps_none(api, team, category):
+    entry = api.put(f"{ENTRIES}/plan", content="Ship it.", category=category).json()
+    assert (entry["category"], entry["expires_at"]) == ("", None)
 
 
 @pytest.mark.parametrize("key", ["password", "password_policy", "api_key", "token", "pin"])
@@ -174,3 +179,10 @@ def test_an_entry_outlives_the_person_it_came_from(api, team, system, ada):
     receipt = api.post("/agents/helper/forget", user="ada")
     assert str(written.entries[0].id) in receipt.content.decode()
     assert keys(api) == ["tip"]
+
+
+def test_a_version_in_the_body_of_a_delete_is_not_passed_over(api, team):
+    api.put(f"{ENTRIES}/plan", content="x")
+    refusal = api.send("DELETE", f"{ENTRIES}/plan", {"version": 7})
+    assert "query string" in refusal.json()["detail"]
+    assert keys(api) == ["plan"]

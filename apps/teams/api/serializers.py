@@ -49,7 +49,8 @@ class EntryIn(VersionIn):
     category = serializers.CharField(
         required=False,
         allow_null=True,
-        help_text="Fleets only: `core`, `daily`, `conversation` (the default) or your own.",
+        allow_blank=True,
+        help_text="`core`, `daily`, `conversation` (the default) or your own. A team ignores it.",
     )
 
 

@@ -147,9 +147,7 @@ def _check_update(team: Team, drafts: Sequence[Draft]) -> None:
         limits.check_value(draft.content, f"{where}content")
         limits.check_no_secret(draft.key, f"{where}key")
         limits.check_no_labelled_secret(draft.key, draft.content, f"{where}content")
-        if draft.category is not None:
-            if not team.is_fleet:
-                raise Invalid("Only a fleet's entries have a category.", field=f"{where}category")
+        if draft.category and team.is_fleet:
             check_name(draft.category, CATEGORY_BYTES, f"{where}category")
             limits.check_no_secret(draft.category, f"{where}category")
 

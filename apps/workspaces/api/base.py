@@ -174,6 +174,8 @@ def _read_body(request: Request, shape: type[Input] | None) -> dict[str, Any]:
         return {}
     if request.content_type.lower().startswith(json.JsonParser.media_type):
         json.check_body_size(int(request.META.get("CONTENT_LENGTH") or 0))
+    if request.method == "DELETE" and request.data:
+        raise Invalid("A DELETE has no body. Send its parameters in the query string.")
     return _validated(shape or Input, request.data)
 
 
