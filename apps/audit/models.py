@@ -14,7 +14,7 @@ ACTION_NAMES = ("store", "change", "delete", "retrieve")  # by django-auditlog's
 class EntryManager(LogEntryManager):
     def log_create(self, instance: Any, force_log: bool = False, **kwargs: Any) -> Any:
         """Write a configuration model's change with its actor, and without its text."""
-        actor, name = current_actor.get(), instance._meta.model_name
+        actor, name = current_actor.get(), instance._meta.verbose_name
         return self.create(
             workspace_id=getattr(instance, "workspace_id", instance.pk),
             agent_id=instance.pk if name == "agent" else getattr(instance, "agent_id", None),

@@ -14,6 +14,12 @@ from apps.workspaces.models import Agent, Channel, Standing, Subject
 PREVIEW_USER = "preview"
 MESSENGERS = (Channel.WHATSAPP, Channel.TELEGRAM, Channel.SLACK, Channel.IM)
 PHONE_NUMBER = re.compile(r"\(?\+?[\d\s()\[\]‐-―-]+")
+# Address books put these around a number, and they come along when it is copied.
+DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+# Any display name, unless it is the first of a list of addresses.
+NAMED_ADDRESS = re.compile(
+    r'(?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^"()<>@]|@(?![^<]*[,;]))*<(?P<address>[^<>]+)>'
+)
 
 
 @dataclass(frozen=True)
@@ -96,7 +102,7 @@ def _normalised(user: str, channel: str) -> str:
     if channel == Channel.EMAIL:
         return _address(user)
     if channel in MESSENGERS:
-        user = user.strip()
+        user = user.strip().strip(DIRECTION_MARKS) or user
         digits = "".join(character for character in user if character.isdigit())
         # A leading minus is part of the id: it marks a Telegram group.
         if digits and PHONE_NUMBER.fullmatch(user) and not user.startswith("-"):
@@ -105,7 +111,9 @@ def _normalised(user: str, channel: str) -> str:
 
 
 def _address(user: str) -> str:
-    # "Doe, Jo <jo@example.com>" parses as two addresses, of which one is real.
+    # What getaddresses makes of an unquoted name such as "[Sales] Jo" varies between Pythons.
+    if named := NAMED_ADDRESS.fullmatch(user.strip()):
+        user = named["address"]
     addresses = [address for _, address in getaddresses([user]) if "@" in address]
     if len(addresses) != 1:
         raise Invalid("On the email channel, 'user' is one email address.", field="user")

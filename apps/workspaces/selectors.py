@@ -3,6 +3,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from apps.core import statements
+from apps.core.models import Job
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -61,8 +62,24 @@ def all_subjects(caller: Caller) -> QuerySet[Subject]:
     return access.subjects(caller).select_related("subscriber").annotate(paused=Exists(pause))
 
 
+def subscriber_matches(text: str) -> Q:
+    return (
+        Q(external_id__icontains=text) | Q(name__icontains=text) | Q(login__email__icontains=text)
+    )
+
+
 def subjects(caller: Caller, agent: Agent) -> QuerySet[Subject]:
     return all_subjects(caller).filter(agent=agent)
+
+
+def subject_matches(text: str) -> Q:
+    return Q(external_id__icontains=text) | Q(subscriber__name__icontains=text)
+
+
+def listed_jobs(caller: Caller) -> QuerySet[Job]:
+    """The agent's own jobs would tell a pinned key that there are other users."""
+    found = access.jobs(caller)
+    return found.exclude(subject_id=None) if caller.pin else found
 
 
 def is_paused(who: Identity | Subject) -> bool:

@@ -136,6 +136,7 @@ NOTE, DOCUMENT = f"{A}/notes/{{note_id}}", f"{A}/documents/{{document_id}}"
 THREAD = f"{A}/threads/{{thread_id}}"
 PERSONAL = [
     native(f"GET {A}/users", READERS),
+    native(f"GET {A}/users/{{subject_id}}", READERS),
     native(f"GET {A}/curations", READERS),
     named(f"GET {A}/curations", READERS),
     named(f"GET {A}/reviews", READERS),

@@ -47,3 +47,9 @@ def test_a_write_that_cannot_be_logged_does_not_happen(system, ada, monkeypatch)
 def test_a_workspace_reads_only_its_own_log(api, agent, outsider):
     assert events(api, agent_id=agent.id) == ["agent.create"]
     assert events(outsider, agent_id=agent.id) == []
+
+
+def test_a_key_is_called_a_key(api, agent):
+    made = api.post("/agents/helper/keys", name="Bot").json()
+    api.delete(f"/keys/{made['id']}")
+    assert events(api, object_id=made["id"]) == ["key.create", "key.update"]

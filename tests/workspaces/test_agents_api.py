@@ -52,3 +52,31 @@ def test_a_new_subscriber_may_be_given_a_login(api, agent):
 
     assert (made.status_code, made.json()["email"]) == (201, "shop@example.com")
     assert api.post("/agents/helper/subscribers", subscriber="other", **login).status_code == 409
+
+
+def test_half_a_login_is_refused(api, agent):
+    for half, missing in [
+        ({"password": "long enough"}, "email"),
+        ({"email": "a@b.eu"}, "password"),
+    ]:
+        refusal = api.post("/agents/helper/subscribers", subscriber="shop", **half)
+        assert (refusal.status_code, refusal.json()["field"]) == (400, missing)
+    assert api.get("/agents/helper/subscribers").json()["results"] == []
+
+
+def test_subscribers_and_their_users_are_found_by_name_and_the_read_is_logged(api, agent):
+    for subscriber, name in [("s1", "The Shop"), ("s2", "The Bakery")]:
+        api.post("/agents/helper/subscribers", subscriber=subscriber, name=name)
+        api.post("/agents/helper/notes", channel="web", subscriber=subscriber, text="x")
+
+    (shop,) = api.get("/agents/helper/subscribers", q="shop").json()["results"]
+    (user,) = api.get("/agents/helper/users", q="shop").json()["results"]
+    (read,) = api.get("/audit", event="subscriber.list").json()["results"]
+    assert shop["subscriber"] == user["user"] == "s1"
+    assert read["object_ids"] == [shop["id"]]
+
+
+def test_a_notes_user_id_leads_to_its_user(api, agent):
+    note = api.post("/agents/helper/notes", user="U12", channel="slack", text="x").json()
+    user = api.get(f"/agents/helper/users/{note['user_id']}").json()
+    assert (user["user"], user["channel"], user["paused"]) == ("U12", "slack", False)

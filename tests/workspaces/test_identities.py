@@ -18,6 +18,10 @@ def digest(user, channel=None, subscriber=None, agent=AGENT):
         ("im", "(555) 010 0199", "555-010-0199"),
         ("email", "Ada Example <ADA@Example.com>", "ada@example.com"),
         ("email", '"Example, Ada" <ada@example.com>', " ada@example.com "),
+        ("email", "Example, Ada [Sales] <ada@example.com>", "ada@example.com (Ada)"),
+        ("email", "ada@example.com <ada@example.com>", "Ada @ Acme (HQ) <ada@example.com>"),
+        ("email", '"Bo <bo@example.com>" <ada@example.com>', "<ada@example.com>"),
+        ("whatsapp", "\u202a+44 20 7946 0958\u202c", "+442079460958"),
         ("preview", "anyone", None),
     ],
 )
@@ -68,3 +72,9 @@ def test_standing():
     assert Identity.named(AGENT, "shop", "web").standing == Standing.SUBSCRIBER
     assert digest("shop", "web") == digest(None, "web", "shop")
     assert Identity.named(AGENT, "token", "widget", "shop").standing == Standing.NESTED
+
+
+@pytest.mark.parametrize("user", ["bo@x.eu, Ada <ada@x.eu>", "Bo <bo@x.eu>, Ada <ada@x.eu>"])
+def test_a_list_of_addresses_names_nobody(user):
+    with pytest.raises(Problem):
+        digest(user, "email")

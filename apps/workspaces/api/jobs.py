@@ -12,7 +12,7 @@ from apps.core.api.serializers import Input
 from apps.core.models import Job
 from apps.learning import reasons
 from apps.memories import selectors as memories
-from apps.workspaces import access, services
+from apps.workspaces import access, selectors, services
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.callers import Ability
 
@@ -60,10 +60,7 @@ class Jobs(ApiView):
     @operation(Ability.READ_SHARED, filters=JobFilter, lists=JobOut)
     def get(self, request: Request) -> Response:
         """List jobs"""
-        found = access.jobs(self.caller)
-        if self.caller.pin:  # the agent's own jobs would tell it that there are other users
-            found = found.exclude(subject_id=None)
-        return self.respond_with(self.page(found))
+        return self.respond_with(self.page(selectors.listed_jobs(self.caller)))
 
 
 class OneJob(ApiView):

@@ -1,16 +1,17 @@
 from django.urls import path
 
-from apps.workspaces.api import agents, jobs, keys, members, users
+from apps.workspaces.api import agents, jobs, keys, members, subscribers, users, workspace
 
 urlpatterns = [
-    path("workspace", agents.CurrentWorkspace.as_view()),
+    path("workspace", workspace.CurrentWorkspace.as_view()),
     path("agents", agents.Agents.as_view()),
     path("agents/<slug:slug>", agents.OneAgent.as_view()),
     path("agents/<slug:slug>/keys", keys.AgentKeys.as_view()),
     path("agents/<slug:slug>/users", users.Users.as_view()),
+    path("agents/<slug:slug>/users/<uuid:user_id>", users.OneUser.as_view()),
     path("agents/<slug:slug>/pause", users.Pause.as_view()),
     path("agents/<slug:slug>/resume", users.Resume.as_view()),
-    path("agents/<slug:slug>/subscribers", users.Subscribers.as_view()),
+    path("agents/<slug:slug>/subscribers", subscribers.Subscribers.as_view()),
     path(
         "agents/<slug:slug>/subscribers/<uuid:subscriber_id>/reset-link",
         members.SubscriberResetLink.as_view(),

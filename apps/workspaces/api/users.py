@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 import django_filters
 from rest_framework import serializers
@@ -6,11 +7,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import services as audit
-from apps.core.api.serializers import Input, NameField
 from apps.workspaces import access, selectors, services
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
 from apps.workspaces.callers import Ability
-from apps.workspaces.models import Subject, Subscriber
+from apps.workspaces.models import Subject
 
 
 class UserOut(serializers.ModelSerializer[Subject]):
@@ -24,34 +24,20 @@ class UserOut(serializers.ModelSerializer[Subject]):
 
 
 class UserFilter(django_filters.FilterSet):
-    q = django_filters.CharFilter("external_id", "icontains", help_text="Part of the user's id.")
+    q = django_filters.CharFilter(
+        method="matching", help_text="Part of the user's id, or of their subscriber's name."
+    )
 
     class Meta:
         model = Subject
         fields = ["channel"]
 
+    def matching(self, users: Any, name: str, value: str) -> Any:
+        return users.filter(selectors.subject_matches(value))
+
 
 class PausedOut(serializers.Serializer[Any]):
     paused = serializers.BooleanField()
-
-
-class SubscriberOut(serializers.ModelSerializer[Subscriber]):
-    subscriber = serializers.CharField(source="external_id")
-    email = serializers.EmailField(source="login.email", allow_null=True)
-    visitors = serializers.IntegerField()
-
-    class Meta:
-        model = Subscriber
-        fields = ["id", "subscriber", "name", "email", "visitors", "created_at"]
-
-
-class SubscriberIn(Input):
-    subscriber = NameField(source="external_id", help_text="Your id for them.")
-    name = serializers.CharField(max_length=200, required=False)
-    email = serializers.EmailField(
-        max_length=254, required=False, help_text="With `password`, gives them a login."
-    )
-    password = NameField(required=False)
 
 
 class Users(ApiView):
@@ -65,6 +51,22 @@ class Users(ApiView):
             self.caller, "user.list", agent_id=self.agent.id, counts={"users": len(page.rows)}
         )
         return self.respond_with(page)
+
+
+class OneUser(ApiView):
+    tag = "Users"
+
+    @operation(Ability.READ_MEMORY, returns=UserOut)
+    def get(self, request: Request, slug: str, user_id: UUID) -> Response:
+        """Find out who a `user_id` is
+
+        Notes, attachments and the audit log name a user by this id.
+        """
+        user = access.one(selectors.subjects(self.caller, self.agent), id=user_id)
+        audit.retrieved(
+            self.caller, "user.read", [user.id], agent_id=self.agent.id, subject_id=user.id
+        )
+        return Response(UserOut(user).data)
 
 
 class Pause(ApiView):
@@ -88,19 +90,3 @@ class Resume(ApiView):
         """Resume learning about a user"""
         services.set_paused(self.caller, self.identify(), False)
         return Response({"paused": False})
-
-
-class Subscribers(ApiView):
-    tag = "Users"
-
-    @operation(Ability.MANAGE, lists=SubscriberOut)
-    def get(self, request: Request, slug: str) -> Response:
-        """List an agent's subscribers"""
-        return self.respond_with(self.page(selectors.subscribers(self.caller, self.agent)))
-
-    @operation(Ability.MANAGE, body=SubscriberIn, returns={201: SubscriberOut})
-    def post(self, request: Request, slug: str) -> Response:
-        """Register a subscriber"""
-        made = services.create_subscriber(self.caller, self.agent, **self.body)
-        subscriber = access.one(selectors.subscribers(self.caller, self.agent), id=made.id)
-        return Response(SubscriberOut(subscriber).data, 201)

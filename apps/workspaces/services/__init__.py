@@ -18,11 +18,11 @@ from apps.workspaces.services.passwords import (
 )
 from apps.workspaces.services.subjects import (
     check_may_learn,
-    create_subscriber,
     ensure_subject,
     lock_subject,
     set_paused,
 )
+from apps.workspaces.services.subscribers import create_subscriber
 from apps.workspaces.services.workspaces import create_workspace, update_workspace
 
 __all__ = [

@@ -12,7 +12,7 @@ from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, ApiKey, Workspace
-from apps.workspaces.services.subjects import ensure_subscriber
+from apps.workspaces.services.subscribers import ensure_subscriber
 
 LAST_USED_PRECISION = timedelta(minutes=1)
 

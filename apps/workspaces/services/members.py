@@ -15,7 +15,7 @@ from apps.core.tokens import digest_of
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Invitation, Login, Member, Role
-from apps.workspaces.services.subjects import new_login
+from apps.workspaces.services.passwords import new_login
 
 INVITATION_LIFETIME = timedelta(days=7)
 

@@ -1,4 +1,4 @@
-"""Changing a password, and the links that let someone who has lost theirs set a new one."""
+"""Setting a password, and the links that let someone who has lost theirs set a new one."""
 
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.mail import send_mail
+from django.core.validators import validate_email
 from django.db import transaction
 from django.db.models import Q
 from django.template.loader import render_to_string
@@ -36,6 +37,14 @@ class _Tokens(PasswordResetTokenGenerator):
         admins = Member.objects.filter(workspace__in=_workspaces_of(user), role=Role.ADMIN)
         ids = sorted(str(id_) for id_ in admins.values_list("id", flat=True))
         return f"{super()._make_hash_value(user, timestamp)}{ids}"
+
+
+def new_login(email: str, password: str) -> Login:
+    validate_email(email)
+    validate_password(password)
+    if Login.objects.filter(email=email.lower()).exists():
+        raise Conflict("A login with this email exists already.", field="email")
+    return Login.objects.create_user(email, password)
 
 
 @transaction.atomic

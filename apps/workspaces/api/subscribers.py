@@ -1,0 +1,62 @@
+from typing import Any
+
+import django_filters
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.audit import services as audit
+from apps.core.api.serializers import Input, NameField
+from apps.workspaces import access, selectors, services
+from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.callers import Ability
+from apps.workspaces.models import Subscriber
+
+
+class SubscriberOut(serializers.ModelSerializer[Subscriber]):
+    subscriber = serializers.CharField(source="external_id")
+    email = serializers.EmailField(source="login.email", allow_null=True)
+    visitors = serializers.IntegerField()
+
+    class Meta:
+        model = Subscriber
+        fields = ["id", "subscriber", "name", "email", "visitors", "created_at"]
+
+
+class SubscriberIn(Input):
+    subscriber = NameField(source="external_id", help_text="Your id for them.")
+    name = serializers.CharField(max_length=200, required=False)
+    email = serializers.EmailField(
+        max_length=254, required=False, help_text="With `password`, gives them a login."
+    )
+    password = NameField(required=False)
+
+
+class SubscriberFilter(django_filters.FilterSet):
+    q = django_filters.CharFilter(method="matching", help_text="Part of their id, name or email.")
+
+    class Meta:
+        model = Subscriber
+        fields: list[str] = []
+
+    def matching(self, subscribers: Any, name: str, value: str) -> Any:
+        return subscribers.filter(selectors.subscriber_matches(value))
+
+
+class Subscribers(ApiView):
+    tag = "Users"
+
+    @operation(Ability.MANAGE, filters=SubscriberFilter, lists=SubscriberOut)
+    def get(self, request: Request, slug: str) -> Response:
+        """List an agent's subscribers"""
+        page = self.page(selectors.subscribers(self.caller, self.agent))
+        ids = [subscriber.id for subscriber in page.rows]
+        audit.retrieved(self.caller, "subscriber.list", ids, agent_id=self.agent.id)
+        return self.respond_with(page)
+
+    @operation(Ability.MANAGE, body=SubscriberIn, returns={201: SubscriberOut})
+    def post(self, request: Request, slug: str) -> Response:
+        """Register a subscriber"""
+        made = services.create_subscriber(self.caller, self.agent, **self.body)
+        subscriber = access.one(selectors.subscribers(self.caller, self.agent), id=made.id)
+        return Response(SubscriberOut(subscriber).data, 201)
