@@ -1,6 +1,6 @@
 # Untested: no Docker engine has run this file yet.
 #
-#   export POSTGRES_PASSWORD=$(openssl rand -hex 24)   # keep it
+#   echo POSTGRES_PASSWORD=$(openssl rand -hex 24) >> .env   # MEMORYHUB_* settings go there too
 #   docker compose up --detach
 #   docker compose run --rm web init --workspace Acme --email you@example.com
 
@@ -8,6 +8,9 @@ x-memoryhub: &memoryhub
   build: .
   init: true
   restart: unless-stopped
+  env_file:
+    - path: .env
+      required: false
   environment:
     MEMORYHUB_DATABASE_URL: postgresql://memoryhub:${POSTGRES_PASSWORD:?}@postgres/memoryhub
     MEMORYHUB_BROKER_URL: redis://redis

@@ -16,6 +16,7 @@ from memoryhub.errors import StartupError
 from memoryhub.postgres import Cluster
 
 OLDEST_POSTGRES = 15
+IN_UNICODE = "with CREATE DATABASE ... TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C.UTF-8'"
 
 
 def embedded_cluster() -> Cluster | None:
@@ -58,12 +59,23 @@ def available() -> Iterator[Cluster | None]:
     cluster = embedded_cluster()
     with cluster.running() if cluster else nullcontext():
         with connect() as probe:
-            if probe.info.server_version < OLDEST_POSTGRES * 10_000:
-                raise StartupError(f"memoryhub needs PostgreSQL {OLDEST_POSTGRES} or newer.")
+            _check_suitable(probe)
         try:
             yield cluster
         finally:
             disconnect()
+
+
+def _check_suitable(probe: psycopg.Connection) -> None:
+    if probe.info.server_version < OLDEST_POSTGRES * 10_000:
+        raise StartupError(f"memoryhub needs PostgreSQL {OLDEST_POSTGRES} or newer.")
+    if (encoding := probe.info.parameter_status("server_encoding")) != "UTF8":
+        raise StartupError(f"The database's encoding is {encoding}. Make one {IN_UNICODE}.")
+
+
+def folds_case_beyond_ascii() -> bool:
+    with connect() as probe:
+        return probe.execute("SELECT WHERE upper('é') = 'É'").rowcount > 0
 
 
 def disconnect() -> None:
@@ -87,8 +99,21 @@ def migrate() -> None:
     with connect() as turn:
         turn.execute("SELECT pg_advisory_lock(hashtext('memoryhub.migrate'))")
         if pending_migrations():
+            _check_may_create(turn)
             call_command("migrate", interactive=False, verbosity=0)
     disconnect()
+
+
+def _check_may_create(probe: psycopg.Connection) -> None:
+    allowed = probe.execute(
+        "SELECT WHERE has_database_privilege(current_database(), 'CREATE') "
+        "AND has_schema_privilege(current_schema(), 'CREATE')"
+    )
+    if not allowed.rowcount:
+        raise StartupError(
+            f"The role {probe.info.user} may not create tables and schemas. "
+            f"Run: ALTER DATABASE {probe.info.dbname} OWNER TO {probe.info.user}"
+        )
 
 
 def has_hung_up(idle: psycopg.Connection) -> bool:

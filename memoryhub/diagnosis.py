@@ -80,7 +80,12 @@ def _database_and_jobs() -> Iterator[Finding]:
     with database.connect() as connection:
         version = connection.info.parameter_status("server_version")
     kind = "Embedded" if settings.DATABASE_IS_EMBEDDED else "External"
-    yield Finding("database", "ok", f"{kind} PostgreSQL {version}, fully migrated.")
+    if database.folds_case_beyond_ascii():
+        yield Finding("database", "ok", f"{kind} PostgreSQL {version}, fully migrated.")
+    else:
+        detail = "Its locale knows only ASCII, so filters tell É from é."
+        fix = f"Restore a backup into a database made {database.IN_UNICODE}."
+        yield Finding("database", "warning", detail, fix)
 
     try:
         with app.connection_for_write() as broker:

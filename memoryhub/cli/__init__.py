@@ -4,7 +4,19 @@ from typing import Any
 
 import click
 
-from memoryhub.cli import backup, beat, doctor, init, remote, restore, serve, transfer, web, worker
+from memoryhub.cli import (
+    backup,
+    beat,
+    doctor,
+    init,
+    manage,
+    remote,
+    restore,
+    serve,
+    transfer,
+    web,
+    worker,
+)
 from memoryhub.errors import StartupError
 
 
@@ -25,6 +37,7 @@ def main() -> None:
 main.add_command(serve.serve)
 main.add_command(init.init)
 main.add_command(doctor.doctor)
+main.add_command(manage.manage)
 main.add_command(backup.backup)
 main.add_command(restore.restore)
 main.add_command(transfer.export)

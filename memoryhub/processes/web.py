@@ -70,7 +70,7 @@ def _load(address: str) -> Any:
     from apps.core import embedding
 
     when_orphaned(partial(os._exit, 1))
-    if address != "127.0.0.1" and not settings.HOSTS_ARE_CONFIGURED:
+    if address not in ("127.0.0.1", "::1") and not settings.HOSTS_ARE_CONFIGURED:
         # Opened to a network under names we have not been told.
         settings.ALLOWED_HOSTS.append("*")
     threading.Thread(target=embedding.warm_up, name="warm-up", daemon=True).start()

@@ -12,6 +12,7 @@ import psycopg
 import pytest
 from psycopg import sql
 
+from memoryhub import database
 from tests.support.server import answers, free_port, wait_until
 
 DEBIAN_INITDB = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
@@ -48,8 +49,8 @@ def new_database():
                 address = {"host": folder, "port": port, "user": "admin", "dbname": "postgres"}
                 return psycopg.connect(**address, autocommit=True)
 
-        def create(name):
-            admin.execute(sql.SQL("CREATE DATABASE {} OWNER app").format(sql.Identifier(name)))
+        def create(name, options="OWNER app"):
+            admin.execute(f"CREATE DATABASE {name} TEMPLATE template0 {options}")
             login = f"app:{quote(PASSWORD, safe='')}"
             return f"postgresql://{login}@127.0.0.1:{port}/{name}?sslmode=require"
 
@@ -122,3 +123,23 @@ def test_moving_from_the_embedded_database(installation, new_database, take_turn
     take_turn(api, "The queues are in this database too.")
     assert external.run("backup", tmp_path / "after").stderr == ""
     assert "word" not in external.run("doctor", "--json").stdout.replace("keyword", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "told"),
+    [
+        ("latin", "OWNER app ENCODING 'LATIN1' LOCALE 'C'", "encoding is LATIN1"),
+        ("borrowed", "OWNER admin", "ALTER DATABASE borrowed OWNER TO app"),
+    ],
+)
+def test_an_unsuitable_database_gets_one_line(installation, new_database, name, options, told):
+    server = installation({"MEMORYHUB_DATABASE_URL": new_database(name, options)})
+    (line,) = server.run("beat").stderr.splitlines()
+    assert told in line
+
+
+@pytest.mark.parametrize(("name", "locale"), [("ascii", "C"), ("unicode", "C.UTF-8")])
+def test_a_locale_that_knows_only_ascii_is_noticed(new_database, monkeypatch, name, locale):
+    url = new_database(name, f"OWNER app LOCALE '{locale}'")
+    monkeypatch.setattr(database, "parameters", lambda: {"conninfo": url})
+    assert database.folds_case_beyond_ascii() == (name == "unicode")

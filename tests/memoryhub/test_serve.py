@@ -114,6 +114,12 @@ def test_doctor_reports_on_a_running_server(server):
     psycopg.connect(report["database_url"]).close()
 
 
+def test_djangos_commands_run_without_a_checkout(server):
+    email = server.new_workspace().email
+    script = f"print(Login.objects.filter(email={email!r}).count())"
+    assert server.run("manage", "shell", "-v", "0", "-c", script).stdout == "1\n"
+
+
 def test_a_body_of_unknown_length_is_read(server):
     response = server.new_workspace().api.post(
         "/agents",

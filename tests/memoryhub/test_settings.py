@@ -10,9 +10,9 @@ from memoryhub.errors import StartupError
 from tests.support.server import ROOT
 
 
-def test_every_setting_is_documented():
+def test_every_setting_is_documented_once():
     page = (ROOT / "docs/settings.md").read_text()
-    assert environment.known_names - set(re.findall(r"^\| `(\w+)`", page, re.M)) == set()
+    assert sorted(re.findall(r"^\| `(\w+)`", page, re.M)) == sorted(environment.known_names)
 
 
 @pytest.mark.parametrize(
