@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from .spans import LABEL_START, Kind, Secret, is_placeholder
+from .spans import ENDS_A_PHRASE, LABEL_START, Kind, Secret, is_placeholder
 
 _LONGEST_LABEL = 24
 _LONGEST_VALUE = 8192
@@ -24,6 +24,11 @@ _SHORT_CODE = (
     r"(?:\d{3,5}[ -]\d{3,5}|\d{4,8}|\d\d?(?:[ -]\d\d?){2,7})(?![\w-]|[.,:/]\d| (?:of|times)\b)"
 )
 _ID = r"(?:[A-Za-z]{1,5}-?|(?-i:[A-Z]{2} ))?\d(?:[ .-]?\d|(?-i:[A-Z])|[a-z]\b){5,20}(?-i: [A-D]\b)?"
+_CODE_THAT_WAS_SENT = re.compile(
+    r"\bdigit code\b|\bcode(?= (?:that )?(?:(?:we|i)(?:['’]ve| have)?(?: just)? (?:sent|texted"
+    r"|emailed)|you (?:just )?(?:got|received)|from (?:your|the) (?:authenticator|text|sms)))",
+    re.I,
+)
 _UUID_OR_DATE = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d.*", re.I)
 _WORDS = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+|v?\d{1,4})(?:[-_./]+(?:[A-Za-z][a-z]*|[A-Z]+|v?\d{1,4}))*"
@@ -149,6 +154,7 @@ _RULES = (
 )
 _LABELS = [re.compile(rf"{LABEL_START}(?:{rule.label})(?![a-z])", re.I) for rule in _RULES]
 _VALUES = [re.compile(rf"{_ASIDE}{_LINK}(?P<value>{rule.value})", re.I) for rule in _RULES]
+_BARE_VALUES = [re.compile(rf"(?<![\w@.+/~-])(?:{rule.value})", re.I) for rule in _RULES]
 _MAY_HOLD_A_VALUE = re.compile(r"\d|[A-Za-z+/_-]{20}|phrase|words|mnemonic")
 
 
@@ -168,6 +174,16 @@ def labelled_secrets(text: str) -> Iterator[Secret]:
                     break
                 if found:  # labels inside a rejected value need no second look
                     position = max(position, found.end() - _LONGEST_LABEL)
+
+
+def labelled_answers(answer: str, question: str) -> Iterator[Secret]:
+    """The values whose label stands in the question."""
+    question = _CODE_THAT_WAS_SENT.sub("verification code", question)
+    for rule, labels, values in zip(_RULES, _LABELS, _BARE_VALUES, strict=True):
+        if any(ENDS_A_PHRASE.match(question, label.end()) for label in labels.finditer(question)):
+            for found in values.finditer(answer):
+                if rule.accepts(value := found[0].rstrip(".!*")):
+                    yield Secret(found.start(), found.start() + len(value), rule.kind)
 
 
 def _value_positions(text: str, label_end: int) -> Iterator[int]:

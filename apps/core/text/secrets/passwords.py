@@ -1,9 +1,10 @@
 """Passwords, which have no shape of their own and are known by how people state them."""
 
 import re
+import sys
 from collections.abc import Iterator
 
-from .spans import LABEL_START, Kind, Secret, is_placeholder
+from .spans import ENDS_A_PHRASE, LABEL_START, Kind, Secret, is_placeholder
 
 _HINT = re.compile(
     r"pass|pw|p/w|contraseña|senha|kennwort|wachtwoord|hasło|пароль|密[码碼]|パスワード|비밀번호"
@@ -111,6 +112,28 @@ _DESCRIBES = re.compile(
 )
 
 
+# Before "password" in a question that wants the password itself, unlike "did you reset your".
+_ASKS_FOR = re.compile(
+    r"(?:\b(?:what(?:['’]?s| is| was| should| would you like)?|which|enter|provide|send|give|tell"
+    r"|type|share|confirm|paste|choose|pick|set|supply|need|(?:i|we) (?:have|get)|reply with)\b"
+    r"(?:(?!\b(?:when|if|to|after|with)\b)[\w ,'’*-]){0,60}"
+    r"|^\W{0,4}(?:\d\W{1,4})?(?:(?:and|now|your|the|new|current|\w+ and) ){0,3})\Z"
+    r"|(?:cu[aá]l|quel|wie|qual)\b.{0,30}\Z",
+    re.I | re.M,
+)
+_USER_NAME = re.compile(r"\b(?:user ?name|user id|e-?mail|login)\b", re.I)
+_LEAD_IN = re.compile(
+    r"(?:\s|(?:sure|ok|okay|yes|yeah|oh|um+|it['’]?s|it is|it was|that['’]?s|that would be|i think"
+    r"|should be|here|here you go|try|use|make it|just)\b[,.:!]?(?=\s))*+",
+    re.I,
+)
+_DECLINES = re.compile(
+    r"(?:nope|nah|sure|yeah|thanks?|sorry|skip|cancel|stop|wait|done|dunno|idk|later|maybe|hello"
+    r"|hold|hang|forget|rather|dont|cant|agent|human|pardon|hmm+)\b",
+    re.I,
+)
+
+
 def stated_passwords(text: str) -> Iterator[Secret]:
     if not _HINT.search(text.lower()):
         return
@@ -150,10 +173,33 @@ def _strong_words_nearby(text: str) -> Iterator[Secret]:
     searched = 0
     for subject in _SUBJECT.finditer(text):
         start, searched = max(searched, subject.start() - _REACH), subject.end() + _REACH
-        for word in _CANDIDATE.finditer(text, start, searched + _LONGEST_CANDIDATE):
-            is_other = _NOT_A_PASSWORD.fullmatch(word[0].rstrip("!")) or is_placeholder(word[0])
-            if word.start() < searched and _is_strong(word[0]) and not is_other:
-                yield Secret(*word.span(), Kind.PASSWORD)
+        nearby = strong_words(text, start, searched + _LONGEST_CANDIDATE)
+        yield from (word for word in nearby if word.start < searched)
+
+
+def strong_words(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[Secret]:
+    for word in _CANDIDATE.finditer(text, start, end):
+        is_other = _NOT_A_PASSWORD.fullmatch(word[0].rstrip("!")) or is_placeholder(word[0])
+        if _is_strong(word[0]) and not is_other:
+            yield Secret(*word.span(), Kind.PASSWORD)
+
+
+def password_answers(answer: str, question: str) -> Iterator[Secret]:
+    """The more plainly the question asks for a password, the less the answer must look the part."""
+    labels = [it for it in _LABEL.finditer(question) if ENDS_A_PHRASE.match(question, it.end())]
+    if labels or _SUBJECT.search(question):
+        yield from strong_words(answer)
+    if not any(_ASKS_FOR.search(question, max(0, it.start() - 80), it.start()) for it in labels):
+        return
+    starts = [word.start() for word in re.finditer(r"(?<![^\s:/])[^\s:/]", answer)]
+    spans = [_value_at(answer, start, plain=False) for start in starts]
+    if not any(spans):
+        lead_in = _LEAD_IN.match(answer)
+        start = lead_in.end() if lead_in else 0
+        if _USER_NAME.search(question) and 0 < len(answer[start:].split()) <= 3:
+            start = starts[-1] if starts else start
+        spans = [] if _DECLINES.match(answer, start) else [_value_at(answer, start, plain=True)]
+    yield from (Secret(*span, Kind.PASSWORD) for span in spans if span)
 
 
 def _value_at(text: str, start: int, *, plain: bool) -> tuple[int, int] | None:

@@ -10,6 +10,14 @@ MASKED = "\x1f"
 LABEL_START = r"(?:(?<![A-Za-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
 
 
+# After a label in a question: it names what is asked for, as in "password reset?" it does not.
+ENDS_A_PHRASE = re.compile(
+    r"(?: (?:number|no|code))?(?:[^\w -]|$| [^\w ]| (?:for|of|on|to|so|and|or|please|now|again|here"
+    r"|below|is|was|you|that|which|from|in|we|i|do|did|would|are|as|with|when|first|too)\b)",
+    re.I,
+)
+
+
 class Kind(StrEnum):
     PASSWORD = "password"
     PIN = "PIN"
