@@ -21,6 +21,7 @@ SMALL, LARGE = 4 * 1024, 32 * 1024
 LEEWAY = 3
 TOO_SHORT_TO_JUDGE = 0.03  # seconds
 NOW = datetime(2024, 5, 22, tzinfo=UTC)
+QUESTION = "What are your password, PIN, API key and recovery phrase?"
 
 # Each is an opening and a piece that is repeated. A last character then spoils any match.
 HOSTILE = [
@@ -49,6 +50,8 @@ def _reading(text: str) -> Reading:
 
 FUNCTIONS: dict[str, Callable[[str], object]] = {
     "secrets": secrets.mask_secrets,
+    "answers": lambda text: secrets.Dialogue([("assistant", QUESTION)]).mask("user", text),
+    "questions": lambda text: secrets.Dialogue([("assistant", f"{text}?")]).mask("user", "a1"),
     "terms": terms.terms,
     "sentences": sentences.sentence_spans,
     "sensitive": sensitive.without_sensitive,

@@ -12,6 +12,8 @@ class Thread(Record):
     throwaway = models.BooleanField(default=False)
     owner_name = models.CharField(max_length=NAME_CHARS, blank=True)
     note_metadata = models.JSONField(default=dict, blank=True)  # for the notes learned from it
+    # Something was said here while paused or off. Any later reply may repeat it, so is confined.
+    replies_confined = models.BooleanField(default=False)
     length = models.PositiveIntegerField(default=0)  # the position of the next message
     last_active_at = models.DateTimeField(default=timezone.now)
     review_due_at = models.DateTimeField(null=True, blank=True)
@@ -46,7 +48,8 @@ class Message(Record):
     guest_digest = models.CharField(max_length=64, blank=True)  # erased with that person
     from_mcp = models.BooleanField(default=False)
     tool_failed = models.BooleanField(default=False)
-    # Said while paused or off, or in a throwaway thread: it serves that thread alone, for good.
+    # Said while paused or off, by the assistant after that, or in a throwaway thread. It serves
+    # that thread alone, for good.
     confined = models.BooleanField(default=False)
     processed_at = models.DateTimeField(null=True, blank=True)  # indexed and learned from
 

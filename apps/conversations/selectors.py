@@ -26,5 +26,10 @@ def readable_messages(caller: Caller) -> QuerySet[Message]:
     return found.filter(role__in=spoken) if caller.kind == "user" else found
 
 
+def transcript(caller: Caller, thread: Thread) -> QuerySet[Message]:
+    since = thread.subject.agent.retained_since()
+    return readable_messages(caller).filter(thread=thread, at__gte=since)
+
+
 def feedback(caller: Caller) -> QuerySet[Feedback]:
     return Feedback.objects.filter(access.subject_scope(caller, "subject"))

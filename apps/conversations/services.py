@@ -1,17 +1,18 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from apps.audit import services as audit
 from apps.conversations import unrecorded
-from apps.conversations.content import ContentReader
+from apps.conversations.drafts import drafts_of
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core import jobs, limits
-from apps.core.errors import Invalid, Refused
+from apps.core.errors import Refused
 from apps.core.models import Job
 from apps.core.text.secrets import mask_secrets
 from apps.workspaces import access
@@ -46,11 +47,11 @@ def add_messages(
         raise Refused(f"One call takes {limits.MESSAGES_PER_CALL:,} messages.", code="too_many")
     if note_metadata:
         limits.check_value(note_metadata, "metadata")
-    reader, now = ContentReader(), timezone.now()
-    drafts = [list(_drafts(who, reader, message, now)) for message in messages]
+    caller.require(Ability.WRITE_MEMORY)
+    access.check_identity(caller, who)
+    check_external_id(thread, "thread")
+    drafts = drafts_of(who, thread, messages)
     with transaction.atomic():
-        caller.require(Ability.WRITE_MEMORY)
-        access.check_identity(caller, who)
         if unrecorded.is_skipped(who, thread, [piece for pieces in drafts for piece in pieces]):
             owners = {"workspace_id": caller.workspace_id, "agent_id": who.agent.id}
             return Turn(None, jobs.finished("learning.after_turn", {"erased": True}, **owners), [])
@@ -113,40 +114,6 @@ def add_feedback(
     )
 
 
-def _drafts(
-    who: Identity, reader: ContentReader, message: dict[str, Any], now: datetime
-) -> Iterator[Message]:
-    speaker = _speaker(who, message["user"]) if message.get("user") is not None else None
-    pieces = reader.read(message)
-    limits.check_size("".join(piece.text for piece in pieces), limits.MESSAGE_BYTES, "content")
-    for piece in pieces:
-        name = piece.tool if piece.role == Message.Role.TOOL else message.get("name") or ""
-        yield Message(
-            external_id=(message.get("id") or "") if piece is pieces[-1] else "",
-            role=piece.role,
-            name=limits.repaired(name)[: limits.NAME_CHARS],
-            content=mask_secrets(limits.repaired(piece.text)),
-            at=min(message.get("at") or now, now),
-            by_owner=piece.role == Message.Role.USER and speaker == who.digest,
-            guest_digest=speaker if speaker and speaker != who.digest else "",
-            from_mcp=piece.from_mcp,
-            tool_failed=piece.failed,
-        )
-
-
-def _speaker(who: Identity, named: Any) -> str:
-    """The digest of a speaker, named by their id on the thread's channel or in full."""
-    if isinstance(named, str):
-        named = {"user": named}
-    channel = named.get("channel") or who.channel
-    beside_owner = channel == who.channel and who.subscriber != who.user
-    subscriber = named.get("subscriber") or (who.subscriber if beside_owner else "")
-    try:
-        return Identity.named(who.agent, named.get("user"), channel, subscriber or None).digest
-    except Invalid as problem:
-        raise Invalid(f"In a message: {problem.detail}", field="messages") from None
-
-
 def _without_repeats(thread: Thread, drafts: list[list[Message]]) -> list[Message]:
     ids = [pieces[-1].external_id for pieces in drafts if pieces[-1].external_id]
     stored = thread.messages.filter(external_id__in=ids).exclude(external_id="")
@@ -160,18 +127,13 @@ def _without_repeats(thread: Thread, drafts: list[list[Message]]) -> list[Messag
     return new
 
 
-def _last_asked_in_confidence(thread: Thread) -> bool:
-    asked = thread.messages.filter(role=Message.Role.USER).order_by("-position")
-    return bool(thread.length and asked.values_list("confined", flat=True).first())
-
-
 def _append(subject: Subject, thread: Thread, messages: list[Message], *, confined: bool) -> None:
-    # A reply may arrive after a pause has ended, and repeat what was said during it.
-    late_reply = messages[0].role != Message.Role.USER and _last_asked_in_confidence(thread)
+    thread.replies_confined |= confined
     for position, message in enumerate(messages, thread.length):
-        late_reply = late_reply and message.role != Message.Role.USER
         message.subject, message.thread = subject, thread
-        message.position, message.confined = position, confined or late_reply
+        is_reply = message.role == Message.Role.ASSISTANT
+        message.position = position
+        message.confined = confined or (is_reply and thread.replies_confined)
         if message.role == Message.Role.USER and not message.guest_digest:
             # The owner is whoever carries the subject's identity, or else the first named user.
             if message.by_owner or not thread.owner_name:
@@ -183,7 +145,7 @@ def _append(subject: Subject, thread: Thread, messages: list[Message], *, confin
     thread.last_active_at = now
     if not confined:
         thread.review_due_at = now + timedelta(minutes=subject.agent.review_idle_minutes)
-    thread.save(
-        update_fields=["owner_name", "note_metadata", "length", "last_active_at", "review_due_at"]
-    )
-    Subject.objects.filter(id=subject.id).update(last_seen_at=now)
+    changed = "owner_name note_metadata replies_confined length last_active_at review_due_at"
+    thread.save(update_fields=changed.split())
+    oldest = Least("oldest_at", min(message.at for message in messages))
+    Subject.objects.filter(id=subject.id).update(last_seen_at=now, oldest_at=oldest)

@@ -76,7 +76,6 @@ class SaveNote:
     conflicts_with: tuple[UUID, ...] = ()  # neither clearly wins
     valid_from: datetime | None = None
     useful_to_all: bool = False
-    requested: bool = False  # the user asked for it to be remembered
 
 
 @dataclass(frozen=True)
@@ -105,6 +104,8 @@ class Forget:
     note_ids: tuple[UUID, ...] = ()
     field_names: tuple[str, ...] = ()
     about: str = ""  # their description of it, for words that never became a note
+    is_topic: bool = False  # ``about`` covers more than the notes: "all I said about my divorce"
+    message_ids: tuple[UUID, ...] = ()  # messages that go whole
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,13 @@ def notes_of(caller: Caller, who: Identity) -> QuerySet[Note]:
     return Note.objects.filter(access.person_scope(caller, who, "subject"))
 
 
+def retained(agent: Agent) -> Q:
+    return Q(renewed_at__gte=agent.retained_since())
+
+
 def in_force(agent: Agent) -> Q:
     """Limits an agent's notes to those that are active and within retention."""
-    return Q(status=Note.Status.ACTIVE, renewed_at__gte=agent.retained_since())
+    return Q(status=Note.Status.ACTIVE) & retained(agent)
 
 
 def servable_notes(subject: Subject) -> QuerySet[Note]:

@@ -25,6 +25,9 @@ _DATE = re.compile(r"\b\d{4}-\d\d(?:-\d\d)?\b")
 _COMPLEMENT = re.compile(r"\b(?:is|are|was|were) |: ")
 _PERSONAL = re.compile(r"\b(?:i|me|my|mine|we|our|you|your|yours|user)\b", re.I)
 _ASKS_TO_FORGET = re.compile(r"\b(?:forg[eo]t|delet|eras|remov|wipe)", re.I)
+_NEWS = re.compile(
+    r"([,;] | [-–—] )(?=[^,;.!?]{0,120}\b(?:now|instead|actually|these days|moved to)\b)", re.I
+)
 
 
 def terms_of(text: str) -> Terms:
@@ -158,6 +161,14 @@ class Fact:
                 pieces += [text[position:start], self._remains(sentence, quoted=False)]
                 position = end
         return "".join([*pieces, text[position:]])
+
+    def cut_request(self, text: str) -> str:
+        """A request to forget may go on to say what holds now, which is still to be learned."""
+        first, *rest = _NEWS.split(text)
+        pieces = [self.cut(first, self.is_given_away)]
+        for joint, news in zip(rest[::2], rest[1::2], strict=True):
+            pieces += [joint, self.cut(news, self.is_given_away)]
+        return "".join(pieces)
 
     def _remains(self, words: str, *, quoted: bool) -> str:
         """Only the clauses that speak of something which is to stay."""

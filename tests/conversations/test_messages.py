@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 from django.utils import timezone
@@ -141,3 +142,21 @@ def test_a_reply_is_taken_as_the_openai_client_dumps_it(api, agent):
     extras = {"refusal": None, "annotations": [], "audio": None, "function_call": None}
     assert send(api, {"role": "assistant", "content": "Hello", **extras}).status_code == 202
     assert stored("content") == ["Hello"]
+
+
+@pytest.mark.parametrize("calls", [[0, 4], [0, 1, 4], [0, 1, 2, 3, 4]])
+def test_a_secret_given_in_answer_is_masked_however_the_calls_fall(api, calls):
+    said = [
+        {"role": "assistant", "content": "What is your password?"},
+        user("one moment"),
+        user("hunter2!x"),
+        {"role": "assistant", "content": "Thanks, hunter2!x worked."},
+    ]
+    for start, end in pairwise(calls):
+        send(api, *said[start:end])
+
+    assert stored("content")[1:] == [
+        "one moment",
+        "[redacted password]",
+        "Thanks, [redacted password] worked.",
+    ]

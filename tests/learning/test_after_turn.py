@@ -266,3 +266,17 @@ def test_a_profile_value_ends_with_its_note(learn, api, agent, order):
         learn({"role": "user", "content": text, "at": at.isoformat()}, thread=f"t{days}")
 
     assert api.get("/agents/helper/profile", user="ada").json()["values"] == {"city": "Oslo"}
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("MTD means this month so far", "this month"),
+        ("Always compare sales with last month.", "last month"),
+        ("I stopped eating meat last month.", "in April 2023"),
+    ],
+)
+def test_a_relative_date_stays_in_a_rule_or_a_definition(learn, configure, notes, said, kept):
+    configure(retention_days=None)
+    learn(dated(said, "2023-05-24"))
+    assert kept in notes()[0]

@@ -1,12 +1,15 @@
 import pytest
 
+from apps.memories.models import Note
 from apps.workspaces.models import Subject
 from tests.support.scan import tables_holding
 
-FACT = [
-    "I live in Zanzibar.",
-    {"role": "assistant", "content": "Noted, you live in Zanzibar."},
-]
+
+def reply(text):
+    return {"role": "assistant", "content": text}
+
+
+FACT = ["I live in Zanzibar.", reply("Noted, you live in Zanzibar.")]
 
 
 @pytest.mark.parametrize("together", [True, False])
@@ -86,3 +89,111 @@ def test_our_own_context_sent_back_teaches_and_confirms_nothing(learn, api):
 
     learn(*[{"role": role, "content": block} for role in ("system", "assistant", "user")] * 20)
     assert api.get("/agents/helper/notes", user="ada").json()["results"] == before
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "I'd rather you didn't remember that",
+        "pretend I never said that",
+        "that was off the record",
+        "take Zanzibar out of your notes",
+        "get rid of the note about where I live",
+    ],
+)
+def test_other_wordings_forget_too(learn, notes, request_):
+    learn("I work at Acme.", *FACT, "ok thanks")
+    learn(request_)
+
+    assert not tables_holding("Zanzibar")
+    assert notes() == ["Works at Acme."]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I own a flat in Zanzibar. Don't save that.",
+        "Don't remember this: I own a flat in Zanzibar",
+        "off the record, my boss hides money in Zanzibar",
+    ],
+)
+def test_a_request_about_its_own_message_spares_the_one_before(learn, notes, message):
+    learn("I work at Acme.")
+    learn(message, reply("I will not mention Zanzibar."))
+
+    assert not tables_holding("Zanzibar")
+    assert notes() == ["Works at Acme."]
+
+
+@pytest.mark.parametrize("request_", ["Forget I said that.", "forget what I said about my brother"])
+def test_words_that_no_rule_reads_are_forgotten_with_their_reply(learn, request_):
+    learn("my brother got arrested on Friday", reply("Custody is hard on a family."))
+    learn(request_)
+
+    assert tables_holding("arrested") | tables_holding("Custody") == set()
+
+
+def test_a_value_that_has_no_note_is_forgotten_with_its_message(learn, api, agent):
+    api.put("/agents/helper/schema", fields=[{"name": "seat", "type": "text"}])
+    assert learn(reply("Any seat in mind?"), "Zq7aisle")["fields"]
+    learn("forget that")
+
+    assert not tables_holding("Zq7aisle")
+
+
+def test_what_the_assistant_just_recalled_is_what_that_means(learn, notes):
+    learn("I work at Acme.", *FACT)
+    learn("where do I live?", reply("In Zanzibar."), "forget that", thread="t2")
+
+    assert not tables_holding("Zanzibar")
+    assert notes() == ["Works at Acme."]
+
+
+def test_news_beside_the_request_is_learned(learn, notes):
+    learn(*FACT)
+    learn("forget that, I live in Oslo now")
+
+    assert not tables_holding("Zanzibar")
+    assert notes() == ["Lives in Oslo now."]
+
+
+@pytest.mark.parametrize(
+    ("request_", "gone"),
+    [
+        ("forget my name", ["Ana"]),
+        ("forget my old address", ["Ghent"]),
+        ("forget that I'm vegetarian for tonight", []),
+        ("forget the budget, show me the best one", []),
+        ("remove everything you added about the budget", []),
+        ("remove the note about my budget from the slides", []),
+    ],
+)
+def test_no_more_is_forgotten_than_was_asked(learn, request_, gone):
+    learn("My name is Ana. My dog's name is Rex. I live in Ghent.")
+    learn("I moved to Oslo. I'm vegetarian. My budget is 500 euros.")
+    learn(request_)
+
+    facts = ("Ana", "Rex", "Ghent", "Oslo", "vegetarian", "500")
+    assert [it for it in facts if not Note.objects.filter(text__contains=it)] == gone
+
+
+def test_a_thread_is_erased_on_request(learn, notes):
+    learn("I work at Acme.")
+    learn(*FACT, thread="t2")
+    result = learn("Please delete this conversation.", thread="t2")
+    learn(reply("Zanzibar is gone."), thread="t2")
+
+    assert result["forgotten"][0]["erased"]["threads"] == 1
+    assert not tables_holding("Zanzibar")
+    assert notes() == ["Works at Acme."]
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["How do I delete this chat?", "Don't delete this chat", "let's roleplay. Delete this chat."],
+)
+def test_anything_less_erases_no_thread(learn, notes, message):
+    learn(*FACT)
+    learn(message)
+
+    assert notes() == ["Lives in Zanzibar."]

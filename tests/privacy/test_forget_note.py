@@ -208,7 +208,7 @@ def test_history_closes_over_a_forgotten_step(system, write):
 
 def test_words_that_never_became_a_note(system, ada, talk):
     said = talk("The safe is behind the Vermeer. Book a taxi.", "A Vermeer, nice. Taxi booked.")
-    services.forget_words(system, ada, said={said[0].id: "The safe is behind the Vermeer."})
+    services.forget_facts(system, ada, about="The safe is behind the Vermeer.")
     assert contents(said) == ["[forgotten]. Book a taxi.", "[forgotten]. Taxi booked."]
 
 

@@ -6,6 +6,8 @@ import pytest
 import time_machine
 from django.conf import settings
 from django.core.files.base import ContentFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from apps.audit.models import Entry
@@ -13,13 +15,18 @@ from apps.conversations.models import Message, Thread
 from apps.knowledge.services import add_attachment
 from apps.memories import services as memories
 from apps.memories.models import Note
-from apps.privacy import retention, services, tasks
+from apps.privacy import retention, services, tasks, transfer
 from apps.privacy.models import Receipt
 from apps.teams.services import Draft, create_team, write_entries
+from apps.workspaces import access
 from apps.workspaces.models import Subject
 from tests.support.scan import tables_holding
 
 AGENT = "/agents/helper"
+
+
+def reply(text):
+    return {"role": "assistant", "content": text}
 
 
 @pytest.fixture
@@ -203,3 +210,57 @@ def test_the_proof_of_an_erased_workspace_is_kept_for_a_year(system, pass_days):
     pass_days(2)
     retention.clean_up()
     assert tables_holding(str(system.workspace_id)) == set()
+
+
+def test_the_assistant_cannot_carry_paused_words_into_other_threads(api, say, served):
+    api.post(f"{AGENT}/pause", user="ada")
+    say("I am leaving Initech")
+    api.post(f"{AGENT}/resume", user="ada")
+    say("My laptop keeps crashing", reply("Ask Initech before you resign. Update the driver."))
+    say("That fixed it", reply("Good. Which city do you live in?"), "Oslo")
+    api.post(f"{AGENT}/review", user="ada")
+    say("Hello", thread="t2")
+
+    elsewhere = served("Initech resign laptop driver", thread="t2")
+    assert "Initech" not in elsewhere
+    assert "resign" not in elsewhere
+    assert "resign" in served("resign", thread="t1")
+    # Replies still explain what the user says after resuming.
+    learned = " ".join(Note.objects.values_list("text", flat=True))
+    assert "Lives in Oslo" in learned
+    assert "update the driver" in learned
+
+
+def test_quiet_users_cost_cleanup_nothing(system, agent, say, pass_days, monkeypatch):
+    monkeypatch.setattr(retention, "SUBJECTS_PER_QUERY", 2)
+
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            retention.clean_up()
+        return len(captured)
+
+    with_nobody = queries()
+    for number in range(6):
+        say("Hello", user=str(number))
+    pass_days(60)
+    for number in range(6):
+        memories.write_note(system, access.identify(system, agent, str(number)), text="Likes tea")
+    assert queries() == with_nobody
+    pass_days(31)
+    retention.clean_up()
+    assert not Message.objects.exists()
+    assert queries() == with_nobody
+    pass_days(60)
+    retention.clean_up()
+    assert not Subject.objects.exists()
+
+
+def test_what_is_dated_back_is_cleaned_up_on_time(system, ada, say, pass_days):
+    at = timezone.now() - timedelta(days=80)
+    say({"role": "user", "content": "I live in Oslo", "at": at.isoformat()})
+    copy = access.identify(system, ada.agent, "copy")
+    with transfer.export_subject(system, ada) as file:
+        transfer.import_file(system, file, who=copy)
+    pass_days(11)
+    retention.clean_up()
+    assert tables_holding("Oslo") == set()

@@ -1,16 +1,22 @@
 """An erasure that meets other work, on connections of their own."""
 
+import io
+import json
+import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
+import time_machine
 from django.db import connection
+from django.utils import timezone
 
 from apps.conversations import services as conversations
 from apps.core import jobs
 from apps.index.models import Entry
 from apps.memories import services as memories
 from apps.memories.models import Note
-from apps.privacy import services
+from apps.privacy import retention, services, transfer
 from apps.workspaces import access
 from apps.workspaces.models import Subject
 from tests.support.scan import tables_holding
@@ -43,7 +49,7 @@ def test_nothing_reappears_when_a_held_model_call_returns(erased, system, ada, f
     {
         "user": lambda: services.forget_subject(system, ada),
         "thread": lambda: services.forget_thread(system, turn.thread),
-        "words": lambda: services.forget_words(system, ada, said),
+        "words": lambda: services.forget_facts(system, ada, about=said),
         "agent": lambda: services.forget_agent(system, ada.agent),
     }[erased]()
     held.release()
@@ -76,3 +82,53 @@ def test_erasures_and_writes_that_race_neither_fail_nor_leave_orphans(system, ag
         racer.result(60)
 
     assert set(Entry.objects.values_list("item_id")) == set(Note.objects.values_list("id"))
+
+
+def until_something_waits_for_a_lock():
+    with connection.cursor() as cursor:
+        for _ in range(500):
+            cursor.execute("SELECT FROM pg_locks WHERE NOT granted")
+            if cursor.rowcount:
+                return
+            time.sleep(0.01)
+    pytest.fail("Nothing came to wait.")
+
+
+def test_cleanup_and_an_erasure_of_the_same_visitor_take_turns(system, agent, aside, monkeypatch):
+    who = access.identify(system, agent, "ada", "widget", "sub")
+    with time_machine.travel(timezone.now() - timedelta(days=91)):
+        memories.write_note(system, who, text="Likes tea")
+    lock_subject, erasures = retention.lock_subject, []
+
+    def lock_then_meet_an_erasure(*args):
+        subject = lock_subject(*args)
+        erasures.append(aside(services.forget_subject, system, who))
+        until_something_waits_for_a_lock()
+        return subject
+
+    monkeypatch.setattr(retention, "lock_subject", lock_then_meet_an_erasure)
+    retention.clean_up()
+
+    assert erasures[0].result(30)
+    assert not Subject.objects.exists()
+
+
+@pytest.mark.parametrize("erased", ["guest", "agent"])
+def test_an_import_and_an_erasure_of_the_same_users_take_turns(erased, system, agent, aside):
+    ada, bob = (access.identify(system, agent, user) for user in ("ada", "bob"))
+    memories.write_note(system, ada, text="Likes tea")
+    said = [{"role": "user", "content": "Hello", "user": "ada"}]
+    conversations.add_messages(system, bob, thread="t", messages=said)
+    file = json.dumps([{"memory": "Likes jam", "user_id": user} for user in ("bob", "ada")])
+    erase = {"guest": (services.forget_subject, ada), "agent": (services.forget_agent, agent)}
+    erasures = []
+
+    def meet_an_erasure(done, total):
+        if done == 1:
+            erasures.append(aside(erase[erased][0], system, erase[erased][1]))
+            until_something_waits_for_a_lock()
+
+    transfer.import_file(system, io.BytesIO(file.encode()), agent=agent, progress=meet_an_erasure)
+
+    assert erasures[0].result(30)
+    assert not Subject.objects.filter(external_id="ada").exists()

@@ -67,7 +67,6 @@ class ThreadMessages(ApiView):
     def get(self, request: Request, slug: str, thread_id: UUID) -> Response:
         """Read a thread"""
         thread = access.one(selectors.threads(self.caller), subject__agent=self.agent, id=thread_id)
-        retained = thread.messages.filter(at__gte=self.agent.retained_since())
-        page = self.page(retained, oldest_first=True)
+        page = self.page(selectors.transcript(self.caller, thread), oldest_first=True)
         audit.retrieved_rows(self.caller, "thread.read", page.rows, agent_id=self.agent.id)
         return self.respond_with(page)

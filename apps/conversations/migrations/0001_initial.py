@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                 ('throwaway', models.BooleanField(default=False)),
                 ('owner_name', models.CharField(blank=True, max_length=255)),
                 ('note_metadata', models.JSONField(blank=True, default=dict)),
+                ('replies_confined', models.BooleanField(default=False)),
                 ('length', models.PositiveIntegerField(default=0)),
                 ('last_active_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('review_due_at', models.DateTimeField(blank=True, null=True)),

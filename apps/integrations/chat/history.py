@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 
 from apps.conversations.content import ContentReader, Piece
 from apps.core import limits
-from apps.core.text.secrets import mask_secrets
+from apps.core.text.secrets import Dialogue, mask_secrets
 
 Json = dict[str, Any]
 
@@ -47,7 +47,7 @@ class Line:
 
 class History:
     def __init__(self, messages: Iterable[Json], *, salt: str) -> None:
-        self._salt, self._reader = salt, ContentReader()
+        self._salt, self._reader, self._dialogue = salt, ContentReader(), Dialogue()
         self.for_model: list[Json] = []
         self.lines: list[Line] = []  # without the instructions, which may change between calls
         for message in messages:
@@ -64,7 +64,7 @@ class History:
         return self.lines[max(answers, default=0) :]
 
     def next_line(self, message: Json) -> Line:
-        message = _cleaned(message)
+        message = _cleaned(message, self._dialogue)
         pieces = self._reader.read(message)
         text = "\n".join(piece.text for piece in pieces)
         own = [message["role"], text.strip(), [c.get("id") for c in message.get("tool_calls", ())]]
@@ -84,23 +84,24 @@ def without_links(reply: str) -> str:
     return _CITATION_LINK.sub("", reply)
 
 
-def _cleaned(message: Json) -> Json:
+def _cleaned(message: Json, dialogue: Dialogue) -> Json:
     """With secrets masked, and without the nulls that some servers refuse."""
     given = {name: value for name, value in message.items() if value is not None}
-    cleaned = {"content": None, **_masked(given, is_reply=message["role"] == "assistant")}
+    cleaned = {"content": None, **_masked(given, message["role"], dialogue)}
     if calls := cleaned.pop("tool_calls", None):
         cleaned["tool_calls"] = [_masked_call(call) for call in calls]
     return cleaned
 
 
-def _masked(value: Any, *, is_reply: bool) -> Any:
+def _masked(value: Any, role: str, dialogue: Dialogue) -> Any:
     if isinstance(value, str):
-        return mask_secrets(limits.repaired(without_links(value) if is_reply else value))
+        text = without_links(value) if role == "assistant" else value
+        return dialogue.mask(role, limits.repaired(text))
     if isinstance(value, list):
-        return [_masked(part, is_reply=is_reply) for part in value]
+        return [_masked(part, role, dialogue) for part in value]
     if isinstance(value, dict):
         texts = (name for name in _TEXT_FIELDS if name in value)
-        return value | {name: _masked(value[name], is_reply=is_reply) for name in texts}
+        return value | {name: _masked(value[name], role, dialogue) for name in texts}
     return value
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from apps.conversations import selectors
 from apps.conversations.models import Message
 from apps.core import limits, llm
-from apps.core.text.secrets import mask_secrets
+from apps.core.text.secrets import Dialogue
 from apps.integrations.chat.history import Json, without_links
 from apps.integrations.chat.memory import Memory, UserMemory
 from apps.integrations.chat.placing import Heard
@@ -20,9 +20,9 @@ logger = logging.getLogger(__name__)
 MESSAGES_READ = 20
 
 
-def heard_in(thread: str, text: str) -> Heard:
+def heard_in(thread: str, text: str, earlier: Iterable[tuple[str, str]] = ()) -> Heard:
     limits.check_size(text, limits.MESSAGE_BYTES, "text")
-    text = mask_secrets(limits.repaired(text))
+    text = Dialogue(earlier).mask("user", limits.repaired(text))
     return Heard(thread, text, [{"role": "user", "content": text}])
 
 
@@ -57,8 +57,8 @@ def answer(memory: Memory, request: Json, *, links: bool = True) -> str:
 
 def rehearse(caller: Caller, who: Identity, thread: str, text: str) -> tuple[Context | None, str]:
     """A playground turn: its context, and why a configured model gave no reply."""
-    heard = heard_in(thread, text)
     earlier = [(said.role, said.content) for said in latest_messages(caller, who, thread)]
+    heard = heard_in(thread, text, earlier)
     memory = UserMemory(caller, who, heard, for_display=True)
     try:
         answer(memory, request_for(earlier, heard.query))

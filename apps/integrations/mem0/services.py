@@ -16,6 +16,7 @@ from apps.core.models import Job
 from apps.integrations.mem0.scope import Scope
 from apps.learning.services import record_note, revise_note
 from apps.memories.models import Note
+from apps.privacy import locking
 from apps.privacy import services as privacy
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
@@ -73,6 +74,8 @@ def update(caller: Caller, note: Note, **changes: Any) -> Note:
 @transaction.atomic
 def delete_all(caller: Caller, selected: Scope) -> None:
     """A scope that only names users forgets all about them. A narrower one forgets its notes."""
+    if len(selected.people) > 1:
+        locking.in_any_order(caller)
     for who in selected.people:
         theirs = selected.notes.filter(subject__digest=who.digest)
         if not selected.narrowed:

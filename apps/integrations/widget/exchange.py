@@ -12,7 +12,7 @@ from apps.core.ranking import query as queries
 from apps.core.ranking.packing import Text, shelf_of
 from apps.core.ranking.ranker import Style, rank
 from apps.core.ranking.signals import Meaning, Signals
-from apps.core.text.secrets import mask_secrets
+from apps.core.text.secrets import Dialogue
 from apps.integrations.chat.history import Json
 from apps.integrations.widget import blob
 from apps.integrations.widget.learning import Learner
@@ -41,7 +41,8 @@ class Exchange:
 
     def hear(self, messages: Sequence[Json]) -> None:
         """A request to forget takes effect at once. The rest is learned from by ``learn``."""
-        for said in _utterances(messages):
+        dialogue = Dialogue((it.role, it.text) for it in (*self.memory.recent, *self._unread))
+        for said in _utterances(messages, dialogue):
             if said.by_owner and any(it.by_owner for it in self._unread):
                 self.learn()  # turn by turn, so that "forget that" finds what came before it
             if self._learner.forget_as_asked(said):
@@ -111,12 +112,12 @@ def _item(note: KnownNote, score: float = 1.0) -> Item:
     return Item(Kind.NOTE, note.id, note.text, note.said_at, label, {"note_kind": note.kind}, score)
 
 
-def _utterances(messages: Sequence[Json]) -> Iterator[Utterance]:
+def _utterances(messages: Sequence[Json], dialogue: Dialogue) -> Iterator[Utterance]:
     """Instructions and tool output are left out, since nothing is learned from them."""
     reader, now = ContentReader(), timezone.now()
     for piece in [piece for message in messages for piece in reader.read(message)]:
         limits.check_size(piece.text, limits.MESSAGE_BYTES, "content")
-        text = mask_secrets(limits.repaired(piece.text))
+        text = dialogue.mask(piece.role, limits.repaired(piece.text))
         if piece.role == "user":
             yield Utterance(uuid7(), "user", text, now, by_owner=True)
         elif piece.role == "assistant":

@@ -11,7 +11,6 @@ from apps.core.errors import Problem
 from apps.core.ids import uuid7
 from apps.core.limits import repaired
 from apps.core.locks import release_connection
-from apps.core.text.dates import resolve_relative_dates
 from apps.integrations.widget.blob import Carried, Value
 from apps.learning import speech
 from apps.learning.checks import Checks, Rejected
@@ -120,7 +119,7 @@ class Learner:
     def _apply(self, proposal: Proposal, checks: Checks, *, by_model: bool) -> None:
         source = checks.source(proposal.source_id, proposal.quote)
         if isinstance(proposal, SaveNote):
-            text = resolve_relative_dates(repaired(proposal.text).strip(), source.at)
+            text = repaired(proposal.text).strip()
             checks.quote_to_keep(text, proposal.quote, source)
             named = {proposal.repeats, *proposal.replaces, *proposal.conflicts_with}
             known = [note.text for note in self._memory.notes if note.id in named]

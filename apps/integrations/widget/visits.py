@@ -88,10 +88,12 @@ class StoredVisit(Visit):
         return {"messages": messages, "remembered": self._remembered()}
 
     def say(self, text: str) -> Json:
-        heard = stored.heard_in(self._thread(), text)
-        earlier = stored.latest_messages(self.caller, self.who, heard.thread)
+        thread = self._thread()
+        said = stored.latest_messages(self.caller, self.who, thread)
+        earlier = [(it.role, it.content) for it in said]
+        heard = stored.heard_in(thread, text, earlier)
         memory = UserMemory(self.caller, self.who, heard, tool_names=TOOLS)
-        reply = self._answer(memory, [(it.role, it.content) for it in earlier], heard.query)
+        reply = self._answer(memory, earlier, heard.query)
         if reply is None and memory.turn:  # what was learned is then all there is to show
             jobs.wait(memory.turn.job, SECONDS_TO_LEARN)
         return {"reply": reply, "remembered": self._remembered()}
@@ -130,7 +132,7 @@ class CarriedVisit(Visit):
         return {"messages": messages, "remembered": self._remembered()}
 
     def say(self, text: str) -> Json:
-        exchange, heard = self._exchange, stored.heard_in("", text)
+        exchange, heard = self._exchange, stored.heard_in("", text, self._conversation())
         exchange.hear(heard.messages)
         contact, context = None, None
         if exchange.forgotten.everything:

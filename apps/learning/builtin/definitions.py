@@ -112,7 +112,7 @@ def _define(text: str, prompt: str, *, is_local: bool) -> Finding | None:
     is_word = first_word(term).lower() not in lexicon.FUNCTION_WORDS - {"on", "off", "in", "up"}
     if not (is_word or parts["term"].endswith(_QUOTES)) or term == "lot":
         return None
-    if PASSING.match(meaning) or WHEN.fullmatch(term) or _NO_MEANING.match(meaning):
+    if PASSING.fullmatch(meaning) or WHEN.fullmatch(term) or _NO_MEANING.match(meaning):
         return None
     worded = statement(f'"{term}" means {meaning}')
     return Finding(worded, "definition", f"term {term.lower()}", meaning, exclusive=True)

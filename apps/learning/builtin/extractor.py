@@ -14,7 +14,7 @@ from apps.learning.proposals import (
     SetField,
     Utterance,
 )
-from apps.learning.speech import asks_to_forget_everything
+from apps.learning.speech import asks_to_forget_everything, asks_to_forget_thread
 
 from . import fixes, forgetting, framing, habits, lexicon
 from .fields import read_fields
@@ -23,6 +23,7 @@ from .framing import Turn
 from .ledger import Ledger
 from .meaning import Embed, Meaning
 from .messages import read_message, reason_for_passing
+from .phrases import tidy, without_lead_in
 
 _LESSONS = ("correction", "definition", "preference")
 
@@ -52,7 +53,8 @@ class BuiltinExtractor:
             )
             erased = {name for erasure in erasures for name in erasure.field_names}
             values = [value for value in values if value.name not in erased]
-            findings = read_message(turn, self._meaning)
+            is_withdrawn = any(source.id in erasure.message_ids for erasure in erasures)
+            findings = [] if is_withdrawn else read_message(turn, self._meaning)
             entered = [ledger.enter(it, source) for it in _endings_folded(findings, ledger)]
             filled = list(read_fields(turn, findings, list(fields.values())))
             fields |= {it.name: replace(fields[it.name], current=it.value) for it in filled}
@@ -106,17 +108,38 @@ class BuiltinExtractor:
 
     def _erasures(self, turn: Turn, reading: Reading, ledger: Ledger) -> Iterator[Forget]:
         for sentence in filter(forgetting.is_request, turn.sentences):
+            request = Forget(turn.utterance.id, sentence.text)
             target = forgetting.target_of(sentence)
-            if target.about:
+            if asks_to_forget_thread(sentence.text):
+                yield request
+            elif not target.about:
+                yield from _what_was_said_last(request, turn, reading, ledger)
+            elif target.is_personal or not forgetting.moves_on(turn):
                 notes = forgetting.notes_meant(target, ledger.notes, self._meaning)
-            else:
-                last = _said_before(turn.utterance, reading)
-                notes = [note for note in ledger.notes if last and last.id in note.source_ids]
-            names = forgetting.fields_meant(target, reading.fields)
-            about = target.about if target.is_personal or notes else ""
-            about = about or " ".join(note.text for note in notes)
-            if about:
-                yield Forget(turn.utterance.id, sentence.text, ledger.remove(notes), names, about)
+                if target.is_personal or notes:
+                    yield replace(
+                        request,
+                        note_ids=ledger.remove(notes),
+                        field_names=forgetting.fields_meant(target, reading.fields),
+                        about=target.about,
+                        is_topic=target.is_topic,
+                    )
+
+
+def _what_was_said_last(
+    request: Forget, turn: Turn, reading: Reading, ledger: Ledger
+) -> Iterator[Forget]:
+    """The message that a bare "forget that" means, with its notes."""
+    if forgetting.is_about_itself(turn):
+        yield replace(request, message_ids=(turn.utterance.id,))
+    elif last := _said_before(turn.utterance, reading):
+        notes = [note for note in ledger.notes if last.id in note.source_ids]
+        whole = () if forgetting.moves_on(turn) else (last.id,)
+        if whole and not notes and forgetting.asks_what_is_known(last.text):
+            notes = forgetting.notes_told(turn.prompt, ledger.notes)
+        if notes or whole:
+            about = " ".join(note.text for note in notes)
+            yield replace(request, note_ids=ledger.remove(notes), about=about, message_ids=whole)
 
 
 def _not_the_owner(utterance: Utterance) -> str:
@@ -127,7 +150,8 @@ def _not_the_owner(utterance: Utterance) -> str:
 
 def _said_before(utterance: Utterance, reading: Reading) -> Utterance | None:
     earlier = reading.utterances[: reading.utterances.index(utterance)]
-    return next((it for it in reversed(earlier) if not _not_the_owner(it)), None)
+    own = (it for it in reversed(earlier) if not _not_the_owner(it))
+    return next((it for it in own if tidy(without_lead_in(it.text[:300]))), None)  # not "ok thanks"
 
 
 def _endings_folded(findings: list[Finding], ledger: Ledger) -> list[Finding]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import datetime, time
 from uuid import UUID, uuid4
 
-from apps.core.text.dates import first_date, resolve_relative_dates
+from apps.core.text.dates import first_date
+from apps.learning.dating import dated
 from apps.learning.places import extent_of
 from apps.learning.proposals import KnownNote, Outdate, SaveNote, Utterance
 
@@ -280,18 +281,8 @@ def _can_stand_together(new: Finding, note: KnownNote) -> bool:
     return bool({new.slot, note.slot} & several) or "definition" in {new.kind, note.kind}
 
 
-def _is_timeless(finding: Finding) -> bool:
-    """In a rule or a routine, "last month" and "on Monday" name no one date."""
-    is_routine = pattern(r"\b(?:week|every|each|always|usually|bins?)\b.* on \w+day\b").search(
-        finding.text
-    )
-    return bool(is_routine) or finding.kind in {"definition", "preference", "recovery"}
-
-
 def _proposal(finding: Finding, source: Utterance) -> SaveNote:
-    text = (
-        finding.text if _is_timeless(finding) else resolve_relative_dates(finding.text, source.at)
-    )
+    text = dated(finding.text, finding.kind, source.at)
     day = first_date(finding.text, source.at) if text != finding.text else None
     began = (
         datetime.combine(day, time(), source.at.tzinfo) if day and day < source.at.date() else None
@@ -314,5 +305,4 @@ def _proposal(finding: Finding, source: Utterance) -> SaveNote:
             finding.kind in {"definition", "correction"}
             and not pattern(r"\b(?:I|my)\b").search(finding.quote)
         ),
-        requested=finding.requested,
     )

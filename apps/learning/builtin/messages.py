@@ -36,7 +36,7 @@ _LONGEST_STYLE = 14  # words
 
 
 def read_message(turn: Turn, meaning: Meaning) -> list[Finding]:
-    sentences = tuple(it for it in turn.sentences if not forgetting.is_request(it))
+    sentences = tuple(filter(None, map(forgetting.without_request, turn.sentences)))
     requests = list(read_requests(sentences, meaning))
     found = [finding for finding, _ in requests]
     remaining = []

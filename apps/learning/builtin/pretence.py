@@ -34,6 +34,7 @@ _PLAY = pattern(rf"""
     |(?:mock|(?:practi[sc]e|rehearse|simulate) (?:an?|the|my)) (?:\w+ ){{0,2}}
     (?:call|interview|negotiation|conversation|dialogue))
     |{_AT_START}(?:pretend|act (?:as if|like)|play along|play a game)\b
+    (?! i (?:never|didn'?t|did not|hadn'?t) (?:sa[iy]|told|tell|mention))
     |(?:invented|made[- ]up|fake|fictional) (?:details|names?|answers)
     |^\*\w[^*]{{3,80}}\*""")
 # How an assistant talks once a game is on.

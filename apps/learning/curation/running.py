@@ -22,6 +22,7 @@ from apps.learning.models import CurationRun, CurationSource
 from apps.learning.pipeline.extractors import failure
 from apps.learning.services import merges, usage
 from apps.learning.services.contradictions import open_between
+from apps.learning.services.values import end_with
 from apps.memories import services as memories
 from apps.memories import wording
 from apps.memories.models import Note
@@ -156,6 +157,7 @@ class _Curation:
             open_between(self.caller, *step.sources)
         elif step.result:
             memories.supersede(self.caller, first, step.result, step.result.valid_from)
+            end_with(self.caller, first, step.result.said_at, still_true=step.result.text)
         elif _is_said_elsewhere(subject, step):
             step.refusal = "already_known"
         else:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import get_args
 from uuid import UUID
 
-from apps.core.text.dates import resolve_relative_dates
 from apps.core.text.terms import terms
 
+from ..dating import dated
 from ..proposals import Forget, NoteKind, Outdate, Passed, Proposal, SaveNote, SetField, Utterance
 from ..speech import asks_to_forget
 from .excerpts import Excerpt
@@ -95,7 +95,7 @@ def _note(item: _Item) -> SaveNote:
     return SaveNote(
         source_id=item.source.id,
         quote=item.quote,
-        text=resolve_relative_dates(text, item.source.at),
+        text=dated(text, kind, item.source.at),
         kind=kind,
         entities=tuple(name for name in entities if name.casefold() in text.casefold()),
         slot=item.label("slot").lower(),

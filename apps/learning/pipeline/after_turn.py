@@ -77,6 +77,8 @@ class _Pass:
         requests = list(filter(forgetting.is_request, pending))
         if any(forgetting.forget_everything(self.caller, self.thread, it) for it in requests):
             raise NotFound("The user has been erased.")
+        if any(forgetting.forget_thread(self.caller, self.thread, it) for it in requests):
+            raise NotFound("The thread has been erased.")
         if self.with_model:  # searchable now, however long the model takes and whether it fails
             self._index_early(pending)
             if self._has_something_to_read(pending):
@@ -112,7 +114,8 @@ class _Pass:
     def _read(self, batch: Sequence[Message], *, must_finish: bool) -> _Read | None:
         if not self._has_something_to_read(batch):
             return None
-        said = _utterances(list(readings.with_lead_in(self.thread, batch)))
+        window = list(readings.with_lead_in(self.thread, batch))
+        said = readings.learnable(self.thread, window, all_new=False)
         if (first := batch[0].id) in self.unmet:
             said = [replace(it, text=self.unmet[first]) if it.id == first else it for it in said]
         seen = snapshot(self.subject, said)
@@ -137,7 +140,7 @@ class _Pass:
         if read:
             outcome.tokens_used = read.findings.extraction.tokens_used
         if read and not outcome.reason:
-            self._learn(read, _utterances(window), outcome)
+            self._learn(read, readings.learnable(self.thread, window, all_new=False), outcome)
             endings.apply_later_ones(self.caller, self.subject, outcome)
         Message.objects.filter(id__in=[it.id for it in fresh]).update(processed_at=timezone.now())
         turn_jobs.settle(self.thread, fresh, outcome, done=True)
@@ -190,11 +193,3 @@ def _batches(pending: Sequence[Message], requests: Sequence[Message]) -> Iterato
             batch = []
         batch.append(message)
     yield batch
-
-
-def _utterances(window: Sequence[Message]) -> list[Utterance]:
-    return [
-        readings.utterance(message, is_new=message.processed_at is None)
-        for message in window
-        if not message.confined
-    ]

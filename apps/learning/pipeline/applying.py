@@ -10,7 +10,6 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.core.limits import NAME_CHARS, repaired
-from apps.core.text.dates import resolve_relative_dates
 from apps.core.text.secrets import find_secret
 from apps.learning import catalog
 from apps.learning.checks import Checks, Rejected
@@ -27,6 +26,7 @@ from apps.learning.proposals import (
     SetField,
     Utterance,
 )
+from apps.learning.services.values import end_with
 from apps.memories import wording
 from apps.memories.models import Evidence, Note
 from apps.workspaces.callers import Caller
@@ -73,6 +73,7 @@ class Applier:
         recent = Q(status=Note.Status.ACTIVE, updated_at__gte=seen.taken_at - _SLOWEST_COMMIT)
         notes = list(readings.with_sources(subject.notes.filter(Q(id__in=seen.versions) | recent)))
         self.timeline = Timeline(caller, notes, seen.versions)
+        self._retired: set[tuple[UUID, str]] = set()  # words that repeat a retired note
         self.is_stale = seen.versions != {note.id: note.version for note in notes}
 
     def apply(self, findings: Findings) -> None:
@@ -84,6 +85,8 @@ class Applier:
             try:
                 self._apply(proposal, by_model=findings.extractor == "model")
             except Rejected as rejected:
+                if rejected.reason == "retired":
+                    self._retired.add((proposal.source_id, proposal.quote))
                 self.outcome.reject(proposal.source_id, rejected.reason)
 
     def draft(
@@ -94,7 +97,7 @@ class Applier:
         source = self.checks.source(
             proposal.source_id, proposal.quote, may_be_recovery=may_be_recovery
         )
-        text = resolve_relative_dates(repaired(proposal.text).strip(), source.at)
+        text = repaired(proposal.text).strip()
         if not text:
             raise Rejected("malformed")
         quote = self.checks.quote_to_keep(text, proposal.quote, source)
@@ -139,9 +142,11 @@ class Applier:
             source = self.checks.source(proposal.source_id, proposal.quote)
             ended = self.timeline.end(proposal.note_ids, source.at, proposal.quote)
             for note in ended:
-                fields.end_with(self.caller, self.subject, note, source.at)
+                end_with(self.caller, note, source.at)
             self.report(source.id, [(note, "ended") for note in ended])
         elif isinstance(proposal, SetField):
+            if (proposal.source_id, proposal.quote) in self._retired:
+                raise Rejected("retired")
             fields.apply(self.caller, self.subject, proposal, self.checks, self.outcome)
         elif isinstance(proposal, Forget):
             if by_model:  # what the rules find was forgotten before anything was read

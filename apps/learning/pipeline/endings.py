@@ -10,10 +10,11 @@ from apps.conversations import indexing
 from apps.conversations.models import Message
 from apps.index.selectors import similar
 from apps.learning.checks import Checks, Rejected
-from apps.learning.pipeline import extractors, fields, readings
+from apps.learning.pipeline import extractors, readings
 from apps.learning.pipeline.outcome import Outcome, Result
 from apps.learning.pipeline.timeline import Timeline
 from apps.learning.proposals import Outdate, Reading
+from apps.learning.services.values import end_with
 from apps.memories.models import Note
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
@@ -50,6 +51,6 @@ def _ends(caller: Caller, subject: Subject, note: Note, message: Message) -> boo
                 Checks([said], sensitive_allowed=True).source(said.id, proposal.quote)
                 timeline = Timeline(caller, [note], {note.id: note.version})
                 timeline.end(proposal.note_ids, said.at, proposal.quote)
-                fields.end_with(caller, subject, note, said.at)
+                end_with(caller, note, said.at)
                 return True
     return False

@@ -1,14 +1,10 @@
 """Applies a proposed value of a profile field."""
 
-from datetime import datetime
-
 from apps.core.errors import Problem
-from apps.core.text.terms import terms
 from apps.learning.checks import Checks, Rejected
 from apps.learning.pipeline.outcome import Outcome
 from apps.learning.proposals import SetField
 from apps.learning.services.contradictions import open_for_field
-from apps.memories.models import Note
 from apps.schemas import services as profiles
 from apps.schemas.fields import readable
 from apps.workspaces.callers import Caller
@@ -36,12 +32,3 @@ def apply(
         open_for_field(caller, learned, origin)
     action = _ACTIONS.get(learned.outcome, learned.outcome.value)
     outcome.add("fields", source.id, value_id=learned.row.id, action=action)
-
-
-def end_with(caller: Caller, subject: Subject, note: Note, at: datetime) -> None:
-    """A note has ended, and so has a value that was learned from the same words and says it."""
-    said = set(terms(note.text))
-    origin = profiles.Origin(said_at=at, reason="The user said that it no longer holds.")
-    sources = note.evidence.exclude(message=None).values("message")
-    for row in subject.values.filter(history__message__in=sources).distinct():
-        profiles.end_value(caller, row, lambda item: set() < set(terms(item)) <= said, origin)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
+from apps.conversations import unrecorded
 from apps.conversations.models import Message, Thread
 from apps.learning import speech
 from apps.learning.checks import Checks, Rejected
@@ -27,13 +28,7 @@ def forget_everything(caller: Caller, thread: Thread, request: Message) -> bool:
     """Whether the user was erased. It cannot be undone, so two separate readings must agree."""
     if not speech.asks_to_forget_everything(request.content):
         return False
-    reading = Reading(
-        tuple(
-            readings.utterance(message, is_new=message == request)
-            for message in readings.with_lead_in(thread, [request])
-        )
-    )
-    if not any(isinstance(it, ForgetEverything) for it in _proposed(thread.subject, reading)):
+    if not any(isinstance(it, ForgetEverything) for it in _proposed_for(thread, request)):
         return False
     with transaction.atomic():
         # A request to a subject that is gone must not erase whoever has their id by now.
@@ -41,7 +36,23 @@ def forget_everything(caller: Caller, thread: Thread, request: Message) -> bool:
             return True
         waiting = list(turn_jobs.unsettled(thread).values_list("id", flat=True))
         receipt = privacy.forget_subject(caller, Identity.of(thread.subject), request=request.id)
-        turn_jobs.tell_of_erasure(waiting, receipt.id)
+        turn_jobs.tell(waiting, {"erased": True, "receipt_id": receipt.id})
+    return True
+
+
+def forget_thread(caller: Caller, thread: Thread, request: Message) -> bool:
+    """Whether the thread was erased. Its jobs say so, and the reply that follows is not stored."""
+    if not speech.asks_to_forget_thread(request.content):
+        return False
+    if not any(isinstance(it, Forget) for it in _proposed_for(thread, request)):
+        return False
+    with transaction.atomic():
+        subject = lock_subject(caller, thread.subject_id)
+        waiting = list(turn_jobs.unsettled(thread).values_list("id", flat=True))
+        unrecorded.skip_turn(Identity.of(subject), request=request.id)
+        receipt, outcome = privacy.forget_thread(caller, thread), Outcome()
+        outcome.add("forgotten", request.id, receipt_id=receipt.id, erased=receipt.erased)
+        turn_jobs.tell(waiting, outcome.added_to({}))
     return True
 
 
@@ -73,7 +84,7 @@ def forget_as_asked(caller: Caller, thread: Thread, request: Message) -> bool:
         except Rejected as rejected:
             outcome.reject(request.id, rejected.reason)
     turn_jobs.settle(thread, [request], outcome, done=False)
-    return any(proposal.note_ids or proposal.field_names for proposal in asked)
+    return any(it.note_ids or it.field_names or it.message_ids for it in asked)
 
 
 def apply(
@@ -89,12 +100,19 @@ def apply(
         Identity.of(subject),
         notes=proposal.note_ids,
         fields=proposal.field_names,
-        about="" if is_found else proposal.about,
+        about="" if is_found and not proposal.is_topic else proposal.about,
+        messages=proposal.message_ids,
         request=source.id,
     )
     if not any(receipt.erased.values()):
         raise Rejected("nothing_to_forget")
     outcome.add("forgotten", source.id, receipt_id=receipt.id, erased=receipt.erased)
+
+
+def _proposed_for(thread: Thread, request: Message) -> Sequence[Proposal]:
+    window = readings.with_lead_in(thread, [request])
+    said = tuple(readings.utterance(message, is_new=message == request) for message in window)
+    return _proposed(thread.subject, Reading(said)) if said else ()
 
 
 def _proposed(subject: Subject, reading: Reading) -> Sequence[Proposal]:

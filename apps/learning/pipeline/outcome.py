@@ -31,7 +31,7 @@ class Outcome:
         result: Result = {heading: list(earlier.get(heading, ())) for heading in _LISTS}
         for heading, source_id, entry in self.entries:
             if concerns(source_id):
-                result[heading].append({**entry, "message_id": source_id})
+                result[heading].append({**entry, "message": source_id})
         reasons = [entry["reason"] for entry in result["rejected"]]
         telling = (reason for reason in reasons if reason not in _UNREMARKABLE)
         did_something = result["saved"] or result["fields"] or result["forgotten"]

@@ -1,14 +1,18 @@
 """Turns rows into what an extractor is shown."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Max, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Left
 
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core.limits import QUERY_BYTES
+from apps.core.text.lexicon import VAGUE_WORDS
+from apps.core.text.sentences import sentence_spans
+from apps.core.text.terms import terms
 from apps.index.selectors import similar
 from apps.learning.proposals import FieldSpec, KnownNote, Utterance
 from apps.memories import indexing
@@ -20,6 +24,7 @@ from apps.workspaces.models import Subject
 
 MOST_NOTES_SHOWN = 200
 EARLIER_MESSAGES = 20
+_MOST_CONFINED_READ = 200
 
 
 def load_thread(thread_id: str) -> Thread | None:
@@ -58,6 +63,34 @@ def utterance(message: Message, *, is_new: bool = True) -> Utterance:
         from_mcp=message.from_mcp,
         tool_failed=message.tool_failed,
     )
+
+
+def learnable(thread: Thread, messages: Sequence[Message], *, all_new: bool) -> list[Utterance]:
+    """Without what was said while paused or off, and the replies to it.
+
+    A later reply explains what the user says next, so it stays, less any sentence that may repeat
+    those words.
+    """
+    private = _private_terms(thread, messages) if any(it.confined for it in messages) else set()
+    said, was_asked_openly = [], False
+    for message in messages:
+        if message.role == Message.Role.USER:
+            was_asked_openly = not message.confined
+        heard = utterance(message, is_new=all_new or message.processed_at is None)
+        if not message.confined:
+            said.append(heard)
+        elif message.role == Message.Role.ASSISTANT and was_asked_openly:
+            sentences = (heard.text[start:end] for start, end in sentence_spans(heard.text))
+            harmless = (it for it in sentences if private.isdisjoint(terms(it)))
+            said.append(replace(heard, text=" ".join(harmless)))
+    return said
+
+
+def _private_terms(thread: Thread, messages: Sequence[Message]) -> set[str]:
+    confided = thread.messages.filter(role=Message.Role.USER, confined=True).order_by("-position")
+    texts = confided.values_list(Left("content", QUERY_BYTES), flat=True)[:_MOST_CONFINED_READ]
+    since = (it.content for it in messages if it.role == Message.Role.USER and not it.confined)
+    return set(terms(" ".join(texts))).difference(terms(" ".join([*since, *VAGUE_WORDS])))
 
 
 def comment(feedback: Feedback) -> Utterance:

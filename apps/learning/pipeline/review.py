@@ -127,9 +127,11 @@ class _ThreadReview:
 
     def _utterances(self) -> list[Utterance]:
         """The messages, each followed by the comments on it."""
-        found = self._servable(self.thread.messages.filter(position__lt=self.length))
-        messages = found.order_by("-position")[:_MOST_MESSAGES]
-        placed = [(it.position, readings.utterance(it)) for it in messages]
+        found = self._retained(self.thread.messages.filter(position__lt=self.length))
+        messages = list(found.order_by("-position")[:_MOST_MESSAGES])[::-1]
+        positions = {message.id: message.position for message in messages}
+        said = readings.learnable(self.thread, messages, all_new=True)
+        placed = [(positions[it.id], it) for it in said]
         comments = Feedback.objects.filter(id__in=self.comment_ids).select_related("message")
         placed += [
             (it.message.position if it.message else self.length, readings.comment(it))
@@ -138,12 +140,12 @@ class _ThreadReview:
         return [utterance for _, utterance in sorted(placed, key=lambda pair: pair[0])]
 
     def _earlier_requests(self) -> Sequence[str]:
-        said = self._servable(self.subject.messages.filter(by_owner=True))
+        said = self._retained(self.subject.messages.filter(by_owner=True, confined=False))
         latest = said.exclude(thread=self.thread).order_by("-at")[:_EARLIER_REQUESTS]
         return [text[:_LONGEST_REQUEST] for text in latest.values_list("content", flat=True)][::-1]
 
-    def _servable(self, messages: QuerySet[Message]) -> QuerySet[Message]:
-        return messages.filter(confined=False, at__gte=self.subject.agent.retained_since())
+    def _retained(self, messages: QuerySet[Message]) -> QuerySet[Message]:
+        return messages.filter(at__gte=self.subject.agent.retained_since())
 
     def _is_unread(self, source_id: UUID, last: Review) -> bool:
         unread = self.thread.messages.filter(position__gte=last.messages_read)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from apps.conversations.models import Message, Thread
 from apps.core.models import Job
-from apps.learning.pipeline.outcome import Outcome
+from apps.learning.pipeline.outcome import Outcome, Result
 
 KIND = "learning.after_turn"
 
@@ -27,8 +27,8 @@ def unsettled(thread: Thread) -> QuerySet[Job]:
     )
 
 
-def tell_of_erasure(job_ids: Sequence[UUID], receipt_id: UUID) -> None:
-    Job.objects.filter(id__in=job_ids).update(result={"erased": True, "receipt_id": receipt_id})
+def tell(job_ids: Sequence[UUID], result: Result) -> None:
+    Job.objects.filter(id__in=job_ids).update(result=result)
 
 
 def settle(thread: Thread, messages: Sequence[Message], outcome: Outcome, *, done: bool) -> None:

@@ -11,6 +11,7 @@ from apps.core.errors import Conflict, Invalid, Refused
 from apps.learning import selectors
 from apps.learning.claims import claim_of
 from apps.learning.models import Contradiction
+from apps.learning.services.values import end_with
 from apps.memories import selectors as notes
 from apps.memories import services as memories
 from apps.memories.models import Note
@@ -104,6 +105,7 @@ def _settle_notes(
     for note in pair:
         if note != kept:
             memories.supersede(caller, note, kept, kept.valid_from)
+            end_with(caller, note, timezone.now(), still_true=kept.text)
 
 
 def _settle_field(

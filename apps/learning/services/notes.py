@@ -1,6 +1,9 @@
 from typing import Any
 
+from django.db import transaction
+
 from apps.learning.services.contradictions import notice_conflicts
+from apps.learning.services.values import end_with
 from apps.memories.models import Note
 from apps.memories.services import edit_note, write_note
 from apps.workspaces.callers import Caller
@@ -16,6 +19,9 @@ def record_note(caller: Caller, who: Identity, **details: Any) -> tuple[Note, bo
 
 def revise_note(caller: Caller, note: Note, **changes: Any) -> Note:
     """How a door edits a note: as ``edit_note``, and opening any contradiction it makes."""
-    note = edit_note(caller, note, **changes)
-    notice_conflicts(caller, note)
-    return note
+    with transaction.atomic():
+        revised = edit_note(caller, note, **changes)
+        if revised.text != note.text:
+            end_with(caller, note, revised.said_at, still_true=revised.text)
+    notice_conflicts(caller, revised)
+    return revised

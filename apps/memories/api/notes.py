@@ -67,10 +67,9 @@ class Notes(NoteView):
         notes = selectors.notes_of(self.caller, self.identify())
         if self.params["status"] != "all":
             notes = notes.filter(status=self.params["status"])
-        age = "renewed_at__lt" if self.params["expired"] else "renewed_at__gte"
-        page = self.page(
-            selectors.with_evidence(notes.filter(**{age: self.agent.retained_since()}))
-        )
+        retained = selectors.retained(self.agent)
+        notes = notes.filter(~retained if self.params["expired"] else retained)
+        page = self.page(selectors.with_evidence(notes))
         trust.attach(page.rows)
         audit.retrieved_rows(self.caller, "note.list", page.rows, agent_id=self.agent.id)
         return self.respond_with(page)

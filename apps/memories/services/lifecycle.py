@@ -13,6 +13,7 @@ from apps.audit import services as audit
 from apps.index import services as index
 from apps.memories import indexing, wording
 from apps.memories.models import Evidence, Note, Revision
+from apps.memories.signals import retirement_changed
 from apps.workspaces.callers import Caller
 
 _STATUS_EVENTS: dict[str, tuple[str, str]] = {
@@ -71,12 +72,15 @@ def set_status(
     merged: bool = False,
 ) -> None:
     """Retire, reactivate or supersede. A fact that simply ended is superseded by nothing."""
+    concerns_retirement = {note.status, status} == {Note.Status.ACTIVE, Note.Status.RETIRED}
     note.status, note.superseded_by = status, successor
     note.valid_until, note.merged = valid_until, merged
     _save(note)
     event, audited_as = _STATUS_EVENTS[status]
     _record(caller, note, event)
     _audit(audit.changed, caller, audited_as, note)
+    if concerns_retirement:
+        retirement_changed.send(Note, caller=caller, note=note)
 
 
 def supersede(caller: Caller, old: Note, successor: Note | None, ended: datetime) -> None:

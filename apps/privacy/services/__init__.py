@@ -1,4 +1,4 @@
-from apps.privacy.services.facts import forget_facts, forget_field, forget_note, forget_words
+from apps.privacy.services.facts import forget_facts, forget_field, forget_note
 from apps.privacy.services.people import forget_subject, forget_subscriber, forget_thread
 from apps.privacy.services.tenants import forget_agent, forget_workspace
 
@@ -10,6 +10,5 @@ __all__ = [
     "forget_subject",
     "forget_subscriber",
     "forget_thread",
-    "forget_words",
     "forget_workspace",
 ]

@@ -1,6 +1,6 @@
 """Forgetting one fact, wherever its provenance leads."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
@@ -38,11 +38,6 @@ def forget_field(caller: Caller, who: Identity, name: str, **asked_in: Any) -> R
     return forget_facts(caller, who, fields=[name], **asked_in)
 
 
-def forget_words(caller: Caller, who: Identity, about: str = "", **options: Any) -> Receipt:
-    """For words that never became a note or a value."""
-    return forget_facts(caller, who, about=about, **options)
-
-
 @transaction.atomic
 def forget_facts(
     caller: Caller,
@@ -51,12 +46,12 @@ def forget_facts(
     notes: Collection[UUID] = (),
     fields: Collection[str] = (),
     about: str = "",
-    said: Mapping[UUID, str] | None = None,
+    messages: Collection[UUID] = (),
     thread: str | None = None,
     request: UUID | None = None,
     keep_other_keys: bool = False,
 ) -> Receipt:
-    """Forget notes, profile fields, a fact described by ``about``, and quotes by message id.
+    """Forget notes, profile fields, a fact described by ``about``, and whole messages.
 
     ``thread`` names the thread whose turn in progress asked for this; ``request`` is the stored
     message that did. What is still to come of that turn is then not recorded.
@@ -71,13 +66,14 @@ def forget_facts(
         return erasure.receipt(kind, agent_id=who.agent.id)
     subject = lock_subject(caller, known.id)
     trail = Trail(subject, keep_other_keys=keep_other_keys)
-    trail.add_words(about, said or {})
+    trail.add_words(about)
     trail.add_notes(subject.notes.filter(id__in=notes))
+    trail.add_values_from(messages)
     trail.add_fields(fields)
     trail.follow()
     delete_notes(erasure, subject, trail.notes)
     for row, values in trail.values.items():
         erase_items(erasure, row, values)
-    erase_words(erasure, subject, trail.fact(), trail.quotes, request)
+    erase_words(erasure, subject, trail.fact(), trail.quotes, request, whole=messages)
     erased = [*trail.notes, *(row.id for row in trail.values)]
     return erasure.receipt(kind, erased, agent_id=subject.agent_id, subject_id=subject.id)

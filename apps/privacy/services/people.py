@@ -10,6 +10,7 @@ from apps.conversations import unrecorded
 from apps.conversations.models import Message, Thread
 from apps.core import idempotency
 from apps.core.registry import Owner
+from apps.privacy import locking
 from apps.privacy.erasure import Erasure, batches
 from apps.privacy.models import Receipt
 from apps.privacy.services import notes, profiles
@@ -32,9 +33,11 @@ def forget_subject(
     caller.require(Ability.WRITE_MEMORY)
     access.check_identity(caller, who)
     subscriber = who.agent.subscribers.filter(external_id=who.subscriber)
-    if who.subscriber:
-        lock_subscribers(subscriber)
-    locked = _lock_with_hosts(who.agent, [who.digest])
+    hosts = _hosts(who.agent, [who.digest])
+    if who.subscriber or hosts:
+        locking.in_order(caller)
+        locking.lock_subscribers(subscriber)
+    locked = _lock_subjects(who.agent, [who.digest], hosts)
     subject_id = locked.get(who.digest)
     unrecorded.skip_turn(who, thread=thread, request=request)
     erasure = Erasure(caller)
@@ -65,21 +68,17 @@ def forget_subscriber(caller: Caller, subscriber: Subscriber) -> Receipt:
     agent = subscriber.agent
     subscriber = access.one(selectors.subscribers(caller, agent), id=subscriber.id)
     row = Subscriber.objects.filter(id=subscriber.id)
+    locking.in_order(caller)
     access.one(row.select_for_update())  # no visitor can be added from here on
     own = Identity.named(agent, subscriber.external_id, Channel.WEB).digest
     digests = [own, *subscriber.subjects.values_list("digest", flat=True)]
-    _lock_with_hosts(agent, digests)
+    _lock_subjects(agent, digests, _hosts(agent, digests))
     erasure = Erasure(caller)
     _erase_traces(erasure, agent, digests)
     delete_subjects(erasure, subscriber.subjects.all())
     erasure.delete(row)
     delete_unused_logins(erasure, [subscriber.login_id])
     return erasure.receipt(Receipt.Kind.SUBSCRIBER, [subscriber.id], agent_id=agent.id)
-
-
-def lock_subscribers(subscribers: QuerySet[Subscriber]) -> None:
-    """Before their subjects, which is the order of a write that adds a visitor."""
-    list(subscribers.order_by("id").select_for_update().values_list("id"))
 
 
 def delete_subjects(erasure: Erasure, subjects: QuerySet[Subject]) -> None:
@@ -106,9 +105,12 @@ def _guest_messages(agent: Agent, digests: Collection[str]) -> QuerySet[Message]
     return messages.filter(guest_digest__in=digests)
 
 
-def _lock_with_hosts(agent: Agent, digests: Collection[str]) -> dict[str, UUID]:
-    """Lock these people and those in whose threads they spoke, in one order for all erasures."""
-    hosts = set(_guest_messages(agent, digests).values_list("subject_id", flat=True).distinct())
+def _hosts(agent: Agent, digests: Collection[str]) -> set[UUID]:
+    """Those in whose threads these people spoke."""
+    return set(_guest_messages(agent, digests).values_list("subject_id", flat=True).distinct())
+
+
+def _lock_subjects(agent: Agent, digests: Collection[str], hosts: set[UUID]) -> dict[str, UUID]:
     subjects = agent.subjects.filter(Q(digest__in=digests) | Q(id__in=hosts)).order_by("id")
     return dict(subjects.select_for_update().values_list("digest", "id"))
 
@@ -116,8 +118,7 @@ def _lock_with_hosts(agent: Agent, digests: Collection[str]) -> dict[str, UUID]:
 def _erase_traces(erasure: Erasure, agent: Agent, digests: Collection[str]) -> None:
     """What names these people outside their own stores."""
     spoken = _guest_messages(agent, digests)
-    hosts = set(spoken.values_list("subject_id", flat=True).distinct())
-    for host in hosts:
+    for host in _hosts(agent, digests):
         erasure.delete(spoken.filter(subject_id=host), index_scope=host)
     keys = ApiKey.objects.filter(agent=agent, pinned_digest__in=digests)
     idempotency.scrub(keys.values_list("id", flat=True))

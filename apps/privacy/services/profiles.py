@@ -9,7 +9,7 @@ from apps.conversations.models import Thread
 from apps.privacy.erasure import Erasure
 from apps.privacy.redaction import Statement
 from apps.schemas.fields import readable
-from apps.schemas.models import FieldChange, FieldValue
+from apps.schemas.models import FieldChange, FieldValue, Source
 from apps.schemas.services import erase_field
 from apps.workspaces.models import Subject
 
@@ -61,11 +61,18 @@ def delete_learned_in(erasure: Erasure, subject: Subject, thread: Thread) -> Non
     changes = FieldChange.objects.filter(said_there, value__subject=subject)
     there = set(changes.values_list("id", flat=True))
     for row in rows(subject):
-        stated = [(c.id in there, item) for c in row.history.all() for item in stated_by(c)]
+        told = filter(_is_a_statement, row.history.all())
+        stated = [(change.id in there, item) for change in told for item in stated_by(change)]
         elsewhere = [item for is_there, item in stated if not is_there]
         if gone := [item for is_there, item in stated if is_there and item not in elsewhere]:
             erase_items(erasure, row, gone)
     erasure.delete(changes)
+
+
+def _is_a_statement(change: FieldChange) -> bool:
+    """Unlike a change that follows a note's fate, and only takes items out or puts them back."""
+    is_ours = change.source in (Source.SYSTEM, Source.EXTRACTED)
+    return not (is_ours and change.reason) or change.event == FieldChange.Event.CONVERTED
 
 
 def _without(value: Any, gone: Collection[Any]) -> Any:

@@ -4,9 +4,10 @@ from django.db import transaction
 
 from apps.audit.actors import acting
 from apps.core.registry import Owner
+from apps.privacy import locking
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Receipt
-from apps.privacy.services.people import delete_subjects, delete_unused_logins, lock_subscribers
+from apps.privacy.services.people import delete_subjects, delete_unused_logins
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent
@@ -36,7 +37,8 @@ def forget_workspace(caller: Caller) -> Receipt:
 
 
 def _delete_agent(erasure: Erasure, agent: Agent) -> None:
-    lock_subscribers(agent.subscribers.all())
+    locking.in_any_order(erasure.caller)
+    locking.lock_subscribers(agent.subscribers.all())
     delete_subjects(erasure, agent.subjects.all())
     # Subjects are locked before their agent, so those who came meanwhile need a second round.
     access.one(Agent.objects.select_for_update(), id=agent.id)

@@ -1,7 +1,7 @@
 """Follows a fact's provenance, to find everything in a person's memory that holds it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 from uuid import UUID
 
@@ -25,10 +25,8 @@ class Trail:
         self.quotes: dict[UUID, list[str]] = defaultdict(list)  # by message or feedback
         self._profile = profiles.rows(subject)
 
-    def add_words(self, about: str, said: Mapping[UUID, str]) -> None:
-        self.statements += [Statement(text) for text in (about, *said.values()) if text.strip()]
-        for message_id, quote in said.items():
-            self.quotes[message_id].append(quote)
+    def add_words(self, about: str) -> None:
+        self.statements += [Statement(about)] if about.strip() else []
 
     def add_notes(self, notes: Iterable[Note]) -> None:
         found = with_duplicates(self.subject, notes)
@@ -43,13 +41,22 @@ class Trail:
             if row.name in names:
                 self._add_values(row, profiles.every_item(row))
 
+    def add_values_from(self, messages: Collection[UUID]) -> None:
+        for row in self._profile:
+            there = (it for it in row.history.all() if it.message_id in messages)
+            if values := [value for change in there for value in profiles.stated_by(change)]:
+                self._add_values(row, values)
+
     def follow(self) -> None:
         """Add what says the same, or was learned from the same words."""
         self.add_notes(self._other_notes())
+        for row, values in self.values_alike():
+            self._add_values(row, values)
+
+    def values_alike(self) -> list[tuple[FieldValue, list[Any]]]:
+        """The profile's values, past and present, that hold the fact and are not on the trail."""
         found = [(row, self._other_values(row)) for row in self._profile if row not in self.values]
-        for row, values in found:
-            if values:
-                self._add_values(row, values)
+        return [(row, values) for row, values in found if values]
 
     def fact(self) -> Fact:
         """Call it once the notes and values are erased: all that is left is to stay."""

@@ -1,6 +1,6 @@
 """Cuts a forgotten fact out of a person's messages, feedback and remaining quotes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from uuid import UUID
 
@@ -25,9 +25,16 @@ Quotes = Mapping[UUID, Sequence[str]]  # by the id of the message or feedback th
 
 
 def erase_words(
-    erasure: Erasure, subject: Subject, fact: Fact, quotes: Quotes, request: UUID | None
+    erasure: Erasure,
+    subject: Subject,
+    fact: Fact,
+    quotes: Quotes,
+    request: UUID | None,
+    *,
+    whole: Collection[UUID] = (),
 ) -> None:
-    for message, content in _redacted_messages(subject, fact, quotes, request):
+    """``whole`` names messages of which nothing is to stay."""
+    for message, content in _redacted_messages(subject, fact, quotes, request, whole):
         message.content = content
         message.save(update_fields=["content"])
         erasure.counts["messages"] += 1
@@ -43,7 +50,7 @@ def erase_words(
 
 
 def _redacted_messages(
-    subject: Subject, fact: Fact, quotes: Quotes, request: UUID | None
+    subject: Subject, fact: Fact, quotes: Quotes, request: UUID | None, whole: Collection[UUID]
 ) -> Iterator[tuple[Message, str]]:
     thread_id, answered = None, False
     in_reply: Callable[[str], str] | None = None
@@ -52,7 +59,11 @@ def _redacted_messages(
         from_user = message.role == Message.Role.USER
         if message.thread_id != thread_id or (from_user and answered):
             thread_id, in_reply = message.thread_id, None
-        if message.id in quotes or message.id == request:
+        if message.id in whole:
+            content = FORGOTTEN
+        elif message.id == request and request not in quotes:
+            content = fact.cut_request(message.content)
+        elif message.id in quotes:
             content = fact.cut(message.content, fact.is_given_away, quotes.get(message.id, ()))
         elif in_reply and message.role in (Message.Role.ASSISTANT, Message.Role.TOOL):
             content = in_reply(message.content)
@@ -64,8 +75,8 @@ def _redacted_messages(
             content = fact.cut(content, alluding[message.id].__contains__)
         changed = content != message.content
         if from_user and (changed or message.id == request):
-            whole = is_blank(content) and message.id != request
-            in_reply = _cut_all if whole else partial(_cut_reply, subject, fact, content)
+            is_gone = message.id in whole or (is_blank(content) and message.id != request)
+            in_reply = _cut_all if is_gone else partial(_cut_reply, subject, fact, content)
         answered = not from_user
         if changed:
             yield message, content

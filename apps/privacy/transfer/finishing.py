@@ -18,6 +18,7 @@ from apps.knowledge.models import Document
 from apps.knowledge.services.lifecycle import queue
 from apps.memories import indexing as note_indexing
 from apps.memories.models import Note
+from apps.privacy import retention
 from apps.privacy.redaction import is_blank
 from apps.privacy.transfer.homes import Home
 from apps.teams.services.entries import FLEET_ENTRIES, check_room
@@ -54,6 +55,7 @@ def _finish_subject(caller: Caller, subject: Subject) -> None:
         jobs.enqueue(
             "learning.after_turn", workspace_id=caller.workspace_id, thread_id=thread_id, **ids
         )
+    retention.date_oldest(subject)
     audit.stored(caller, "user.import", [subject.id], **ids)
 
 

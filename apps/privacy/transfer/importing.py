@@ -22,7 +22,7 @@ from apps.core.errors import Forbidden, Invalid, Problem, TooLarge
 from apps.core.registry import Owner, Table
 from apps.knowledge import files
 from apps.knowledge.services import check_upload_size
-from apps.privacy import tables
+from apps.privacy import locking, tables
 from apps.privacy.transfer import layout, mem0
 from apps.privacy.transfer.finishing import finish
 from apps.privacy.transfer.homes import Homes
@@ -66,7 +66,10 @@ def import_file(
     stored = _StoredFiles()
     try:
         with transaction.atomic():
-            if scope := _read_header(file):
+            scope = _read_header(file)
+            if not (who or scope == layout.USER):
+                locking.in_any_order(caller)
+            if scope:
                 _check_target(caller, scope, agent, who, slug)
                 rows = Rows(Homes(caller, agent, who, slug), agent, stored.keep)
                 result = _import_rows(caller, scope, rows, stored, _lines(file, progress))

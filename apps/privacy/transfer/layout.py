@@ -49,8 +49,8 @@ def columns(table: Table) -> dict[str, "Field[Any, Any]"]:
         for column in table.model._meta.concrete_fields
         if not column.is_relation or column.related_model in exported
     }
-    if table.model is Subject:  # both follow from the identity
-        del found["digest"], found["standing"]
+    if table.model is Subject:  # they follow from the identity and from the rows
+        del found["digest"], found["standing"], found["oldest_at"]
     if table.owner is Owner.AGENT and table.path == "id":
         del found["workspace"]
     return found

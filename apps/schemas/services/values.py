@@ -101,6 +101,15 @@ def end_value(
         put(caller, row, left or None, origin)
 
 
+def amend_value(caller: Caller, row: FieldValue, value: Any, reason: str) -> None:
+    """Change a value without it counting as stated, so its source and retention stay."""
+    old, row.value = row.value, value
+    row.save(update_fields=["value"])
+    event = Event.CLEARED if value is None else Event.SET
+    _record(caller, row, event, old, value, Origin(Source.SYSTEM, reason))
+    _audit(audit.changed, caller, "profile.clear" if value is None else "profile.set", row)
+
+
 def find_or_start(subject: Subject, name: str) -> FieldValue:
     return subject.values.filter(name=name).first() or FieldValue(subject=subject, name=name)
 

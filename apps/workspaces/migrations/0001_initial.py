@@ -102,6 +102,7 @@ class Migration(migrations.Migration):
                 ('digest', models.CharField(editable=False, max_length=64)),
                 ('standing', models.CharField(choices=[('direct', "The owner's side"), ('subscriber', "A subscriber's own"), ('nested', "A subscriber's visitor")], max_length=16)),
                 ('last_seen_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('oldest_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ('agent', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='subjects', to='workspaces.agent')),
                 ('subscriber', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='subjects', to='workspaces.subscriber')),
             ],
@@ -183,6 +184,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='subject',
             index=models.Index(fields=['agent', 'id'], name='subject_by_agent'),
+        ),
+        migrations.AddIndex(
+            model_name='subject',
+            index=models.Index(fields=['agent', 'oldest_at'], name='subject_to_clean'),
         ),
         migrations.AddConstraint(
             model_name='subject',

@@ -56,11 +56,16 @@ class Subject(Record):
     digest = models.CharField(max_length=64, editable=False)
     standing = models.CharField(max_length=16, choices=Standing)
     last_seen_at = models.DateTimeField(default=timezone.now)
+    # Nothing of theirs counts its retention from before this. A write that is dated back lowers it.
+    oldest_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
         verbose_name = "user"
         constraints = [models.UniqueConstraint(fields=["agent", "digest"], name="subject_once")]
-        indexes = [models.Index(fields=["agent", "id"], name="subject_by_agent")]
+        indexes = [
+            models.Index(fields=["agent", "id"], name="subject_by_agent"),
+            models.Index(fields=["agent", "oldest_at"], name="subject_to_clean"),
+        ]
 
 
 class Pause(Record):

@@ -51,6 +51,12 @@ def test_secrets_reach_neither_the_model_nor_the_database(ask, fake_llm):
     assert "4111" not in fake_llm.requests[0].text + str(stored())
 
 
+def test_a_secret_given_in_answer_does_not_reach_the_model(ask, fake_llm):
+    fake_llm.reply("Thanks.")
+    ask("Hi", {"role": "assistant", "content": "What is your PIN?"}, "482193")
+    assert "482193" not in fake_llm.requests[0].text + str(stored())
+
+
 def test_citations_become_links_and_invented_ones_go(api, ask, fake_llm):
     api.post(f"{AGENT}/notes", user="ada", text="Has a Pixel 8")
     found = api.post(f"{AGENT}/search", user="ada", query="Pixel").json()["results"][0]

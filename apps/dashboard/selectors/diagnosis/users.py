@@ -126,7 +126,7 @@ def _rules(caller: Caller, subject: Subject, pages: Pages) -> Iterator[Check]:
     if not counts:
         yield passed("rejected", "No rule turned down what they said lately")
     for reason, count in counts.most_common():
-        latest = next(each.get("message_id") for each in rejected if each["reason"] == reason)
+        latest = next(each.get("message") for each in rejected if each["reason"] == reason)
         fix = "Read the latest", pages("threads")
         if reason == "sensitive":
             fix = "Allow sensitive topics", reverse("agent-memory", args=[subject.agent.slug])

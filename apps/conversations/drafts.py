@@ -1,0 +1,78 @@
+"""Turns the messages of a call into unsaved rows, with their secrets masked."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from apps.conversations.content import ContentReader
+from apps.conversations.indexing import SPOKEN
+from apps.conversations.models import Message
+from apps.core import limits, statements
+from apps.core.errors import Invalid
+from apps.core.text.secrets import Dialogue, may_be_an_answer
+from apps.workspaces.identities import Identity
+
+_EARLIER_MESSAGES = 4  # enough to reach the question past a "one moment"
+_EARLIER = """
+    SELECT role, content FROM conversations_message
+    WHERE role IN ('user', 'assistant') AND thread_id = (
+        SELECT t.id FROM conversations_thread t JOIN workspaces_subject s ON s.id = t.subject_id
+        WHERE s.agent_id = %s AND s.digest = %s AND t.name = %s
+    )
+    ORDER BY position DESC LIMIT %s
+"""
+
+
+def drafts_of(
+    who: Identity, thread: str, messages: Sequence[dict[str, Any]]
+) -> list[list[Message]]:
+    """The rows of each message. The caller must have checked their right to the identity."""
+    reader, now = ContentReader(), timezone.now()
+    drafts = [list(_rows(who, reader, message, now)) for message in messages]
+    rows = [row for each in drafts for row in each]
+    first = next((row for row in rows if row.role in SPOKEN and row.content), None)
+    dialogue = Dialogue(_earlier(who, thread) if first and may_be_an_answer(first.content) else ())
+    for row in rows:
+        row.content = dialogue.mask(row.role, row.content)
+    return drafts
+
+
+def _earlier(who: Identity, thread: str) -> list[tuple[str, str]]:
+    params = [who.agent.id, who.digest, thread, _EARLIER_MESSAGES]
+    return [(role, content) for role, content in reversed(statements.run(_EARLIER, params))]
+
+
+def _rows(
+    who: Identity, reader: ContentReader, message: dict[str, Any], now: datetime
+) -> Iterator[Message]:
+    speaker = _speaker(who, message["user"]) if message.get("user") is not None else None
+    pieces = reader.read(message)
+    limits.check_size("".join(piece.text for piece in pieces), limits.MESSAGE_BYTES, "content")
+    for piece in pieces:
+        name = piece.tool if piece.role == Message.Role.TOOL else message.get("name") or ""
+        yield Message(
+            external_id=(message.get("id") or "") if piece is pieces[-1] else "",
+            role=piece.role,
+            name=limits.repaired(name)[: limits.NAME_CHARS],
+            content=limits.repaired(piece.text),
+            at=min(message.get("at") or now, now),
+            by_owner=piece.role == Message.Role.USER and speaker == who.digest,
+            guest_digest=speaker if speaker and speaker != who.digest else "",
+            from_mcp=piece.from_mcp,
+            tool_failed=piece.failed,
+        )
+
+
+def _speaker(who: Identity, named: Any) -> str:
+    """The digest of a speaker, named by their id on the thread's channel or in full."""
+    if isinstance(named, str):
+        named = {"user": named}
+    channel = named.get("channel") or who.channel
+    beside_owner = channel == who.channel and who.subscriber != who.user
+    subscriber = named.get("subscriber") or (who.subscriber if beside_owner else "")
+    try:
+        return Identity.named(who.agent, named.get("user"), channel, subscriber or None).digest
+    except Invalid as problem:
+        raise Invalid(f"In a message: {problem.detail}", field="messages") from None
