@@ -1,10 +1,24 @@
-"""PostgreSQL advisory locks, for what has no row to lock."""
+"""Locks for what has no row to lock, or none yet."""
 
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
-from django.db import Error, connection
+from django.db import Error, IntegrityError, connection
+from django.db.models import Model, QuerySet
+
+_Row = TypeVar("_Row", bound=Model)
+_RETRIES = 10
+
+
+def lock_or_create(rows: QuerySet[_Row], if_new: dict[str, Any], **key: Any) -> tuple[_Row, bool]:
+    """As ``get_or_create``, which fails if the row that got there first is erased at once."""
+    locked = rows.select_for_update(no_key=True)
+    for _ in range(_RETRIES):
+        with suppress(IntegrityError):
+            return locked.get_or_create(if_new, **key)
+    return locked.get_or_create(if_new, **key)
 
 
 def lock_until_commit(name: str, *, shared: bool = False) -> None:

@@ -60,7 +60,7 @@ def open_browser(server, chromium):
         def note(message):
             expected = any(f" {status} " in f"{message.text} " for status in refusals)
             if message.type == "error" and not expected:
-                errors.append(f"{page.url}: {message.text}")
+                errors.append(f"{page.url}: {message.text} ({message.location['url']})")
 
         context = chromium.new_context(**{"base_url": server.url, "viewport": DESKTOP, **options})
         context.add_init_script(REPORT_VIOLATIONS)
@@ -76,4 +76,4 @@ def open_browser(server, chromium):
         return page
 
     yield open_page
-    assert not errors
+    assert not errors, "\n".join(errors)

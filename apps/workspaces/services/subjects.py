@@ -5,6 +5,7 @@ from django.db import transaction
 
 from apps.audit import services as audit
 from apps.core.errors import Conflict
+from apps.core.locks import lock_or_create
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -22,8 +23,8 @@ def ensure_subject(caller: Caller, who: Identity) -> Subject:
         "external_id": who.user,
         "standing": who.standing,
     }
-    subjects = Subject.objects.select_for_update(no_key=True)
-    subject, created = subjects.get_or_create(if_new, agent=who.agent, digest=who.digest)
+    subjects = Subject.objects.all()
+    subject, created = lock_or_create(subjects, if_new, agent=who.agent, digest=who.digest)
     if created:
         audit.stored(
             caller, "user.create", [subject.id], agent_id=who.agent.id, subject_id=subject.id

@@ -2,6 +2,7 @@ from django.db import transaction
 
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Invalid
+from apps.core.locks import lock_or_create
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity, check_external_id
@@ -12,8 +13,7 @@ from apps.workspaces.services.passwords import new_login
 def ensure_subscriber(caller: Caller, who: Identity) -> Subscriber | None:
     if not who.subscriber:
         return None
-    subscribers = Subscriber.objects.select_for_update(no_key=True)  # against their erasure
-    subscriber, created = subscribers.get_or_create(agent=who.agent, external_id=who.subscriber)
+    subscriber, created = _locked(who.agent, who.subscriber)
     if created:
         audit.stored(caller, "subscriber.create", [subscriber.id], agent_id=who.agent.id)
     return subscriber
@@ -37,8 +37,7 @@ def create_subscriber(
     if bool(email) != bool(password):
         missing = "password" if email else "email"
         raise Invalid("A login needs both an email address and a password.", field=missing)
-    subscribers = Subscriber.objects.select_for_update(no_key=True)
-    subscriber, _ = subscribers.get_or_create(agent=agent, external_id=external_id)
+    subscriber, _ = _locked(agent, external_id)
     subscriber.name, subscriber.registered = name or subscriber.name, True
     if email:
         if subscriber.login_id:
@@ -48,3 +47,8 @@ def create_subscriber(
     subscriber.save()
     audit.stored(caller, "subscriber.register", [subscriber.id], agent_id=agent.id)
     return subscriber
+
+
+def _locked(agent: Agent, external_id: str) -> tuple[Subscriber, bool]:
+    """Locked against their erasure, and whether they are new."""
+    return lock_or_create(Subscriber.objects.all(), {}, agent=agent, external_id=external_id)
