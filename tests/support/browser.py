@@ -16,6 +16,8 @@ import pytest
 
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 800}
+# Preloading copies the style sheets into the page, which the Content-Security-Policy refuses.
+AXE = {"preload": False, "resultTypes": ["violations"]}
 REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP: ${event.violatedDirective} ${event.blockedURI}`))"""
 
@@ -25,7 +27,7 @@ def assert_accessible(page):
 
     serious = [
         (violation["id"], [node["html"][:200] for node in violation["nodes"][:3]])
-        for violation in Axe().run(page).response["violations"]
+        for violation in Axe().run(page, options=AXE).response["violations"]
         if violation["impact"] in ("serious", "critical")
     ]
     assert not serious, f"{page.url}: {serious}"
