@@ -17,6 +17,7 @@ from apps.learning.proposals import SaveNote, Utterance
 
 _MASK = re.compile(r"\[(?:redacted|forgotten|withheld)\b", re.I)
 _CLAUSE = re.compile(r"[,;.!?，。；\n]\s*|\s(?:and|but|so|because)\s")
+_NEWS = re.compile(r"\b(?:now|instead|actually|these days|moved to)\b", re.I)
 _ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 _AGREES = re.compile(
     r"\W*(?:yes|yeah|yep|yup|sure|ok|okay|correct|exactly|right|that|the|no|nope|ja|oui|s[ií])\b"
@@ -71,7 +72,8 @@ class Checks:
             raise Rejected("too_large")
         if _MASK.search(text) or find_secret(text):
             raise Rejected("secret")
-        if speech.asks_to_forget(_around(quote, source.text, 0)) and not _is_beside_request(quote):
+        sentence = _around(quote, source.text, 0)
+        if speech.asks_to_forget(sentence) and not _is_beside_request(quote, sentence):
             raise Rejected("asked_to_forget")
         if self._sensitive_allowed or not (sensitive_topic(text) or sensitive_topic(quote)):
             return quote
@@ -148,6 +150,8 @@ def _is_bare_request(sentence: str) -> bool:
     return speech.asks_to_remember(sentence) and (not rest or not sentence.isascii())
 
 
-def _is_beside_request(quote: str) -> bool:
+def _is_beside_request(quote: str, sentence: str) -> bool:
     """In "forget the intro, I prefer tables" the second clause is not what is to be forgotten."""
+    if _NEWS.search(quote) and sentence.partition(quote)[0].rstrip().endswith(tuple(",;-–—")):
+        return True
     return bool(_CLAUSE.search(quote.rstrip(".!?。 "))) and speech.asks_to_forget(quote)

@@ -48,7 +48,7 @@ def date_oldest(subject: Subject) -> None:
 def _due(agent: Agent) -> Iterator[tuple[UUID, UUID | None]]:
     """Each subject and their subscriber. Cleaning one takes them off the list."""
     due = agent.subjects.filter(oldest_at__lt=agent.retained_since()).order_by("oldest_at", "id")
-    last: list[tuple[UUID, UUID | None]] = []
+    last: object = None
     # The same batch again means that the agent's settings have changed meanwhile.
     while (batch := list(due.values_list("id", "subscriber_id")[:SUBJECTS_PER_QUERY])) != last:
         yield from batch

@@ -33,6 +33,13 @@ def test_a_fact_becomes_a_note_that_quotes_the_user(learn, api):
     assert (result["extractor"], result["reason"]) == ("builtin", None)
 
 
+def test_only_what_was_asked_for_is_marked_as_requested(learn):
+    learn("Remember that I have asthma. I live in Cork.")
+
+    sources = dict(Note.objects.values_list("text", "source"))
+    assert sources == {"Has asthma.": "requested", "Lives in Cork.": "extracted"}
+
+
 def test_the_assistant_repeating_a_fact_adds_nothing(learn):
     learn("I like tea.", assistant("You like tea. I like tea too!"))
 

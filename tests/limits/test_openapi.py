@@ -67,7 +67,7 @@ def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(
 
 def fuzz(world, operation, answered):
     person = world.people["direct"]
-    ids = world.ids | person.ids
+    ids = world.ids | person.ids | {"user_id": person.ids["subject_id"]}
     if "/tools/" in operation.path:
         ids["name"] = "search_memory"
     if operation.method == "put":

@@ -68,11 +68,10 @@ def test_a_rule_keeps_its_relative_dates():
     assert texts("always compare with last month") == ["Always compare with last month."]
 
 
-def test_only_what_was_asked_for_is_marked_as_requested():
-    notes = proposed("Remember that I have asthma. I live in Cork.")
-    assert [(it.text, it.requested) for it in notes] == [
-        ("Has asthma.", True),
-        ("Lives in Cork.", False),
+def test_what_was_asked_for_is_learned_beside_what_was_told():
+    assert texts("Remember that I have asthma. I live in Cork.") == [
+        "Has asthma.",
+        "Lives in Cork.",
     ]
 
 

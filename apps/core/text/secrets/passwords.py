@@ -114,10 +114,12 @@ _DESCRIBES = re.compile(
 
 # Before "password" in a question that wants the password itself, unlike "did you reset your".
 _ASKS_FOR = re.compile(
-    r"(?:\b(?:what(?:['’]?s| is| was| should| would you like)?|which|enter|provide|send|give|tell"
+    r"(?:(?<!when you )(?<!after you )(?<!did you )"
+    r"\b(?:what(?:['’]?s| is| was| should| would you like)?|which|enter|provide|send|give|tell"
     r"|type|share|confirm|paste|choose|pick|set|supply|need|(?:i|we) (?:have|get)|reply with)\b"
     r"(?:(?!\b(?:when|if|to|after|with)\b)[\w ,'’*-]){0,60}"
-    r"|^\W{0,4}(?:\d\W{1,4})?(?:(?:and|now|your|the|new|current|\w+ and) ){0,3})\Z"
+    r"|^\W{0,4}(?:\d\W{1,4})?"
+    r"(?:(?:and|now|(?:your|the)(?: [\w-]+)?|new|current|\w+ and) ){0,3})\Z"
     r"|(?:cu[aá]l|quel|wie|qual)\b.{0,30}\Z",
     re.I | re.M,
 )
