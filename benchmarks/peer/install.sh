@@ -14,3 +14,7 @@ micromamba create --quiet --yes --prefix "$scratch/model" --channel conda-forge 
 packages=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 find "$scratch/model" -type d -name 'en_core_web_sm*' -prune -exec cp -R {} "$packages" \;
 "$venv/bin/python" -c 'import spacy; spacy.load("en_core_web_sm")'
+
+# The pgvector that comes with the embedded PostgreSQL crashes on processors without AVX-512.
+micromamba create --quiet --yes --prefix "$(cd "$venv" && pwd)/postgres" --channel conda-forge \
+    postgresql=18 pgvector

@@ -32,13 +32,13 @@ def main(
         # For the models' columns and the embedder. Django connects to no database here.
         os.environ.update(DJANGO_SETTINGS_MODULE="memoryhub.settings", MEMORYHUB_HOME=home)
         django.setup()
-        from benchmarks.speed import load, measures
+        from benchmarks.speed import load, measures, peer
         from benchmarks.speed.setting import Setting
 
         setting = Setting(locomo, peer_python, scale)
         for name in names or MEASURES:
             started = time.monotonic()
-            figures = getattr(load if name == "load" else measures, name)(setting)
+            figures = getattr({"load": load, "peer": peer}.get(name, measures), name)(setting)
             figures = json.loads(json.dumps(figures), parse_float=lambda n: round(float(n), 3))
             click.echo(f"{name}, in {time.monotonic() - started:.0f} s: {json.dumps(figures)}")
             known = json.loads(results.read_text()) if results.exists() else {}

@@ -1,45 +1,24 @@
 """One client, one request at a time. No query is sent twice to a route within a figure."""
 
-import json
-import subprocess
-import tempfile
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count, cycle
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 from uuid import UUID
 
-import click
 import numpy as np
-from psycopg.conninfo import make_conninfo
 
 from benchmarks import locomo
 from benchmarks.speed.fixtures import filling
 from benchmarks.speed.setting import Setting
 from benchmarks.speed.stack import Client, Figures, Stack, percentiles, running
-from memoryhub.postgres import Cluster
 
-PEER = Path(__file__).parents[1] / "peer" / "run.py"
 WARM_UP = [f"What happened on day {number}?" for number in range(20)]
 SECONDS_BETWEEN_WRITES = 0.1
-
-
-def peer(setting: Setting) -> Figures:
-    """mem0 on LoCoMo, on a PostgreSQL of its own with our settings."""
-    if not setting.peer_python.exists():
-        raise click.UsageError(f"{setting.peer_python} is missing. Run benchmarks/peer/install.sh.")
-    with tempfile.TemporaryDirectory() as folder:
-        cluster, data = Cluster(Path(folder)), Path(folder) / "locomo.jsonl"
-        data.write_text("\n".join(map(json.dumps, setting.conversations)))
-        with cluster.running():
-            database = make_conninfo("", **cluster.connection_parameters())
-            printed = subprocess.check_output([setting.peer_python, PEER, data, database])
-    return dict(json.loads(printed.splitlines()[-1]))
 
 
 def conversations(setting: Setting) -> Figures:
