@@ -1,6 +1,7 @@
 """Sizes in tokens. The reader's tokenizer is unknown, so this leans towards counting too many."""
 
 import re
+import string
 
 from apps.core.text.sentences import sentence_spans
 from apps.core.text.terms import PREFIX_LENGTH, fold, terms
@@ -8,11 +9,30 @@ from apps.core.text.terms import PREFIX_LENGTH, fold, terms
 ELLIPSIS = "…"
 STRETCH_CHARACTERS = 4000
 
-_PIECE = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|[\u0080-\u07ff]{1,2}|\S|\n")
+
+def _marking(characters: str) -> bytes:
+    """A table that turns these characters into "x", and all others into spaces."""
+    return bytes(ord("x" if chr(code) in characters else " ") for code in range(256))
+
+
+_LETTERS, _DIGITS = _marking(string.ascii_letters), _marking(string.digits)
+_NOT_SIGNS = f"{string.ascii_letters}{string.digits} \t\r".encode()
+_FOREIGN_PIECE = re.compile(r"[\u0080-\u07ff]{1,2}|[^\x00-\x7f\s]")
 
 
 def count_tokens(text: str) -> int:
-    return max(_PIECE.subn("", text)[1], -(-len(text) // 4))
+    """A token is up to eight ASCII letters, three digits or two letters of another alphabet, or
+    any other sign. Bytes are counted many times faster than a pattern finds the pieces."""
+    plain = text.encode(errors="ignore")
+    pieces = _runs(plain.translate(_LETTERS), 8) + _runs(plain.translate(_DIGITS), 3)
+    pieces += len(text.encode("ascii", "ignore").translate(None, _NOT_SIGNS))
+    if not text.isascii():
+        pieces += len(_FOREIGN_PIECE.findall(text))
+    return max(pieces, -(-len(text) // 4))
+
+
+def _runs(marked: bytes, longest: int) -> int:
+    return (marked.replace(b"x" * longest, b"x ") + b" ").count(b"x ")
 
 
 def excerpt(text: str, tokens: int, query: str) -> str:

@@ -1,4 +1,4 @@
-"""mem0 on LoCoMo, in the environment and on the PostgreSQL that benchmarks/peer/install.sh built."""
+"""mem0 on LoCoMo, with the Python and the PostgreSQL that benchmarks/peer/install.sh set up."""
 
 import json
 import os

@@ -34,10 +34,11 @@ class Matches:
 
     def table(self, rows: Rows) -> Floats:
         """For each term and each of `rows`, 1 where the term occurs. Row -1 holds nothing."""
-        slots = np.full(self.size + 1, rows.size, np.int32)  # other rows share a spare column
-        slots[rows.ravel()] = np.arange(rows.size)
-        held = np.zeros((len(self.weights), rows.size + 1), np.float32)
-        held[self.term, slots[self.row]] = 1
+        wanted, slots = np.zeros(self.size + 1, np.bool_), np.empty(self.size + 1, np.int32)
+        wanted[rows.ravel()], slots[rows.ravel()] = True, np.arange(rows.size)
+        found = np.flatnonzero(wanted.take(self.row))
+        held = np.zeros((len(self.weights), rows.size), np.float32)
+        held[self.term[found], slots[self.row[found]]] = 1
         return held.take(slots[rows], axis=1)
 
     def coverage(self) -> Floats:

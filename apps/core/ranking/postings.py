@@ -34,12 +34,10 @@ class _Run:
         offsets = offsets.astype(np.min_scalar_type(offsets.max()))
         return cls(terms[starts[:-1]], starts.astype(np.int32), first_row, offsets, counts)
 
-    def rows(self, start: int = 0, end: int | None = None) -> Rows:
-        return np.add(self.offsets[start:end], self.first_row, dtype=np.intp)
-
     def occurrences(self) -> tuple[Hashes, Rows]:
         terms = np.repeat(self.terms, np.diff(self.starts))
-        return np.repeat(terms, self.counts), np.repeat(self.rows(), self.counts)
+        rows = np.add(self.offsets, self.first_row, dtype=np.intp)
+        return np.repeat(terms, self.counts), np.repeat(rows, self.counts)
 
 
 def _edges(ordered: NDArray[np.unsignedinteger]) -> Rows:
@@ -71,7 +69,9 @@ class Postings:
     def find(self, terms: Hashes) -> tuple[Rows, Rows, NDArray[np.uint8]]:
         """Every match of `terms`, as (index into `terms`, row, times it occurs there)."""
         which, sizes = [0], [0]
-        rows, counts = [np.empty(0, np.intp)], [np.empty(0, np.uint8)]
+        first_rows = [0]
+        offsets: list[NDArray[np.unsignedinteger]] = [np.empty(0, np.uint8)]
+        counts = [np.empty(0, np.uint8)]
         for run in self._runs:
             places = np.minimum(run.terms.searchsorted(terms), len(run.terms) - 1)
             present = np.flatnonzero(run.terms[places] == terms)
@@ -80,6 +80,8 @@ class Postings:
             bounds = zip(run.starts[places].tolist(), run.starts[places + 1].tolist(), strict=True)
             for start, end in bounds:
                 sizes.append(end - start)
-                rows.append(run.rows(start, end))
+                first_rows.append(run.first_row)
+                offsets.append(run.offsets[start:end])
                 counts.append(run.counts[start:end])
-        return np.repeat(which, sizes), np.concatenate(rows), np.concatenate(counts)
+        rows = np.repeat(first_rows, sizes) + np.concatenate(offsets)
+        return np.repeat(which, sizes), rows, np.concatenate(counts)

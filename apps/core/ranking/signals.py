@@ -19,6 +19,7 @@ FOREIGN_TRUST = 0.25
 BELONGING_HANDICAP = 0.05
 DAYS_OF_HINDSIGHT = 7
 FAR_DAYS = 60
+SAMPLE_STEP = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +92,9 @@ def share_of_best(scores: Floats) -> Floats:
 
 def best_rows(scores: Floats, among: Mask, count: int) -> Rows:
     """Up to `count` rows of `among` with the highest scores, in shelf order."""
+    sample = scores[::SAMPLE_STEP][among[::SAMPLE_STEP]]
+    if len(sample) > count:  # the best of all are no worse than the best of a sample
+        among = among & (scores >= np.partition(sample, -count)[-count])
     rows = np.flatnonzero(among)
     if len(rows) <= count:
         return rows

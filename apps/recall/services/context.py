@@ -105,9 +105,12 @@ def _steady_sections(inquiry: Inquiry, tokens: int) -> list[Section]:
 def _changing_sections(inquiry: Inquiry, tokens: int, recent_count: int) -> list[Section]:
     recent = messages.recent(inquiry, recent_count)
     recent_ids = {item.id for item in recent}
-    past = messages.search(inquiry, _enough(tokens, typical=45), only_relevant=True)
+    ranking = messages.rank(inquiry, _enough(tokens, typical=45), only_relevant=True)
     relevant = notes.search(inquiry, _enough(tokens, typical=60), only_relevant=True)
     documents = passages.search(inquiry, _enough(tokens, typical=500), only_relevant=True)
+    # Messages cost the most to read and check, so fewer are read when others will take a share.
+    taken = sum(min(_size(items), tokens // 4) for items in (relevant, documents))
+    past = ranking.best(_enough(tokens - taken, typical=45))
     return [
         Section("notes", relevant, weight=3),
         Section("knowledge", documents, weight=4),
@@ -119,6 +122,11 @@ def _changing_sections(inquiry: Inquiry, tokens: int, recent_count: int) -> list
 def _enough(tokens: int, *, typical: int) -> int:
     """How many items to fetch for a section, at `typical` tokens of the budget for each."""
     return min(tokens // typical + 5, 1000)
+
+
+def _size(items: Sequence[Item]) -> int:
+    """At least this many tokens."""
+    return sum(len(item.text) for item in items) // 4
 
 
 def _distinct(items: Sequence[Item]) -> list[Item]:

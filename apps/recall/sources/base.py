@@ -10,6 +10,7 @@ from django.db.models.functions import Cast, Right
 from django.db.models.lookups import In
 
 from apps.core import limits, statements
+from apps.core.ranking.ranker import Hit
 from apps.index.search import Searcher, Target
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import thread_attachments
@@ -20,6 +21,7 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
 
 M = TypeVar("M", bound=Model)
+Loader = Callable[[Sequence[UUID]], Iterable[Item]]
 
 # How many more hits than are wanted to look through, when the stores turn the first ones down.
 RESERVE = 120
@@ -78,19 +80,33 @@ class Inquiry:
         scopes = [self.agent.id, *([self.subject.id] if self.subject else [])]
         return Searcher(self.query, scopes, self.agent.semantic_search, self.explain)
 
-    def find(self, target: Target, load: Callable[[Sequence[UUID]], Iterable[Item]]) -> list[Item]:
-        """The best hits that `load` agrees to serve."""
-        hits = self.searcher.find(replace(target, limit=target.limit + RESERVE))
+    def rank(self, target: Target, load: Loader) -> "Ranking":
+        return Ranking(self.searcher.find(replace(target, limit=target.limit + RESERVE)), load)
+
+    def find(self, target: Target, load: Loader) -> list[Item]:
+        return self.rank(target, load).best(target.limit)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Hits that have not been read from their store yet."""
+
+    hits: Sequence[Hit] = ()
+    load: Loader = lambda _: ()
+
+    def best(self, count: int) -> list[Item]:
+        """The best of those that `load` agrees to serve."""
         found: list[Item] = []
-        first = target.limit + 2
-        for batch in hits[:first], hits[first:]:
-            if batch and len(found) < target.limit:
-                items = {item.id.bytes: item for item in load([hit.id for hit in batch])}
-                for hit in batch:
-                    if item := items.get(hit.raw_id):
-                        item.score, item.why = hit.score, hit.why
-                        found.append(item)
-        return found[: target.limit]
+        start, size = 0, count + 2
+        while len(found) < count and (batch := self.hits[start : start + size]):
+            items = {item.id.bytes: item for item in self.load([hit.id for hit in batch])}
+            for hit in batch:
+                if item := items.get(hit.raw_id):
+                    item.score, item.why = hit.score, hit.why
+                    found.append(item)
+            start += size
+            size = max(4 * (count - len(found)), start - count)  # more, the more were turned down
+        return found[:count]
 
 
 def with_id_ending(rows: QuerySet[M, Any], endings: Collection[str]) -> QuerySet[M, Any]:

@@ -18,7 +18,7 @@ from apps.core.text.terms import terms
 from apps.index.search import Target
 from apps.memories.models import Note
 from apps.recall.items import Item, Kind
-from apps.recall.sources.base import Inquiry, with_id_ending
+from apps.recall.sources.base import Inquiry, Ranking, with_id_ending
 from apps.recall.sources.withdrawn import WithdrawnFacts
 from apps.workspaces.models import Subject
 
@@ -72,11 +72,15 @@ class _Row(NamedTuple):
 
 
 def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list[Item]:
+    return rank(inquiry, limit, only_relevant=only_relevant).best(limit)
+
+
+def rank(inquiry: Inquiry, limit: int, *, only_relevant: bool) -> Ranking:
     if not (subject := inquiry.remembered):
-        return []
+        return Ranking()
     own = [inquiry.thread_id] if inquiry.thread_id else []
     if not (own or inquiry.agent.search_past_threads):
-        return []
+        return Ranking()
     target = Target(
         subject.id,
         indexing.KIND,
@@ -88,7 +92,7 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
         since=inquiry.agent.retained_since().date(),
         until=inquiry.as_of.date() if inquiry.as_of else None,
     )
-    return inquiry.find(target, lambda ids: _items(inquiry, subject, ids))
+    return inquiry.rank(target, lambda ids: _items(inquiry, subject, ids))
 
 
 def recent(inquiry: Inquiry, count: int) -> list[Item]:
