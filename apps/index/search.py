@@ -1,10 +1,12 @@
 """Rank the index for a query. Hits are ids: each store has the last word on what is served."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
+from django.conf import settings
 from django.utils import timezone
 
 from apps.core import embedding
@@ -15,6 +17,9 @@ from apps.core.ranking.ranker import Hit, Style, rank
 from apps.core.ranking.shelf import Shelf
 from apps.core.ranking.signals import Meaning, Signals
 from apps.index import cache, selectors
+
+# Threads start as they are needed. With one for each request, none queues for a slow endpoint.
+_embedders = ThreadPoolExecutor(settings.WEB_THREADS, thread_name_prefix="embed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,22 +63,23 @@ class Searcher:
     scope_ids: Sequence[UUID]
     semantic: bool = True
     explain: bool = False
-    _vectors: dict[str, embedding.Vectors | None] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
+        self._vectors: dict[str, embedding.Vectors | None] = {}
+        self._anticipated: dict[str, Future[embedding.Vectors | None]] = {}
         self._query = queries.parse(self.text, timezone.now().date())
         self._stamps = selectors.stamps(self.scope_ids) if self.text.strip() else {}
         self._model: Embedder | None = embedding.model() if self.semantic and self._stamps else None
 
+    def anticipate(self, target: Target) -> None:
+        """Embed the query on another thread, so that the caller can read the database meanwhile."""
+        if self._model and (query := self._query_for(target)):
+            self._anticipated["whole"] = _embedders.submit(embedding.embed, [query.text])
+
     def find(self, target: Target) -> list[Hit]:
-        if (stamp := self._stamps.get(target.scope_id)) is None:
+        if (query := self._query_for(target)) is None:
             return []
-        query = self._query
-        with cache.opened(target.scope_id, stamp, self._model) as shelves:
-            if (shelf := shelves.get(target.kind)) is None or shelf.size == shelf.dead:
-                return []
-            if target.style is Style.CONVERSATION:
-                query = queries.for_conversation(query, shelf)
+        stamp = self._stamps[target.scope_id]
         # Embedding may be a call over the network, so the scope is not held meanwhile.
         meaning = self._meaning(query, target.style)
         with cache.opened(target.scope_id, stamp, self._model) as shelves:
@@ -87,6 +93,17 @@ class Searcher:
                 explain=self.explain,
             )
 
+    def _query_for(self, target: Target) -> queries.Query | None:
+        """None when there is nothing to search."""
+        if (stamp := self._stamps.get(target.scope_id)) is None:
+            return None
+        with cache.opened(target.scope_id, stamp, self._model) as shelves:
+            if (shelf := shelves.get(target.kind)) is None or shelf.size == shelf.dead:
+                return None
+            if target.style is Style.CONVERSATION:
+                return queries.for_conversation(self._query, shelf)
+            return self._query
+
     def _meaning(self, query: queries.Query, style: Style) -> Meaning | None:
         if self._model is None or (vector := self._vector("whole", query.text)) is None:
             return None
@@ -97,6 +114,7 @@ class Searcher:
 
     def _vector(self, part: str, text: str) -> embedding.Vectors | None:
         if part not in self._vectors:
-            vectors = embedding.embed([text])
+            started = self._anticipated.get(part)
+            vectors = started.result() if started else embedding.embed([text])
             self._vectors[part] = None if vectors is None else vectors[0]
         return self._vectors[part]

@@ -66,6 +66,7 @@ def context(
     `carried` fills sections, by name, with memory that the server does not keep.
     """
     inquiry = Inquiry(caller, agent, who, query, thread, explain=explain)
+    messages.anticipate(inquiry)
     team, fleet, beyond_window = entries.window(inquiry, min(4 * budget_tokens, WINDOW_BYTES))
     steady = _with(carried, _steady_sections(inquiry, budget_tokens))
 

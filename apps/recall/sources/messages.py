@@ -75,13 +75,23 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
     return rank(inquiry, limit, only_relevant=only_relevant).best(limit)
 
 
+def anticipate(inquiry: Inquiry) -> None:
+    if target := _target(inquiry, 0, only_relevant=False):
+        inquiry.searcher.anticipate(target)
+
+
 def rank(inquiry: Inquiry, limit: int, *, only_relevant: bool) -> Ranking:
-    if not (subject := inquiry.remembered):
+    subject, target = inquiry.subject, _target(inquiry, limit, only_relevant=only_relevant)
+    if not (subject and target):
         return Ranking()
+    return inquiry.rank(target, lambda ids: _items(inquiry, subject, ids))
+
+
+def _target(inquiry: Inquiry, limit: int, *, only_relevant: bool) -> Target | None:
     own = [inquiry.thread_id] if inquiry.thread_id else []
-    if not (own or inquiry.agent.search_past_threads):
-        return Ranking()
-    target = Target(
+    if not ((subject := inquiry.remembered) and (own or inquiry.agent.search_past_threads)):
+        return None
+    return Target(
         subject.id,
         indexing.KIND,
         Style.CONVERSATION,
@@ -92,7 +102,6 @@ def rank(inquiry: Inquiry, limit: int, *, only_relevant: bool) -> Ranking:
         since=inquiry.agent.retained_since().date(),
         until=inquiry.as_of.date() if inquiry.as_of else None,
     )
-    return inquiry.rank(target, lambda ids: _items(inquiry, subject, ids))
 
 
 def recent(inquiry: Inquiry, count: int) -> list[Item]:
