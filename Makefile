@@ -44,5 +44,5 @@ $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml client/pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV), with the test tools..."
-	$(INSTALL) '.[dev]' --editable client
+	$(INSTALL) '.[dev]' --editable client --no-compile
 	@touch $@ $(VENV)/.run

@@ -1,6 +1,7 @@
 """What the commands that work on the local installation do first."""
 
 import difflib
+import gc
 import os
 import signal
 import sys
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # The children of a server that was killed hold its lock for a moment longer.
 SECONDS_TO_WAIT_FOR_LOCK = 3
+# With Python's 700, garbage is collected several times in each request.
+ALLOCATIONS_PER_COLLECTION = 20_000
 
 host_option = click.option(
     "--host",
@@ -31,6 +34,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def load_django() -> None:
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     import django
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")

@@ -30,7 +30,6 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 SECONDS_TO_STOP = 6
 LONGEST_RESTART_DELAY = 30
 TICK_SECONDS = 0.2
-ALLOCATIONS_PER_COLLECTION = 20_000  # Python's 700 would collect several times in each request.
 
 # Forked children share the memory Django takes up. Only Linux makes forking safe.
 context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -80,7 +79,6 @@ def _enter(function: str, arguments: tuple[Any, ...]) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     when_orphaned(lambda: os.killpg(0, signal.SIGKILL))
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     try:
         if context.get_start_method() == "spawn":
             django.setup()

@@ -1,5 +1,6 @@
 """A pytest plugin that gives each test process a throw-away data folder and embedded database."""
 
+import gc
 import os
 import tempfile
 from contextlib import ExitStack
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from memoryhub.cli.startup import ALLOCATIONS_PER_COLLECTION
 from memoryhub.postgres import Cluster
 
 resources = ExitStack()
@@ -15,6 +17,7 @@ resources = ExitStack()
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config):
     """Runs before Django reads its settings, so a developer's own installation is never touched."""
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     for name in list(os.environ):
         if name.startswith("MEMORYHUB_") and name != "MEMORYHUB_MODEL_CACHE_DIR":
             del os.environ[name]
