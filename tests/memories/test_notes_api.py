@@ -105,6 +105,15 @@ def test_nothing_is_added_while_paused_or_off(api):
     assert write(api).status_code == 201
 
 
+def test_the_refusal_names_the_switch_that_is_off(api):
+    api.patch("/agents/helper", memory_enabled=False)
+    assert "this agent" in write(api).json()["detail"]
+
+    api.patch("/agents/helper", memory_enabled=True)
+    api.patch("/workspace", memory_enabled=False)
+    assert "workspace" in write(api).json()["detail"]
+
+
 def test_an_expired_note_is_listed_only_when_asked_for(api):
     write(api)
 

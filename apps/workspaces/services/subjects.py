@@ -42,7 +42,8 @@ def lock_subject(caller: Caller, subject_id: UUID) -> Subject:
 
 def check_may_learn(who: Identity | Subject) -> None:
     if not who.agent.remembers:
-        raise Conflict("Memory is off for this agent, so nothing is added.", code="memory_off")
+        where = "this agent" if who.agent.workspace.memory_enabled else "the whole workspace"
+        raise Conflict(f"Memory is off for {where}, so nothing is added.", code="memory_off")
     if selectors.is_paused(who):
         raise Conflict("This user has paused memory, so nothing is added.", code="paused")
 
