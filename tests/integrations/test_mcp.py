@@ -52,7 +52,7 @@ def test_without_a_user_only_shared_tools_are_offered(connect, live_agent):
 
     assert names == {"search_knowledge"}
     assert refused.is_error
-    assert "user" in refused.content[0].text
+    assert "X-Memoryhub-User" in refused.content[0].text
 
 
 def test_a_pinned_key_needs_no_header(connect, live_agent, live_workspace):

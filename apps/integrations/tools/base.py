@@ -43,7 +43,8 @@ class Session(Setting):
     def person(self) -> Identity:
         if self.who is None:
             raise Invalid(
-                "This tool acts for one user, and the request names none. Send 'user'.",
+                "This tool acts for one user, and the request names none. Send 'user' beside "
+                "'arguments', or over MCP the header X-Memoryhub-User.",
                 code="user_required",
                 field="user",
             )
