@@ -134,3 +134,11 @@ def test_a_body_of_another_type_is_told_what_to_send(api, agent):
     refusal = api.client.generic("POST", "/api/v1/agents/helper/context", "{}", "text/plain")
     assert refusal.status_code == 415
     assert "Content-Type: application/json" in refusal.json()["detail"]
+
+
+@pytest.mark.parametrize("method", ["PUT", "OPTIONS", "DISPATCH"])
+def test_a_wrong_method_is_not_blamed_on_the_key(api, method):
+    response = api.send(method, NOTES, b"")
+
+    assert (response.status_code, response.json()["code"]) == (405, "method_not_allowed")
+    assert response["Allow"] == "GET, POST"

@@ -36,9 +36,9 @@ class DeclaredAbility(BasePermission):
     """Denies by default: a handler is reachable only once it declares what it needs."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
-        handler = getattr(view, (request.method or "").lower(), None)
-        if handler is None:
+        if request.method not in view.allowed_methods:
             return True  # answered with a 405
+        handler = getattr(view, (request.method or "").lower())
         if not isinstance(request.auth, Caller) or not hasattr(handler, "needs"):
             return False
         request.auth.require(handler.needs)
