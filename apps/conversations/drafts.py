@@ -30,7 +30,9 @@ def drafts_of(
 ) -> list[list[Message]]:
     """The rows of each message. The caller must have checked their right to the identity."""
     reader, now = ContentReader(), timezone.now()
-    drafts = [list(_rows(who, reader, message, now)) for message in messages]
+    drafts = [
+        list(_rows(who, reader, message, number, now)) for number, message in enumerate(messages)
+    ]
     rows = [row for each in drafts for row in each]
     first = next((row for row in rows if row.role in SPOKEN and row.content), None)
     dialogue = Dialogue(_earlier(who, thread) if first and may_be_an_answer(first.content) else ())
@@ -45,11 +47,12 @@ def _earlier(who: Identity, thread: str) -> list[tuple[str, str]]:
 
 
 def _rows(
-    who: Identity, reader: ContentReader, message: dict[str, Any], now: datetime
+    who: Identity, reader: ContentReader, message: dict[str, Any], number: int, now: datetime
 ) -> Iterator[Message]:
     speaker = _speaker(who, message["user"]) if message.get("user") is not None else None
     pieces = reader.read(message)
-    limits.check_size("".join(piece.text for piece in pieces), limits.MESSAGE_BYTES, "content")
+    text = "".join(piece.text for piece in pieces)
+    limits.check_size(text, limits.MESSAGE_BYTES, f"messages.{number}.content")
     for piece in pieces:
         name = piece.tool if piece.role == Message.Role.TOOL else message.get("name") or ""
         yield Message(

@@ -160,3 +160,9 @@ def test_a_secret_given_in_answer_is_masked_however_the_calls_fall(api, calls):
         "[redacted password]",
         "Thanks, [redacted password] worked.",
     ]
+
+
+def test_a_message_that_is_too_large_is_named_by_its_place(api):
+    refused = send(api, user("Hello"), user("word " * 60_000), user("Bye"))
+
+    assert (refused.status_code, refused.json()["field"]) == (413, "messages.1.content")
