@@ -8,6 +8,7 @@ from apps.core.models import Job
 from apps.knowledge.services import add_document
 from apps.memories.models import Note
 from apps.memories.services import retire_note
+from apps.schemas.models import FieldValue
 
 
 @pytest.fixture
@@ -70,6 +71,12 @@ def test_expired_and_retired_notes(findings, system, write, ada_note):
     assert set(findings(user="ada")) == {"expired", "retired"}
     assert "expired" in findings(user="ada", about="pixel")["about"]["title"]
     assert "retired" in findings(user="ada", about="tea")["about"]["title"]
+
+
+def test_an_expired_profile_value(findings, ada_profile):
+    assert findings(user="ada", about="addie") == {}
+    FieldValue.objects.update(renewed_at=timezone.now() - timedelta(days=91))
+    assert "expired" in findings(user="ada", about="addie")["about"]["title"]
 
 
 def test_a_statement_that_a_rule_turned_down(findings, say):

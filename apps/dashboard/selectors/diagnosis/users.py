@@ -146,9 +146,12 @@ def _trace(subject: Subject, words: str, pages: Pages) -> Check:
             return Check("about", Verdict.OK, "An active note holds these words", detail, *link)
         title = f"The note that holds these words is {'expired' if expired else note.status}"
         return Check("about", Verdict.PROBLEM, title, "Only active notes are served.", *link)
-    if subject.values.filter(value__icontains=words).exists():
-        title = "Their profile holds these words"
-        return Check("about", Verdict.OK, title, "", "Open the profile", pages("profile"))
+    if value := subject.values.filter(value__icontains=words).order_by("-renewed_at").first():
+        link = "Open the profile", pages("profile")
+        if value.renewed_at >= subject.agent.retained_since():
+            return Check("about", Verdict.OK, "Their profile holds these words", "", *link)
+        title = "The profile value that holds these words is expired"
+        return Check("about", Verdict.PROBLEM, title, "Expired memory is not served.", *link)
     if said := subject.messages.filter(content__icontains=words).order_by("-at").first():
         why = "confined" if said.confined else "" if said.by_owner else "not_the_user"
         return Check(
