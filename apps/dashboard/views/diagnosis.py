@@ -11,13 +11,15 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel
 
 JOBS_LISTED = 10
+# A widget's users are a subscriber's visitors, whose memory no member reads.
+CHANNELS = [each for each in Channel.choices if each[0] != Channel.WIDGET]
 
 
 class QuestionForm(forms.Form):
     user = forms.CharField(
         required=False, strip=False, widget=forms.TextInput({"placeholder": "Their id, exactly"})
     )
-    channel = forms.ChoiceField(required=False, choices=Channel.choices)
+    channel = forms.ChoiceField(required=False, choices=CHANNELS)
     about = forms.CharField(
         label="What it should remember",
         required=False,
