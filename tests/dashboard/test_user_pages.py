@@ -34,6 +34,18 @@ def test_users_are_found_by_channel_and_by_part_of_their_id(owner, write):
     assert ("grace@example.com" in by_channel, "+4712345678" in by_channel) == (False, True)
 
 
+@pytest.mark.parametrize("page", ["/agents/helper/users", "/admin/workspaces/subject/"])
+def test_a_phone_number_is_found_however_it_is_written(browse, write, page):
+    write("Likes tea", "+12025550143", "whatsapp")
+    write("Likes tea", "order-2025550")
+    admin = browse("admin")
+
+    for typed in ("+1 (202) 555-0143", "202 555"):
+        found = admin.get(page, {"q": typed}).text
+        assert ("+12025550143" in found, "order-2025550" in found) == (True, False)
+    assert "order-2025550" in admin.get(page, {"q": "-2025"}).text
+
+
 @pytest.mark.parametrize(
     ("role", "statuses"),
     [("viewer", [404, 404, 404]), ("owner", [200, 404, 404]), ("admin", [200, 200, 404])],

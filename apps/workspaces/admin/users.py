@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from apps.dashboard.admin import cells, prompts
 from apps.dashboard.admin.base import Button, ScopedAdmin
 from apps.dashboard.admin.lists import Filters, choice
+from apps.dashboard.selectors.lists import id_holds
 from apps.dashboard.templatetags.memory import by_store
 from apps.dashboard.templatetags.ui import when
 from apps.privacy import previews, transfer
@@ -37,6 +38,10 @@ class UserAdmin(ScopedAdmin):
 
     def rows(self, caller: Caller) -> QuerySet[Subject]:
         return selectors.all_subjects(caller).select_related("agent__workspace")
+
+    def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
+        phrase = search_term.strip()
+        return queryset.filter(id_holds(phrase)) if phrase else queryset, False
 
     @admin.display(description="Learning")
     def learning(self, user: Any) -> Any:

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from apps.audit import services as audit
-from apps.dashboard.selectors.lists import with_note_count
+from apps.dashboard.selectors.lists import id_holds, with_note_count
 from apps.dashboard.views.base import PageRequest, page, page_from
 from apps.dashboard.views.inputs import typed
 from apps.workspaces import access, selectors
@@ -16,7 +16,7 @@ def users(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
     found = selectors.subjects(request.caller, agent)
     if text := typed(request, "q"):
-        found = found.filter(Q(external_id__icontains=text) | Q(subscriber__name__icontains=text))
+        found = found.filter(id_holds(text) | Q(subscriber__name__icontains=text))
     counts = dict(found.values_list("channel").annotate(Count("id")))
     if channel := request.GET.get("channel"):
         found = found.filter(channel=channel)
