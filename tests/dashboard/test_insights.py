@@ -74,7 +74,7 @@ def test_an_owner_sees_no_note_of_a_subscriber(owner, write):
         ({"resolution": "keep_first"}, {"Lives in Oslo"}),
         ({"resolution": "keep_second"}, {"Lives in Lisbon"}),
         ({"resolution": "keep_both"}, {"Lives in Oslo", "Lives in Lisbon"}),
-        ({"new": "Lives in Porto"}, {"Lives in Porto"}),
+        ({"text": "Lives in Porto"}, {"Lives in Porto"}),
     ],
 )
 def test_a_contradiction_is_resolved_from_the_queue(owner, dispute, posted, left):
@@ -82,6 +82,11 @@ def test_a_contradiction_is_resolved_from_the_queue(owner, dispute, posted, left
 
     assert dispute not in owner.post(dispute, posted, follow=True).text
     assert {note.text for note in Note.objects.filter(status="active")} == left
+
+
+def test_a_refused_wording_is_explained_at_its_field(owner, dispute):
+    form = owner.post(dispute, {"text": "My password is hunter2secret"}).context["form"]
+    assert form.errors["text"][0].startswith("This holds a secret")
 
 
 def test_the_queue_shows_both_sides_of_a_field(owner, visit, say, ada_profile):

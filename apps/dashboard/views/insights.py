@@ -26,7 +26,7 @@ CONTRADICTIONS_LISTED = 5
 
 
 class WriteNewForm(forms.Form):
-    new = ProseField(
+    text = ProseField(
         label="What is true",
         help_text="It takes the place of both sides, which stay as history.",
         widget=forms.Textarea({"rows": 3, "autofocus": True, "dir": "auto"}),
@@ -58,7 +58,7 @@ def resolve(request: PageRequest, slug: str, contradiction_id: UUID) -> HttpResp
     if form.is_valid():
         with problems_in(form):
             resolve_contradiction(
-                caller, found, Contradiction.Resolution.WRITE_NEW, **form.cleaned_data
+                caller, found, Contradiction.Resolution.WRITE_NEW, new=form.cleaned_data["text"]
             )
             return _resolved(request, agent)
     audit.retrieved_rows(caller, "contradiction.read", [found], agent_id=agent.id)
