@@ -7,6 +7,7 @@ from apps.dashboard.demo.company import WORKSPACE
 from apps.dashboard.selectors.overview import overview
 from apps.knowledge.models import Document
 from apps.memories.models import Note
+from apps.privacy.models import Receipt
 from apps.privacy.services import forget_workspace
 from apps.schemas.models import Progress
 from apps.workspaces.callers import Caller
@@ -29,6 +30,8 @@ def test_the_demo_gives_every_page_something_to_show_once(workspace, browse, set
     assert Note.objects.filter(status="superseded", merged=False).exists()
     assert Note.objects.filter(merged=True).exists()
     assert Note.objects.filter(status="retired").exists()
+    assert Note.objects.filter(status="active", scope="project").exists()
+    assert Receipt.objects.filter(workspace_id=demo.id).exists()
     assert Note.objects.aggregate(cited=Sum("citation_count"))["cited"]
     assert Document.objects.filter(status="ready").exists()
     assert Progress.objects.filter(kind="stage").exists()

@@ -52,7 +52,7 @@ TURNS = [
          "The Hauler takes two child seats, if that is of interest.", "new"),
     Turn(19, RENTALS, "I run a bike rental shop. Remember that our invoices go out monthly.",
          "Noted: one invoice a month.", "waiting"),
-    Turn(18, SAM, 'By "green tag" I mean a bike that is ready for pickup.', "Green tag, got it."),
+    Turn(18, SAM, '"Green tag" means a bike that is ready for pickup.', "Green tag, got it."),
     Turn(17, FELIX, "I'm Felix and I work at Sample Hotels. I prefer email over phone calls.",
          "I will write rather than call.", "qualified", "Understand the need"),
     Turn(16, TOMAS, "Please always answer in Spanish. I live in Valencia.",
@@ -106,6 +106,7 @@ NOTES = (
     (7, OMAR, "Does not like the matte green paint"),
 )
 RETIRED = "Is waiting for a replacement charger"
+FORGOTTEN = "Parks the bike behind the bakery"  # which leaves an erasure receipt
 ATTACHMENT = (b"Fictional receipt 20418: one Swift 3, 54 cm, with Care Plus. Paid.", "Receipt.txt")
 
 PROFILES: dict[Person, dict[str, Any]] = {

@@ -17,6 +17,7 @@ from apps.dashboard.models import DemoWorkspace
 from apps.knowledge.services import add_attachment, add_document
 from apps.learning import services as learning
 from apps.memories import services as memories
+from apps.privacy.services import forget_note
 from apps.recall import services as recall
 from apps.recall.items import Kind
 from apps.schemas import services as schemas
@@ -100,6 +101,8 @@ class Demo:
         latest = threads_of(support, mira).latest("id")
         add_feedback(support, latest, rating="up")
         add_attachment(support, mira, thread=latest.name, file=ContentFile(*people.ATTACHMENT))
+        mistake, _ = learning.record_note(support, mira, text=people.FORGOTTEN)
+        forget_note(support, mistake)
         learning.request_review(self.system, mira)
         learning.request_curation(self.system, mira.agent, mira)
         self._run_jobs()
