@@ -146,6 +146,24 @@ def test_sensitive_topics_need_the_agents_or_the_users_leave(learn, configure, n
     assert "Catholic" in notes("cy")[0]
 
 
+@pytest.mark.parametrize(
+    ("said", "learned"),
+    [
+        ("I have type 2 diabetes.", ["Has type 2 diabetes."]),
+        ("I was diagnosed with epilepsy.", ["Was diagnosed with epilepsy."]),
+        ("I have a question about diabetes.", []),
+        ("I have patients with cancer.", []),
+        ("I have covid.", []),
+    ],
+)
+def test_a_lasting_condition_is_learned_only_with_leave(learn, configure, notes, said, learned):
+    learn(said)
+    configure(sensitive_topics=True)
+    learn(said, user="bo")
+
+    assert (notes(), notes("bo")) == ([], learned)
+
+
 @pytest.mark.parametrize("reason", ["auto_extract_off", "memory_off", "paused", "throwaway"])
 def test_messages_are_indexed_even_when_nothing_may_be_learned(learn, api, configure, reason):
     configure(auto_extract=reason != "auto_extract_off", memory_enabled=reason != "memory_off")

@@ -6,7 +6,7 @@ left unless their verb names a long undertaking or a change of state.
 
 from dataclasses import replace
 
-from . import belongings, events, identity, lexicon, possessives, present, things
+from . import belongings, events, health, identity, lexicon, possessives, present, things
 from .findings import Finding, fact, preference, split_old_value
 from .lexicon import either, pattern, word_set
 from .meaning import Meaning
@@ -67,7 +67,7 @@ def read_statement(text: str, meaning: Meaning) -> list[Finding]:
         setting = fronted[1][0].lower() + fronted[1][1:]
         text = fronted[2] if setting.startswith("as a") else f"{fronted[2]} {setting}"
     text, old = split_old_value(text)
-    found = _by_person(text, meaning)
+    found = _by_person(text, meaning) or health.read_condition(text)
     if not any(finding.text for finding in found) and events.is_dated_milestone(text):
         found = [replace(fact(text), ended=found[0].ended if found else "")]
     return [replace(finding, ended=finding.ended or old) for finding in found]
