@@ -1,0 +1,1 @@
+"""Trains the built-in reader. Nothing here is needed to run the server."""

@@ -1,0 +1,109 @@
+"""Reads the training files, whose format `data/README.md` describes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+DATA = Path(__file__).parent / "data"
+TOPICS = "name language home work need style like fact project event term correction fix".split()
+REQUESTS = "forget forget-last forget-thread forget-all keep".split()
+SENSITIVE = "health religion sexuality politics".split()
+MARK = re.compile(r"\[\[([a-z!+ -]+): ?(.+?)\]\]", re.DOTALL)
+FIELD = re.compile(r"(.+?)(?: \{(.+)\})? = (.+)")
+
+
+@dataclass(frozen=True)
+class Mark:
+    start: int
+    end: int
+    label: str
+    flags: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Message:
+    asked: str
+    text: str
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True)
+class Field:
+    description: str
+    options: tuple[str, ...]
+    values: tuple[str, ...]
+
+
+@dataclass
+class Example:
+    folder: str
+    language: str
+    messages: list[Message]
+    meant: list[Message] = field(default_factory=list)
+    missed: list[Message] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
+
+
+def lines(path: Path) -> Iterator[tuple[int, str, str]]:
+    """Each example's line number, language and text."""
+    language = "en"
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+        if re.fullmatch(r"# [a-z]{2}", line):
+            language = line[2:]
+        elif line.strip():
+            yield number, language, line
+
+
+def load() -> list[Example]:
+    return [
+        parse(path.parent.name, language, line)
+        for path in sorted(DATA.glob("*/*.txt"))
+        for _, language, line in lines(path)
+    ]
+
+
+def parse(folder: str, language: str, line: str) -> Example:
+    if folder == "changes":
+        messages = [_message(part) for part in line.split(" | ")]
+        if len(messages) != 4 or any(len(message.marks) != 1 for message in messages):
+            raise ValueError("four messages with one mark each are needed")
+        return Example(folder, language, messages)
+    said, _, rest = line.partition(" ==> ")
+    example = Example(folder, language, [_message(said)])
+    if folder == "fields":
+        example.fields = [_field(part, example.messages[0]) for part in rest.split(" ;; ")]
+    elif rest:
+        meant, _, missed = rest.partition(" =/= ")
+        example.meant = [_message(part) for part in meant.split(" | ")]
+        example.missed = [_message(part) for part in missed.split(" | ") if part]
+    return example
+
+
+def _message(line: str) -> Message:
+    asked, _, marked = line.replace("\\n", "\n").strip().rpartition(" >> ")
+    text, marks, position = "", [], 0
+    for match in MARK.finditer(marked):
+        label, *flags = match[1].split()
+        if label not in [*TOPICS, *REQUESTS, "none"] or set(flags) - {"!", "+", *SENSITIVE}:
+            raise ValueError(f"unknown labels: {match[1]}")
+        text += marked[position : match.start()]
+        marks.append(Mark(len(text), len(text) + len(match[2]), label, frozenset(flags)))
+        text += match[2]
+        position = match.end()
+    text += marked[position:]
+    if not text or "[[" in asked + text or "]]" in text:
+        raise ValueError("a mark is broken, or the message is empty")
+    return Message(asked, text, tuple(marks))
+
+
+def _field(part: str, message: Message) -> Field:
+    match = FIELD.fullmatch(part.strip())
+    if not match:
+        raise ValueError(f"not a field: {part}")
+    options = tuple(match[2].split("/")) if match[2] else ()
+    values = () if match[3] == "-" else tuple(match[3].split(" && "))
+    for value in values:
+        if value not in (options or message.text):
+            raise ValueError(f"{value!r} is not in the message or among the options")
+    return Field(match[1], options, values)
