@@ -44,6 +44,8 @@ class Message(Record):
     name = models.CharField(max_length=NAME_CHARS, blank=True)
     content = models.TextField(blank=True)
     at = models.DateTimeField()
+    utc_offset = models.SmallIntegerField(default=0)  # the sender's, in minutes
+    metadata = models.JSONField(default=dict, blank=True)
     by_owner = models.BooleanField(default=False)
     guest_digest = models.CharField(max_length=64, blank=True)  # erased with that person
     from_mcp = models.BooleanField(default=False)

@@ -51,6 +51,8 @@ class Note(Record):
     # What an extractor took it to be about, such as "employer" and the employer's name.
     slot = models.CharField(max_length=NAME_CHARS, blank=True)
     value = models.CharField(max_length=NAME_CHARS, blank=True)
+    sense = models.BinaryField(default=b"", blank=True)  # what the built-in model made of the text
+    pinned = models.BooleanField(default=False)
 
     source = models.CharField(max_length=16, choices=Source)
     author_id = models.UUIDField(null=True, blank=True)  # the key or member that wrote it
@@ -59,6 +61,10 @@ class Note(Record):
     )
     superseded_by = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="predecessors"
+    )
+    # A later note that may have changed this one. Both stay active, and are served together.
+    revised_by = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="may_revise"
     )
     merged = models.BooleanField(default=False)  # its successor is a merge, not a correction
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Field
+from django.db.models import BinaryField, Field
 
 from apps.core import registry
 from apps.core.api.problems import as_problem
@@ -48,6 +48,7 @@ def columns(table: Table) -> dict[str, "Field[Any, Any]"]:
         column.name: column
         for column in table.model._meta.concrete_fields
         if not column.is_relation or column.related_model in exported
+        if not isinstance(column, BinaryField)  # these are worked out from the text
     }
     if table.model is Subject:  # they follow from the identity and from the rows
         del found["digest"], found["standing"], found["oldest_at"]
