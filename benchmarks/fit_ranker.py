@@ -18,12 +18,12 @@ import click
 import numpy as np
 from rich.progress import track
 
-from apps.core.embedding.local import LocalEmbedder
-from apps.core.ranking import query as queries
-from apps.core.ranking.conversation import Conversation
-from apps.core.ranking.packing import Text, shelf_of
-from apps.core.ranking.ranker import CANDIDATES
-from apps.core.ranking.signals import Meaning, Signals
+from apps.index.embedding.local import LocalEmbedder
+from apps.index.ranking import query as queries
+from apps.index.ranking.conversation import Conversation
+from apps.index.ranking.packing import Text, shelf_of
+from apps.index.ranking.ranker import CANDIDATES
+from apps.index.ranking.signals import Meaning, Signals
 
 SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 BURST_WEIGHT = 0.5

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from apps.core.text import dates, echo, secrets, sensitive, sentences, terms
+from apps.language import dates, echo, secrets, sensitive, sentences, terms
 from apps.learning import speech
 from apps.learning.builtin import BuiltinExtractor
 from apps.learning.proposals import Reading, Utterance

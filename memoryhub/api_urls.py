@@ -2,7 +2,7 @@
 
 from django.urls import include, path, re_path
 
-from apps.core.api.problems import no_such_route
+from apps.workspaces.api.problems import no_such_route
 
 HINT = "Routes have no trailing slash, and ids are UUIDs; /api/docs lists them all."
 
@@ -15,6 +15,7 @@ urlpatterns = [
     path("", include("apps.teams.api.urls")),
     path("", include("apps.knowledge.api.urls")),
     path("", include("apps.privacy.api.urls")),
+    path("", include("apps.transfer.api")),
     path("", include("apps.integrations.api.urls")),
     path("", include("apps.learning.api.urls")),
     path("", include("apps.dashboard.api.urls")),

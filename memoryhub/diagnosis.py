@@ -12,7 +12,8 @@ from django.conf import settings
 from django.core import checks
 from django.core.files.storage import default_storage
 
-from apps.core import embedding, llm
+from apps import llm
+from apps.index import embedding
 from memoryhub import database, environment, locks, logs
 from memoryhub.broker import QUEUES
 from memoryhub.broker.tasks import PING_CHANNEL, ping

@@ -23,7 +23,7 @@ SECRET_KEY = env.text("SECRET_KEY") or home.stored_secret_key(DATA_DIR)
 
 INSTALLED_APPS = [
     "unfold.apps.BasicAppConfig",
-    "apps.dashboard.admin.apps.AdminConfig",
+    "apps.workspaces.admin_site.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "memoryhub.broker",
     # Ours, each after those it builds on: erasure and import follow this order.
     "apps.core",
+    "apps.jobs",
     "apps.index",
     "apps.audit",
     "apps.workspaces",
@@ -52,6 +53,7 @@ INSTALLED_APPS = [
     "apps.knowledge",
     "apps.privacy",
     "apps.learning",
+    "apps.transfer",
     "apps.dashboard",
     "apps.integrations",
 ]
@@ -120,10 +122,10 @@ PUBLIC_REQUESTS_PER_MINUTE = env.integer("PUBLIC_REQUESTS_PER_MINUTE", 30)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["apps.workspaces.api.authentication.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["apps.workspaces.api.authentication.DeclaredAbility"],
-    "DEFAULT_PARSER_CLASSES": ["apps.core.api.json.JsonParser"],
-    "DEFAULT_RENDERER_CLASSES": ["apps.core.api.json.JsonRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["apps.workspaces.api.json.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["apps.workspaces.api.json.JsonRenderer"],
     "DEFAULT_SCHEMA_CLASS": "apps.workspaces.api.schema.Schema",
-    "EXCEPTION_HANDLER": "apps.core.api.problems.handle_exception",
+    "EXCEPTION_HANDLER": "apps.workspaces.api.problems.handle_exception",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,
 }
@@ -327,6 +329,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep-jobs": {"task": "core.sweep_jobs", "schedule": 5},
     "queue-reviews": {"task": "learning.queue_reviews", "schedule": 20, "options": {"expires": 20}},
     "queue-curation": {"task": "learning.queue_curation", "schedule": 900},
+    "prune-jobs": {"task": "jobs.prune", "schedule": 3600},
     "prune": {"task": "core.prune", "schedule": 3600},
     "prune-accounts": {"task": "workspaces.prune", "schedule": 3600},
     "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},

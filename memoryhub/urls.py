@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from apps.dashboard.admin.site import to_admin
+from apps.workspaces.admin_site.site import to_admin
 
 admin.autodiscover()
 

@@ -7,8 +7,8 @@ import tempfile
 import pytest
 from django.test import Client
 
-from apps.core import jobs
-from apps.core.models import Job
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.workspaces import access, services
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Login, Member

@@ -14,9 +14,9 @@ from apps.audit import selectors, spreadsheet
 from apps.audit import services as audit
 from apps.audit.models import ACTION_NAMES, Entry
 from apps.core.errors import Invalid
-from apps.dashboard.admin import cells
-from apps.dashboard.admin.base import Button, ScopedAdmin
-from apps.dashboard.admin.lists import Filters, choice, day
+from apps.workspaces.admin_site import cells
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
+from apps.workspaces.admin_site.lists import Filters, choice, day
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Agent, Subject
 

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from apps.audit.models import ACTION_NAMES
-from apps.core.api.paging import paginate
+from apps.workspaces.api.paging import paginate
 
 BATCH = 2000
 COLUMNS = [

@@ -5,8 +5,6 @@ from django.db.models import QuerySet
 
 from apps.conversations import selectors
 from apps.conversations.models import Thread
-from apps.dashboard.admin import cells, prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
 from apps.dashboard.templatetags.ui import when
 from apps.dashboard.views.base import ROWS_PER_PAGE, page_from
 from apps.learning import reasons
@@ -15,6 +13,8 @@ from apps.memories.models import Note
 from apps.memories.selectors import notes
 from apps.privacy import previews
 from apps.privacy.services import forget_thread
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
 
 

@@ -11,7 +11,7 @@ from apps.conversations.indexing import SPOKEN
 from apps.conversations.models import Message
 from apps.core import limits, statements
 from apps.core.errors import Invalid
-from apps.core.text.secrets import Dialogue, may_be_an_answer
+from apps.language.secrets import Dialogue, may_be_an_answer
 from apps.workspaces.identities import Identity
 
 _EARLIER_MESSAGES = 4  # enough to reach the question past a "one moment"

@@ -2,8 +2,8 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from apps.conversations.models import Message
-from apps.core.text.echo import without_echo
 from apps.index.services import Indexable
+from apps.language.echo import without_echo
 
 KIND = "message"
 SPOKEN = (Message.Role.USER, Message.Role.ASSISTANT)

@@ -11,10 +11,12 @@ from apps.audit import services as audit
 from apps.conversations import unrecorded
 from apps.conversations.drafts import drafts_of
 from apps.conversations.models import Feedback, Message, Thread
-from apps.core import jobs, limits
+from apps.core import limits
 from apps.core.errors import Refused
-from apps.core.models import Job
-from apps.core.text.secrets import mask_secrets
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
+from apps.language import storable
+from apps.language.secrets import mask_secrets
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity, check_external_id
@@ -46,7 +48,7 @@ def add_messages(
     if len(messages) > limits.MESSAGES_PER_CALL:
         raise Refused(f"One call takes {limits.MESSAGES_PER_CALL:,} messages.", code="too_many")
     if note_metadata:
-        limits.check_value(note_metadata, "metadata")
+        storable.check_value(note_metadata, "metadata")
     caller.require(Ability.WRITE_MEMORY)
     access.check_identity(caller, who)
     check_external_id(thread, "thread")

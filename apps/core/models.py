@@ -1,6 +1,5 @@
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
@@ -19,44 +18,6 @@ class Record(models.Model):
     def __str__(self) -> str:
         # Django's admin log and error messages store this, so it must hold no content.
         return f"{self._meta.verbose_name} {self.pk}"
-
-
-class Job(Record):
-    """Background work, written with the request that needs it. It holds ids, never content."""
-
-    class Status(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
-
-    UNFINISHED = (Status.QUEUED, Status.RUNNING)
-
-    kind = models.CharField(max_length=64)
-    queue = models.CharField(max_length=32, default="default")
-    workspace_id = models.UUIDField()
-    agent_id = models.UUIDField(null=True)
-    subject_id = models.UUIDField(null=True, db_index=True)
-    payload = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
-    status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    result = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
-    error = models.TextField(blank=True)
-    resend_at = models.DateTimeField()
-    finished_at = models.DateTimeField(null=True)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["workspace_id", "id"], name="job_by_workspace"),
-            models.Index(
-                fields=["resend_at"],
-                condition=models.Q(status__in=["queued", "running"]),
-                name="job_unfinished",
-            ),
-            models.Index(
-                fields=["workspace_id"], condition=models.Q(status="failed"), name="job_failed"
-            ),
-        ]
 
 
 class IdempotencyRecord(Record):

@@ -13,9 +13,9 @@ import numpy as np
 from django.conf import settings
 
 from apps.core import statements
-from apps.core.embedding.base import Embedder
-from apps.core.ranking.shelf import Shelf
 from apps.index import loading
+from apps.index.embedding.base import Embedder
+from apps.index.ranking.shelf import Shelf
 
 # Another process cannot tell this one of an erasure, so idle copies are not kept for long.
 IDLE_SECONDS = 900

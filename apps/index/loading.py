@@ -7,7 +7,7 @@ from uuid import UUID
 import numpy as np
 
 from apps.core import statements
-from apps.core.ranking.shelf import RECORD, Batch
+from apps.index.ranking.shelf import RECORD, Batch
 
 PAGE = 2000  # of passages, as many as PostgreSQL sorts within its default work_mem
 

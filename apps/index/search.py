@@ -9,14 +9,13 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
-from apps.core import embedding
-from apps.core.embedding.base import Embedder
-from apps.core.ranking import query as queries
-from apps.core.ranking.keywords import Mask
-from apps.core.ranking.ranker import Hit, Style, rank
-from apps.core.ranking.shelf import Shelf
-from apps.core.ranking.signals import Meaning, Signals
-from apps.index import cache, selectors
+from apps.index import cache, embedding, selectors
+from apps.index.embedding.base import Embedder
+from apps.index.ranking import query as queries
+from apps.index.ranking.keywords import Mask
+from apps.index.ranking.ranker import Hit, Style, rank
+from apps.index.ranking.shelf import Shelf
+from apps.index.ranking.signals import Meaning, Signals
 
 # Threads start as they are needed. With one for each request, none queues for a slow endpoint.
 _embedders = ThreadPoolExecutor(settings.WEB_THREADS, thread_name_prefix="embed")

@@ -6,11 +6,11 @@ from uuid import UUID
 
 import numpy as np
 
-from apps.core import embedding, statements
-from apps.core.ranking import keywords
-from apps.core.ranking.vectors import cosines
-from apps.core.text.terms import terms
-from apps.index import cache
+from apps.core import statements
+from apps.index import cache, embedding
+from apps.index.ranking import keywords
+from apps.index.ranking.vectors import cosines
+from apps.language.terms import terms
 
 
 @dataclass(frozen=True, slots=True)

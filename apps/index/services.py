@@ -7,11 +7,11 @@ from uuid import UUID
 
 from django.db import connection, transaction
 
-from apps.core import embedding, statements
-from apps.core.ranking.analysis import Analysis, analyse
-from apps.core.ranking.vectors import quantise
-from apps.index import cache
+from apps.core import statements
+from apps.index import cache, embedding
 from apps.index.models import NO_MODEL, Change, Entry, Scope
+from apps.index.ranking.analysis import Analysis, analyse
+from apps.index.ranking.vectors import quantise
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,8 +13,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from apps.core import embedding
-from apps.index import services, sources
+from apps.index import embedding, services, sources
 from apps.index.models import Change, Entry, Scope
 
 BATCH = 128

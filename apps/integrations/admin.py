@@ -3,12 +3,12 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.admin import cells, prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
 from apps.dashboard.templatetags.ui import when
 from apps.dashboard.views.base import page_from
 from apps.integrations.models import Contact
 from apps.integrations.widget import contacts
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
 
 

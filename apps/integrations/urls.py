@@ -2,9 +2,9 @@
 
 from django.urls import include, path, re_path
 
-from apps.core.api.problems import no_such_route
 from apps.integrations.mcp.views import Mcp
 from apps.integrations.mem0 import views as mem0
+from apps.workspaces.api.problems import no_such_route
 
 urlpatterns = [
     path("", include("apps.integrations.widget.urls")),

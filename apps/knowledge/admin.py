@@ -5,13 +5,13 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import filesizeformat
 
 from apps.conversations.models import Thread
-from apps.dashboard.admin import cells, prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
-from apps.dashboard.admin.lists import Filters, choice
 from apps.dashboard.templatetags.ui import when
 from apps.dashboard.views.base import page_from
 from apps.knowledge import selectors, services
 from apps.knowledge.models import Document
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
+from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 
 _PROGRESS = [

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from apps.core import jobs
+from apps.jobs import services as jobs
 from apps.knowledge import files, services
 from apps.knowledge.services.lifecycle import PARSE
 

@@ -3,14 +3,14 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.admin import cells
-from apps.dashboard.admin.base import ScopedAdmin
-from apps.dashboard.admin.lists import Filters, choice
 from apps.dashboard.templatetags.ui import when
 from apps.dashboard.views.base import page_from
 from apps.learning import reasons, selectors
 from apps.learning.models import CurationRun, CurationStep
 from apps.memories.models import Note
+from apps.workspaces.admin_site import cells
+from apps.workspaces.admin_site.base import ScopedAdmin
+from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from apps.core.limits import NAME_CHARS
-from apps.core.text.terms import fold
+from apps.language.terms import fold
 from apps.memories.models import Note
 from apps.workspaces.models import Agent
 

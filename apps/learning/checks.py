@@ -6,11 +6,11 @@ from functools import cache
 from uuid import UUID
 
 from apps.core.limits import VALUE_BYTES
-from apps.core.text.dates import resolve_relative_dates
-from apps.core.text.secrets import find_secret
-from apps.core.text.sensitive import sensitive_topic
-from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import terms
+from apps.language.dates import resolve_relative_dates
+from apps.language.secrets import find_secret
+from apps.language.sensitive import sensitive_topic
+from apps.language.sentences import sentence_spans
+from apps.language.terms import terms
 from apps.learning import speech
 from apps.learning.llm.fidelity import invented_details
 from apps.learning.proposals import SaveNote, Utterance

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from apps.core.text.terms import terms
+from apps.language.terms import terms
 from apps.learning.places import extent_of
 
 _LONGEST = 300  # characters; a longer note says several things

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from apps.core.text.dates import resolve_relative_dates
+from apps.language.dates import resolve_relative_dates
 
 _ROUTINE = re.compile(r"\b(?:week|every|each|always|usually|bins?)\b.{0,200} on \w+day\b", re.I)
 _ONE_OCCASION = re.compile(

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from apps.core import jobs
+from apps.jobs import services as jobs
 from apps.learning.curation import running as curation
 from apps.learning.pipeline import after_turn, review
 from apps.learning.services import passes

@@ -4,15 +4,15 @@ from django.contrib import admin
 from django.db.models import QuerySet
 
 from apps.audit import services as audit
-from apps.dashboard.admin import cells
-from apps.dashboard.admin.base import ScopedAdmin
-from apps.dashboard.admin.lists import Filters, choice
 from apps.dashboard.templatetags.memory import by_store
 from apps.dashboard.templatetags.ui import when
 from apps.memories.models import ProjectStatement
 from apps.privacy import selectors
 from apps.privacy.models import Receipt
 from apps.teams.models import Entry
+from apps.workspaces.admin_site import cells
+from apps.workspaces.admin_site.base import ScopedAdmin
+from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 
 # A shared store's model, its name for one item, and the column with the item's text.

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from apps.core.text.marks import FORGOTTEN
-from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import fold, terms
+from apps.language.marks import FORGOTTEN
+from apps.language.sentences import sentence_spans
+from apps.language.terms import fold, terms
 
 SHARE_THAT_RESTATES = 0.75
 

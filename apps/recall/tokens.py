@@ -3,8 +3,8 @@
 import re
 import string
 
-from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import PREFIX_LENGTH, fold, terms
+from apps.language.sentences import sentence_spans
+from apps.language.terms import PREFIX_LENGTH, fold, terms
 
 ELLIPSIS = "…"
 STRETCH_CHARACTERS = 4000

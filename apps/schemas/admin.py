@@ -3,14 +3,14 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.admin import cells, prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
 from apps.dashboard.templatetags.ui import when
 from apps.dashboard.views.base import page_from
 from apps.privacy.services import forget_field
 from apps.schemas import selectors
 from apps.schemas.fields import readable
 from apps.schemas.models import FieldValue, Schema
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 

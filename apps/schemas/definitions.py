@@ -9,12 +9,12 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.core import limits
-from apps.core.api.problems import as_problem
-from apps.core.api.serializers import Input
 from apps.core.errors import Invalid
 from apps.schemas.coercion import coerce, compiled
 from apps.schemas.fields import CONSTRAINTS, NAME_CHARS, PRIVATE, PUBLIC, Field
 from apps.schemas.models import STEP_CHARS
+from apps.workspaces.api.problems import as_problem
+from apps.workspaces.api.serializers import Input
 
 MOST_FIELDS = 200
 MOST_STEPS = 50

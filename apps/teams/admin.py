@@ -7,12 +7,12 @@ from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.html import format_html
 
-from apps.dashboard.admin import cells, prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
-from apps.dashboard.admin.lists import Filters, owner
 from apps.dashboard.templatetags.ui import when
 from apps.teams import selectors, services
 from apps.teams.models import Entry, Team
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
+from apps.workspaces.admin_site.lists import Filters, owner
 from apps.workspaces.callers import Caller
 
 

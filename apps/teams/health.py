@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from apps.core.text.terms import fold, stem
+from apps.language.terms import fold, stem
 
 STALE_AFTER = timedelta(days=30)
 MANY = 3

@@ -11,7 +11,7 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from apps.core import statements
 from apps.core.errors import NotFound
 from apps.core.limits import repaired
-from apps.core.models import Job
+from apps.jobs.models import Job
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from apps.core import jobs
+from apps.jobs import services as jobs
 from apps.workspaces import backoff
 from apps.workspaces.services import members, passwords
 

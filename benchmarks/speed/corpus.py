@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from apps.core.ranking.analysis import Analysis, analyse
-from apps.core.ranking.vectors import quantise
-from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import term_hash
+from apps.index.ranking.analysis import Analysis, analyse
+from apps.index.ranking.vectors import quantise
 from apps.index.services import make_vectors
+from apps.language.sentences import sentence_spans
+from apps.language.terms import term_hash
 
 SENTENCES = 4000
 SHORTEST_SENTENCE = 30

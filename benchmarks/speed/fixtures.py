@@ -13,9 +13,9 @@ from psycopg import sql
 
 from apps.conversations.models import Message, Thread
 from apps.core.ids import uuid7
-from apps.core.ranking import speakers
-from apps.core.ranking.analysis import Analysis, Trait
 from apps.index.models import Entry
+from apps.index.ranking import speakers
+from apps.index.ranking.analysis import Analysis, Trait
 from apps.knowledge.models import Document, Passage
 from apps.memories.models import Note
 from benchmarks.speed.corpus import Corpus, Text

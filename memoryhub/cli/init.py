@@ -13,7 +13,7 @@ from memoryhub.cli import startup
 def init(name: str, email: str, password: str, as_json: bool) -> None:
     """Make a workspace with its admin and a management key, whether or not a server runs."""
     startup.load_django()
-    from apps.core.api.problems import as_problem
+    from apps.workspaces.api.problems import as_problem
     from apps.workspaces.services import create_workspace
 
     with startup.migrated_database():

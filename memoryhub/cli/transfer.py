@@ -39,7 +39,7 @@ def export(file: Path, workspace: UUID | None, slug: str | None, **identity: str
     if file.exists():
         raise StartupError(f"{file} exists already. Choose another name.")
     with _working_in(workspace, "Exporting") as (caller, progress):
-        from apps.privacy import transfer
+        from apps.transfer import services as transfer
         from apps.workspaces import access
 
         if who := _named(caller, slug, identity):
@@ -72,7 +72,7 @@ def import_(
     if not file.seekable():
         raise StartupError("FILE must be a file, not a pipe.")
     with _working_in(workspace, "Importing") as (caller, progress):
-        from apps.privacy import transfer
+        from apps.transfer import services as transfer
         from apps.workspaces import access
 
         target: dict[str, Any] = {"who": _named(caller, slug, identity), "slug": slug or ""}

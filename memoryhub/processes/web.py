@@ -67,7 +67,7 @@ def run(address: str, port: int) -> None:
 def _load(address: str) -> Any:
     """Runs in each web process."""
     from memoryhub.wsgi import application  # isort: skip (it sets Django up)
-    from apps.core import embedding
+    from apps.index import embedding
 
     when_orphaned(partial(os._exit, 1))
     if address not in ("127.0.0.1", "::1") and not settings.HOSTS_ARE_CONFIGURED:

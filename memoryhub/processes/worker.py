@@ -8,8 +8,9 @@ from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from django.conf import settings
 from django.db import connection
 
-from apps.core import embedding, jobs
-from apps.core.jobs import slow_lane
+from apps.index import embedding
+from apps.jobs import services as jobs
+from apps.jobs.services import slow_lane
 from memoryhub.celery import app
 from memoryhub.processes.supervisor import Child
 

@@ -9,8 +9,8 @@ from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import APIException
 
 from apps.core import limits
-from apps.core.api import json, problems
 from apps.core.errors import Problem, TooLarge
+from apps.workspaces.api import json, problems
 from apps.workspaces.api.authentication import key_holder
 from apps.workspaces.sessions import current_member
 from memoryhub.web import responses

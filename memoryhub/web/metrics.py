@@ -13,7 +13,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram,
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from apps.core.models import Job
+from apps.jobs.models import Job
 from apps.learning.models import TokenUsage
 from memoryhub.broker import QUEUES
 from memoryhub.web import responses

@@ -1,7 +1,7 @@
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from apps.core import embedding
+from apps.index import embedding
 from memoryhub.web import responses
 
 

@@ -165,7 +165,7 @@ ADMIN = flat(
     form("/admin/jsi18n/", ADMINS),
     in_admin("audit/entry", "audit_id", on_list="export"),
     in_admin("conversations/thread", "thread_id", "delete"),
-    in_admin("core/job", "job_id", "retry"),
+    in_admin("jobs/job", "job_id", "retry"),
     in_admin("integrations/contact", "contact_id", "delete"),
     in_admin("knowledge/document", "document_id", "retry delete", "attachments"),
     in_admin("learning/curationrun", "curation_id"),

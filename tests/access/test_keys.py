@@ -2,7 +2,7 @@
 
 import pytest
 
-from apps.core.models import Job
+from apps.jobs.models import Job
 from tests.access import api_rules, walking
 from tests.access.callers import AGENTS_KEYS, LIVE_KEYS, SIGHT
 

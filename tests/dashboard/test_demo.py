@@ -2,9 +2,9 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db.models import Sum
 
-from apps.core.models import Job
 from apps.dashboard.demo.company import WORKSPACE
 from apps.dashboard.selectors.overview import overview
+from apps.jobs.models import Job
 from apps.knowledge.models import Document
 from apps.memories.models import Note
 from apps.privacy.models import Receipt

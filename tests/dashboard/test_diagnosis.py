@@ -4,7 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
-from apps.core.models import Job
+from apps.jobs.models import Job
 from apps.knowledge.services import add_document
 from apps.memories.models import Note
 from apps.memories.services import retire_note

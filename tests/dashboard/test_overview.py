@@ -1,9 +1,9 @@
 import pytest
 from django.core.files.base import ContentFile
 
-from apps.core import embedding, jobs
-from apps.core.models import Job
-from apps.index import upkeep
+from apps.index import embedding, upkeep
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.knowledge.models import Document
 from apps.knowledge.services import add_document
 from apps.learning.services import notice_conflicts

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from apps.audit.models import Entry as AuditEntry
 from apps.core.errors import Forbidden
-from apps.core.models import Job
 from apps.index.models import Entry
+from apps.jobs.models import Job
 from apps.knowledge import selectors, services, tasks
 from apps.knowledge.models import Document, Passage
 from apps.workspaces.callers import Caller

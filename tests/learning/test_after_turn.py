@@ -5,8 +5,8 @@ import pytest
 from django.utils import timezone
 
 from apps.conversations.models import Message
-from apps.core import jobs
 from apps.index.models import Entry
+from apps.jobs import services as jobs
 from apps.learning.pipeline import readings
 from apps.memories.models import Note
 

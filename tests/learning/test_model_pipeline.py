@@ -7,10 +7,10 @@ import pytest
 from django.db import connection
 
 from apps.conversations.models import Message
-from apps.core import jobs
-from apps.core.jobs import slow_lane
-from apps.core.models import Job
 from apps.index.models import Entry
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
+from apps.jobs.services import slow_lane
 from apps.memories.models import Note
 from tests.support.scan import tables_holding
 

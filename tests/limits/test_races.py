@@ -9,8 +9,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
-from apps.core import jobs
-from apps.core.models import Job
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from tests.conftest import Api
 
 A = "/agents/helper"

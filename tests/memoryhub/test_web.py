@@ -7,8 +7,8 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from apps.core.ids import uuid7
-from apps.core.models import Job
 from apps.core.network import client_address
+from apps.jobs.models import Job
 from apps.learning.models import TokenUsage
 
 pytestmark = pytest.mark.urls(__name__)

@@ -5,9 +5,10 @@ from uuid import uuid4
 from django.core.files.base import ContentFile
 
 from apps.conversations import services as conversations
-from apps.core import idempotency, jobs
-from apps.core.models import Job
+from apps.core import idempotency
 from apps.dashboard.services.links import create_link
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.knowledge import indexing
 from apps.knowledge import services as knowledge
 from apps.learning.models import CurationRun, Review

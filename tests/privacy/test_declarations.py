@@ -8,7 +8,7 @@ from django.db import connection, models
 from apps.core import registry
 from apps.core.registry import Owner
 from apps.privacy import tables
-from apps.privacy.transfer import layout
+from apps.transfer.services import layout
 
 DECLARED = {table.model for table in registry.tables}
 

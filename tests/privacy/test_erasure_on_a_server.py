@@ -4,10 +4,10 @@ import httpx
 import psycopg
 import pytest
 
-from tests.privacy.exports import lines_of
 from tests.privacy.planting import SCHEMA
 from tests.support.scan import tables_holding
 from tests.support.server import answers, free_port, wait_until
+from tests.transfer.exports import lines_of
 
 AGENT = "/agents/helper"
 

@@ -3,7 +3,7 @@ from django.conf import settings as installation
 
 from apps.conversations import services as conversations
 from apps.conversations.models import Message
-from apps.core import embedding
+from apps.index import embedding
 from apps.index import selectors as index
 from apps.memories import services as memories
 from apps.memories.models import Evidence, Note

@@ -8,9 +8,9 @@ from apps.audit.models import Entry as AuditEntry
 from apps.conversations import services as conversations
 from apps.conversations.models import Message
 from apps.core.errors import Forbidden, NotFound
-from apps.core.models import Job
 from apps.core.registry import Owner
 from apps.index.models import Entry as IndexEntry
+from apps.jobs.models import Job
 from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.privacy import erasure, services, tables

@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 )
 
 from apps.conversations import services as conversations
-from apps.core import jobs
+from apps.jobs import services as jobs
 from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.privacy import services as privacy

@@ -15,9 +15,10 @@ from apps.conversations.models import Message, Thread
 from apps.knowledge.services import add_attachment
 from apps.memories import services as memories
 from apps.memories.models import Note
-from apps.privacy import retention, services, tasks, transfer
+from apps.privacy import retention, services, tasks
 from apps.privacy.models import Receipt
 from apps.teams.services import Draft, create_team, write_entries
+from apps.transfer import services as transfer
 from apps.workspaces import access
 from apps.workspaces.models import Subject
 from tests.support.scan import tables_holding

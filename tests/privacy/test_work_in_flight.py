@@ -12,11 +12,12 @@ from django.db import connection
 from django.utils import timezone
 
 from apps.conversations import services as conversations
-from apps.core import jobs
 from apps.index.models import Entry
+from apps.jobs import services as jobs
 from apps.memories import services as memories
 from apps.memories.models import Note
-from apps.privacy import retention, services, transfer
+from apps.privacy import retention, services
+from apps.transfer import services as transfer
 from apps.workspaces import access
 from apps.workspaces.models import Subject
 from tests.support.scan import tables_holding

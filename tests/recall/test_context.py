@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from apps.core.text.echo import without_echo
+from apps.language.echo import without_echo
 from apps.recall.tokens import count_tokens
 from apps.workspaces.models import Subject
 

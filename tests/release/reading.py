@@ -1,7 +1,7 @@
 """Asks the same questions of a release and of today's code."""
 
 from apps.core import registry
-from tests.privacy.exports import lines_of
+from tests.transfer.exports import lines_of
 
 AGENT = "/agents/helper"
 # Reading changes the first; the second is worked out and worded anew on every read.

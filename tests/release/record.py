@@ -15,9 +15,9 @@ from tests.release import releases
 
 def record(release):
     from memoryhub import backups, environment
-    from tests.privacy.exports import download
     from tests.release import reading
     from tests.release.sample import QUESTIONS, Sample
+    from tests.transfer.exports import download
 
     with transaction.atomic():
         sample = Sample()

@@ -6,9 +6,9 @@ from django.core.files.base import ContentFile
 from django.test import Client
 
 from apps.conversations import unrecorded
-from apps.core import jobs
-from apps.core.models import Job
 from apps.core.tokens import digest_of
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.learning.services.usage import record_tokens
 from tests.conftest import Api
 from tests.release.reading import AGENT

@@ -13,12 +13,12 @@ from django.test import override_settings
 
 from memoryhub import backups, database
 from tests.conftest import Api
-from tests.privacy.exports import download, lines_of
 from tests.release import reading
 from tests.release.reading import AGENT
 from tests.release.releases import KEY, SECRET_KEY
 from tests.support.scan import tables_holding
 from tests.support.world import PASSWORD, PEOPLE
+from tests.transfer.exports import download, lines_of
 
 pytestmark = pytest.mark.usefixtures("restored", "db")
 

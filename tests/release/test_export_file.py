@@ -2,8 +2,8 @@ from datetime import datetime
 
 import time_machine
 
-from tests.privacy.exports import comparable, download, file_of, lines_of, upload
 from tests.release import reading
+from tests.transfer.exports import comparable, download, file_of, lines_of, upload
 
 
 def test_a_releases_export_imports_whole(release, api, settings, tmp_path):

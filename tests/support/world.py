@@ -9,11 +9,11 @@ from django.db import connection, transaction
 from django.test import override_settings
 
 from apps.audit.models import Entry
-from apps.core import jobs
-from apps.core.models import Job
 from apps.dashboard.services.links import create_link
 from apps.integrations.models import PublicAccess
 from apps.integrations.widget.contacts import add_visitors_words
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.knowledge import services as knowledge
 from apps.learning.services import replace_catalog, request_curation
 from apps.learning.services.merges import merge

@@ -5,8 +5,8 @@ from rest_framework import serializers
 
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core import limits
-from apps.core.api.serializers import Input, NameField, ProseField, TimeField
 from apps.workspaces.api.base import IdentityIn
+from apps.workspaces.api.serializers import Input, NameField, ProseField, TimeField
 
 # OpenAI's client dumps these with every reply, which callers hand over as it is.
 _EMPTY_IN_A_REPLY = ("refusal", "annotations", "audio", "function_call")

@@ -4,10 +4,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import NameField
 from apps.dashboard.selectors.diagnosis import Verdict, diagnose
 from apps.dashboard.selectors.insights import TRUST_SAMPLE, insights
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
+from apps.workspaces.api.serializers import NameField
 from apps.workspaces.callers import Ability
 
 

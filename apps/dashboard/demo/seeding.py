@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from apps.conversations.selectors import threads_of
 from apps.conversations.services import add_feedback, add_messages
-from apps.core import jobs
-from apps.core.models import Job
 from apps.dashboard.demo import company, people
 from apps.dashboard.demo.past import Past
 from apps.dashboard.models import DemoWorkspace
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.knowledge.services import add_attachment, add_document
 from apps.learning import services as learning
 from apps.memories import services as memories

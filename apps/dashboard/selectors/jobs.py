@@ -1,6 +1,6 @@
 from django.db.models import QuerySet
 
-from apps.core.models import Job
+from apps.jobs.models import Job
 from apps.knowledge.services.lifecycle import PARSE
 from apps.workspaces import access
 from apps.workspaces.callers import Caller

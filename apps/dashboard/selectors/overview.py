@@ -6,10 +6,9 @@ from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 
-from apps.core import embedding
 from apps.dashboard.selectors.activity import Activity, activity
 from apps.dashboard.selectors.jobs import failed_jobs
-from apps.index import upkeep
+from apps.index import embedding, upkeep
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import all_knowledge
 from apps.learning import selectors as learning

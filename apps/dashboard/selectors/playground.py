@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from apps.audit import services as audit
 from apps.conversations import selectors as conversations
 from apps.conversations.models import Message, Thread
-from apps.core.models import Job
+from apps.jobs.models import Job
 from apps.learning.pipeline import turn_jobs
 from apps.memories import selectors as memories
 from apps.schemas import selectors as profiles

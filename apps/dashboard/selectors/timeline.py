@@ -8,11 +8,11 @@ from django.db.models import QuerySet, Value
 
 from apps.audit.models import Entry
 from apps.conversations import selectors as conversations
-from apps.core.api.paging import Page, paginate
 from apps.knowledge import selectors as knowledge
 from apps.memories.models import Revision
 from apps.schemas import selectors as profiles
 from apps.workspaces import access
+from apps.workspaces.api.paging import Page, paginate
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 

@@ -16,10 +16,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from apps.core.api.paging import Page, paginate
-from apps.core.api.problems import as_problem
 from apps.core.errors import Conflict, Forbidden, Invalid, NotFound, Problem
 from apps.dashboard.sessions import end_user
+from apps.workspaces.api.paging import Page, paginate
+from apps.workspaces.api.problems import as_problem
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.sessions import current_member
 

@@ -4,11 +4,11 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from apps.conversations import selectors as conversations
-from apps.core import jobs
 from apps.dashboard.forms import ProseField
 from apps.dashboard.selectors.playground import transcript_of, turns_of
 from apps.dashboard.views.base import FORM, PageRequest, page, problems_in
 from apps.integrations.chat import stored
+from apps.jobs import services as jobs
 from apps.recall.services.citations import page_of
 from apps.workspaces import access
 from apps.workspaces.callers import Ability

@@ -6,10 +6,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import NameField
 from apps.integrations import tools
 from apps.integrations.tools.prompt import system_prompt
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
+from apps.workspaces.api.serializers import NameField
 from apps.workspaces.callers import Ability
 
 

@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 
 from apps.conversations.content import ContentReader, Piece
 from apps.core import limits
-from apps.core.text.secrets import Dialogue, mask_secrets
+from apps.language.secrets import Dialogue, mask_secrets
 
 Json = dict[str, Any]
 

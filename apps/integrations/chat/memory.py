@@ -10,21 +10,21 @@ from uuid import UUID
 from django.db import transaction
 
 from apps.conversations import services as conversations
-from apps.core.api.problems import as_problem
 from apps.core.errors import Refused
 from apps.core.ids import uuid7
 from apps.core.limits import MESSAGE_BYTES, strings
 from apps.core.locks import release_connection
-from apps.core.text.sentences import sentence_spans
 from apps.integrations import tools
 from apps.integrations.chat.history import Json, without_links
 from apps.integrations.chat.placing import Heard
 from apps.integrations.tools.prompt import WRITERS, system_prompt
+from apps.language.sentences import sentence_spans
 from apps.privacy.models import Receipt
 from apps.privacy.redaction import terms_of
 from apps.recall import services as recall
 from apps.recall.rendering import Citation
 from apps.workspaces import access
+from apps.workspaces.api.problems import as_problem
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent

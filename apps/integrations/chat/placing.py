@@ -12,8 +12,8 @@ from django.db.models import QuerySet
 from apps.conversations import selectors
 from apps.conversations.models import Message
 from apps.core import limits
-from apps.core.text.sentences import sentence_spans
 from apps.integrations.chat.history import HALF_ID, History, Json, Line
+from apps.language.sentences import sentence_spans
 from apps.privacy.redaction import Statement, Terms, terms_of
 from apps.workspaces import access
 from apps.workspaces.callers import Caller

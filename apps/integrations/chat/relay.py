@@ -7,8 +7,7 @@ from contextlib import closing
 
 from django.conf import settings
 
-from apps.core import llm
-from apps.core.api import json
+from apps import llm
 from apps.core.ids import uuid7
 from apps.core.locks import release_connection
 from apps.integrations.chat.citations import Citing
@@ -16,6 +15,7 @@ from apps.integrations.chat.history import INSTRUCTING_ROLES, Json
 from apps.integrations.chat.memory import Memory, tolerated
 from apps.integrations.chat.replies import ModelReply, assistant_message
 from apps.learning.services import usage
+from apps.workspaces.api import json
 from apps.workspaces.models import Workspace
 
 MOST_TOOL_ROUNDS = 5

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from apps.core import llm
+from apps import llm
 from apps.core.ids import uuid7
 from apps.integrations.chat.history import Json
 

@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Iterable
 
+from apps import llm
 from apps.conversations import selectors
 from apps.conversations.models import Message
-from apps.core import limits, llm
-from apps.core.text.secrets import Dialogue
+from apps.core import limits
 from apps.integrations.chat.history import Json, without_links
 from apps.integrations.chat.memory import Memory, UserMemory
 from apps.integrations.chat.placing import Heard
 from apps.integrations.chat.relay import Relay, check_may_ask
+from apps.language.secrets import Dialogue
 from apps.recall.services import Context
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity

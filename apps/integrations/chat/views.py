@@ -12,8 +12,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core import llm
-from apps.core.api import json, problems
+from apps import llm
 from apps.core.errors import Invalid, Problem
 from apps.integrations import headers, tools
 from apps.integrations.chat.history import History, Json
@@ -22,6 +21,7 @@ from apps.integrations.chat.placing import place
 from apps.integrations.chat.relay import Relay, check_may_ask
 from apps.integrations.chat.shapes import ChatIn
 from apps.workspaces import access
+from apps.workspaces.api import json, problems
 from apps.workspaces.api.base import ApiView, requires
 from apps.workspaces.callers import Ability
 

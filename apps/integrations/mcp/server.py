@@ -10,10 +10,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from apps.core import limits
-from apps.core.api import json
-from apps.core.api.problems import as_problem
 from apps.integrations import tools
 from apps.integrations.tools.prompt import system_prompt
+from apps.workspaces.api import json
+from apps.workspaces.api.problems import as_problem
 
 
 class Exchange:

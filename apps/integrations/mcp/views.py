@@ -3,9 +3,9 @@ from typing import Any
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from apps.core.api import json
 from apps.integrations import headers, tools
 from apps.workspaces import access
+from apps.workspaces.api import json
 from apps.workspaces.api.base import ApiView, requires
 from apps.workspaces.callers import Ability
 

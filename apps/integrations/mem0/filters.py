@@ -9,8 +9,8 @@ from django.db.models import Q
 from rest_framework import serializers
 
 from apps.core import limits
-from apps.core.api.serializers import TimeField
 from apps.core.errors import Invalid
+from apps.workspaces.api.serializers import TimeField
 
 KNOWN = (
     "AND, OR, NOT, user_id, agent_id, run_id, metadata, categories, keywords, memory_ids, "

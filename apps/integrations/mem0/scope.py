@@ -7,12 +7,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from apps.core.api import json
 from apps.core.errors import Invalid, Refused
 from apps.integrations.mem0 import filters
 from apps.memories import selectors
 from apps.memories.models import Note
 from apps.workspaces import access
+from apps.workspaces.api import json
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel

@@ -9,15 +9,15 @@ from django.utils import timezone
 
 from apps.conversations.content import ContentReader
 from apps.conversations.services import add_messages
-from apps.core import jobs
-from apps.core.api import json
 from apps.core.errors import Invalid
-from apps.core.models import Job
 from apps.integrations.mem0.scope import Scope
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.learning.services import record_note, revise_note
 from apps.memories.models import Note
 from apps.privacy import locking
 from apps.privacy import services as privacy
+from apps.workspaces.api import json
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 

@@ -6,8 +6,8 @@ from rest_framework import serializers
 
 from apps.conversations.api.serializers import MessageIn
 from apps.core import limits
-from apps.core.api.serializers import Input, NameField, ProseField
 from apps.memories.models import Note, Revision
+from apps.workspaces.api.serializers import Input, NameField, ProseField
 
 LAST_TIMESTAMP = 2**33
 

@@ -9,9 +9,9 @@ from rest_framework.utils.urls import replace_query_param
 
 from apps.audit import services as audit
 from apps.core.errors import Invalid
-from apps.core.models import Job
 from apps.core.network import public_url
 from apps.integrations.mem0 import scope, services, shapes
+from apps.jobs.models import Job
 from apps.memories.models import Note, Revision
 from apps.privacy import services as privacy
 from apps.recall import services as recall

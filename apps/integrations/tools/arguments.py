@@ -7,9 +7,9 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from apps.core import limits
-from apps.core.api import json
 from apps.core.errors import Invalid
 from apps.integrations.tools.base import JsonSchema
+from apps.workspaces.api import json
 
 LONGEST_ERROR = 400
 

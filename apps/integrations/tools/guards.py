@@ -7,12 +7,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.conversations.models import Message
-from apps.core import limits
 from apps.core.errors import Refused
-from apps.core.text.echo import echo_spans
-from apps.core.text.sensitive import sensitive_topic
-from apps.core.text.terms import terms
 from apps.integrations.tools.base import Session
+from apps.language import storable
+from apps.language.echo import echo_spans
+from apps.language.sensitive import sensitive_topic
+from apps.language.terms import terms
 from apps.learning.speech import asks_to_remember, own_words
 
 MESSAGES_READ = 50
@@ -27,7 +27,7 @@ def check_recordable(session: Session, *texts: str) -> None:
     said = list(map(own_words, [*session.just_said, *_contents(recent.filter(by_owner=True))]))
     from_mcp = _terms([*session.just_from_mcp, *_contents(recent.filter(from_mcp=True))])
     for text in texts:
-        limits.check_value(text, "text")
+        storable.check_value(text, "text")
         if any(echo_spans(text)):
             raise Refused(
                 "This repeats the memory context, which is stored already. Write only what is "

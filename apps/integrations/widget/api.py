@@ -7,7 +7,6 @@ from rest_framework.response import Response
 
 from apps.conversations.api.serializers import ContentField
 from apps.conversations.models import Message
-from apps.core.api.serializers import Input, ProseField
 from apps.integrations.models import Contact, ContactMessage, PublicAccess
 from apps.integrations.widget import contacts, snippets
 from apps.integrations.widget.doors import settings_of, update_settings
@@ -17,6 +16,7 @@ from apps.recall.api.serializers import MOST_TOKENS, ContextOut
 from apps.recall.services.context import BUDGET_TOKENS
 from apps.workspaces import access, selectors
 from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.api.serializers import Input, ProseField
 from apps.workspaces.callers import Ability
 
 MESSAGES_PER_EXCHANGE = 20  # they are learned from before the answer

@@ -6,16 +6,17 @@ from uuid import uuid5
 from django.utils import timezone
 
 from apps.conversations.content import ContentReader
-from apps.core import embedding, limits
+from apps.core import limits
 from apps.core.ids import uuid7
-from apps.core.ranking import query as queries
-from apps.core.ranking.packing import Text, shelf_of
-from apps.core.ranking.ranker import Style, rank
-from apps.core.ranking.signals import Meaning, Signals
-from apps.core.text.secrets import Dialogue
+from apps.index import embedding
+from apps.index.ranking import query as queries
+from apps.index.ranking.packing import Text, shelf_of
+from apps.index.ranking.ranker import Style, rank
+from apps.index.ranking.signals import Meaning, Signals
 from apps.integrations.chat.history import Json
 from apps.integrations.widget import blob
 from apps.integrations.widget.learning import Learner
+from apps.language.secrets import Dialogue
 from apps.learning.proposals import KnownNote, Utterance
 from apps.recall import services as recall
 from apps.recall.items import Item, Kind

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, cast
 from uuid import UUID
 
-from apps.core import llm
+from apps import llm
 from apps.core.errors import Problem
 from apps.core.ids import uuid7
 from apps.core.limits import repaired

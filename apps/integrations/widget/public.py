@@ -13,9 +13,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_http_methods
 from rest_framework import serializers
 
-from apps.core import limits, llm, ratelimit
-from apps.core.api import json, problems
-from apps.core.api.serializers import Input, NameField, ProseField
+from apps import llm
+from apps.core import limits, ratelimit
 from apps.core.errors import Forbidden, Invalid, NotFound, TooLarge
 from apps.core.network import client_address
 from apps.dashboard.services.links import create_link
@@ -25,6 +24,8 @@ from apps.integrations.widget.blob import BLOB_BYTES
 from apps.integrations.widget.doors import Door, find_door
 from apps.integrations.widget.visits import StoredVisit, visit_at
 from apps.workspaces import access
+from apps.workspaces.api import json, problems
+from apps.workspaces.api.serializers import Input, NameField, ProseField
 
 MESSAGE_CHARS = 4000
 BODY_BYTES = 2 * BLOB_BYTES

@@ -10,8 +10,8 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from apps import llm
 from apps.audit import services as audit
-from apps.core import llm
 from apps.dashboard.forms import ProseField
 from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.inputs import posted, typed

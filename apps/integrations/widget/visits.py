@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from apps import llm
 from apps.audit import services as audit
 from apps.conversations import selectors as conversations
-from apps.core import jobs, llm
 from apps.core.ids import uuid7
 from apps.integrations.chat import stored
 from apps.integrations.chat.history import Json
@@ -17,6 +17,7 @@ from apps.integrations.widget import contacts
 from apps.integrations.widget.blob import MOST_NOTES
 from apps.integrations.widget.doors import Door
 from apps.integrations.widget.exchange import Exchange
+from apps.jobs import services as jobs
 from apps.memories.selectors import in_force, notes_of
 from apps.privacy.services import forget_subject
 from apps.schemas.fields import readable

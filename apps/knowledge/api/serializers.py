@@ -2,9 +2,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.api.serializers import Input, NameField
 from apps.knowledge.models import Document, Passage
 from apps.workspaces.api.base import IdentityIn
+from apps.workspaces.api.serializers import Input, NameField
 
 
 class DocumentIn(Input):

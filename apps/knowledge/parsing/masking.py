@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from apps.core.text.secrets import mask_secrets
+from apps.language.secrets import mask_secrets
 
 from .blocks import Block, Paragraph, Table
 from .tables import SEPARATOR

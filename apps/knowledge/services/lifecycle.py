@@ -4,8 +4,8 @@ from uuid import UUID
 from django.db import transaction
 
 from apps.audit import services as audit
-from apps.core import jobs
 from apps.core.errors import Conflict
+from apps.jobs import services as jobs
 from apps.knowledge import files, indexing
 from apps.knowledge.models import Document
 from apps.workspaces import access

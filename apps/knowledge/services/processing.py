@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from apps.audit import services as audit
 from apps.core.errors import NotFound
-from apps.core.jobs import JobFailed
 from apps.core.limits import MIB
-from apps.core.models import Job
 from apps.index import services as index
+from apps.jobs.models import Job
+from apps.jobs.services import JobFailed
 from apps.knowledge import files, indexing, parsing
 from apps.knowledge.models import Document, Passage
 from apps.knowledge.services.lifecycle import event, ids, lock

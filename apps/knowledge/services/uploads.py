@@ -10,10 +10,10 @@ from apps.audit import services as audit
 from apps.conversations.services import ensure_thread
 from apps.core import limits
 from apps.core.errors import Refused, TooLarge
-from apps.core.text.secrets import mask_secrets
 from apps.knowledge import files, indexing
 from apps.knowledge.models import Document
 from apps.knowledge.services.lifecycle import event, ids, lock, lock_agent, queue
+from apps.language.secrets import mask_secrets
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent

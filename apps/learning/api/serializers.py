@@ -2,7 +2,6 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.api.serializers import Input, NameField
 from apps.learning.models import (
     CatalogObject,
     Contradiction,
@@ -16,6 +15,7 @@ from apps.learning.services.catalog import MOST_NAMES
 from apps.memories.models import Note
 from apps.schemas.models import FieldChange
 from apps.workspaces.api.base import IdentityIn
+from apps.workspaces.api.serializers import Input, NameField
 
 
 class Explanation(serializers.CharField):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from apps.core.text.sentences import sentence_spans
+from apps.language.sentences import sentence_spans
 
 from . import lexicon
 from .clauses import Clause

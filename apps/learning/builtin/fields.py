@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from apps.core.text.dates import first_date
+from apps.language.dates import first_date
 from apps.learning.proposals import FieldSpec, SetField
 
 from . import answers, lexicon

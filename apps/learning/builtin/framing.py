@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from apps.core.text.sentences import sentence_spans
+from apps.language.sentences import sentence_spans
 from apps.learning.proposals import Utterance
 from apps.learning.speech import own_words
 

@@ -1,6 +1,6 @@
 """Lasting medical conditions. The checks decide whether they may be kept."""
 
-from apps.core.text.sensitive import sensitive_topic
+from apps.language.sensitive import sensitive_topic
 
 from .findings import Finding, fact
 from .lexicon import pattern

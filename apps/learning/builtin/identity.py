@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from apps.core.text.sensitive import sensitive_topic
+from apps.language.sensitive import sensitive_topic
 
 from . import lexicon, things
 from .findings import Finding, fact, preference, statement, with_capitals

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, time
 from uuid import UUID, uuid4
 
-from apps.core.text.dates import first_date
+from apps.language.dates import first_date
 from apps.learning.dating import dated
 from apps.learning.places import extent_of
 from apps.learning.proposals import KnownNote, Outdate, SaveNote, Utterance

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from apps.core.text.sensitive import sensitive_topic
+from apps.language.sensitive import sensitive_topic
 
 from . import answers, corrections, forgetting, lexicon, mentions, styles
 from .clauses import Clause

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from apps.core.text.terms import fold, terms
+from apps.language.terms import fold, terms
 from apps.learning.claims import Claim, claim_of
 
 CROWDED = 5  # notes on one topic

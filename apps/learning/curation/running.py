@@ -10,12 +10,14 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from apps import llm
 from apps.audit import services as audit
-from apps.core import jobs, limits, llm
+from apps.core import limits
 from apps.core.errors import NotFound
-from apps.core.models import Job
-from apps.core.text.secrets import find_secret
-from apps.core.text.sensitive import sensitive_topic
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
+from apps.language.secrets import find_secret
+from apps.language.sensitive import sensitive_topic
 from apps.learning import llm as writing
 from apps.learning.curation.planning import Action, Planner, Step
 from apps.learning.models import CurationRun, CurationSource

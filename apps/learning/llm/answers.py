@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import get_args
 from uuid import UUID
 
-from apps.core.text.terms import terms
+from apps.language.terms import terms
 
 from ..dating import dated
 from ..proposals import Forget, NoteKind, Outdate, Passed, Proposal, SaveNote, SetField, Utterance

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from apps.core.text.echo import without_echo
-from apps.core.text.secrets import mask_secrets
-from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import terms
+from apps.language.echo import without_echo
+from apps.language.secrets import mask_secrets
+from apps.language.sentences import sentence_spans
+from apps.language.terms import terms
 
 from ..proposals import KnownNote, Reading, Utterance
 from ..speech import own_words

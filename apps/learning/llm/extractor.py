@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.conf import settings
 
-from apps.core.llm import Failure, ModelError, ask_for_json
+from apps.llm import Failure, ModelError, ask_for_json
 
 from ..proposals import Extraction, ForgetEverything, Passed, Proposal, Reading, SaveNote
 from ..speech import asks_to_forget_everything

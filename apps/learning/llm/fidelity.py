@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import stem, terms, words
+from apps.language.sentences import sentence_spans
+from apps.language.terms import stem, terms, words
 
 _MERGE_COVERAGE = 0.75
 _COMPRESSION_COVERAGE = 0.5

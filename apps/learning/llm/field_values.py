@@ -3,8 +3,8 @@
 import re
 from datetime import date
 
-from apps.core.text.dates import first_date
-from apps.core.text.terms import words
+from apps.language.dates import first_date
+from apps.language.terms import words
 
 from ..proposals import FieldSpec, Utterance
 from .shapes import text_in

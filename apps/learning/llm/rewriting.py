@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from apps.core.llm import Answer, ask_for_json
-from apps.core.text.secrets import mask_secrets
+from apps.language.secrets import mask_secrets
+from apps.llm import Answer, ask_for_json
 
 from .shapes import TEXT, fenced, record, text_in
 

@@ -2,9 +2,9 @@
 
 import re
 
-from apps.core.llm import Answer, Failure, ModelError, ask_for_json
-from apps.core.text.secrets import mask_secrets
-from apps.core.text.terms import fold
+from apps.language.secrets import mask_secrets
+from apps.language.terms import fold
+from apps.llm import Answer, Failure, ModelError, ask_for_json
 
 from .shapes import TEXT, Json, fenced, items_in, list_of, one_of, record, text_in, texts_in
 

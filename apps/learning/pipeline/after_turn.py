@@ -10,12 +10,13 @@ from django.utils import timezone
 
 from apps.conversations.indexing import indexable
 from apps.conversations.models import Message, Thread
-from apps.core import jobs, locks
+from apps.core import locks
 from apps.core.errors import NotFound
-from apps.core.jobs import JobFailed
-from apps.core.models import Job
 from apps.index import services as index
 from apps.index.models import Entry
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
+from apps.jobs.services import JobFailed
 from apps.learning.pipeline import endings, extractors, forgetting, readings, turn_jobs
 from apps.learning.pipeline.applying import Applier, Snapshot, snapshot
 from apps.learning.pipeline.extractors import Findings

@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.core.limits import NAME_CHARS, repaired
-from apps.core.text.secrets import find_secret
+from apps.language.secrets import find_secret
 from apps.learning import catalog
 from apps.learning.checks import Checks, Rejected
 from apps.learning.pipeline import fields, forgetting, readings

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from apps.core import embedding, llm
-from apps.core.jobs import JobFailed
+from apps import llm
+from apps.index import embedding
+from apps.jobs.services import JobFailed
 from apps.learning.builtin import BuiltinExtractor
 from apps.learning.llm import ModelExtractor
 from apps.learning.proposals import Extraction, Reading

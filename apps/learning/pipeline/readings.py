@@ -10,10 +10,10 @@ from django.db.models.functions import Coalesce, Left
 
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core.limits import QUERY_BYTES
-from apps.core.text.lexicon import VAGUE_WORDS
-from apps.core.text.sentences import sentence_spans
-from apps.core.text.terms import terms
 from apps.index.selectors import similar
+from apps.language.lexicon import VAGUE_WORDS
+from apps.language.sentences import sentence_spans
+from apps.language.terms import terms
 from apps.learning.proposals import FieldSpec, KnownNote, Utterance
 from apps.memories import indexing
 from apps.memories.models import Note

@@ -8,10 +8,11 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from apps import llm
 from apps.conversations.models import Feedback, Message, Thread
-from apps.core import jobs, llm
 from apps.core.errors import NotFound
-from apps.core.models import Job
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.learning.checks import Rejected
 from apps.learning.models import Review
 from apps.learning.pipeline import after_turn, extractors, readings

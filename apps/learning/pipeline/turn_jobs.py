@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.conversations.models import Message, Thread
-from apps.core.models import Job
+from apps.jobs.models import Job
 from apps.learning.pipeline.outcome import Outcome, Result
 
 KIND = "learning.after_turn"

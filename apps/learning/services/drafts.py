@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import connection
 
-from apps.core import llm
+from apps import llm
 from apps.core.errors import Conflict, Unavailable
 from apps.learning.llm import draft_schema
 from apps.learning.services.usage import record_tokens, tokens_left

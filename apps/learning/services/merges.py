@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from apps.audit import services as audit
 from apps.core.errors import Conflict
-from apps.core.text.terms import terms
 from apps.index import services as index
+from apps.language.terms import terms
 from apps.learning.models import CurationRun, CurationStep
 from apps.memories import services as memories
 from apps.memories.models import Note

@@ -9,8 +9,9 @@ from django.utils import timezone
 from apps.audit import services as audit
 from apps.conversations import selectors as conversations
 from apps.conversations.models import Thread
-from apps.core import jobs, locks
-from apps.core.models import Job
+from apps.core import locks
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.learning.models import CatalogObject, CurationRound
 from apps.memories.models import Note
 from apps.workspaces import access

@@ -3,7 +3,7 @@
 from django.db.models import F
 from django.utils import timezone
 
-from apps.core import llm
+from apps import llm
 from apps.learning.models import TokenUsage
 from apps.workspaces.models import Workspace
 

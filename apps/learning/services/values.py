@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from apps.core.errors import Problem
-from apps.core.text.terms import terms
+from apps.language.terms import terms
 from apps.memories.models import Note
 from apps.privacy.services.profiles import items, stated_by
 from apps.privacy.services.trail import Trail

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from apps.core.text.echo import echo_spans
+from apps.language.echo import echo_spans
 
 _BLOCK = re.compile(
     r"""(?P<fence>```|~~~|\"\"\"|''')(?s:.*?)(?:(?P=fence)|\Z)

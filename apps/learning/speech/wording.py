@@ -2,7 +2,7 @@
 
 import re
 
-from apps.core.text.sentences import sentence_spans
+from apps.language.sentences import sentence_spans
 
 OPENER = (
     r"(?:(?:please|pls|plz|kindly|just|and|also|now|so|oh|ok|okay|hey|hi|actually|btw|but|then|yes|"

@@ -6,9 +6,6 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 
 from apps.conversations.models import Thread
-from apps.dashboard.admin import cells, prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
-from apps.dashboard.admin.lists import Filters, choice
 from apps.dashboard.templatetags.ui import when
 from apps.learning import services as learning
 from apps.learning import trust
@@ -16,6 +13,9 @@ from apps.memories import selectors, services
 from apps.memories.admin import bulk
 from apps.memories.models import Evidence, Note, ProjectStatement
 from apps.privacy.services import forget_note
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
+from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 
 LATEST_SHOWN = 50

@@ -2,9 +2,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.api.serializers import Input, NameField
 from apps.memories.models import Evidence, Note, ProjectStatement, Revision
 from apps.workspaces.api.base import IdentityIn
+from apps.workspaces.api.serializers import Input, NameField
 
 MOST_NAMES = 100
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db import transaction
 
-from apps.core import limits
 from apps.core.errors import Conflict, Invalid
+from apps.language import storable
 from apps.memories import wording
 from apps.memories.models import Note
 from apps.memories.services.lifecycle import add_note, confirm, reword, set_status
@@ -104,7 +104,7 @@ def _checked(details: dict[str, Any]) -> dict[str, Any]:
     for name, value in details.items():
         if name not in EDITABLE:
             raise Invalid(f"A note has no '{name}' to set.", field=name)
-        limits.check_value(value, name)
+        storable.check_value(value, name)
     if "text" in details:
         details = {**details, "text": details["text"].strip()}
     given = {name for name, value in details.items() if value or name != "title"}

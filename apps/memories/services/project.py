@@ -4,8 +4,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.audit import services as audit
-from apps.core import limits
 from apps.core.errors import Invalid
+from apps.language import storable
 from apps.memories import selectors
 from apps.memories.models import Note, ProjectStatement
 from apps.workspaces import access
@@ -50,7 +50,7 @@ def _locked(caller: Caller, statement: ProjectStatement) -> ProjectStatement:
 
 
 def _checked(text: str) -> str:
-    limits.check_value(text, "text")
+    storable.check_value(text, "text")
     if not text.strip():
         raise Invalid("'text' may not be blank.", field="text")
     return text.strip()

@@ -6,12 +6,12 @@ from rest_framework.response import Response
 
 from apps.conversations import selectors as conversations
 from apps.conversations.models import Thread
-from apps.core.api.serializers import NameField
 from apps.privacy import selectors, services
 from apps.privacy.api.serializers import ReceiptOut
 from apps.privacy.models import Receipt
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
+from apps.workspaces.api.serializers import NameField
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Subscriber
 from apps.workspaces.selectors import subscribers

@@ -4,11 +4,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import Input
 from apps.privacy import previews
 from apps.privacy.api.forgetting import PrivacyView, SubscriberView, ThreadView
 from apps.privacy.api.serializers import CountsOut
 from apps.workspaces.api.base import IdentityIn, operation
+from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 from apps.workspaces.models.agents import RETENTION_CHOICES
 

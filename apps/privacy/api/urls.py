@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from apps.privacy.api import forgetting, previews, transfer
+from apps.privacy.api import forgetting, previews
 
 of_an_agent = [
     path("forget", forgetting.Forget.as_view()),
@@ -12,16 +12,11 @@ of_an_agent = [
     path("subscribers/<uuid:subscriber_id>/erasure-preview", previews.OfSubscriber.as_view()),
     path("erasure-preview", previews.OfAgent.as_view()),
     path("retention-preview", previews.OfRetention.as_view()),
-    path("export", transfer.ExportUser.as_view()),
-    path("export/all", transfer.ExportAgent.as_view()),
-    path("import", transfer.ImportIntoAgent.as_view()),
 ]
 
 urlpatterns = [
     path("agents/<slug:slug>/", include(of_an_agent)),
     path("workspace/erasure-preview", previews.OfWorkspace.as_view()),
-    path("workspace/export", transfer.ExportWorkspace.as_view()),
-    path("workspace/import", transfer.ImportIntoWorkspace.as_view()),
     path("receipts", forgetting.Receipts.as_view()),
     path("receipts/<uuid:receipt_id>", forgetting.OneReceipt.as_view()),
 ]

@@ -13,8 +13,8 @@ from uuid import UUID
 from django.db.models import Min
 
 from apps.conversations.models import Message
-from apps.core import embedding
-from apps.core.text.sentences import sentence_spans
+from apps.index import embedding
+from apps.language.sentences import sentence_spans
 from apps.privacy.redaction import Fact
 from apps.workspaces.models import Subject
 

@@ -6,10 +6,10 @@ from uuid import UUID
 
 from apps.conversations import indexing
 from apps.conversations.models import Message
-from apps.core import embedding
-from apps.core.text.sentences import sentence_spans
+from apps.index import embedding
 from apps.index import services as index
 from apps.index.models import Entry
+from apps.language.sentences import sentence_spans
 from apps.memories.models import Evidence, Revision
 from apps.privacy.erasure import Erasure
 from apps.privacy.redaction import FORGOTTEN, Fact, is_blank

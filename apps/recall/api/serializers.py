@@ -4,11 +4,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.api.serializers import NameField, ProseField, TimeField
 from apps.recall.items import Kind
 from apps.recall.rendering import FORMATS
 from apps.recall.services.context import ATTACHMENT_TOKENS, BUDGET_TOKENS
 from apps.workspaces.api.base import IdentityIn
+from apps.workspaces.api.serializers import NameField, ProseField, TimeField
 
 MOST_TOKENS = 1_000_000
 KINDS = [kind.value for kind in Kind]

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Right
 from django.db.models.lookups import In
 
 from apps.core import limits, statements
-from apps.core.ranking.ranker import Hit
+from apps.index.ranking.ranker import Hit
 from apps.index.search import Searcher, Target
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import thread_attachments

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from apps.core.ranking import query as queries
-from apps.core.ranking.packing import Text, shelf_of
-from apps.core.ranking.ranker import Style, rank
-from apps.core.ranking.signals import Signals
+from apps.index.ranking import query as queries
+from apps.index.ranking.packing import Text, shelf_of
+from apps.index.ranking.ranker import Style, rank
+from apps.index.ranking.signals import Signals
 from apps.recall.items import HANDLE_BYTES, Item
 from apps.recall.sources.base import Inquiry
 

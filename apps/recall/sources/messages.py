@@ -10,12 +10,12 @@ from django.db.models import QuerySet
 from apps.conversations import indexing
 from apps.conversations.models import Message
 from apps.core import statements
-from apps.core.ranking.ranker import Style
-from apps.core.text.echo import without_echo
-from apps.core.text.marks import FORGOTTEN
-from apps.core.text.sensitive import WITHHELD, without_sensitive
-from apps.core.text.terms import terms
+from apps.index.ranking.ranker import Style
 from apps.index.search import Target
+from apps.language.echo import without_echo
+from apps.language.marks import FORGOTTEN
+from apps.language.sensitive import WITHHELD, without_sensitive
+from apps.language.terms import terms
 from apps.memories.models import Note
 from apps.recall.items import Item, Kind
 from apps.recall.sources.base import Inquiry, Ranking, with_id_ending

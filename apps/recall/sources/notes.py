@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from apps.core import statements
-from apps.core.ranking.ranker import Style
+from apps.index.ranking.ranker import Style
 from apps.index.search import Target
 from apps.memories import indexing, selectors, wording
 from apps.memories.models import Note, Revision

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from apps.core import statements
-from apps.core.ranking.ranker import Style
+from apps.index.ranking.ranker import Style
 from apps.index.search import Target
 from apps.knowledge import indexing, selectors
 from apps.knowledge.models import Passage

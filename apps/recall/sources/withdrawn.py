@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from apps.core import statements
-from apps.core.text.terms import terms
+from apps.language.terms import terms
 from apps.memories.models import Note
 from apps.workspaces.models import Subject
 

@@ -6,10 +6,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import services as audit
-from apps.core.api.serializers import ProseField
 from apps.schemas import adaptations, selectors, services
 from apps.schemas.models import FieldChange, Source
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
+from apps.workspaces.api.serializers import ProseField
 from apps.workspaces.callers import Ability
 
 

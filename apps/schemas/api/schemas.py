@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import Input
 from apps.learning.services.drafts import propose_schema
 from apps.schemas import json_schema, selectors, services
 from apps.schemas.definitions import DefinitionIn, FieldIn
@@ -13,6 +12,7 @@ from apps.schemas.models import Schema
 from apps.schemas.starters import TEMPLATES
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 
 

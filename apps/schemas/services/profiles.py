@@ -10,6 +10,7 @@ from django.utils import timezone
 from apps.audit import services as audit
 from apps.core import limits
 from apps.core.errors import Forbidden, Invalid
+from apps.language import storable
 from apps.schemas import selectors
 from apps.schemas.coercion import coerce
 from apps.schemas.fields import Field
@@ -40,7 +41,7 @@ def update_profile(
     # Timed under the lock, so that of two writers the one who came second is the later.
     source = Source.USER if caller.kind == "user" else origin.source
     origin = replace(origin, source=source, said_at=timezone.now())
-    limits.check_value(origin.reason, "reason", REASON_BYTES)
+    storable.check_value(origin.reason, "reason", REASON_BYTES)
     if source == Source.USER:
         _check_theirs_to_edit(schema, values or {}, progress)
     changes = {name: checked(schema.field(name), given) for name, given in (values or {}).items()}

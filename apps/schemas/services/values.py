@@ -13,8 +13,8 @@ from uuid import UUID
 from django.utils import timezone
 
 from apps.audit import services as audit
-from apps.core import limits
 from apps.core.errors import Invalid
+from apps.language import storable
 from apps.schemas.coercion import coerce, same
 from apps.schemas.fields import Field, readable
 from apps.schemas.models import FieldChange, FieldValue, Source
@@ -54,10 +54,10 @@ def checked(spec: Field, given: Any) -> Any:
     """The value to store, or None to clear the field."""
     if given is None or given == [] or (isinstance(given, str) and not given.strip()):
         return None
-    limits.check_value(given if isinstance(given, list | dict) else str(given), spec.name)
+    storable.check_value(given if isinstance(given, list | dict) else str(given), spec.name)
     value = coerce(spec, given)
     if not isinstance(value, bool):
-        limits.check_no_labelled_secret(spec.name, readable(value), spec.name)
+        storable.check_no_labelled_secret(spec.name, readable(value), spec.name)
     return value
 
 

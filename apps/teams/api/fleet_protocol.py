@@ -12,12 +12,12 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.problems import as_problem, problem_response
 from apps.core.errors import Invalid, NotFound, Problem, Refused, Unavailable
 from apps.teams import paging, selectors, services
 from apps.teams.models import CATEGORY_BYTES, KEY_BYTES, Entry, Team
 from apps.teams.services.entries import check_name
 from apps.workspaces.api.base import ApiView, requires
+from apps.workspaces.api.problems import as_problem, problem_response
 from apps.workspaces.callers import Ability
 
 logger = logging.getLogger(__name__)

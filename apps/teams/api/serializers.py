@@ -2,10 +2,10 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.core.api.serializers import Input
 from apps.teams.blueprints import BLUEPRINTS
 from apps.teams.models import Entry, Membership, Team
 from apps.teams.services.entries import UPDATE_ENTRIES
+from apps.workspaces.api.serializers import Input
 
 MOST_MEMBERS = 1000
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 from apps.audit import services as audit
 from apps.core import limits
 from apps.core.errors import Conflict, Forbidden, Invalid, Refused, TooLarge
+from apps.language import storable
 from apps.teams import selectors
 from apps.teams.models import CATEGORY_BYTES, CONVERSATION, CORE, KEY_BYTES, Entry, Team, expired
 from apps.teams.services.teams import locked
@@ -144,12 +145,12 @@ def _check_update(team: Team, drafts: Sequence[Draft]) -> None:
         check_name(draft.key, KEY_BYTES, f"{where}key")
         if not draft.content.strip():
             raise Invalid(f"'{where}content' may not be blank.", field=f"{where}content")
-        limits.check_value(draft.content, f"{where}content")
-        limits.check_no_secret(draft.key, f"{where}key")
-        limits.check_no_labelled_secret(draft.key, draft.content, f"{where}content")
+        storable.check_value(draft.content, f"{where}content")
+        storable.check_no_secret(draft.key, f"{where}key")
+        storable.check_no_labelled_secret(draft.key, draft.content, f"{where}content")
         if draft.category and team.is_fleet:
             check_name(draft.category, CATEGORY_BYTES, f"{where}category")
-            limits.check_no_secret(draft.category, f"{where}category")
+            storable.check_no_secret(draft.category, f"{where}category")
 
 
 def _check_version(entry: Entry | None, key: str, read: int | None) -> None:

@@ -6,12 +6,13 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.html import format_html
 
-from apps.dashboard.admin import cells, prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
 from apps.learning.services import request_curation
-from apps.privacy import previews, transfer
+from apps.privacy import previews
 from apps.privacy.services import forget_agent
+from apps.transfer import services as transfer
 from apps.workspaces import access
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Agent
 

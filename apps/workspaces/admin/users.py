@@ -3,16 +3,17 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.admin import cells, prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
-from apps.dashboard.admin.lists import Filters, choice
 from apps.dashboard.selectors.lists import id_holds
 from apps.dashboard.templatetags.memory import by_store
 from apps.dashboard.templatetags.ui import when
-from apps.privacy import previews, transfer
+from apps.privacy import previews
 from apps.privacy.services import forget_subject, forget_subscriber
 from apps.schemas.selectors import stored_profile
+from apps.transfer import services as transfer
 from apps.workspaces import access, selectors, services
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
+from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Channel, Subject, Subscriber

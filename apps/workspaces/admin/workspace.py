@@ -5,11 +5,12 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.shortcuts import redirect
 
-from apps.dashboard.admin import prompts
-from apps.dashboard.admin.base import Button, ScopedAdmin
-from apps.privacy import previews, transfer
+from apps.privacy import previews
 from apps.privacy.services import forget_workspace
+from apps.transfer import services as transfer
 from apps.workspaces import services
+from apps.workspaces.admin_site import prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Workspace
 

@@ -2,11 +2,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import Input
 from apps.privacy.api.serializers import ReceiptOut
 from apps.privacy.services import forget_agent
 from apps.workspaces import access, services
 from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Agent
 

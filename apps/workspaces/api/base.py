@@ -17,11 +17,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.core import idempotency
-from apps.core.api import json, problems
-from apps.core.api.paging import Page, PageIn, page_of, paginate
-from apps.core.api.serializers import Input, NameField, reject_unknown
 from apps.core.errors import Invalid
 from apps.workspaces import access
+from apps.workspaces.api import json, problems
+from apps.workspaces.api.paging import Page, PageIn, page_of, paginate
+from apps.workspaces.api.serializers import Input, NameField, reject_unknown
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel

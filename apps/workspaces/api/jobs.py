@@ -7,13 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import services as audit
-from apps.core import jobs
-from apps.core.api.serializers import Input
-from apps.core.models import Job
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.learning import reasons
 from apps.memories import selectors as memories
 from apps.workspaces import access, selectors, services
 from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 
 LONGEST_WAIT_SECONDS = 120

@@ -5,9 +5,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import Input, TimeField
 from apps.workspaces import access, selectors, services
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
+from apps.workspaces.api.serializers import Input, TimeField
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import ApiKey
 

@@ -5,10 +5,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import Input
 from apps.core.network import public_url
 from apps.workspaces import access, selectors, services
 from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Invitation, Member, Role, Subscriber
 

@@ -4,7 +4,7 @@ from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.contrib.django_filters import DjangoFilterExtension
 from drf_spectacular.openapi import AutoSchema
 
-from apps.core.api.serializers import Input
+from apps.workspaces.api.serializers import Input
 
 
 class Schema(AutoSchema):

@@ -6,9 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import services as audit
-from apps.core.api.serializers import Input, NameField
 from apps.workspaces import access, selectors, services
 from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.api.serializers import Input, NameField
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Subscriber
 

@@ -2,12 +2,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import Input
 from apps.core.errors import Invalid
 from apps.privacy.api.serializers import ReceiptOut
 from apps.privacy.services import forget_workspace
 from apps.workspaces import services
 from apps.workspaces.api.base import ApiView, operation
+from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Workspace
 from apps.workspaces.services.workspaces import SETTINGS as WORKSPACE_SETTINGS

@@ -4,9 +4,9 @@ from uuid import UUID
 from django.db import transaction
 
 from apps.audit import services as audit
-from apps.core import jobs
 from apps.core.errors import Conflict
-from apps.core.models import Job
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 

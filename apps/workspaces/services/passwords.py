@@ -15,9 +15,10 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from apps.audit import services as audit
-from apps.core import jobs, ratelimit
+from apps.core import ratelimit
 from apps.core.errors import Conflict, Gone
-from apps.core.models import Job
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Login, Member, Role, Subscriber, Workspace

@@ -6,7 +6,7 @@ from django.contrib.admin.models import LogEntry
 
 from apps.audit import spreadsheet
 from apps.audit.models import Entry
-from apps.core.models import Job
+from apps.jobs.models import Job
 from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.privacy.models import Receipt
@@ -124,7 +124,7 @@ def test_curation_is_queued_and_a_failed_job_retried(admin, agent):
     admin.post(f"/admin/workspaces/agent/{agent.id}/curate/", {"dry_run": "on"})
     job = Job.objects.get(kind="learning.curate", payload__dry_run=True)
     Job.objects.update(status="failed")
-    admin.post(f"/admin/core/job/{job.id}/retry/")
+    admin.post(f"/admin/jobs/job/{job.id}/retry/")
     assert Job.objects.get(id=job.id).status == "queued"
 
 

@@ -7,8 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.audit.models import Entry
-from apps.dashboard.admin import navigation
 from apps.workspaces import access
+from apps.workspaces.admin_site import navigation
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Login, Workspace
 from tests.privacy import planting

@@ -2,7 +2,7 @@
 
 import pytest
 
-from apps.core import embedding
+from apps.index import embedding
 from apps.learning.builtin import BuiltinExtractor
 from apps.learning.proposals import Reading
 from tests.learning.builtin.threads import chat, known

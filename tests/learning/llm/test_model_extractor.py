@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from apps.core.llm import Failure, ModelError
 from apps.learning.llm import ModelExtractor
 from apps.learning.llm.answers import read_answer
 from apps.learning.llm.excerpts import turn_excerpts
@@ -19,6 +18,7 @@ from apps.learning.proposals import (
     Reading,
     Utterance,
 )
+from apps.llm import Failure, ModelError
 
 AT = datetime(2023, 5, 24, tzinfo=UTC)
 ACME = KnownNote(uuid4(), "Works at Acme", "fact", AT)

@@ -1,7 +1,7 @@
 import pytest
 
-from apps.core.llm import ModelError
 from apps.learning.llm import draft_schema, infidelity, write_compression, write_merge
+from apps.llm import ModelError
 
 CHINESE = ["用户喜欢喝绿茶", "用户每天早上喝绿茶"]
 

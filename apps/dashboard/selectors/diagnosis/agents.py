@@ -6,10 +6,11 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.core import embedding, llm
-from apps.core.models import Job
+from apps import llm
 from apps.dashboard.selectors.diagnosis.checks import Check, Verdict, counted, passed
 from apps.dashboard.selectors.jobs import failed_jobs
+from apps.index import embedding
+from apps.jobs.models import Job
 from apps.knowledge import selectors as knowledge
 from apps.knowledge.models import Document
 from apps.learning.services import usage

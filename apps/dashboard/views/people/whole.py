@@ -7,8 +7,9 @@ from apps.dashboard.selectors import timeline as timelines
 from apps.dashboard.views.base import FORM, ROWS_PER_PAGE, PageRequest, cursor_from, go_to, reload
 from apps.dashboard.views.people.base import Person, person_page
 from apps.dashboard.views.receipts import show_receipt
-from apps.privacy import previews, transfer
+from apps.privacy import previews
 from apps.privacy.services import forget_subject
+from apps.transfer import services as transfer
 from apps.workspaces.callers import Ability
 from apps.workspaces.services import set_paused
 

@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from apps.core import llm
+from apps import llm
 from apps.core.errors import Invalid
 from apps.dashboard.forms import ProseField
 from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in

@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from apps.core import llm
+from apps import llm
 from apps.core.errors import Invalid, NotFound
 from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
 from apps.dashboard.views.inputs import posted

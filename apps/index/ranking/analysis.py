@@ -1,0 +1,73 @@
+"""What the ranker keeps of a text."""
+
+import re
+from datetime import datetime
+from enum import IntFlag, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from apps.index.ranking import dates, speakers
+from apps.language.lexicon import ENGLISH_STOP_WORDS, FOREIGN_STOP_WORDS, STOP_WORDS
+from apps.language.terms import prefixes, stem, term_hash, words
+
+# Traits and dates are read from the opening of a text; its terms from all of it.
+OPENING_CHARACTERS = 2000
+
+
+class Trait(IntFlag):
+    ASKS = auto()
+    FIRST_PERSON = auto()
+    TELLS_TIME = auto()
+    NAMES_SOMETHING = auto()
+    HAS_NUMBER = auto()
+    ASSISTANT = auto()
+    FOREIGN = auto()
+
+
+class Analysis(NamedTuple):
+    terms: bytes  # sorted 32-bit hashes, so the order of the words is not kept
+    length: int
+    speaker: bytes
+    traits: int
+    first_day: int  # of the period that the text speaks of; 0 when it names none
+    last_day: int
+
+
+_PATTERNS = {
+    Trait.ASKS: re.compile("[?？؟]"),
+    Trait.FIRST_PERSON: re.compile(r"\b(?:i|im|ive|my|we|our)\b", re.IGNORECASE),
+    Trait.TELLS_TIME: re.compile(
+        r"\b(?:ago|recently|lately|since|just|soon|the other day|years?|months?|weeks?|weekend)\b",
+        re.IGNORECASE,
+    ),
+    Trait.NAMES_SOMETHING: re.compile(r'[a-z] ["“]?[A-Z][a-z]'),
+    Trait.HAS_NUMBER: re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b"),
+}
+
+
+def analyse(text: str, at: datetime, speaker: str = "", role: str = "") -> Analysis:
+    found = words(text)
+    stems = [stem(word) for word in found if word not in STOP_WORDS]
+    hashes = sorted(map(term_hash, stems + prefixes(stems)))
+    opening = text[:OPENING_CHARACTERS]
+    period = dates.period_in(opening.lower(), at.date())
+    traits: int = sum(trait for trait, pattern in _PATTERNS.items() if pattern.search(opening))
+    traits |= Trait.TELLS_TIME if period else 0
+    traits |= Trait.ASSISTANT if role == "assistant" else 0
+    traits |= Trait.FOREIGN if is_foreign(found) else 0
+    return Analysis(
+        np.array(hashes, ">u4").tobytes(),
+        len(stems),
+        speakers.signature(speaker),
+        int(traits),
+        *(period or (0, 0)),
+    )
+
+
+def is_foreign(found: list[str]) -> bool:
+    """Whether folded words are plainly not English."""
+    if 2 * sum(word[0] >= "\u0250" for word in found) > len(found):
+        return True
+    foreign = sum(word in FOREIGN_STOP_WORDS for word in found)
+    return foreign > sum(word in ENGLISH_STOP_WORDS for word in found)

@@ -1,0 +1,101 @@
+"""How well each row of a shelf matches a query, by words, by meaning and by date."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from apps.index.ranking import keywords
+from apps.index.ranking.analysis import Trait
+from apps.index.ranking.keywords import Mask
+from apps.index.ranking.postings import Rows
+from apps.index.ranking.query import Query
+from apps.index.ranking.shelf import Shelf
+from apps.index.ranking.vectors import Floats, cosines
+from apps.language.terms import prefixes
+
+# How much an English model's opinion of another language counts: enough to break ties.
+FOREIGN_TRUST = 0.25
+# A single word is closer to everything than a sentence is.
+BELONGING_HANDICAP = 0.05
+DAYS_OF_HINDSIGHT = 7
+FAR_DAYS = 60
+SAMPLE_STEP = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """A query as a model sees it."""
+
+    vector: Floats
+    noise: float = 0.0
+    english_only: bool = False
+    belonging: Floats | None = None  # the vector of `Query.belonging`
+
+
+class Signals:
+    """Arrays with one value for each row of the shelf, 0 for those not `visible`."""
+
+    def __init__(self, shelf: Shelf, query: Query, meaning: Meaning | None, visible: Mask) -> None:
+        self.shelf, self.query, self.visible = shelf, query, visible
+        self.matches = keywords.match(shelf, query.terms, visible)
+        self.keywords = share_of_best(self.matches.scores())
+        loose = keywords.match(shelf, sorted(set(prefixes(query.terms))), visible)
+        self.spelling = share_of_best(loose.scores())
+        self.date = self._sent_in_period()
+        self.compared = visible & shelf["has_vector"] & (meaning is not None)
+        self.understood = self.compared  # where the model's word is worth taking
+        self.meaning = np.zeros(shelf.size, np.float32)
+        self.trust: Floats | float = 1.0
+        if meaning is not None:
+            self._compare(meaning)
+
+    def has(self, trait: Trait, rows: Rows | slice) -> Mask:
+        return (self.shelf["traits"][rows] & int(trait)) > 0
+
+    def _compare(self, meaning: Meaning) -> None:
+        codes, scales = self.shelf["vector"], self.shelf["scale"]
+        cosine = cosines(codes, scales, meaning.vector)
+        if meaning.belonging is not None:
+            cosine = np.maximum(
+                cosine, cosines(codes, scales, meaning.belonging) - BELONGING_HANDICAP
+            )
+        self.meaning = (cosine - meaning.noise) / (1 - meaning.noise) * self.compared
+        if meaning.english_only:
+            foreign = self.has(Trait.FOREIGN, slice(None)) | self.query.foreign
+            self.understood = self.compared & ~foreign
+            self.trust = 1 - foreign * np.float32(1 - FOREIGN_TRUST)
+
+    def _sent_in_period(self) -> Floats:
+        """1 within the period that the query names. Events are told after more than before."""
+        if not self.query.period:
+            return np.zeros(self.shelf.size, np.float32)
+        first, last = self.query.period
+        day = self.shelf["day"]
+        gap = 3 * np.maximum(first - day, 0) + np.maximum(day - last, 0)
+        return np.exp(gap.astype(np.float32) / -DAYS_OF_HINDSIGHT) * (
+            self.visible & (gap < FAR_DAYS)
+        )
+
+    def speaks_of_period(self, rows: Rows) -> Floats:
+        """Whether the text names a time in the query's period; less so when it is vaguer."""
+        if not self.query.period:
+            return np.zeros(len(rows), np.float32)
+        first, last = self.query.period
+        start, end = self.shelf["first_day"][rows], self.shelf["last_day"][rows]
+        overlaps = (start <= last + 1) & (end >= first - 1)
+        return overlaps * np.minimum(1, (last - first + 7) / (end - start + 1), dtype=np.float32)
+
+
+def share_of_best(scores: Floats) -> Floats:
+    return scores / max(float(scores.max(initial=0)), 1e-6)
+
+
+def best_rows(scores: Floats, among: Mask, count: int) -> Rows:
+    """Up to `count` rows of `among` with the highest scores, in shelf order."""
+    sample = scores[::SAMPLE_STEP][among[::SAMPLE_STEP]]
+    if len(sample) > count:  # the best of all are no worse than the best of a sample
+        among = among & (scores >= np.partition(sample, -count)[-count])
+    rows = np.flatnonzero(among)
+    if len(rows) <= count:
+        return rows
+    return np.sort(rows[np.argpartition(-scores[rows], count)[:count]])

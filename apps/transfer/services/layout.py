@@ -1,0 +1,70 @@
+"""What export and import agree on."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import BinaryField, Field
+
+from apps.core import registry
+from apps.core.errors import Invalid, Problem
+from apps.core.registry import Owner, Table
+from apps.workspaces.api.problems import as_problem
+from apps.workspaces.models import Subject
+
+FORMAT, VERSION = "memoryhub", 1
+USER, AGENT, WORKSPACE = "user", "agent", "workspace"
+MEDIA_TYPE = "application/x-ndjson"
+
+Progress = Callable[[int, int], None]  # how much is done, out of how much
+
+
+@dataclass
+class Imported:
+    """Rows by store."""
+
+    added: Counter[str] = field(default_factory=Counter)
+    already_there: Counter[str] = field(default_factory=Counter)
+
+
+def exported_tables() -> list[Table]:
+    return [table for table in registry.tables if table.exported]
+
+
+def owner_link(table: Table) -> str:
+    """The column by which a row leads to its owner, directly or through a parent."""
+    return table.path.split("__")[0].removesuffix("_id")
+
+
+@cache
+def columns(table: Table) -> dict[str, "Field[Any, Any]"]:
+    """Without the links to what is never exported, such as logins and keys."""
+    exported = {each.model for each in exported_tables()}
+    found = {
+        column.name: column
+        for column in table.model._meta.concrete_fields
+        if not column.is_relation or column.related_model in exported
+        if not isinstance(column, BinaryField)  # these are worked out from the text
+    }
+    if table.model is Subject:  # they follow from the identity and from the rows
+        del found["digest"], found["standing"], found["oldest_at"]
+    if table.owner is Owner.AGENT and table.path == "id":
+        del found["workspace"]
+    return found
+
+
+@contextmanager
+def at(place: str, number: int) -> Iterator[None]:
+    """Say where in the file a refusal arose."""
+    try:
+        yield
+    except (Problem, ValidationError) as error:
+        problem = as_problem(error) or Invalid("")
+        if place not in problem.extra:
+            problem.detail = f"{place.title()} {number}: {problem.detail} Nothing was imported."
+            problem.extra[place] = number
+        raise problem from None

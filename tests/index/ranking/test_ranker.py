@@ -1,0 +1,100 @@
+from datetime import UTC, date, datetime
+
+import pytest
+
+from apps.index import embedding
+from apps.index.ranking import dates
+from apps.index.ranking import query as queries
+from apps.index.ranking.packing import Text, shelf_of
+from apps.index.ranking.ranker import Style, rank
+from apps.index.ranking.signals import Meaning, Signals
+
+AT = datetime(2024, 5, 15, tzinfo=UTC)  # a Wednesday
+
+
+def ranked(texts, question, style=Style.CONVERSATION, *, semantic=False, **options):
+    vectors = embedding.embed([each.text for each in texts]) if semantic else None
+    shelf = shelf_of(texts, vectors)
+    query = queries.for_conversation(queries.parse(question, AT.date()), shelf)
+    meaning = Meaning(embedding.embed([query.text])[0], english_only=True) if semantic else None
+    hits = rank(Signals(shelf, query, meaning, shelf["alive"]), style, 10, **options)
+    return [texts[hit.id.int] for hit in hits]
+
+
+@pytest.mark.parametrize(
+    ("written", "speaker"),
+    [
+        ("Katherine", "Katherine"),
+        ("katherine", "Katherine"),
+        ("Katharine", "Katherine"),
+        ("Kath", "Katherine"),
+        ("Muhhamed", "Muhammad Khan"),
+        ("Khan", "Muhammad Khan"),
+    ],
+)
+def test_a_named_speaker_comes_first_however_spelt(written, speaker):
+    names = ["Katherine", "Muhammad Khan", "Zoe"]
+    texts = [Text("i play tennis", AT, name, n) for n, name in enumerate(names, 1)]
+    assert ranked(texts, f"does {written} play tennis?")[0].speaker == speaker
+
+
+def test_an_ordinary_word_that_resembles_a_name_stays_a_keyword():
+    texts = [Text("the market was busy", AT, "Zoe", 1), Text("it was busy", AT, "Mark", 2)]
+    assert ranked(texts, "was the market busy")[0].speaker == "Zoe"
+
+
+def test_a_brand_that_starts_like_a_name_stays_a_keyword():
+    texts = [Text("my Samsung broke", AT, "Sam", 1), Text("my kettle broke", AT, "Sam", 2)]
+    assert ranked(texts, "Samsung broke")[0].text == "my Samsung broke"
+
+
+def test_an_answer_is_found_through_its_question():
+    texts = [
+        Text("where did you go on holiday?", AT, "Ann", 1),
+        Text("Lisbon", AT, "Bob", 1),
+        Text("the printer is jammed", AT, "Bob", 2),
+    ]
+    found = ranked(texts, "Where did Bob go on holiday?", only_relevant=True)
+    assert [each.text for each in found] == ["Lisbon", "where did you go on holiday?"]
+
+
+def test_a_date_in_the_query_picks_among_equals():
+    texts = [Text("went hiking", AT.replace(month=month), "Ann", month) for month in (1, 3, 5)]
+    assert ranked(texts, "hiking in March 2024")[0].at.month == 3
+
+
+def test_an_english_model_does_not_make_chinese_texts_relevant():
+    texts = [Text("我每天都关注美元汇率", AT), Text("他喜欢在周末爬山", AT)]
+    found = ranked(texts, "汇率", Style.STATEMENTS, semantic=True, only_relevant=True)
+    assert found == texts[:1]
+
+
+def test_a_shared_vague_word_is_not_relevance():
+    texts = [Text("Likes green tea", AT)]
+    question = "I would like a summary of this contract"
+    assert ranked(texts, question, Style.STATEMENTS) == texts
+    assert ranked(texts, question, Style.STATEMENTS, only_relevant=True) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("on 3 march, 2023", "2023-03-03", "2023-03-03"),
+        ("march 3rd", "2024-03-03", "2024-03-03"),
+        ("in december", "2023-12-01", "2023-12-31"),
+        ("12/25/2023", "2023-12-25", "2023-12-25"),
+        ("summer 2022", "2022-06-01", "2022-08-31"),
+        ("yesterday", "2024-05-14", "2024-05-14"),
+        ("last friday", "2024-05-10", "2024-05-10"),
+        ("last weekend", "2024-05-11", "2024-05-12"),
+        ("next month", "2024-06-01", "2024-06-30"),
+    ],
+)
+def test_periods(text, first, last):
+    expected = tuple(date.fromisoformat(day).toordinal() for day in (first, last))
+    assert dates.period_in(text, AT.date()) == expected
+
+
+@pytest.mark.parametrize("text", ["you may go", "2023-99-99", "version 1.2.3"])
+def test_what_is_no_date(text):
+    assert dates.period_in(text, AT.date()) is None

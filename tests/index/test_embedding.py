@@ -1,0 +1,53 @@
+import numpy as np
+
+from apps.index import embedding
+from apps.index.embedding import keeper
+
+
+def test_the_default_model_gives_unit_vectors_that_do_not_depend_on_the_batch():
+    vectors = embedding.embed(["a dog", "a puppy", "a tax return " * 5000, "", "\ud800"])
+    assert (embedding.state(), vectors.dtype, vectors.shape) == ("ready", np.float32, (5, 384))
+    assert np.allclose(np.linalg.norm(vectors, axis=1), 1)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2]
+    assert np.array_equal(embedding.embed(["a dog"])[0], vectors[0])
+
+
+def test_switched_off(settings):
+    settings.EMBEDDING_MODEL = "off"
+    assert (embedding.embed(["a dog"]), embedding.state()) == (None, "off")
+
+
+def test_a_folder_without_a_model_fails_with_the_reason(settings, tmp_path, caplog):
+    settings.EMBEDDING_MODEL = str(tmp_path)
+    assert (embedding.embed(["a dog"]), embedding.state()) == (None, "failed")
+    assert "needs tokenizer.json" in caplog.text
+
+
+def test_an_endpoint_is_called_with_its_key_and_read_in_order(fake_embeddings):
+    vectors = embedding.embed(["tea", "coffee"])
+    assert fake_embeddings.requests[-1] == ("/v1/embeddings", "Bearer key", ["tea", "coffee"])
+    assert np.array_equal(vectors[0], embedding.embed(["tea"])[0])
+
+
+def test_a_text_too_long_for_the_endpoint_is_cut(fake_embeddings):
+    assert embedding.embed(["tea", "coffee " * 1000]).shape == (2, 64)
+
+
+def test_an_endpoint_that_is_down_is_left_alone_for_a_while(fake_embeddings, caplog):
+    embedding.warm_up()
+    fake_embeddings.status = 503
+    assert embedding.embed(["zanzibar"]) is None
+    calls = len(fake_embeddings.requests)
+    assert (embedding.embed(["zanzibar"]), embedding.state()) == (None, "failed")
+    assert len(fake_embeddings.requests) == calls
+    assert "zanzibar" not in caplog.text
+
+
+def test_a_failed_load_is_retried(fake_embeddings, monkeypatch):
+    monkeypatch.setattr(keeper, "RETRY_SECONDS", 0)
+    fake_embeddings.status = 503
+    embedding.warm_up()
+    assert embedding.state() == "failed"
+    fake_embeddings.status = 200
+    embedding.warm_up()
+    assert embedding.embed(["tea"]).shape == (1, 64)
