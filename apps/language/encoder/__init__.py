@@ -1,0 +1,16 @@
+"""A six-layer multilingual transformer, run as int8 on one core."""
+
+from apps.language.encoder.base import REPOSITORY, Base, Tokens, download, keep_in, open_base
+from apps.language.encoder.layers import Floats, Layers, quantised
+
+__all__ = [
+    "REPOSITORY",
+    "Base",
+    "Floats",
+    "Layers",
+    "Tokens",
+    "download",
+    "keep_in",
+    "open_base",
+    "quantised",
+]

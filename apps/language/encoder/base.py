@@ -1,0 +1,102 @@
+"""The pretrained model's files: its vocabulary, its word table and its own layers."""
+
+import json
+import mmap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import sentencepiece
+
+from apps.language.encoder.layers import Floats, Layers, quantised
+
+REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
+WEIGHTS, VOCABULARY = "model.safetensors", "sentencepiece.bpe.model"
+START, END, UNKNOWN = 0, 2, 3
+MOST_TOKENS = 512
+HUB_TIMEOUT_SECONDS = 10
+
+_cache_dir = Path("~/.cache/memoryhub/models").expanduser()
+
+
+@dataclass(frozen=True)
+class Tokens:
+    ids: list[int]
+    spans: list[tuple[int, int]]
+
+
+class Base:
+    def __init__(self, folder: Path) -> None:
+        self._pieces = sentencepiece.SentencePieceProcessor(model_file=str(folder / VOCABULARY))
+        # Nine tenths of the file is the word table. Mapped, only the rows in use take memory.
+        with (folder / WEIGHTS).open("rb") as file:
+            self._file = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._file.madvise(mmap.MADV_RANDOM)
+        self._data_start = 8 + int.from_bytes(self._file[:8], "little")
+        self._header = json.loads(self._file[8 : self._data_start])
+        self._words = self._halves("embeddings.word_embeddings.weight")
+        # This family of models counts positions from 2.
+        self._places = self.tensor("embeddings.position_embeddings.weight")[2:]
+        self._places += self.tensor("embeddings.token_type_embeddings.weight")[0]
+
+    def tokens(self, text: str) -> Tokens:
+        pieces = self._pieces.encode(text, return_type="offset_mapping")
+        # The model's table has one more special row than the vocabulary file.
+        return Tokens([it + 1 if it else UNKNOWN for it in pieces["ids"]], pieces["offsets"])
+
+    def inputs(self, ids: Sequence[int]) -> Floats:
+        """What the first layer is given, for ids that include the start and end marks."""
+        return _widened(self._words[list(ids)]) + self._places[: len(ids)]
+
+    def embed(self, text: str, most_tokens: int = MOST_TOKENS) -> Floats:
+        """The pretrained model's own vector for the text, not yet of unit length."""
+        ids = self.tokens(text[: most_tokens * 12]).ids[: most_tokens - 2]
+        return self._layers.run(self.inputs([START, *ids, END]))[0]
+
+    def tensor(self, name: str) -> Floats:
+        return _widened(self._halves(name))
+
+    def layer_names(self) -> list[str]:
+        return [it for it in self._header if it.startswith(("encoder.", "embeddings.LayerNorm"))]
+
+    @cached_property
+    def _layers(self) -> Layers:
+        return Layers(quantised((name, self.tensor(name)) for name in self.layer_names()))
+
+    def _halves(self, name: str) -> np.ndarray:
+        start, end = self._header[name]["data_offsets"]
+        flat = np.frombuffer(self._file, np.uint16, (end - start) // 2, self._data_start + start)
+        return flat.reshape(self._header[name]["shape"])
+
+
+def keep_in(cache_dir: Path) -> None:
+    global _cache_dir
+    _cache_dir = cache_dir
+
+
+@cache
+def open_base() -> Base:
+    """One for the process. It downloads the files if need be, and raises if it cannot."""
+    return Base(download())
+
+
+def download() -> Path:
+    # The hub's cache is read directly, since importing its client costs about 30 MB.
+    for folder in (_cache_dir / f"models--{REPOSITORY.replace('/', '--')}").glob("snapshots/*"):
+        if (folder / WEIGHTS).is_file() and (folder / VOCABULARY).is_file():
+            return folder
+    import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    disable_progress_bars()
+    # A download retries for minutes when the hub is out of reach. This probe does not.
+    hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, WEIGHTS), timeout=HUB_TIMEOUT_SECONDS)
+    hub.hf_hub_download(REPOSITORY, VOCABULARY, cache_dir=_cache_dir)
+    return Path(hub.hf_hub_download(REPOSITORY, WEIGHTS, cache_dir=_cache_dir)).parent
+
+
+def _widened(halves: np.ndarray) -> Floats:
+    """A bfloat16 is the upper half of a float32."""
+    return (halves.astype(np.uint32) << 16).view(np.float32)
