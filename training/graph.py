@@ -21,7 +21,9 @@ class Graph:
         self.weights.append(tensor)
         return name
 
-    def node(self, operator: str, *inputs: str, domain: str = "com.microsoft", **more: float) -> str:
+    def node(
+        self, operator: str, *inputs: str, domain: str = "com.microsoft", **more: float
+    ) -> str:
         output = f"step{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **more))
         return output
@@ -39,7 +41,9 @@ class Graph:
         return self.node("SkipLayerNormalization", made, before, *self.norm(name), epsilon=EPSILON)
 
     def layer(self, states: str, name: str) -> str:
-        parts = [self.dense(states, f"{name}.attention.self.{it}") for it in ("query", "key", "value")]
+        parts = [
+            self.dense(states, f"{name}.attention.self.{it}") for it in ("query", "key", "value")
+        ]
         attended = self.node("MultiHeadAttention", *parts, num_heads=HEADS)
         states = self.output(attended, states, f"{name}.attention.output", WIDTH)
         inner = self.node("Gelu", self.dense(states, f"{name}.intermediate.dense", made=INNER))

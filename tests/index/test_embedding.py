@@ -1,7 +1,7 @@
 import numpy as np
 
 from apps.index import embedding
-from apps.index.embedding import keeper
+from apps.language import keeper
 
 
 def test_the_default_model_gives_unit_vectors_that_do_not_depend_on_the_batch():

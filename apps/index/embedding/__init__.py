@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from django.conf import settings
 
 from apps.index.embedding.base import Embedder, Vectors
-from apps.index.embedding.keeper import Keeper, State
+from apps.language.keeper import Keeper, State
 
 __all__ = ["Vectors", "embed", "model", "state", "warm_up"]
 
-_keepers: dict[tuple[str, ...], Keeper] = {}
+_WARNING = "No embedding model (%s). Keyword search serves meanwhile."
+
+_keepers: dict[tuple[str, ...], Keeper[Embedder]] = {}
 _lock = threading.Lock()
 
 
@@ -36,10 +39,19 @@ def model() -> Embedder | None:
 def embed(texts: Sequence[str]) -> Vectors | None:
     """One float32 unit vector for each text, or None when no model is at hand."""
     keeper = _keeper()
-    return keeper.embed(texts) if keeper else None
+    if not keeper or not (embedder := keeper.get()) or keeper.state != "ready":
+        return None
+    if not texts:
+        return np.empty((0, embedder.dimensions), np.float32)
+    try:
+        return embedder.embed(texts)
+    except Exception as error:
+        # Only the type: the message of such an error can quote the text.
+        keeper.fail(type(error).__name__)
+        return None
 
 
-def _keeper() -> Keeper | None:
+def _keeper() -> Keeper[Embedder] | None:
     name = settings.EMBEDDING_MODEL
     if not name or name.lower() in {"off", "none"}:
         return None
@@ -51,7 +63,7 @@ def _keeper() -> Keeper | None:
     )
     with _lock:
         if config not in _keepers:
-            _keepers[config] = Keeper(partial(_open, *config))
+            _keepers[config] = Keeper(partial(_open, *config), _WARNING)
         return _keepers[config]
 
 

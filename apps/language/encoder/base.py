@@ -2,13 +2,13 @@
 
 import json
 import mmap
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-import sentencepiece
 
 from apps.language.encoder.layers import Floats, Layers, quantised
 
@@ -19,6 +19,7 @@ MOST_TOKENS = 512
 HUB_TIMEOUT_SECONDS = 10
 
 _cache_dir = Path("~/.cache/memoryhub/models").expanduser()
+_opening = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Tokens:
 
 class Base:
     def __init__(self, folder: Path) -> None:
+        import sentencepiece  # late, like onnxruntime: most commands never need it
+
         self._pieces = sentencepiece.SentencePieceProcessor(model_file=str(folder / VOCABULARY))
         # Nine tenths of the file is the word table. Mapped, only the rows in use take memory.
         with (folder / WEIGHTS).open("rb") as file:
@@ -76,10 +79,15 @@ def keep_in(cache_dir: Path) -> None:
     _cache_dir = cache_dir
 
 
-@cache
 def open_base() -> Base:
     """One for the process. It downloads the files if need be, and raises if it cannot."""
-    return Base(download())
+    with _opening:
+        return _open(download())
+
+
+@cache
+def _open(folder: Path) -> Base:
+    return Base(folder)
 
 
 def download() -> Path:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -16,6 +15,8 @@ LARGEST_WEIGHT = 63
 
 class Layers:
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         # Requests already run side by side, and a pool of spinning threads would starve them.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
