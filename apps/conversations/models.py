@@ -3,10 +3,13 @@ from django.utils import timezone
 
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
+from apps.core.serving import Rule
 from apps.workspaces.models import Agent, Subject
 
 
 class Thread(Record):
+    RULE = Rule("last_active_at")
+
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="threads", db_index=False)
     name = models.CharField(max_length=NAME_CHARS)
     throwaway = models.BooleanField(default=False)
@@ -36,6 +39,8 @@ class Message(Record):
         SYSTEM = "system"
         TOOL = "tool"
 
+    RULE = Rule("received_at")
+
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="messages", db_index=False)
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="messages", db_index=False)
     position = models.PositiveIntegerField()
@@ -44,6 +49,7 @@ class Message(Record):
     name = models.CharField(max_length=NAME_CHARS, blank=True)
     content = models.TextField(blank=True)
     at = models.DateTimeField()
+    received_at = models.DateTimeField(default=timezone.now, editable=False)
     utc_offset = models.SmallIntegerField(default=0)  # the sender's, in minutes
     metadata = models.JSONField(default=dict, blank=True)
     by_owner = models.BooleanField(default=False)
@@ -79,6 +85,8 @@ class Feedback(Record):
     class Rating(models.TextChoices):
         UP = "up"
         DOWN = "down"
+
+    RULE = Rule("created_at")
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="feedback")
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="feedback")

@@ -15,7 +15,7 @@ def threads_of(caller: Caller, who: Identity) -> QuerySet[Thread]:
 
 
 def messages(caller: Caller) -> QuerySet[Message]:
-    """Expired ones too: what serves an agent must filter on ``agent.retained_since()``."""
+    """Expired ones too: what serves an agent must apply ``Message.RULE``."""
     return Message.objects.filter(access.subject_scope(caller, "subject"))
 
 
@@ -27,8 +27,7 @@ def readable_messages(caller: Caller) -> QuerySet[Message]:
 
 
 def transcript(caller: Caller, thread: Thread) -> QuerySet[Message]:
-    since = thread.subject.agent.retained_since()
-    return readable_messages(caller).filter(thread=thread, at__gte=since)
+    return readable_messages(caller).filter(Message.RULE.kept(thread.subject.agent), thread=thread)
 
 
 def feedback(caller: Caller) -> QuerySet[Feedback]:

@@ -4,7 +4,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models.functions import Least
 from django.utils import timezone
 
 from apps.audit import services as audit
@@ -149,5 +148,4 @@ def _append(subject: Subject, thread: Thread, messages: list[Message], *, confin
         thread.review_due_at = now + timedelta(minutes=subject.agent.review_idle_minutes)
     changed = "owner_name note_metadata replies_confined length last_active_at review_due_at"
     thread.save(update_fields=changed.split())
-    oldest = Least("oldest_at", min(message.at for message in messages))
-    Subject.objects.filter(id=subject.id).update(last_seen_at=now, oldest_at=oldest)
+    Subject.objects.filter(id=subject.id).update(last_seen_at=now)

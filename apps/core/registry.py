@@ -12,6 +12,8 @@ from uuid import UUID
 
 from django.db.models import Model, QuerySet
 
+from apps.core.serving import Rule
+
 
 class Owner(Enum):
     SUBJECT = "subject"
@@ -27,7 +29,7 @@ class Table:
     store: str  # the name under which a receipt counts its rows
     exported: bool
     erase: Callable[[UUID], int] | None
-    expires: str  # for per-user rows, the time from which retention counts
+    expires: Rule | None
 
     def rows(self, owner_id: UUID) -> QuerySet[Any]:
         return self.model._default_manager.filter(**{self.path: owner_id})
@@ -45,12 +47,12 @@ def declare(
     store: str,
     exported: bool = True,
     erase: Callable[[UUID], int] | None = None,
-    expires: str = "",
+    expires: Rule | None = None,
 ) -> None:
     """Rows are deleted with their owner, unless ``erase`` does the job and returns a count.
 
     A model whose rows have different kinds of owner is declared once for each. A per-user model
-    names the column that ``expires`` it, unless its rows go with a parent that does.
+    names the rule that ``expires`` it, unless its rows go with a parent that does.
     """
     tables.append(Table(model, owner, path, store, exported, erase, expires))
 

@@ -1,11 +1,14 @@
 from django.db import models
 
 from apps.core.models import Record
+from apps.core.serving import Rule
 from apps.workspaces.models import Subject, Workspace
 
 
 class PersonalLink(Record):
     """Lets one person in to their own page, once. Using it deletes it."""
+
+    RULE = Rule("expires_at")
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="links")
     token_digest = models.CharField(max_length=64, unique=True)

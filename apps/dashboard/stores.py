@@ -2,6 +2,11 @@ from apps.core.registry import Owner, declare, exempt
 from apps.dashboard.models import DemoWorkspace, PersonalLink
 
 declare(
-    PersonalLink, Owner.SUBJECT, "subject_id", store="links", exported=False, expires="expires_at"
+    PersonalLink,
+    Owner.SUBJECT,
+    "subject_id",
+    store="links",
+    exported=False,
+    expires=PersonalLink.RULE,
 )
 exempt(DemoWorkspace, because="It holds only a workspace's id, and goes with that workspace.")

@@ -1,6 +1,6 @@
 """Rank the index for a query. Hits are ids: each store has the last word on what is served."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
@@ -33,6 +33,7 @@ class Target:
     own_groups: Sequence[UUID] = ()  # confined items of these groups are found too
     only_own_groups: bool = False
     historical: bool = False
+    hidden: Collection[UUID] = ()
     since: date | None = None
     until: date | None = None
 
@@ -43,6 +44,8 @@ class Target:
         visible &= shelf["alive"]
         if not self.historical:
             visible &= ~shelf["historical"]
+        if self.hidden:
+            visible &= ~shelf.among(self.hidden)
         if self.since:
             visible &= shelf["day"] >= self.since.toordinal()
         if self.until:

@@ -6,6 +6,7 @@ from django.utils import timezone
 from apps.conversations.models import Message
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
+from apps.core.serving import Rule
 from apps.workspaces.models import Agent
 
 
@@ -54,6 +55,8 @@ class PublicAccess(Record):
 class Contact(Record):
     """A browser that has used the plain widget. It is not a subject, and has no memory here."""
 
+    RULE = Rule("last_seen_at")
+
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="contacts", db_index=False)
     token_digest = models.CharField(max_length=64, editable=False)
     name = models.CharField(max_length=200, blank=True)
@@ -68,6 +71,8 @@ class Contact(Record):
 
 class ContactMessage(Record):
     """A line of a contact's transcript. It is never indexed or served to a model."""
+
+    RULE = Rule("created_at")
 
     contact = models.ForeignKey(Contact, models.CASCADE, related_name="messages")
     role = models.CharField(max_length=16, choices=Message.Role)

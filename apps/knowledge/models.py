@@ -7,6 +7,7 @@ from django.utils import timezone
 from apps.conversations.models import Thread
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
+from apps.core.serving import Rule
 from apps.knowledge.parsing import Location
 from apps.workspaces.models import Agent, Subject
 
@@ -21,6 +22,8 @@ class Document(Record):
         FAILED = "failed"
 
     UNFINISHED = (Status.QUEUED, Status.PARSING)
+
+    RULE = Rule("uploaded_at")
 
     agent = models.ForeignKey(
         Agent, models.CASCADE, null=True, blank=True, related_name="documents", db_index=False

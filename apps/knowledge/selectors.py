@@ -29,13 +29,13 @@ def attachments(caller: Caller) -> QuerySet[Document]:
 
 def attachments_of(caller: Caller, who: Identity) -> QuerySet[Document]:
     return Document.objects.filter(
-        access.person_scope(caller, who, "subject"), uploaded_at__gte=who.agent.retained_since()
+        access.person_scope(caller, who, "subject"), Document.RULE.kept(who.agent)
     ).defer("text")
 
 
 def documents(caller: Caller, agent: Agent) -> QuerySet[Document]:
     """The agent's knowledge, and those of its users' attachments that the caller may read."""
-    kept = attachments(caller).filter(subject__agent=agent, uploaded_at__gte=agent.retained_since())
+    kept = attachments(caller).filter(Document.RULE.kept(agent), subject__agent=agent)
     return knowledge(caller, agent) | kept
 
 

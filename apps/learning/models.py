@@ -4,6 +4,7 @@ from django.utils import timezone
 from apps.conversations.models import Thread
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
+from apps.core.serving import Rule
 from apps.memories.models import Note
 from apps.schemas.models import FieldChange
 from apps.workspaces.models import Agent, Subject, Workspace
@@ -59,6 +60,8 @@ class CatalogObject(Record):
 
 class CurationRun(Record):
     """One pass over one user's notes that did something, or as a dry run would have."""
+
+    RULE = Rule("expires_from")
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="curation_runs")
     job_id = models.UUIDField(db_index=True)

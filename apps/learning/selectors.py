@@ -4,6 +4,7 @@ from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 
 from apps.learning.models import CatalogObject, Contradiction, CurationRun, Review, TokenUsage
 from apps.memories.models import Note
+from apps.schemas.models import FieldChange, FieldValue
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -29,9 +30,9 @@ def contradictions_of(caller: Caller, who: Identity) -> QuerySet[Any]:
 
 def unexpired(agent: Agent) -> Q:
     """Limits contradictions to those whose sides are both within retention."""
-    since = agent.retained_since()
-    notes = Q(first__renewed_at__gte=since, second__renewed_at__gte=since)
-    return notes | Q(change__value__renewed_at__gte=since, change__said_at__gte=since)
+    notes = Note.RULE.kept(agent, "first") & Note.RULE.kept(agent, "second")
+    value = FieldValue.RULE.kept(agent, "change__value") & FieldChange.RULE.kept(agent, "change")
+    return notes | value
 
 
 def reviews(caller: Caller) -> QuerySet[Review]:

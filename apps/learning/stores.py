@@ -12,7 +12,7 @@ from apps.learning.models import (
 
 declare(Contradiction, Owner.SUBJECT, "subject_id", store="contradictions")
 declare(Review, Owner.SUBJECT, "thread__subject_id", store="reviews")
-declare(CurationRun, Owner.SUBJECT, "subject_id", store="curation_runs", expires="expires_from")
+declare(CurationRun, Owner.SUBJECT, "subject_id", store="curation_runs", expires=CurationRun.RULE)
 declare(CurationStep, Owner.SUBJECT, "run__subject_id", store="curation_steps")
 declare(CurationSource, Owner.SUBJECT, "step__run__subject_id", store="curation_sources")
 declare(CatalogObject, Owner.AGENT, "agent_id", store="catalog")

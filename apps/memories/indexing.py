@@ -20,7 +20,7 @@ def indexable(note: Note) -> index.Indexable:
         id=note.id,
         kind=KIND,
         text=searchable_text(note),
-        at=note.renewed_at,
+        at=note.last_said_at,
         historical=note.status == Note.Status.SUPERSEDED,
     )
 

@@ -5,6 +5,7 @@ from django.utils import timezone
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
+from apps.core.serving import Rule
 from apps.workspaces.models import Subject, Workspace
 
 
@@ -36,6 +37,8 @@ class Note(Record):
         MEMBER = "member", "Written by a member"
         USER = "user", "Written by the user"
         SYSTEM = "system", "Written by memoryhub"
+
+    RULE = Rule("renewed_at", pin="pinned", state={"status": Status.ACTIVE.value})
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="notes")
     title = models.CharField(max_length=120)
@@ -71,7 +74,8 @@ class Note(Record):
     said_at = models.DateTimeField(default=timezone.now)
     valid_from = models.DateTimeField(default=timezone.now)
     valid_until = models.DateTimeField(null=True, blank=True)
-    # Retention counts from here: the last time it was stated, confirmed or cited.
+    last_said_at = models.DateTimeField(default=timezone.now)  # a repeat moves it too
+    # Retention counts from here: when it last arrived, was cited or was served.
     renewed_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
     version = models.PositiveIntegerField(default=1)  # moves with its wording and status
@@ -91,6 +95,7 @@ class Note(Record):
                 condition=models.Q(status="active", kind__in=["correction", "preference"]),
                 name="note_standing",
             ),
+            models.Index(fields=["subject"], condition=models.Q(pinned=True), name="note_pinned"),
             models.Index(
                 fields=["subject", "status", "-updated_at"],
                 condition=~models.Q(status="active") & models.Q(merged=False),

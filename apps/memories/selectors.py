@@ -18,13 +18,9 @@ def notes_of(caller: Caller, who: Identity) -> QuerySet[Note]:
     return Note.objects.filter(access.person_scope(caller, who, "subject"))
 
 
-def retained(agent: Agent) -> Q:
-    return Q(renewed_at__gte=agent.retained_since())
-
-
 def in_force(agent: Agent) -> Q:
     """Limits an agent's notes to those that are active and within retention."""
-    return Q(status=Note.Status.ACTIVE) & retained(agent)
+    return Note.RULE.served(agent)
 
 
 def servable_notes(subject: Subject) -> QuerySet[Note]:
@@ -41,8 +37,8 @@ def notes_true_at(subject: Subject, moment: datetime) -> QuerySet[Note]:
     ended_later = Q(status=Note.Status.SUPERSEDED, merged=False, valid_until__gt=moment)
     return subject.notes.filter(
         Q(status=Note.Status.ACTIVE) | ended_later,
+        Note.RULE.kept(subject.agent),
         valid_from__lte=moment,
-        renewed_at__gte=subject.agent.retained_since(),
     )
 
 

@@ -1,7 +1,7 @@
 from apps.core.registry import Owner, declare
 from apps.memories.models import Evidence, Note, ProjectStatement, Revision
 
-declare(Note, Owner.SUBJECT, "subject_id", store="notes", expires="renewed_at")
+declare(Note, Owner.SUBJECT, "subject_id", store="notes", expires=Note.RULE)
 declare(Evidence, Owner.SUBJECT, "note__subject_id", store="quotes")
 declare(Revision, Owner.SUBJECT, "note__subject_id", store="note_history")
 declare(ProjectStatement, Owner.WORKSPACE, "workspace_id", store="project_context")

@@ -1,11 +1,9 @@
 """How much an erasure or a shorter retention would take, by store. Counts only."""
 
-from datetime import timedelta
 from typing import Any
 
 from django.db import models
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from apps.conversations import selectors as conversations
 from apps.conversations.models import Thread
@@ -52,14 +50,14 @@ def of_retention(caller: Caller, agent: Agent, days: int) -> dict[str, int]:
     """What is served now, and would expire at once if retention became this many days."""
     caller.require(Ability.READ_SETTINGS)
     access.check_agent(caller, agent)
-    since, until = agent.retained_since(), timezone.now() - timedelta(days=days)
+    shorter = Agent(retention_days=days)
     owners: dict[Owner, Any] = {Owner.SUBJECT: agent.subjects.all(), Owner.AGENT: [agent.id]}
     return {
         table.store: tables.rows_of(table, rows)
-        .filter(**{f"{table.expires}__gte": since, f"{table.expires}__lt": until})
+        .filter(rule.kept(agent), rule.expired(shorter))
         .count()
         for owner, rows in owners.items()
-        for table in tables.expiring(owner)
+        for table, rule in tables.expiring(owner)
     }
 
 

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import models, transaction
-from django.db.models import Exists, Min, OuterRef, QuerySet
+from django.db.models import Case, Exists, Min, OuterRef, QuerySet, Value, When
 from django.utils import timezone
 
 from apps.audit import services as audit
@@ -16,6 +16,7 @@ from apps.conversations import unrecorded
 from apps.conversations.models import Thread
 from apps.core.errors import NotFound
 from apps.core.registry import Owner, Table
+from apps.core.serving import Rule
 from apps.privacy import locking, records, tables
 from apps.privacy.erasure import Erasure
 from apps.privacy.services.people import delete_unused
@@ -24,6 +25,7 @@ from apps.workspaces.models import Agent, Subject, Subscriber
 from apps.workspaces.services import lock_subject
 
 SUBJECTS_PER_QUERY = 500
+_LAST_SEEN = Rule("last_seen_at")
 
 
 def clean_up() -> None:
@@ -47,7 +49,7 @@ def date_oldest(subject: Subject) -> None:
 
 def _due(agent: Agent) -> Iterator[tuple[UUID, UUID | None]]:
     """Each subject and their subscriber. Cleaning one takes them off the list."""
-    due = agent.subjects.filter(oldest_at__lt=agent.retained_since()).order_by("oldest_at", "id")
+    due = agent.subjects.filter(Subject.RULE.expired(agent)).order_by("oldest_at", "id")
     last: object = None
     # The same batch again means that the agent's settings have changed meanwhile.
     while (batch := list(due.values_list("id", "subscriber_id")[:SUBJECTS_PER_QUERY])) != last:
@@ -65,10 +67,11 @@ def _clean_subject(caller: Caller, subject_id: UUID, subscriber_id: UUID | None)
     # Read under the lock: a setting that was changed during a long round holds at once.
     if not subject.agent.auto_cleanup:
         return
-    since, erasure = subject.agent.retained_since(), Erasure(caller)
-    for table in reversed(tables.expiring()):
-        erasure.delete(_expired(table, subject.id, since), index_scope=subject.id)
-    if subject.last_seen_at < since and _oldest(subject) is None:
+    agent, erasure = subject.agent, Erasure(caller)
+    for table, rule in reversed(tables.expiring()):
+        expired = _expiring(table, subject.id).filter(rule.expired(agent))
+        erasure.delete(expired, index_scope=subject.id)
+    if _LAST_SEEN.has_expired(subject, agent) and _oldest(subject) is None:
         erasure.delete_owners(Owner.SUBJECT, [subject.id])
         delete_unused(erasure, subscriber)
     else:
@@ -83,20 +86,16 @@ def _clean_agent(caller: Caller, agent_id: UUID) -> None:
     """What the agent keeps of people who are not its subjects."""
     for agent in Agent.objects.filter(id=agent_id, auto_cleanup=True):
         erasure = Erasure(caller)
-        for table in reversed(tables.expiring(Owner.AGENT)):
-            erasure.delete(_expired(table, agent.id, agent.retained_since()), owner=Owner.AGENT)
+        for table, rule in reversed(tables.expiring(Owner.AGENT)):
+            erasure.delete(table.rows(agent.id).filter(rule.expired(agent)), owner=Owner.AGENT)
         if counts := dict(+erasure.counts):
             audit.deleted(caller, "retention.expire", agent_id=agent.id, counts=counts)
-
-
-def _expired(table: Table, owner_id: UUID, since: datetime) -> QuerySet[Any]:
-    return _expiring(table, owner_id).filter(**{f"{table.expires}__lt": since})
 
 
 def _expiring(table: Table, owner_id: UUID) -> QuerySet[Any]:
     rows = tables.rows_of(table, [owner_id])
     if table.model is Thread:  # it only holds things, and waits for the last of them
-        expiring = {each.model for each in tables.expiring()}
+        expiring = {each.model for each, _ in tables.expiring()}
         for link in tables.links_to(Thread, models.CASCADE):
             if link.model in expiring:
                 held = link.model._base_manager.filter(**{link.name: OuterRef("id")})
@@ -106,5 +105,12 @@ def _expiring(table: Table, owner_id: UUID) -> QuerySet[Any]:
 
 def _oldest(subject: Subject) -> datetime | None:
     """A row with no date only supports others, and is no reason to keep the subject."""
-    dates = (_expiring(it, subject.id).aggregate(at=Min(it.expires)) for it in tables.expiring())
-    return min(filter(None, (found["at"] for found in dates)), default=None)
+    dates = []
+    for table, rule in tables.expiring():
+        clock: Any = (
+            Case(When(~rule.unpinned, then=Value(timezone.now())), default=rule.clock)
+            if rule.pin
+            else rule.clock
+        )
+        dates.append(_expiring(table, subject.id).aggregate(at=Min(clock))["at"])
+    return min(filter(None, dates), default=None)

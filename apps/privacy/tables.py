@@ -9,6 +9,7 @@ from django.db.models import FileField, ForeignKey, Model, QuerySet
 
 from apps.core import registry
 from apps.core.registry import Owner, Table
+from apps.core.serving import Rule
 
 
 def owned_by(owner: Owner) -> list[Table]:
@@ -16,8 +17,8 @@ def owned_by(owner: Owner) -> list[Table]:
     return [table for table in registry.tables if table.owner is owner]
 
 
-def expiring(owner: Owner = Owner.SUBJECT) -> list[Table]:
-    return [table for table in owned_by(owner) if table.expires]
+def expiring(owner: Owner = Owner.SUBJECT) -> list[tuple[Table, Rule]]:
+    return [(table, table.expires) for table in owned_by(owner) if table.expires]
 
 
 def rows_of(table: Table, owners: Collection[UUID] | QuerySet[Any]) -> QuerySet[Any]:

@@ -6,6 +6,7 @@ from django.utils import timezone
 from apps.conversations.models import Feedback, Message
 from apps.core.errors import Invalid
 from apps.core.models import Record
+from apps.core.serving import Rule
 from apps.schemas.fields import NAME_CHARS, Field
 from apps.workspaces.models import Agent, Subject
 
@@ -56,13 +57,16 @@ class Source(models.TextChoices):
 
 
 class FieldValue(Record):
+    RULE = Rule("renewed_at")
+
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="values", db_index=False)
     name = models.CharField(max_length=NAME_CHARS)
     # Null once cleared. The row stays for its history, and so that older words cannot refill it.
     value = models.JSONField(null=True, blank=True)
     source = models.CharField(max_length=16, choices=Source)
     said_at = models.DateTimeField(default=timezone.now)
-    # Retention counts from here: the last time it was stated or confirmed.
+    last_said_at = models.DateTimeField(default=timezone.now)  # a repeat moves it too
+    # Retention counts from here: when it last arrived, was cited or was served.
     renewed_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -92,6 +96,8 @@ class FieldChange(Record):
         CONFIRMED = "confirmed"
         OUTDATED = "outdated"
         DISPUTED = "disputed"  # said against a value that the user set by hand
+
+    RULE = Rule("created_at")
 
     value = models.ForeignKey(FieldValue, models.CASCADE, related_name="history")
     event = models.CharField(max_length=16, choices=Event)
@@ -125,6 +131,8 @@ class Progress(Record):
         OPEN = "open"
         IN_PROGRESS = "in_progress"
         DONE = "done"
+
+    RULE = Rule("renewed_at")
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="progress", db_index=False)
     kind = models.CharField(max_length=8, choices=Kind)

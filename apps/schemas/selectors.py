@@ -12,14 +12,13 @@ from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
-from apps.workspaces.models.agents import BEGINNING_OF_TIME
 
 _PROFILE = f"""
 SELECT {statements.columns(Schema, "s")},
   (SELECT json_agg(v) FROM schemas_fieldvalue v WHERE v.subject_id = %(subject)s
-     AND v.value IS NOT NULL AND v.renewed_at >= %(since)s) AS value_rows,
+     AND v.value IS NOT NULL AND {FieldValue.RULE.sql("v")}) AS value_rows,
   (SELECT json_agg(p) FROM schemas_progress p WHERE p.subject_id = %(subject)s
-     AND p.renewed_at >= %(since)s) AS progress_rows
+     AND {Progress.RULE.sql("p")}) AS progress_rows
 FROM schemas_schema s WHERE s.agent_id = %(agent)s ORDER BY s.version DESC LIMIT 1
 """
 
@@ -79,7 +78,7 @@ def servable_profile(subject: Subject) -> Profile | None:
 
 def stored_profile(subject: Subject) -> Profile:
     """Also while memory is off. The subject must have come from ``access``."""
-    return _read(subject.agent, subject.id, subject.agent.retained_since())
+    return _read(subject.agent, subject.id)
 
 
 def profile_of(
@@ -88,9 +87,8 @@ def profile_of(
     """For people to read, so also while memory is off. End users ask to see private fields."""
     caller.require(Ability.READ_MEMORY)
     subject = access.find_subject(caller, who)
-    since = BEGINNING_OF_TIME if with_expired else who.agent.retained_since()
     public_only = _hides_private(caller, show_private)
-    return _read(who.agent, subject.id if subject else None, since, public_only)
+    return _read(who.agent, subject.id if subject else None, public_only, with_expired)
 
 
 def values(caller: Caller) -> QuerySet[FieldValue]:
@@ -119,7 +117,7 @@ def recent_changes(
     """The latest real changes within retention, oldest first: what adaptations tell of."""
     events = [FieldChange.Event.SET, FieldChange.Event.CLEARED]
     found = history_of(caller, who, show_private=show_private).filter(
-        event__in=events, said_at__gte=who.agent.retained_since()
+        FieldChange.RULE.kept(who.agent), FieldValue.RULE.kept(who.agent, "value"), event__in=events
     )
     return list(found.reverse()[:limit])[::-1]
 
@@ -129,9 +127,10 @@ def _hides_private(caller: Caller, show_private: bool) -> bool:
 
 
 def _read(
-    agent: Agent, subject_id: UUID | None, since: datetime, public_only: bool = False
+    agent: Agent, subject_id: UUID | None, public_only: bool = False, with_expired: bool = False
 ) -> Profile:
-    arguments = {"agent": agent.id, "subject": subject_id, "since": since}
+    retention = Agent(retention_days=None) if with_expired else agent
+    arguments = {"agent": agent.id, "subject": subject_id, **FieldValue.RULE.params(retention)}
     if not (rows := statements.run(_PROFILE, arguments)):
         return Profile(Schema(agent=agent, version=0), subject_id)
     *schema_row, value_rows, progress_rows = rows[0]

@@ -136,6 +136,7 @@ class Note(Result):
     superseded_by: str | None
     created_at: datetime
     updated_at: datetime
+    pinned: bool = False
     history: list[Revision] | None = None
 
 

@@ -18,11 +18,15 @@ class Notes(Handle[Mode]):
         kind: str | None = None,
         entities: Sequence[str] | None = None,
         metadata: Mapping[str, Any] | None = None,
+        pinned: bool | None = None,
         **details: Any,
     ) -> Plan[Note]:
-        """Searchable at once. The same key updates a note, and the same text confirms one."""
+        """Searchable at once. The same key updates a note, and the same text confirms one.
+
+        A pinned note is served on every turn and does not expire.
+        """
         details |= {"key": key, "kind": kind, "entities": entities, "metadata": metadata}
-        return read(Note, self._call("POST", text=text, **details))
+        return read(Note, self._call("POST", text=text, pinned=pinned, **details))
 
     @listing
     def list(self, *, page_size: int | None = None, **filters: Any) -> Pages[Note]:
@@ -36,7 +40,7 @@ class Notes(Handle[Mode]):
 
     @action
     def update(self, note_id: str, **changes: Any) -> Plan[Note]:
-        """Change text, title, kind, scope, key, entities, catalog_objects or metadata."""
+        """Change text, title, kind, scope, key, entities, catalog_objects, metadata or pinned."""
         return read(Note, self._call("PATCH", f"/{segment(note_id)}", **changes))
 
     @action

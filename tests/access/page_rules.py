@@ -119,6 +119,8 @@ def persons_pages(root, allowed):
         page(f"{root}/export", allowed),
         page(f"{root}/threads/{{thread_id}}", allowed),
         page(f"{root}/attachments/{{document_id}}", allowed),
+        form(f"{root}/notes/{{note_id}}/pin", allowed),
+        form(f"{root}/notes/{{note_id}}/unpin", allowed),
         form(f"{root}/notes/{{note_id}}/retire", allowed),
         form(f"{root}/notes/{{retired_id}}/reactivate", allowed),
         form(f"{root}/notes/{{note_id}}/forget", allowed),

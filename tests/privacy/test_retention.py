@@ -17,10 +17,14 @@ from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.privacy import retention, services, tasks
 from apps.privacy.models import Receipt
+from apps.recall.services import context
+from apps.schemas.services import save_schema, update_profile
 from apps.teams.services import Draft, create_team, write_entries
 from apps.transfer import services as transfer
 from apps.workspaces import access
+from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
+from tests.privacy.planting import SCHEMA
 from tests.support.scan import tables_holding
 
 AGENT = "/agents/helper"
@@ -54,7 +58,7 @@ def served(api):
 
 
 def test_what_has_expired_is_never_served_even_without_cleanup(api, plant, served, pass_days):
-    api.patch(AGENT, auto_cleanup=False)
+    api.patch(AGENT, auto_cleanup=False, renew_on_use=False)
     plant("Zq7marker", "ada")
     pass_days(89)
     assert "Zq7marker" in served("Zq7marker", thread="thread Zq7marker")
@@ -96,18 +100,48 @@ def test_unlimited_retention_keeps_everything(api, say, served, pass_days):
     assert "Oslo" in served("Oslo")
 
 
-def test_confirming_or_citing_a_note_renews_it_and_recalling_does_not(
-    system, ada, served, pass_days
-):
-    texts = ("Likes rooibos", "Likes sencha", "Likes oolong")
-    _, cited, _ = (memories.write_note(system, ada, text=text)[0] for text in texts)
+@pytest.mark.parametrize("renew_on_use", [True, False])
+def test_what_is_in_use_is_renewed(renew_on_use, api, system, ada, member, pass_days):
+    api.patch(AGENT, renew_on_use=renew_on_use, semantic_search=False)
+    save_schema(system, ada.agent, SCHEMA)
+    update_profile(system, ada, values={"nickname": "Addy"}, stage="new")
+    texts = ("Likes rooibos", "Owns a kayak", "Plays the oboe", "Drives a van")
+    cited = [api.post(f"{AGENT}/notes", user="ada", text=text).json() for text in texts][1]
     pass_days(80)
-    memories.write_note(system, ada, text="Likes rooibos")
-    memories.count_citations(system, cited.subject, [cited.id])
-    assert "oolong" in served("oolong")
+    api.post(f"{AGENT}/notes", user="ada", text="Likes rooibos")
+    memories.count_citations(system, Subject.objects.get(), [cited["id"]])
+    assert "oboe" in api.post(f"{AGENT}/context", user="ada", query="oboe").json()["text"]
+    assert "van" in context(Caller.for_member(member("owner")), ada.agent, ada, "van").text
     pass_days(80)
     retention.clean_up()
-    assert {note.text for note in Note.objects.all()} == {"Likes rooibos", "Likes sencha"}
+    assert {note.text for note in Note.objects.all()} == set(texts[: 2 + renew_on_use])
+    profile = api.get(f"{AGENT}/profile", user="ada").json()
+    assert (bool(profile["values"]), bool(profile["stage"])) == (renew_on_use, renew_on_use)
+
+
+def test_a_pinned_note_is_always_served_and_keeps_its_user(api, agent, served, pass_days):
+    api.patch(AGENT, renew_on_use=False)
+    note = api.post(f"{AGENT}/notes", user="ada", text="Carries an EpiPen", pinned=True).json()
+    assert note["pinned"]
+    pass_days(400)
+    assert not any(api.get(f"{AGENT}/retention-preview", days=30).json()["counts"].values())
+    retention.clean_up()
+    assert "EpiPen" in api.post(f"{AGENT}/context", user="ada", query="Hello").json()["text"]
+    api.patch(f"{AGENT}/notes/{note['id']}", pinned=False)
+    pass_days(89)
+    retention.clean_up()
+    assert "EpiPen" in served("EpiPen")
+    pass_days(2)
+    retention.clean_up()
+    assert not Subject.objects.exists()
+
+
+def test_what_awaits_cleanup_does_not_crowd_out_the_rest(api, talk, served, pass_days):
+    api.patch(AGENT, auto_cleanup=False)
+    talk(*["The kayak, the kayak"] * 400)
+    pass_days(91)
+    talk("I painted the hull of my old kayak a bright shade of orange", thread="t2")
+    assert "orange" in served("kayak")
 
 
 def test_a_message_dated_in_the_future_counts_as_sent_now(say, pass_days):
@@ -256,12 +290,18 @@ def test_quiet_users_cost_cleanup_nothing(system, agent, say, pass_days, monkeyp
     assert not Subject.objects.exists()
 
 
-def test_what_is_dated_back_is_cleaned_up_on_time(system, ada, say, pass_days):
-    at = timezone.now() - timedelta(days=80)
+def test_history_is_kept_from_the_day_it_arrives(system, ada, say, served, pass_days):
+    at = timezone.now() - timedelta(days=800)
     say({"role": "user", "content": "I live in Oslo", "at": at.isoformat()})
-    copy = access.identify(system, ada.agent, "copy")
+    retention.clean_up()
+    assert Note.objects.exists()
+    assert "I live in Oslo" in served("Oslo")
     with transfer.export_subject(system, ada) as file:
-        transfer.import_file(system, file, who=copy)
-    pass_days(11)
+        pass_days(91)
+        transfer.import_file(system, file, who=access.identify(system, ada.agent, "copy"))
+    retention.clean_up()
+    assert Subject.objects.get().external_id == "copy"
+    assert "I live in Oslo" in served("Oslo", user="copy")
+    pass_days(91)
     retention.clean_up()
     assert tables_holding("Oslo") == set()

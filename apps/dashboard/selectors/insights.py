@@ -40,7 +40,7 @@ def insights(caller: Caller, agent: Agent, who: Identity | None = None) -> Insig
     caller.require(Ability.READ_SETTINGS)
     access.check_agent(caller, agent)
     theirs = Q(subject=access.find_subject(caller, who)) if who else Q(subject__agent=agent)
-    notes, kept = Note.objects.filter(theirs), Q(renewed_at__gte=agent.retained_since())
+    notes, kept = Note.objects.filter(theirs), Note.RULE.kept(agent)
     statuses = Counter(dict.fromkeys([*Note.Status.values, "expired"], 0))
     kinds: Counter[str] = Counter()
     never_recalled = 0

@@ -47,7 +47,7 @@ def overview(caller: Caller) -> Overview:
     agents = list(access.agents(caller).order_by("name"))
     kept = unexpired = Q(pk__in=[])
     for agent in agents:
-        kept |= Q(subject__agent=agent, renewed_at__gte=agent.retained_since())
+        kept |= Q(subject__agent=agent) & Note.RULE.kept(agent)
         unexpired |= Q(subject__agent=agent) & learning.unexpired(agent)
     documents = all_knowledge(caller)
     columns = (

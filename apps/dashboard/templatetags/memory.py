@@ -80,3 +80,8 @@ def strongest(signals: Mapping[str, float]) -> list[tuple[str, float]]:
 def their(context: template.Context, name: str, *args: Any) -> str:
     """The address of one of a person's pages, for whoever is reading."""
     return str(context["person"].url(name, *args))
+
+
+@register.filter
+def expired_for(row: Any, agent: Any) -> bool:
+    return bool(row.RULE.has_expired(row, agent))

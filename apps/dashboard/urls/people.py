@@ -8,6 +8,8 @@ theirs = [
     path("", notes.notes, name="notes"),
     path("/notes/<uuid:note_id>/retire", notes.set_status, {"retire": True}, "retire"),
     path("/notes/<uuid:note_id>/reactivate", notes.set_status, {"retire": False}, "reactivate"),
+    path("/notes/<uuid:note_id>/pin", notes.pin, {"pinned": True}, "pin"),
+    path("/notes/<uuid:note_id>/unpin", notes.pin, {"pinned": False}, "unpin"),
     path("/notes/<uuid:note_id>/forget", notes.forget, name="forget-note"),
     path("/profile", profile.profile, name="profile"),
     path("/profile/edit", profile.edit_value, name="edit-value"),

@@ -77,6 +77,9 @@ class Shelf:
     def ids(self, rows: Rows) -> list[UUID]:
         return [UUID(bytes=raw) for raw in self["id"][rows].tolist()]
 
+    def among(self, ids: Iterable[UUID]) -> NDArray[np.bool_]:
+        return np.isin(self["id"].view("S16"), np.array([each.bytes for each in ids], "S16"))
+
     def in_group(self, group: UUID | None) -> NDArray[np.bool_]:
         return self["group"] == (self.groups.get(group.bytes, -1) if group else -1)
 

@@ -30,9 +30,9 @@ def heard_in(thread: str, text: str, earlier: Iterable[tuple[str, str]] = ()) ->
 def latest_messages(caller: Caller, who: Identity, thread: str) -> list[Message]:
     """Oldest first. The caller records the read if it shows them."""
     said = selectors.messages(caller).filter(
+        Message.RULE.kept(who.agent),
         thread__in=selectors.threads_of(caller, who).filter(name=thread),
         role__in=(Message.Role.USER, Message.Role.ASSISTANT),
-        at__gte=who.agent.retained_since(),
     )
     return list(said.exclude(content="").order_by("-position")[:MESSAGES_READ])[::-1]
 

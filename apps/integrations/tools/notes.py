@@ -19,10 +19,11 @@ from apps.integrations.tools.base import (
 )
 from apps.integrations.tools.guards import check_recordable
 from apps.learning.services import record_note
-from apps.memories import selectors, services
+from apps.memories import selectors
 from apps.memories.models import Note
 from apps.privacy import services as privacy
 from apps.recall.items import Item, Kind, read_handle
+from apps.recall.services.recording import record_use
 from apps.workspaces.callers import Ability
 
 TIME_TO_CONFIRM = timedelta(minutes=30)
@@ -72,7 +73,7 @@ def find_memories_by_entity(session: Session, entity: str, limit: int = 20) -> R
         naming = Q(text__icontains=entity.strip()) | Q(entities__icontains=entity.strip())
         found = list(notes.filter(naming).order_by("-said_at")[:limit])
         if session.caller.kind != "member":  # in the playground, which changes no count
-            services.count_recalls(session.subject, [note.id for note in found])
+            record_use(session.subject, [note.id for note in found])
     audit.retrieved_rows(session.caller, "note.find", found, agent_id=session.agent.id)
     return {"memories": [_shown(note) for note in found]}
 

@@ -37,7 +37,7 @@ def all_contacts(caller: Caller) -> QuerySet[Contact]:
 
 def contacts(caller: Caller, agent: Agent) -> QuerySet[Contact]:
     access.check_agent(caller, agent)
-    return all_contacts(caller).filter(agent=agent, last_seen_at__gte=agent.retained_since())
+    return all_contacts(caller).filter(Contact.RULE.kept(agent), agent=agent)
 
 
 def with_token(agent: Agent, visitor: str) -> QuerySet[Contact]:
@@ -45,7 +45,7 @@ def with_token(agent: Agent, visitor: str) -> QuerySet[Contact]:
 
 
 def transcript(contact: Contact) -> QuerySet[ContactMessage]:
-    return contact.messages.filter(created_at__gte=contact.agent.retained_since())
+    return contact.messages.filter(ContactMessage.RULE.kept(contact.agent))
 
 
 def record_read(caller: Caller, agent: Agent, event: str, rows: Sequence[Contact]) -> None:

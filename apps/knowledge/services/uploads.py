@@ -93,7 +93,7 @@ def _describe(file: "File[Any]") -> dict[str, Any]:
 
 def _renew(attachment: Document, *, confined: bool) -> None:
     # A copy sent while paused must not bring an expired one back to other threads.
-    has_expired = attachment.uploaded_at < attachment.owning_agent.retained_since()
+    has_expired = Document.RULE.has_expired(attachment, attachment.owning_agent)
     confined = confined and (attachment.confined or has_expired)
     attachment.uploaded_at = timezone.now()
     if confined == attachment.confined:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce, Left
 
 from apps.conversations.models import Feedback, Message, Thread
@@ -110,12 +110,11 @@ def fields_of(subject: Subject) -> tuple[FieldSpec, ...]:
 
 
 def with_sources(notes: QuerySet[Note]) -> QuerySet[Note]:
-    """Each with the ids of what it quotes, and when it was last quoted."""
+    """Each with the ids of what it quotes."""
     quoted = Coalesce("evidence__message_id", "evidence__feedback_id")
     is_traceable = Q(evidence__message__isnull=False) | Q(evidence__feedback__isnull=False)
     return notes.annotate(
         source_ids=ArrayAgg(quoted, filter=is_traceable, default=[]),
-        last_quoted_at=Max("evidence__said_at"),
     ).order_by("said_at", "id")
 
 

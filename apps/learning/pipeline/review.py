@@ -146,7 +146,7 @@ class _ThreadReview:
         return [text[:_LONGEST_REQUEST] for text in latest.values_list("content", flat=True)][::-1]
 
     def _retained(self, messages: QuerySet[Message]) -> QuerySet[Message]:
-        return messages.filter(at__gte=self.subject.agent.retained_since())
+        return messages.filter(Message.RULE.kept(self.subject.agent))
 
     def _is_unread(self, source_id: UUID, last: Review) -> bool:
         unread = self.thread.messages.filter(position__gte=last.messages_read)

@@ -18,10 +18,7 @@ _CONTENT = ("text", "kind", "scope", "entities", "catalog_objects", "slot", "val
 
 
 def last_stated(note: Note) -> datetime:
-    """Being cited renews a note too, but is not the user saying it again."""
-    if note.renewed_at != note.last_cited_at:
-        return note.renewed_at
-    return max(note.said_at, getattr(note, "last_quoted_at", None) or note.said_at)
+    return note.last_said_at
 
 
 class Timeline:

@@ -44,8 +44,9 @@ def merge(caller: Caller, sources: Sequence[Note], text: str, *, duplicates: boo
         memories.set_status(caller, note, Note.Status.SUPERSEDED, successor=merged, merged=True)
     memories.add_note(caller, merged)
     merged.renewed_at = max(note.renewed_at for note in sources)
-    merged.save(update_fields=["renewed_at"])
-    index.amend(merged.subject_id, [merged.id], at=merged.renewed_at)
+    merged.last_said_at = max(note.last_said_at for note in sources)
+    merged.save(update_fields=["renewed_at", "last_said_at"])
+    index.amend(merged.subject_id, [merged.id], at=merged.last_said_at)
     return merged
 
 

@@ -38,7 +38,7 @@ class NoteForm(prompts.TextForm):
 
 
 def status_of(note: Note) -> Any:
-    lapsed = note.renewed_at < note.subject.agent.retained_since()
+    lapsed = Note.RULE.has_expired(note, note.subject.agent)
     return cells.badge("expired" if lapsed and note.status == Note.Status.ACTIVE else note.status)
 
 

@@ -67,7 +67,7 @@ class Notes(NoteView):
         notes = selectors.notes_of(self.caller, self.identify())
         if self.params["status"] != "all":
             notes = notes.filter(status=self.params["status"])
-        retained = selectors.retained(self.agent)
+        retained = Note.RULE.kept(self.agent)
         notes = notes.filter(~retained if self.params["expired"] else retained)
         page = self.page(selectors.with_evidence(notes))
         trust.attach(page.rows)

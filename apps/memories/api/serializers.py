@@ -53,6 +53,7 @@ class NoteOut(serializers.ModelSerializer[Note]):
         model = Note
         fields = [
             *("id", "user_id", "title", "text", "kind", "status", "scope", "key", "entities"),
+            "pinned",
             *("catalog_objects", "metadata", "source", "author_id", "evidence", "merged_from"),
             *("superseded_by", "said_at", "valid_from", "valid_until", "renewed_at"),
             *("confirmations", "recall_count", "last_recalled_at", "citation_count"),
@@ -76,6 +77,9 @@ class NoteChange(IdentityIn):
     entities = serializers.ListField(child=NameField(), required=False, max_length=MOST_NAMES)
     catalog_objects = serializers.ListField(
         child=NameField(), required=False, max_length=MOST_NAMES
+    )
+    pinned = serializers.BooleanField(
+        required=False, help_text="Serve it on every turn, and never let it expire."
     )
     metadata = serializers.DictField(required=False, help_text="Yours; memoryhub never reads it.")
 

@@ -6,14 +6,13 @@ from apps.memories.services.project import (
     promote_note,
     remove_statement,
 )
-from apps.memories.services.use import count_citations, count_recalls
+from apps.memories.services.use import count_citations
 
 __all__ = [
     "add_note",
     "add_statement",
     "confirm",
     "count_citations",
-    "count_recalls",
     "edit_note",
     "edit_statement",
     "promote_note",

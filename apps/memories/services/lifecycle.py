@@ -27,7 +27,7 @@ def add_note(caller: Caller, note: Note, evidence: Evidence | None = None) -> No
     """Save a new note, given unsaved with its subject, text and source."""
     note.title = note.title or wording.title_for(note.text)
     note.text_digest = wording.digest(note.text)
-    note.renewed_at, note.author_id = note.said_at, caller.id
+    note.last_said_at, note.author_id = note.said_at, caller.id
     note.save(force_insert=True)
     _attach(note, evidence)
     _record(caller, note, Revision.Event.CREATED)
@@ -38,10 +38,11 @@ def add_note(caller: Caller, note: Note, evidence: Evidence | None = None) -> No
 def confirm(caller: Caller, note: Note, evidence: Evidence | None = None) -> None:
     """It was said again: trust it more, and keep it longer."""
     note.confirmations += 1
-    note.renewed_at = max(note.renewed_at, evidence.said_at if evidence else timezone.now())
-    note.save(update_fields=["confirmations", "renewed_at"])
+    note.renewed_at = timezone.now()
+    note.last_said_at = max(note.last_said_at, evidence.said_at if evidence else note.renewed_at)
+    note.save(update_fields=["confirmations", "renewed_at", "last_said_at"])
     _attach(note, evidence)
-    index.amend(note.subject_id, [note.id], at=note.renewed_at)
+    index.amend(note.subject_id, [note.id], at=note.last_said_at)
     _audit(audit.changed, caller, "note.confirm", note)
 
 
@@ -51,8 +52,10 @@ def reword(caller: Caller, note: Note, evidence: Evidence | None = None, **chang
         note.title = wording.title_for(changes["text"])
         note.text_digest = wording.digest(changes["text"])
         note.said_at = evidence.said_at if evidence else timezone.now()
-        note.renewed_at = max(note.renewed_at, note.said_at)
+        note.last_said_at, note.renewed_at = max(note.last_said_at, note.said_at), timezone.now()
         note.slot = note.value = ""
+    if "pinned" in changes:  # or it would expire the moment it is unpinned
+        note.renewed_at = timezone.now()
     for name, value in changes.items():
         setattr(note, name, value)
     note.title = note.title or wording.title_for(note.text)
@@ -73,6 +76,11 @@ def set_status(
 ) -> None:
     """Retire, reactivate or supersede. A fact that simply ended is superseded by nothing."""
     concerns_retirement = {note.status, status} == {Note.Status.ACTIVE, Note.Status.RETIRED}
+    if note.pinned and status == Note.Status.SUPERSEDED:  # the pin follows the fact
+        note.pinned = False
+        if successor:
+            successor.pinned = True
+            successor.save(update_fields=["pinned"])
     note.status, note.superseded_by = status, successor
     note.valid_until, note.merged = valid_until, merged
     _save(note)

@@ -15,7 +15,17 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Subject
 from apps.workspaces.services import check_may_learn, ensure_subject, lock_subject
 
-EDITABLE = ("text", "title", "kind", "scope", "key", "entities", "catalog_objects", "metadata")
+EDITABLE = (
+    "text",
+    "title",
+    "kind",
+    "scope",
+    "key",
+    "entities",
+    "catalog_objects",
+    "metadata",
+    "pinned",
+)
 
 
 @transaction.atomic

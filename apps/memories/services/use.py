@@ -8,27 +8,9 @@ from django.db.models import F
 from django.utils import timezone
 
 from apps.audit import services as audit
-from apps.core import statements
-from apps.index import services as index
 from apps.memories.selectors import servable_notes
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
-
-# A reply never waits for a counter: a note that is being written is skipped.
-_COUNT_RECALLS = """
-    UPDATE memories_note SET recall_count = recall_count + 1, last_recalled_at = %s
-    WHERE id = ANY(ARRAY(
-        SELECT id FROM memories_note
-        WHERE id = ANY(%s::uuid[]) AND subject_id IS NOT DISTINCT FROM %s
-        FOR NO KEY UPDATE SKIP LOCKED
-    ))
-"""
-
-
-def count_recalls(subject: Subject, note_ids: Collection[UUID]) -> None:
-    """Call it in the transaction of the recall's own audit row."""
-    if note_ids:
-        statements.run(_COUNT_RECALLS, [timezone.now(), list(note_ids), subject.id])
 
 
 @transaction.atomic
@@ -43,5 +25,4 @@ def count_citations(caller: Caller, subject: Subject, note_ids: Collection[UUID]
     subject.notes.filter(id__in=ids).update(
         citation_count=F("citation_count") + 1, last_cited_at=now, renewed_at=now
     )
-    index.amend(subject.id, ids, at=now)
     audit.changed(caller, "note.cite", ids, agent_id=subject.agent_id, subject_id=subject.id)

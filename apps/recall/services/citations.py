@@ -10,7 +10,7 @@ from apps.memories.services import count_citations
 from apps.recall import rendering
 from apps.recall.items import Item, Kind, read_handle
 from apps.recall.rendering import Citation
-from apps.recall.services.recording import audit_read, used_notes
+from apps.recall.services.recording import audit_read, record_use, used
 from apps.recall.sources import SOURCES
 from apps.recall.sources.base import Inquiry
 from apps.workspaces.callers import Ability, Caller
@@ -57,10 +57,11 @@ def cite(
     }
     items = [citation.item for citation in citations.values()]
     with transaction.atomic():
-        notes = used_notes(inquiry, items)
         # Citing renews retention, which is more than a read-only key may do.
-        if inquiry.subject and notes and caller.can(Ability.WRITE_MEMORY):
-            count_citations(caller, inquiry.subject, notes)
+        if inquiry.subject and caller.can(Ability.WRITE_MEMORY):
+            if notes := used(inquiry, items, Kind.NOTE):
+                count_citations(caller, inquiry.subject, notes)
+            record_use(inquiry.subject, [], used(inquiry, items, Kind.PROFILE))
         audit_read(inquiry, "recall.cite", items)
     parts = rendering.split(answer, citations)
     return Cited(

@@ -68,6 +68,13 @@ class Inquiry:
     def reads_shared(self) -> bool:
         return self.caller.can(Ability.READ_SHARED)
 
+    def expired(self, model: Any) -> list[UUID]:
+        """Their rows that await cleanup, which must not crowd the others out of a ranking."""
+        if not (self.subject and Subject.RULE.has_expired(self.subject, self.agent)):
+            return []
+        rows = model.objects.filter(model.RULE.expired(self.agent), subject=self.subject)
+        return list(rows.values_list("id", flat=True))
+
     @cached_property
     def attachments(self) -> list[Document]:
         """Those of this thread."""

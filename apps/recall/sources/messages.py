@@ -28,7 +28,7 @@ _IN_CHARGE = frozenset({*Message.Role.values, "operator", "developer", "admin"})
 # `retired` holds for the source of a retired note and for the assistant's replies to it.
 # A merged note shares the fate of the note it became. One reworded since is as good as superseded,
 # and so is a profile value that has changed.
-_LOAD = """
+_LOAD = f"""
     SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.thread_id, m.position,
         m.confined, coalesce(fate.retired, false),
         coalesce(fate.superseded, false) OR EXISTS (
@@ -53,7 +53,8 @@ _LOAD = """
             ORDER BY asked.position DESC LIMIT 1
         ))
     ) fate
-    WHERE m.id = ANY(%s::uuid[]) AND m.subject_id IS NOT DISTINCT FROM %s
+    WHERE m.id = ANY(%(ids)s::uuid[]) AND m.subject_id IS NOT DISTINCT FROM %(subject)s
+        AND {Message.RULE.sql("m", by_id=True)}
 """
 
 
@@ -99,7 +100,7 @@ def _target(inquiry: Inquiry, limit: int, *, only_relevant: bool) -> Target | No
         only_relevant,
         own_groups=own,
         only_own_groups=not inquiry.agent.search_past_threads,
-        since=inquiry.agent.retained_since().date(),
+        hidden=inquiry.expired(Message),
         until=inquiry.as_of.date() if inquiry.as_of else None,
     )
 
@@ -124,11 +125,11 @@ def _ids(messages: QuerySet[Message]) -> list[UUID]:
 
 
 def _items(inquiry: Inquiry, subject: Subject, ids: Sequence[UUID]) -> Iterator[Item]:
-    rows = map(_Row._make, statements.run(_LOAD, [list(ids), subject.id]))
+    params = {"ids": list(ids), "subject": subject.id, **Message.RULE.params(inquiry.agent)}
+    rows = map(_Row._make, statements.run(_LOAD, params))
     withdrawn = WithdrawnFacts(subject)
-    retained_since = inquiry.agent.retained_since()
     for row in rows:
-        if row.at < retained_since or (inquiry.as_of and row.at > inquiry.as_of):
+        if inquiry.as_of and row.at > inquiry.as_of:
             continue
         if row.retired or not (text := _servable_text(inquiry, row)):
             continue

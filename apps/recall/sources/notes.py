@@ -14,17 +14,16 @@ from apps.recall.items import Item, Kind
 from apps.recall.sources.base import Inquiry, with_id_ending
 
 _COLUMNS = ("id", "text", "said_at", "kind", "status", "title", "valid_until")
-# These two serve what `selectors.servable_notes` does.
 _BY_ID = f"""
-    SELECT {", ".join(_COLUMNS)} FROM memories_note
-    WHERE id = ANY(%s::uuid[]) AND subject_id IS NOT DISTINCT FROM %s
-        AND status IS NOT DISTINCT FROM 'active' AND renewed_at >= %s
+    SELECT {", ".join(_COLUMNS)} FROM memories_note n
+    WHERE id = ANY(%(ids)s::uuid[]) AND subject_id IS NOT DISTINCT FROM %(subject)s
+        AND {Note.RULE.sql("n", by_id=True)}
 """
 _STANDING = f"""
-    SELECT {", ".join(_COLUMNS)}, count(*) OVER () FROM memories_note
-    WHERE subject_id = %s AND status = 'active' AND renewed_at >= %s
-        AND kind IN ('correction', 'preference')
-    ORDER BY kind, said_at DESC, id DESC LIMIT %s
+    SELECT {", ".join(_COLUMNS)}, count(*) OVER () FROM memories_note n
+    WHERE subject_id = %(subject)s AND {Note.RULE.sql("n")}
+        AND (pinned OR kind IN ('correction', 'preference'))
+    ORDER BY pinned DESC, kind, said_at DESC, id DESC LIMIT %(limit)s
 """
 
 
@@ -32,7 +31,8 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
     if not (subject := inquiry.remembered):
         return []
 
-    among, since = inquiry.among_notes, inquiry.agent.retained_since()
+    among = inquiry.among_notes
+    params = {"subject": subject.id, **Note.RULE.params(inquiry.agent)}
 
     def load(ids: Sequence[UUID]) -> list[Item]:
         if among is not None:
@@ -40,7 +40,7 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
         if inquiry.as_of:
             true_then = selectors.notes_true_at(subject, inquiry.as_of).filter(id__in=ids)
             return _as_worded_at(_read(true_then), inquiry.as_of)
-        return _items(statements.run(_BY_ID, [list(ids), subject.id, since]))
+        return _items(statements.run(_BY_ID, {"ids": list(ids), **params}))
 
     target = Target(
         subject.id,
@@ -49,16 +49,17 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
         limit if among is None else subject.notes.count(),
         only_relevant,
         historical=inquiry.as_of is not None,
-        since=since.date(),
+        hidden=inquiry.expired(Note),
     )
     return inquiry.find(target, load)[:limit]
 
 
 def standing(inquiry: Inquiry, limit: int) -> tuple[list[Item], int]:
-    """Corrections, then preferences, newest first; and how many more there are."""
+    """Pinned notes, corrections, then preferences, newest first; and how many more there are."""
     if not (subject := inquiry.remembered):
         return [], 0
-    rows = statements.run(_STANDING, [subject.id, inquiry.agent.retained_since(), limit])
+    params = {"subject": subject.id, "limit": limit, **Note.RULE.params(inquiry.agent)}
+    rows = statements.run(_STANDING, params)
     return _items(row[:-1] for row in rows), rows[0][-1] - len(rows) if rows else 0
 
 

@@ -75,7 +75,7 @@ def _search_attachments(
         only_relevant,
         own_groups=only or [document.id for document in inquiry.attachments],
         only_own_groups=bool(only) or not inquiry.agent.remembers,
-        since=inquiry.agent.retained_since().date(),
+        since=inquiry.agent.retained_since().date(),  # a passage is dated by its upload
     )
     return inquiry.find(target, lambda ids: _read(_attached(inquiry).filter(id__in=ids)))
 

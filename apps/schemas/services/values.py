@@ -77,7 +77,7 @@ def learn_value(caller: Caller, subject: Subject, name: str, given: Any, origin:
         return Learned(Outcome.CONFIRMED, row, value)
     if row.set_by_user and current is not None:
         return Learned(Outcome.DISAGREES, row, value)
-    is_older = not row._state.adding and origin.said_at < row.renewed_at
+    is_older = not row._state.adding and origin.said_at < row.last_said_at
     if is_older and not (adds and row.source == Source.EXTRACTED):
         if not _is_recorded(row, origin):
             _record(caller, row, Event.OUTDATED, None, value, origin)
@@ -93,7 +93,7 @@ def end_value(
     """Clear a learned text, or a list's items, that the user has since said is over."""
     held_schema(row.subject.agent)
     row.refresh_from_db()
-    if row.source != Source.EXTRACTED or row.renewed_at > origin.said_at:
+    if row.source != Source.EXTRACTED or row.last_said_at > origin.said_at:
         return
     items = row.value if isinstance(row.value, list) else [row.value]
     left = [item for item in items if not (isinstance(item, str) and is_over(item))]
@@ -120,9 +120,10 @@ def put(caller: Caller, row: FieldValue, value: Any, origin: Origin) -> None:
     if value is None and row.value is None:
         return
     old, repeats = _unexpired(row), row.value == value
-    row.renewed_at = origin.said_at if is_new else max(row.renewed_at, origin.said_at)
+    row.renewed_at = timezone.now()
+    row.last_said_at = origin.said_at if is_new else max(row.last_said_at, origin.said_at)
     if not repeats:
-        row.value, row.said_at = value, row.renewed_at
+        row.value, row.said_at = value, row.last_said_at
     if not repeats or old is None or origin.source == Source.USER:
         row.source = origin.source
     row.save(force_insert=is_new, force_update=not is_new)
@@ -148,7 +149,7 @@ def erase_field(caller: Caller, subject: Subject, name: str) -> dict[str, int]:
 
 
 def _unexpired(row: FieldValue) -> Any:
-    return row.value if row.renewed_at >= row.subject.agent.retained_since() else None
+    return None if FieldValue.RULE.has_expired(row, row.subject.agent) else row.value
 
 
 def _is_recorded(row: FieldValue, origin: Origin) -> bool:

@@ -32,6 +32,10 @@ class Home:
     is_new: bool
     was_paused: bool = False
 
+    @property
+    def agent(self) -> Any:
+        return self.row.agent if self.owner is Owner.SUBJECT else self.row
+
     def id_for(self, source_id: UUID) -> UUID:
         """The same every time, so a second import finds the rows of the first.
 

@@ -8,7 +8,6 @@ from django.utils.dateparse import parse_datetime
 
 from apps.core import limits
 from apps.core.errors import Invalid
-from apps.index import services as index
 from apps.language import storable
 from apps.language.secrets import mask_secrets
 from apps.memories import wording
@@ -88,8 +87,4 @@ def _save(caller: Caller, who: Identity, note: Note) -> bool:
         return False
     check_may_learn(who)
     add_note(caller, note)
-    # mem0 has no retention, so an old memory would otherwise expire as it arrived.
-    now = timezone.now()
-    notes.filter(id=note.id).update(renewed_at=now)
-    index.amend(note.subject_id, [note.id], at=now)
     return True

@@ -67,6 +67,8 @@ class Rows:
         else:
             self._link(table, line, given)
             values.check_row(row)
+            if table.expires:
+                values.start_retention(table, row, given, line.home.agent)
             self._batch.append(line)
             if has_files:
                 self._flush(with_files=True)

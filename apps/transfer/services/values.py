@@ -1,5 +1,6 @@
 """Reads a row's plain columns from a file, which anyone may have written."""
 
+from collections.abc import Collection
 from datetime import date, datetime
 from typing import Any
 
@@ -21,6 +22,7 @@ from apps.schemas import definitions
 from apps.schemas.models import FieldChange, FieldValue, Schema
 from apps.teams.models import CATEGORY_BYTES, KEY_BYTES, Entry
 from apps.teams.services.entries import check_name
+from apps.workspaces.models import Agent
 
 FIRST_YEAR, LAST_YEAR = 1000, 9000
 
@@ -55,9 +57,16 @@ def read(table: Table, column: "Field[Any, Any]", given: Any) -> Any:
         return mask_secrets(value)
     if isinstance(column, models.JSONField) or _is_words(column):
         storable.check_value(value, column.name)
-    if column.name == table.expires:  # or it would outlast retention
-        return min(value, timezone.now())
     return value
+
+
+def start_retention(table: Table, row: Model, given: Collection[str], agent: Agent) -> None:
+    """A row keeps the time it had left. If it would expire on arrival, retention starts afresh."""
+    if isinstance(row, Note | FieldValue) and "last_said_at" not in given:
+        row.last_said_at = min(row.renewed_at, timezone.now())
+    rule, now = table.expires, timezone.now()
+    if rule and (at := getattr(row, rule.clock)) and (at > now or rule.has_expired(row, agent)):
+        setattr(row, rule.clock, now)
 
 
 def check_row(row: Model) -> None:

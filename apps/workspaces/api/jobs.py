@@ -87,8 +87,8 @@ class OneJob(ApiView):
             if item.get("note_id"):
                 note = notes.get(UUID(item["note_id"]))
                 item["text"] = note.text if note else None
-                if note and note.renewed_at < note.subject.agent.retained_since():
-                    item["expired"] = True  # or an import of old messages seems to be lost
+                if note and note.RULE.has_expired(note, note.subject.agent):
+                    item["expired"] = True
         audit.retrieved(
             self.caller, "note.read", notes, agent_id=job.agent_id, subject_id=job.subject_id
         )

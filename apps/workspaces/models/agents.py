@@ -21,6 +21,8 @@ class Agent(Record):
         "memory_enabled",
         "retention_days",
         "auto_cleanup",
+        "renew_on_use",
+        "undo_hours",
         "auto_extract",
         "semantic_search",
         "dedup_and_merge",
@@ -46,6 +48,14 @@ class Agent(Record):
         help_text="How long per-user memory is served; none means without limit.",
     )
     auto_cleanup = models.BooleanField(default=True, help_text="Delete memory once it expires.")
+    renew_on_use = models.BooleanField(
+        default=True, help_text="Keep a note or profile value for as long as it is being served."
+    )
+    undo_hours = models.PositiveSmallIntegerField(
+        default=72,
+        validators=[MaxValueValidator(24 * 30)],
+        help_text="How long an erasure that was read from a message can be undone; 0 is never.",
+    )
     auto_extract = models.BooleanField(default=True, help_text="Learn after every turn.")
     semantic_search = models.BooleanField(
         default=True, help_text="Search by meaning as well as by keyword."
@@ -83,7 +93,7 @@ class Agent(Record):
         return self.memory_enabled and self.workspace.memory_enabled
 
     def retained_since(self) -> datetime:
-        """Per-user memory last stated before this moment has expired."""
+        """For ``core.serving``, which says what this moment means for each store."""
         if self.retention_days is None:
             return BEGINNING_OF_TIME
         return timezone.now() - timedelta(days=self.retention_days)

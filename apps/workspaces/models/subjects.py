@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
+from apps.core.serving import Rule
 from apps.workspaces.models.agents import Agent
 from apps.workspaces.models.members import Login
 
@@ -46,6 +47,8 @@ class Subscriber(Record):
 class Subject(Record):
     """One person as one agent knows them. Whatever writes or erases their memory locks this row."""
 
+    RULE = Rule("oldest_at")  # whether anything of theirs may have expired
+
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="subjects", db_index=False)
     subscriber = models.ForeignKey(
         Subscriber, models.CASCADE, null=True, blank=True, related_name="subjects"
@@ -56,7 +59,7 @@ class Subject(Record):
     digest = models.CharField(max_length=64, editable=False)
     standing = models.CharField(max_length=16, choices=Standing)
     last_seen_at = models.DateTimeField(default=timezone.now)
-    # Nothing of theirs counts its retention from before this. A write that is dated back lowers it.
+    # Nothing of theirs counts its retention from before this.
     oldest_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

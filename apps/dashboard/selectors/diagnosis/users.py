@@ -76,13 +76,13 @@ def _pause(subject: Subject, pages: Pages) -> Check:
 def _expiry(subject: Subject) -> Check:
     agent = subject.agent
     active = subject.notes.filter(status=Note.Status.ACTIVE)
-    if not (expired := active.filter(renewed_at__lt=agent.retained_since()).count()):
+    if not (expired := active.filter(Note.RULE.expired(agent)).count()):
         return passed("expired", "None of their notes is past retention")
     return Check(
         "expired",
         Verdict.PROBLEM,
         f"{counted(expired, 'note')} expired",
-        f"A note is served for {agent.retention_days} days after it was last said or cited.",
+        f"A note is served for {agent.retention_days} days after it was last said or used.",
         "Change the retention",
         reverse("agent-memory", args=[agent.slug]),
     )
@@ -139,7 +139,7 @@ def _rules(caller: Caller, subject: Subject, pages: Pages) -> Iterator[Check]:
 def _trace(subject: Subject, words: str, pages: Pages) -> Check:
     """Follow some words as far as they got."""
     if note := subject.notes.filter(text__icontains=words).order_by("status", "-id").first():
-        expired = note.renewed_at < subject.agent.retained_since()
+        expired = Note.RULE.has_expired(note, subject.agent)
         link = "Open the note", reverse("memory", args=[note.id])
         if note.status == Note.Status.ACTIVE and not expired:
             detail = f"It was recalled {counted(note.recall_count, 'time')}."
@@ -148,7 +148,7 @@ def _trace(subject: Subject, words: str, pages: Pages) -> Check:
         return Check("about", Verdict.PROBLEM, title, "Only active notes are served.", *link)
     if value := subject.values.filter(value__icontains=words).order_by("-renewed_at").first():
         link = "Open the profile", pages("profile")
-        if value.renewed_at >= subject.agent.retained_since():
+        if not value.RULE.has_expired(value, subject.agent):
             return Check("about", Verdict.OK, "Their profile holds these words", "", *link)
         title = "The profile value that holds these words is expired"
         return Check("about", Verdict.PROBLEM, title, "Expired memory is not served.", *link)

@@ -80,12 +80,7 @@ class Person:
         labels = [(name, own if self.is_reader else label) for name, label, own in TABS]
         tabs = [(self.url(name), text, name == context.get("tab")) for name, text in labels if text]
         agent = self.who.agent
-        shared = {
-            "person": self,
-            "agent": agent,
-            "tabs": tabs,
-            "kept_since": agent.retained_since(),
-        }
+        shared = {"person": self, "agent": agent, "tabs": tabs}
         return render(request, f"people/{template}.html", shared | context)
 
 

@@ -104,7 +104,16 @@ def edit(request: PageRequest, person: Person, note_id: UUID) -> HttpResponse:
 @person_page(Ability.WRITE_MEMORY, methods=("POST",))
 def set_status(request: PageRequest, person: Person, note_id: UUID, retire: bool) -> HttpResponse:
     change = services.retire_note if retire else services.reactivate_note
-    note = change(person.caller, _read(person, note_id))
+    return _changed(request, person, change(person.caller, _read(person, note_id)))
+
+
+@person_page(Ability.WRITE_MEMORY, methods=("POST",))
+def pin(request: PageRequest, person: Person, note_id: UUID, pinned: bool) -> HttpResponse:
+    note = revise_note(person.caller, _read(person, note_id), pinned=pinned)
+    return _changed(request, person, note)
+
+
+def _changed(request: PageRequest, person: Person, note: Note) -> HttpResponse:
     if not (request.htmx and request.htmx.target == f"note-{note.id}"):
         return go_to(request, "memory", note.id)
     trust.attach([note])

@@ -35,6 +35,7 @@ class SettingsForm(forms.ModelForm):
             "memory_enabled": "User memory",
             "auto_extract": "Auto-extract",
             "search_past_threads": "Search past conversations",
+            "undo_hours": "Hours to undo an erasure",
             "review_idle_minutes": "Idle minutes before review",
         }
         help_texts = {
@@ -50,7 +51,7 @@ class RetentionForm(forms.Form):
         coerce=int,
         empty_value=None,
         required=False,
-        help_text="Counted from the last time it was stated, confirmed or cited.",
+        help_text="Counted from when it last arrived or was used. Pinned notes stay.",
     )
     auto_cleanup = forms.BooleanField(
         label="Auto-cleanup",
