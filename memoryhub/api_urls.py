@@ -19,6 +19,5 @@ urlpatterns = [
     path("", include("apps.integrations.api.urls")),
     path("", include("apps.learning.api.urls")),
     path("", include("apps.dashboard.api.urls")),
-    path("", include("apps.audit.api")),
     re_path("", no_such_route, {"hint": HINT}),
 ]

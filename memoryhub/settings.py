@@ -95,7 +95,7 @@ TEMPLATES = [
     },
 ]
 
-FORM_RENDERER = "apps.dashboard.forms.Renderer"
+FORM_RENDERER = "apps.workspaces.pages.forms.Renderer"
 UNFOLD = admin_theme.UNFOLD
 
 LANGUAGE_CODE = "en"

@@ -17,4 +17,4 @@ urlpatterns = [
     path("", include("apps.dashboard.urls")),
 ]
 
-handler404 = "apps.dashboard.views.base.not_found"
+handler404 = "apps.workspaces.pages.base.not_found"

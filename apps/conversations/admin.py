@@ -5,17 +5,11 @@ from django.db.models import QuerySet
 
 from apps.conversations import selectors
 from apps.conversations.models import Thread
-from apps.dashboard.templatetags.ui import when
-from apps.dashboard.views.base import ROWS_PER_PAGE, page_from
-from apps.learning import reasons
-from apps.learning.selectors import reviews
-from apps.memories.models import Note
-from apps.memories.selectors import notes
-from apps.privacy import previews
-from apps.privacy.services import forget_thread
-from apps.workspaces.admin_site import cells, prompts
-from apps.workspaces.admin_site.base import Button, ScopedAdmin
+from apps.workspaces.admin_site import cells
+from apps.workspaces.admin_site.base import ScopedAdmin
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.base import ROWS_PER_PAGE, page_from
+from apps.workspaces.pages.times import when
 
 
 @admin.register(Thread)
@@ -41,14 +35,10 @@ class ThreadAdmin(ScopedAdmin):
         return thread.name
 
     def facts(self, caller: Caller, thread: Thread) -> dict[str, Any]:
-        review = reviews(caller).filter(thread=thread).first()
-        lesson = notes(caller).filter(lesson_of=thread).values_list("id", flat=True).first()
         return {
             **cells.whose(thread.subject),
             "Last active": when(thread.last_active_at),
             "Throwaway": "Yes: nothing is learned from it." if thread.throwaway else "",
-            "Lesson": cells.link(Note, lesson, "The note that its review saved"),
-            "Review": reasons.explain(review.reason) if review and review.reason else "",
         }
 
     def tables(self, request: Any, thread: Thread) -> list[cells.Table]:
@@ -65,15 +55,3 @@ class ThreadAdmin(ScopedAdmin):
             cells.Table("Messages", ["From", "Message", "When"], said, page.next_cursor),
             cells.Table("Feedback", ["Rating", "Comment", "When"], rated),
         ]
-
-    @Button("Forget", "delete", tone="danger")
-    def forget(self, request: Any, thread: Thread) -> Any:
-        return prompts.ask_to_forget(
-            self,
-            request,
-            lambda: forget_thread(request.caller, thread),
-            title="Forget this thread?",
-            says="What was learned only here goes with it.",
-            quotes=[thread.name],
-            erases=previews.of_thread(request.caller, thread),
-        )

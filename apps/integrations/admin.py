@@ -3,13 +3,14 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.templatetags.ui import when
-from apps.dashboard.views.base import page_from
 from apps.integrations.models import Contact
 from apps.integrations.widget import contacts
-from apps.workspaces.admin_site import cells, prompts
+from apps.privacy.admin.forgetting import ask_to_forget
+from apps.workspaces.admin_site import cells
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.base import page_from
+from apps.workspaces.pages.times import when
 
 
 @admin.register(Contact)
@@ -49,7 +50,7 @@ class ContactAdmin(ScopedAdmin):
 
     @Button("Forget", "delete", tone="danger")
     def forget(self, request: Any, contact: Contact) -> Any:
-        return prompts.ask_to_forget(
+        return ask_to_forget(
             self,
             request,
             lambda: contacts.forget_contact(request.caller, contact),

@@ -1,13 +1,20 @@
-"""The doors that speak other people's protocols, at the addresses those expect."""
+"""The doors that speak other people's protocols, at the addresses those expect, and the chats."""
 
 from django.urls import include, path, re_path
 
+from apps.integrations.chat import playground
 from apps.integrations.mcp.views import Mcp
 from apps.integrations.mem0 import views as mem0
 from apps.workspaces.api.problems import no_such_route
 
 urlpatterns = [
     path("", include("apps.integrations.widget.urls")),
+    path("agents/<slug:slug>/playground", playground.playground, name="agent-playground"),
+    path(
+        "agents/<slug:slug>/playground/transcript",
+        playground.transcript,
+        name="playground-transcript",
+    ),
     path("mcp", Mcp.as_view()),
     path("v1/ping/", mem0.Ping.as_view()),
     path("v1/event/<uuid:job_id>/", mem0.Event.as_view()),

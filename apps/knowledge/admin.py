@@ -5,14 +5,14 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import filesizeformat
 
 from apps.conversations.models import Thread
-from apps.dashboard.templatetags.ui import when
-from apps.dashboard.views.base import page_from
 from apps.knowledge import selectors, services
 from apps.knowledge.models import Document
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.base import page_from
+from apps.workspaces.pages.times import when
 
 _PROGRESS = [
     *(cells.badge_column("status"), "passages_found"),

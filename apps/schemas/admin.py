@@ -3,20 +3,26 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.templatetags.ui import when
-from apps.dashboard.views.base import page_from
-from apps.privacy.services import forget_field
 from apps.schemas import selectors
 from apps.schemas.fields import readable
 from apps.schemas.models import FieldValue, Schema
-from apps.workspaces.admin_site import cells, prompts
-from apps.workspaces.admin_site.base import Button, ScopedAdmin
+from apps.workspaces.admin_site import cells
+from apps.workspaces.admin_site.base import ScopedAdmin, adds_facts
 from apps.workspaces.callers import Caller
-from apps.workspaces.identities import Identity
+from apps.workspaces.models import Subject
+from apps.workspaces.pages.base import page_from
+from apps.workspaces.pages.times import when
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     return "–" if value is None else readable(value)
+
+
+@adds_facts(Subject)
+def progress(caller: Caller, user: Subject) -> dict[str, Any]:
+    profile = selectors.stored_profile(user)
+    goals = (f"{name}: {status.replace('_', ' ')}" for name, status in profile.goals.items())
+    return {"Stage": profile.stage, "Goals": cells.lines(goals)}
 
 
 @admin.register(FieldValue)
@@ -36,7 +42,7 @@ class ValueAdmin(ScopedAdmin):
 
     @admin.display(description="Value")
     def content(self, row: FieldValue) -> Any:
-        return cells.excerpt(_shown(row.value))
+        return cells.excerpt(shown(row.value))
 
     def heading(self, row: FieldValue) -> str:
         return row.name
@@ -44,7 +50,7 @@ class ValueAdmin(ScopedAdmin):
     def facts(self, caller: Caller, row: FieldValue) -> dict[str, Any]:
         field = selectors.schema_of(row.subject.agent).by_name.get(row.name)
         return {
-            "Value": cells.prose(_shown(row.value)),
+            "Value": cells.prose(shown(row.value)),
             **cells.whose(row.subject),
             "Field": f"{field.type}, {field.visibility}" if field else "No longer in the schema",
             "Source": row.get_source_display().capitalize(),
@@ -56,8 +62,8 @@ class ValueAdmin(ScopedAdmin):
         steps = [
             [
                 cells.aside(step.event, step.get_source_display()),
-                cells.prose(_shown(step.old)),
-                cells.prose(_shown(step.new)),
+                cells.prose(shown(step.old)),
+                cells.prose(shown(step.new)),
                 cells.aside(cells.prose(step.quote), step.reason),
                 when(step.said_at),
             ]
@@ -65,17 +71,6 @@ class ValueAdmin(ScopedAdmin):
         ]
         headers = ["Event", "From", "To", "Why", "When"]
         return [cells.Table("History", headers, steps, page.next_cursor)]
-
-    @Button("Forget", "delete", tone="danger")
-    def forget(self, request: Any, row: FieldValue) -> Any:
-        return prompts.ask_to_forget(
-            self,
-            request,
-            lambda: forget_field(request.caller, Identity.of(row.subject), row.name),
-            title="Forget this value?",
-            says="Its history goes too, with the words it was learned from and any note of them.",
-            quotes=[f"{row.name}: {_shown(row.value)}"],
-        )
 
 
 @admin.register(Schema)

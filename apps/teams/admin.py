@@ -7,13 +7,13 @@ from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.html import format_html
 
-from apps.dashboard.templatetags.ui import when
 from apps.teams import selectors, services
 from apps.teams.models import Entry, Team
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, owner
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.times import when
 
 
 @admin.register(Team)

@@ -6,7 +6,7 @@ from apps.core import statements
 from apps.jobs.models import Job
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
-from apps.workspaces.identities import Identity
+from apps.workspaces.identities import DIRECTION_MARKS, MESSENGERS, PHONE_NUMBER, Identity
 from apps.workspaces.models import (
     Agent,
     ApiKey,
@@ -70,6 +70,15 @@ def subscriber_matches(text: str) -> Q:
 
 def subjects(caller: Caller, agent: Agent) -> QuerySet[Subject]:
     return all_subjects(caller).filter(agent=agent)
+
+
+def id_holds(text: str) -> Q:
+    """Phone numbers are stored without spaces, dashes and brackets, and typed with them."""
+    found = Q(external_id__icontains=text)
+    digits = "".join(filter(str.isdigit, text))
+    if digits and PHONE_NUMBER.fullmatch(text.strip(DIRECTION_MARKS)):
+        found |= Q(channel__in=MESSENGERS, external_id__contains=digits)
+    return found
 
 
 def subject_matches(text: str) -> Q:

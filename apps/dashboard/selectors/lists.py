@@ -1,6 +1,6 @@
 """Users and threads, with what their lists show beside each."""
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 
 from apps.conversations import selectors as conversations
@@ -8,19 +8,10 @@ from apps.conversations.models import Message, Thread
 from apps.memories.models import Note
 from apps.memories.selectors import in_force
 from apps.workspaces.callers import Caller
-from apps.workspaces.identities import DIRECTION_MARKS, MESSENGERS, PHONE_NUMBER, Identity
+from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
 
 OPENING_CHARS = 200
-
-
-def id_holds(text: str) -> Q:
-    """Phone numbers are stored without spaces, dashes and brackets, and typed with them."""
-    found = Q(external_id__icontains=text)
-    digits = "".join(filter(str.isdigit, text))
-    if digits and PHONE_NUMBER.fullmatch(text.strip(DIRECTION_MARKS)):
-        found |= Q(channel__in=MESSENGERS, external_id__contains=digits)
-    return found
 
 
 def with_note_count(users: QuerySet[Subject], agent: Agent) -> QuerySet[Subject]:

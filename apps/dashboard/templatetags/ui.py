@@ -1,19 +1,15 @@
-from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
 from django.urls import reverse
-from django.utils import timezone
-from django.utils.formats import date_format
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
-from django.utils.timesince import timesince
 
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.pages.times import when
 from apps.workspaces.sessions import memberships
 
 register = template.Library()
+register.filter(when)
 
 # Each tab of an agent: its address, its label and what a member needs to see it.
 AGENT_TABS = [
@@ -44,22 +40,6 @@ def can(caller: Caller, ability: str) -> bool:
 @register.filter
 def figure(number: int | None) -> str:
     return f"{number or 0:,}"
-
-
-@register.filter
-def when(moment: datetime | None) -> SafeString:
-    """A recent time as "3 hours ago" and an older one as its date; hovering gives it in full."""
-    if moment is None:
-        return format_html('<span class="muted">{}</span>', "never")
-    age = timezone.now() - moment
-    if timedelta(0) <= age < timedelta(minutes=1):
-        shown = "just now"
-    elif timedelta(0) <= age < timedelta(days=7):
-        shown = f"{timesince(moment, depth=1)} ago"
-    else:
-        shown = date_format(moment, "j M Y")
-    full = date_format(moment, "j F Y, H:i e")
-    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), full, shown)
 
 
 @register.inclusion_tag("components/sidebar.html", takes_context=True)

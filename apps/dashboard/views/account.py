@@ -21,7 +21,10 @@ from apps.dashboard.views.account_forms import (
     LoginForm,
     NewPasswordForm,
 )
-from apps.dashboard.views.base import (
+from apps.workspaces import backoff, services
+from apps.workspaces.callers import Ability
+from apps.workspaces.models import Login
+from apps.workspaces.pages.base import (
     PageRequest,
     View,
     ask_to_log_in,
@@ -29,9 +32,6 @@ from apps.dashboard.views.base import (
     page,
     problems_in,
 )
-from apps.workspaces import backoff, services
-from apps.workspaces.callers import Ability
-from apps.workspaces.models import Login
 from apps.workspaces.sessions import choose_workspace, memberships
 
 

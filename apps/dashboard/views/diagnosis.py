@@ -4,11 +4,11 @@ from django.shortcuts import render
 
 from apps.dashboard.selectors.diagnosis import Verdict, diagnose
 from apps.dashboard.selectors.jobs import failed_jobs
-from apps.dashboard.views.base import PageRequest, page, page_from, problems_in
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel
+from apps.workspaces.pages.base import PageRequest, page, page_from, problems_in
 
 JOBS_LISTED = 10
 # A widget's users are a subscriber's visitors, whose memory no member reads.

@@ -9,9 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from apps.audit import services as audit
-from apps.dashboard.forms import ProseField
 from apps.dashboard.selectors.insights import TRUST_SAMPLE, insights
-from apps.dashboard.views.base import FORM, PageRequest, page, page_from, problems_in, reload
 from apps.dashboard.views.people.base import Person, person_page
 from apps.learning import selectors as learning
 from apps.learning.models import Contradiction
@@ -20,6 +18,8 @@ from apps.memories import selectors as memories
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Agent
+from apps.workspaces.pages.base import FORM, PageRequest, page, page_from, problems_in, reload
+from apps.workspaces.pages.forms import ProseField
 
 NOTES_LISTED = 5
 CONTRADICTIONS_LISTED = 5

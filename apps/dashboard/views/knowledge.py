@@ -8,7 +8,6 @@ from django.shortcuts import render
 
 from apps.audit import services as audit
 from apps.core.errors import Invalid
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.inputs import posted, typed
 from apps.knowledge import downloads, selectors, services
 from apps.knowledge.models import Document
@@ -16,6 +15,7 @@ from apps.recall.items import Kind
 from apps.recall.services import search
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
 
 PASSAGES_FOUND = 5
 

@@ -7,9 +7,9 @@ from django.template.defaultfilters import pluralize
 
 from apps.dashboard.selectors import overview as selectors
 from apps.dashboard.selectors.jobs import failed_jobs
-from apps.dashboard.views.base import PageRequest, go_to, page, reload
 from apps.workspaces import services
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import PageRequest, go_to, page, reload
 from apps.workspaces.selectors import keys
 
 JOBS_SHOWN = 5

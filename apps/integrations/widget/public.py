@@ -18,7 +18,6 @@ from apps.core import limits, ratelimit
 from apps.core.errors import Forbidden, Invalid, NotFound, TooLarge
 from apps.core.network import client_address
 from apps.dashboard.services.links import create_link
-from apps.dashboard.views.base import shows_problems
 from apps.integrations.chat.history import Json
 from apps.integrations.widget.blob import BLOB_BYTES
 from apps.integrations.widget.doors import Door, find_door
@@ -26,6 +25,7 @@ from apps.integrations.widget.visits import StoredVisit, visit_at
 from apps.workspaces import access
 from apps.workspaces.api import json, problems
 from apps.workspaces.api.serializers import Input, NameField, ProseField
+from apps.workspaces.pages.base import shows_problems
 
 MESSAGE_CHARS = 4000
 BODY_BYTES = 2 * BLOB_BYTES

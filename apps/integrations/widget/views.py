@@ -12,8 +12,6 @@ from django.shortcuts import render
 
 from apps import llm
 from apps.audit import services as audit
-from apps.dashboard.forms import ProseField
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.inputs import posted, typed
 from apps.dashboard.views.receipts import show_receipt
 from apps.integrations.models import PublicAccess
@@ -21,6 +19,8 @@ from apps.integrations.widget import contacts, snippets
 from apps.integrations.widget.doors import settings_of, update_settings
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.workspaces.pages.forms import ProseField
 
 
 class Lines(SimpleArrayField):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.learning.api import contradictions, passes
+from apps.learning.api import contradictions, drafts, jobs, passes
 
 urlpatterns = [
     path("agents/<slug:slug>/review", passes.StartReview.as_view()),
@@ -14,5 +14,7 @@ urlpatterns = [
         "agents/<slug:slug>/contradictions/<uuid:contradiction_id>/resolve",
         contradictions.ResolveContradiction.as_view(),
     ),
+    path("agents/<slug:slug>/schema/draft", drafts.SchemaDraft.as_view()),
+    path("jobs/<uuid:job_id>", jobs.OneJob.as_view()),
     path("token-usage", passes.TokenUsages.as_view()),
 ]

@@ -6,17 +6,16 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 
 from apps.conversations.models import Thread
-from apps.dashboard.templatetags.ui import when
 from apps.learning import services as learning
 from apps.learning import trust
 from apps.memories import selectors, services
 from apps.memories.admin import bulk
 from apps.memories.models import Evidence, Note, ProjectStatement
-from apps.privacy.services import forget_note
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.times import when
 
 LATEST_SHOWN = 50
 SOURCES = [(source, source.capitalize()) for source in Note.Source.values]
@@ -85,7 +84,7 @@ class NoteAdmin(NoteList):
     empty = "Notes appear as agents hand over conversations. Try an agent's playground."
     filters = NoteFilters
     other_lists = {"candidates": Candidates}
-    actions = [bulk.retire, bulk.reactivate, bulk.forget]
+    actions = [bulk.retire, bulk.reactivate]
     list_display = [
         *(cells.text_column("text", "Content"), cells.user_and_agent, "provenance", "state"),
         *(cells.badge_column("scope"), cells.time_column("said_at", "Said")),
@@ -182,14 +181,3 @@ class NoteAdmin(NoteList):
     @Button("Reactivate", "reactivate", at_once=True, when=lambda note: note.status == "retired")
     def reactivate_one(self, request: Any, note: Note) -> Any:
         return self.done(request, "Reactivated.", services.reactivate_note(request.caller, note))
-
-    @Button("Forget", "delete", tone="danger")
-    def forget_one(self, request: Any, note: Note) -> Any:
-        return prompts.ask_to_forget(
-            self,
-            request,
-            lambda: forget_note(request.caller, note),
-            title="Forget this note?",
-            says=bulk.FORGETTING,
-            quotes=[note.text],
-        )

@@ -3,12 +3,12 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.templatetags.ui import when
 from apps.memories import selectors, services
 from apps.memories.models import Note, ProjectStatement
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.times import when
 
 
 @admin.register(ProjectStatement)

@@ -12,8 +12,6 @@ from apps.learning import trust
 from apps.memories import selectors, services
 from apps.memories.api.serializers import NoteChange, NoteDetailOut, NoteIn, NoteOut
 from apps.memories.models import Note
-from apps.privacy.api.serializers import ReceiptOut
-from apps.privacy.services import forget_note
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
 from apps.workspaces.callers import Ability
@@ -23,12 +21,6 @@ class NoteQuery(IdentityIn):
     status = serializers.ChoiceField([*Note.Status.values, "all"], default=Note.Status.ACTIVE.value)
     expired = serializers.BooleanField(
         default=False, help_text="List the notes that are past retention but not deleted yet."
-    )
-
-
-class ForgetNoteQuery(IdentityIn):
-    keep_other_keys = serializers.BooleanField(
-        default=False, help_text="Spare the notes that say the same under a key of their own."
     )
 
 
@@ -97,17 +89,6 @@ class OneNote(NoteView):
     def patch(self, request: Request, slug: str, note_id: UUID) -> Response:
         """Edit a note"""
         return self.show(learning.revise_note(self.caller, self.note(), **self.body))
-
-    @operation(Ability.WRITE_MEMORY, query=ForgetNoteQuery, returns=ReceiptOut)
-    def delete(self, request: Request, slug: str, note_id: UUID) -> Response:
-        """Forget a note
-
-        Erases the fact wherever it stands: in the note's history and quotes, in the profile, and
-        in the messages that stated or repeated it. It cannot be undone.
-        """
-        keep = self.params["keep_other_keys"]
-        receipt = forget_note(self.caller, self.note(), keep_other_keys=keep)
-        return Response(ReceiptOut(receipt).data)
 
 
 class RetireNote(NoteView):

@@ -6,7 +6,6 @@ NOTE = "agents/<slug:slug>/notes/<uuid:note_id>"
 
 urlpatterns = [
     path("agents/<slug:slug>/notes", notes.Notes.as_view()),
-    path(NOTE, notes.OneNote.as_view()),
     path(f"{NOTE}/retire", notes.RetireNote.as_view()),
     path(f"{NOTE}/reactivate", notes.ReactivateNote.as_view()),
     path(f"{NOTE}/promote", project.PromoteNote.as_view()),

@@ -1,10 +1,11 @@
 from django.urls import include, path
 
-from apps.privacy.api import forgetting, previews
+from apps.privacy.api import deleting, forgetting, previews
 
 of_an_agent = [
     path("forget", forgetting.Forget.as_view()),
     path("forget/preview", previews.OfUser.as_view()),
+    path("notes/<uuid:note_id>", deleting.OneNote.as_view()),
     path("profile/fields/<str:name>", forgetting.ForgetField.as_view()),
     path("threads/<uuid:thread_id>", forgetting.ForgetThread.as_view()),
     path("threads/<uuid:thread_id>/erasure-preview", previews.OfThread.as_view()),
@@ -15,6 +16,8 @@ of_an_agent = [
 ]
 
 urlpatterns = [
+    path("workspace", deleting.CurrentWorkspace.as_view()),
+    path("agents/<slug:slug>", deleting.OneAgent.as_view()),
     path("agents/<slug:slug>/", include(of_an_agent)),
     path("workspace/erasure-preview", previews.OfWorkspace.as_view()),
     path("receipts", forgetting.Receipts.as_view()),

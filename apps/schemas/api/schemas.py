@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.learning.services.drafts import propose_schema
 from apps.schemas import json_schema, selectors, services
 from apps.schemas.definitions import DefinitionIn, FieldIn
 from apps.schemas.models import Schema
@@ -35,10 +34,6 @@ class JsonSchemaIn(Saving):
 
 class TemplateIn(Saving):
     template = serializers.ChoiceField(list(TEMPLATES))
-
-
-class DraftIn(Input):
-    description = serializers.CharField(max_length=4000, help_text="What the agent does, for whom.")
 
 
 class DefinitionOut(serializers.Serializer[Any]):
@@ -173,14 +168,3 @@ class SchemaFromTemplate(SchemaView):
     def put(self, request: Request, slug: str) -> Response:
         """Replace the schema with a template"""
         return Response(SchemaOut(self.save(TEMPLATES[self.body["template"]].written)).data)
-
-
-class SchemaDraft(SchemaView):
-    @operation(Ability.MANAGE, body=DraftIn, returns=DefinitionOut)
-    def post(self, request: Request, slug: str) -> Response:
-        """Have the language model draft a schema
-
-        Nothing is saved: edit the draft, then PUT it.
-        """
-        access.check_agent(self.caller, self.agent)
-        return Response(propose_schema(self.caller, self.body["description"]))

@@ -12,7 +12,6 @@ urlpatterns = [
     path(f"{SCHEMA}/versions/<int:number>", schemas.OneSchemaVersion.as_view()),
     path(f"{SCHEMA}/json-schema", schemas.JsonSchema.as_view()),
     path(f"{SCHEMA}/template", schemas.SchemaFromTemplate.as_view()),
-    path(f"{SCHEMA}/draft", schemas.SchemaDraft.as_view()),
     path("schema-templates", schemas.SchemaTemplates.as_view()),
     path(PROFILE, profiles.Profile.as_view()),
     path(f"{PROFILE}/history", profiles.ProfileHistory.as_view()),

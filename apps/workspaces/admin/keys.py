@@ -6,13 +6,13 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from apps.dashboard.templatetags.ui import when
 from apps.workspaces import selectors, services
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import ApiKey
+from apps.workspaces.pages.times import when
 
 
 def _of_kind(keys: QuerySet[ApiKey], name: str, kind: str) -> QuerySet[ApiKey]:

@@ -6,12 +6,12 @@ from django.db.models import QuerySet
 from django.shortcuts import redirect
 
 from apps.core.network import public_url
-from apps.dashboard.templatetags.ui import when
 from apps.workspaces import selectors, services
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Invitation, Member, Role
+from apps.workspaces.pages.times import when
 
 ROLES = [
     (Role.VIEWER, "Viewer: reads settings, knowledge and team entries, and no one's memory"),

@@ -3,13 +3,6 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.selectors.lists import id_holds
-from apps.dashboard.templatetags.memory import by_store
-from apps.dashboard.templatetags.ui import when
-from apps.privacy import previews
-from apps.privacy.services import forget_subject, forget_subscriber
-from apps.schemas.selectors import stored_profile
-from apps.transfer import services as transfer
 from apps.workspaces import access, selectors, services
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
@@ -17,6 +10,8 @@ from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Channel, Subject, Subscriber
+from apps.workspaces.pages.times import when
+from apps.workspaces.selectors import id_holds
 
 
 class UserFilters(Filters):
@@ -52,16 +47,11 @@ class UserAdmin(ScopedAdmin):
         return user.external_id
 
     def facts(self, caller: Caller, user: Subject) -> dict[str, Any]:
-        profile = stored_profile(user)
-        goals = (f"{name}: {status.replace('_', ' ')}" for name, status in profile.goals.items())
         return {
             "Agent": cells.agent_link(user.agent),
             "Channel": user.get_channel_display(),
             "Subscriber": cells.link(Subscriber, user.subscriber_id, "Their subscription"),
             "Learning": self.learning(user),
-            "Stage": profile.stage,
-            "Goals": cells.lines(goals),
-            "Kept": ", ".join(by_store(previews.of_subject(caller, Identity.of(user)))),
             "First seen": when(user.created_at),
             "Last seen": when(user.last_seen_at),
         }
@@ -75,23 +65,6 @@ class UserAdmin(ScopedAdmin):
     def resume(self, request: Any, user: Subject) -> Any:
         services.set_paused(request.caller, Identity.of(user), False)
         return self.done(request, "Learning has resumed.", user)
-
-    @Button("Export", "export", at_once=True)
-    def export(self, request: Any, user: Subject) -> Any:
-        return transfer.download(transfer.export_subject(request.caller, Identity.of(user)))
-
-    @Button("Forget everything", "delete", tone="danger")
-    def forget(self, request: Any, user: Subject) -> Any:
-        who = Identity.of(user)
-        return prompts.ask_to_forget(
-            self,
-            request,
-            lambda: forget_subject(request.caller, who),
-            title="Forget this user?",
-            says="Shared items from their conversations stay, and the receipt lists them.",
-            quotes=[user.external_id],
-            erases=previews.of_subject(request.caller, who),
-        )
 
 
 @admin.register(Subscriber)
@@ -134,16 +107,3 @@ class SubscriberAdmin(ScopedAdmin):
     @Button("Reset password", "reset", when=lambda subscriber: subscriber.login_id)
     def reset(self, request: Any, subscriber: Subscriber) -> Any:
         return prompts.offer_reset_link(self, request, subscriber)
-
-    @Button("Delete", "delete", tone="danger")
-    def delete(self, request: Any, subscriber: Subscriber) -> Any:
-        return prompts.ask_to_forget(
-            self,
-            request,
-            lambda: forget_subscriber(request.caller, subscriber),
-            title="Delete this subscriber?",
-            says="Their own memory and that of all their visitors is erased.",
-            quotes=[subscriber.external_id],
-            erases=previews.of_subscriber(request.caller, subscriber),
-            submit="Delete",
-        )

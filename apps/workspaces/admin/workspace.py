@@ -1,16 +1,13 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.shortcuts import redirect
 
-from apps.privacy import previews
-from apps.privacy.services import forget_workspace
-from apps.transfer import services as transfer
 from apps.workspaces import services
 from apps.workspaces.admin_site import prompts
-from apps.workspaces.admin_site.base import Button, ScopedAdmin
+from apps.workspaces.admin_site.base import ScopedAdmin
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Workspace
 
@@ -61,26 +58,3 @@ class WorkspaceAdmin(ScopedAdmin):
     def change_view(self, request: Any, object_id: Any) -> Any:
         self.open(request, object_id)
         return redirect(self.list_address)
-
-    @Button("Export everything", "export", on_list=True, at_once=True)
-    def export(self, request: Any) -> Any:
-        return transfer.download(transfer.export_workspace(request.caller))
-
-    @Button("Delete workspace", "delete", on_list=True, tone="danger")
-    def delete(self, request: Any) -> Any:
-        def erase() -> Any:
-            receipt = forget_workspace(request.caller)
-            messages.success(request, f"The workspace is deleted. Receipt {receipt.id}.")
-            return redirect("/")
-
-        return prompts.ask(
-            self,
-            request,
-            erase,
-            form=prompts.typing(request.caller.workspace.name),
-            title="Delete this workspace?",
-            says="Every agent, memory, member and key goes. The audit log stays in the database.",
-            erases=previews.of_workspace(request.caller),
-            submit="Delete",
-            danger=True,
-        )

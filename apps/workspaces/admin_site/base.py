@@ -1,15 +1,17 @@
 """A ModelAdmin that reads from a selector and has none of Django's own ways to write."""
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from types import MethodType
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.http import HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -24,10 +26,29 @@ from apps.workspaces.admin_site.lists import Filters, ScopedList
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
 
+Facts = Callable[[Caller, Any], dict[str, Any]]
+
+# What the apps above a model's own have added to its admin.
+_added_views: defaultdict[type[Model], list[Any]] = defaultdict(list)
+_added_facts: defaultdict[type[Model], list[Facts]] = defaultdict(list)
+
+
+def adds_facts(model: type[Model]) -> Callable[[Facts], Facts]:
+    """Show what a function returns on the page of a lower app's row."""
+
+    def register(facts: Facts) -> Facts:
+        _added_facts[model].append(facts)
+        return facts
+
+    return register
+
 
 @dataclass(frozen=True)
 class Button:
-    """Marks an admin's method as the view behind a button, on a row's page or on the list."""
+    """Marks an admin's method as the view behind a button, on a row's page or on the list.
+
+    With ``of`` it marks a function, which becomes a method of a lower app's admin.
+    """
 
     label: str
     path: str
@@ -35,11 +56,14 @@ class Button:
     at_once: bool = False  # it acts on a POST, with no page of its own
     tone: str = ""
     when: Callable[[Any], object] = lambda row: True
+    of: type[Model] | None = None
 
     do_not_call_in_templates = True
 
     def __call__(self, view: Any) -> Any:
         view.button = self
+        if self.of:
+            _added_views[self.of].append(view)
         return view
 
 
@@ -141,6 +165,8 @@ class ScopedAdmin(ModelAdmin):
         row = self.open(request, object_id)
         self.record_read(request.caller, [row])
         facts = self.facts(request.caller, row)
+        for added in _added_facts[self.model]:
+            facts |= added(request.caller, row)
         buttons = [
             (button, cells.address(self.model, row.id, button.path))
             for button, _ in self._buttons()
@@ -209,8 +235,10 @@ class ScopedAdmin(ModelAdmin):
         return row
 
     def _buttons(self) -> list[tuple[Button, Any]]:
-        own = vars(type(self)).items()
-        return [(view.button, getattr(self, name)) for name, view in own if hasattr(view, "button")]
+        own = [view for view in vars(type(self)).values() if hasattr(view, "button")]
+        views = [*own, *_added_views[self.model]]
+        views.sort(key=lambda view: view.button.tone == "danger")
+        return [(view.button, MethodType(view, self)) for view in views]
 
     def list_buttons(self, request: Any) -> list[tuple[Button, str]]:
         query = f"?{request.GET.urlencode()}" if request.GET else ""

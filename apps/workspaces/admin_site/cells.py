@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from apps.dashboard.templatetags.ui import when
 from apps.workspaces.models import Agent, ApiKey, Member, Subject
+from apps.workspaces.pages.times import when
 
 EXCERPT_CHARS = 200
 

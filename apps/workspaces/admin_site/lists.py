@@ -7,8 +7,8 @@ from django import forms
 from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
 
-from apps.dashboard.views.base import page_from
 from apps.workspaces import access
+from apps.workspaces.pages.base import page_from
 
 
 class Filters(django_filters.FilterSet):

@@ -7,12 +7,11 @@ from django import forms
 from django.http import HttpResponseBase
 
 from apps.core.network import public_url
-from apps.dashboard.forms import ProseField
-from apps.dashboard.views.base import problems_in
-from apps.privacy.models import Receipt
 from apps.workspaces import services
 from apps.workspaces.admin_site.base import ScopedAdmin
 from apps.workspaces.models import Member, Subscriber
+from apps.workspaces.pages.base import problems_in
+from apps.workspaces.pages.forms import ProseField
 
 
 class TextForm(forms.Form):
@@ -51,15 +50,6 @@ def ask(
         with problems_in(filled):
             return then(**filled.cleaned_data)
     return admin.show(request, "admin/ask.html", form=filled, **context)
-
-
-def ask_to_forget(
-    admin: ScopedAdmin, request: Any, forget: Callable[[], Receipt], **context: Any
-) -> HttpResponseBase:
-    def erase() -> HttpResponseBase:
-        return admin.done(request, "Forgotten. This is the receipt.", forget())
-
-    return ask(admin, request, erase, danger=True, **{"submit": "Forget", **context})
 
 
 def ask_to_remove(

@@ -8,9 +8,9 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from unfold.sites import UnfoldAdminSite
 
-from apps.dashboard.views.base import View, open_page, page
 from apps.workspaces.admin_site import navigation
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import View, open_page, page
 
 
 class WorkspaceSite(UnfoldAdminSite):

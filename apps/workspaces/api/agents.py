@@ -2,8 +2,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.privacy.api.serializers import ReceiptOut
-from apps.privacy.services import forget_agent
 from apps.workspaces import access, services
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.api.serializers import Input
@@ -55,11 +53,3 @@ class OneAgent(ApiView):
     def patch(self, request: Request, slug: str) -> Response:
         """Change an agent's settings"""
         return Response(AgentOut(services.update_agent(self.caller, self.agent, **self.body)).data)
-
-    @operation(Ability.MANAGE, returns=ReceiptOut)
-    def delete(self, request: Request, slug: str) -> Response:
-        """Erase an agent
-
-        Its users, subscribers, knowledge and keys go with it. It cannot be undone.
-        """
-        return Response(ReceiptOut(forget_agent(self.caller, self.agent)).data)

@@ -1,11 +1,9 @@
 from django.urls import path
 
-from apps.workspaces.api import agents, jobs, keys, members, subscribers, users, workspace
+from apps.workspaces.api import agents, audit, jobs, keys, members, subscribers, users
 
 urlpatterns = [
-    path("workspace", workspace.CurrentWorkspace.as_view()),
     path("agents", agents.Agents.as_view()),
-    path("agents/<slug:slug>", agents.OneAgent.as_view()),
     path("agents/<slug:slug>/keys", keys.AgentKeys.as_view()),
     path("agents/<slug:slug>/users", users.Users.as_view()),
     path("agents/<slug:slug>/users/<uuid:user_id>", users.OneUser.as_view()),
@@ -23,7 +21,7 @@ urlpatterns = [
     path("invitations/<uuid:invitation_id>", members.OneInvitation.as_view()),
     path("keys", keys.Keys.as_view()),
     path("keys/<uuid:key_id>", keys.OneKey.as_view()),
+    path("audit", audit.AuditLog.as_view()),
     path("jobs", jobs.Jobs.as_view()),
-    path("jobs/<uuid:job_id>", jobs.OneJob.as_view()),
     path("jobs/<uuid:job_id>/retry", jobs.RetryJob.as_view()),
 ]

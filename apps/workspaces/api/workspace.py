@@ -2,9 +2,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.errors import Invalid
-from apps.privacy.api.serializers import ReceiptOut
-from apps.privacy.services import forget_workspace
 from apps.workspaces import services
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.api.serializers import Input
@@ -26,10 +23,6 @@ class WorkspaceChange(Input, serializers.ModelSerializer[Workspace]):
         extra_kwargs = {"name": {"required": False}, "audit_retention_days": {"min_value": 1}}
 
 
-class Confirmation(Input):
-    confirm = serializers.UUIDField(help_text="The workspace's id.")
-
-
 class CurrentWorkspace(ApiView):
     tag = "Workspace"
 
@@ -46,13 +39,3 @@ class CurrentWorkspace(ApiView):
         keeps counting.
         """
         return Response(WorkspaceOut(services.update_workspace(self.caller, **self.body)).data)
-
-    @operation(Ability.ADMINISTER, query=Confirmation, returns=ReceiptOut)
-    def delete(self, request: Request) -> Response:
-        """Erase the workspace
-
-        Everything in it goes, this key included, so keep the receipt. It cannot be undone.
-        """
-        if self.params["confirm"] != self.caller.workspace_id:
-            raise Invalid("'confirm' must be the id of this key's workspace.", field="confirm")
-        return Response(ReceiptOut(forget_workspace(self.caller)).data)

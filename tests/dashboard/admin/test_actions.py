@@ -4,7 +4,6 @@ from io import StringIO
 import pytest
 from django.contrib.admin.models import LogEntry
 
-from apps.audit import spreadsheet
 from apps.audit.models import Entry
 from apps.jobs.models import Job
 from apps.memories import services as memories
@@ -12,6 +11,7 @@ from apps.memories.models import Note
 from apps.privacy.models import Receipt
 from apps.teams.models import Entry as TeamEntry
 from apps.workspaces import services
+from apps.workspaces.admin import spreadsheet
 from apps.workspaces.models import Workspace
 from tests.conftest import Api
 from tests.support.scan import tables_holding

@@ -11,8 +11,11 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from apps.core.errors import NotFound
-from apps.dashboard.sessions import end_user
-from apps.dashboard.views.base import (
+from apps.workspaces import access, selectors
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Subject
+from apps.workspaces.pages.base import (
     PageRequest,
     View,
     admit,
@@ -21,10 +24,7 @@ from apps.dashboard.views.base import (
     open_page,
     page,
 )
-from apps.workspaces import access, selectors
-from apps.workspaces.callers import Ability, Caller
-from apps.workspaces.identities import Identity
-from apps.workspaces.models import Subject
+from apps.workspaces.pages.end_users import end_user
 from apps.workspaces.sessions import current_member
 
 # Each tab's address, with its label for a member and, if they have it, for the person.

@@ -8,7 +8,6 @@ from django.shortcuts import redirect, render
 
 from apps.audit import services as audit
 from apps.conversations.selectors import readable_messages
-from apps.dashboard.views.base import ROWS_PER_PAGE, PageRequest
 from apps.dashboard.views.people.base import Person, cited_page
 from apps.knowledge import selectors as knowledge
 from apps.knowledge.models import Passage
@@ -17,6 +16,7 @@ from apps.schemas import selectors as profiles
 from apps.teams import selectors as teams
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import ROWS_PER_PAGE, PageRequest
 
 shared_page = cited_page(Ability.READ_SHARED, Ability.READ_MEMORY)
 

@@ -8,9 +8,9 @@ from django.shortcuts import redirect, render
 from apps.core import ratelimit
 from apps.core.errors import Gone
 from apps.core.network import client_address
-from apps.dashboard import sessions
 from apps.dashboard.services import links
-from apps.dashboard.views.base import FORM, PageRequest, open_page
+from apps.workspaces.pages import end_users
+from apps.workspaces.pages.base import FORM, PageRequest, open_page
 from apps.workspaces.sessions import current_member
 
 
@@ -26,13 +26,13 @@ def open_link(request: PageRequest, token: str) -> HttpResponse:
         # Only misses count, since many people may share an address.
         ratelimit.spend(f"link:{client_address(request)}", settings.PUBLIC_REQUESTS_PER_MINUTE)
         return render(request, "people/closed.html", {"problem": problem}, status=problem.status)
-    sessions.start_visit(request, link.subject)
+    end_users.start_visit(request, link.subject)
     return redirect(link.leads_to or "me:notes")
 
 
 @open_page("nothing", methods=("POST",))
 def leave(request: PageRequest) -> HttpResponse:
-    sessions.end_visit(request)
+    end_users.end_visit(request)
     if current_member(request) is None:
         logout(request)
     return redirect("me:notes")

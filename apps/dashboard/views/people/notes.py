@@ -7,8 +7,6 @@ from django.http import HttpResponse
 
 from apps.audit import services as audit
 from apps.conversations.selectors import readable_messages
-from apps.dashboard.forms import ProseField
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page_from, problems_in, reload
 from apps.dashboard.views.inputs import typed
 from apps.dashboard.views.people.base import Person, cited_page, person_page
 from apps.dashboard.views.receipts import show_receipt
@@ -20,6 +18,8 @@ from apps.memories.models import Note
 from apps.privacy.services import forget_note
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page_from, problems_in, reload
+from apps.workspaces.pages.forms import ProseField
 
 MOST_SHOWN = 20  # of a note's quotes, wordings and predecessors
 

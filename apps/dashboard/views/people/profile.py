@@ -8,7 +8,6 @@ from django.http import HttpResponse
 
 from apps.audit import services as audit
 from apps.core.errors import NotFound
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page_from, problems_in, reload
 from apps.dashboard.views.inputs import lines
 from apps.dashboard.views.people.base import Person, person_page
 from apps.dashboard.views.receipts import show_receipt
@@ -18,6 +17,7 @@ from apps.schemas.fields import Field, readable
 from apps.schemas.models import FieldValue, Progress
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page_from, problems_in, reload
 
 NOT_SET = ("", "Not set")
 

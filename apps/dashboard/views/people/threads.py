@@ -8,7 +8,6 @@ from apps.audit import services as audit
 from apps.conversations import selectors
 from apps.conversations.models import Thread
 from apps.dashboard.selectors.lists import threads_with_openings
-from apps.dashboard.views.base import FORM, ROWS_PER_PAGE, PageRequest, go_to, page_from, reload
 from apps.dashboard.views.people.base import Person, person_page
 from apps.dashboard.views.receipts import show_receipt
 from apps.knowledge import selectors as knowledge
@@ -20,6 +19,7 @@ from apps.privacy import previews
 from apps.privacy.services import forget_thread
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, ROWS_PER_PAGE, PageRequest, go_to, page_from, reload
 
 
 class PlaceForm(forms.Form):

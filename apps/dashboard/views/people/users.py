@@ -3,12 +3,13 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from apps.audit import services as audit
-from apps.dashboard.selectors.lists import id_holds, with_note_count
-from apps.dashboard.views.base import PageRequest, page, page_from
+from apps.dashboard.selectors.lists import with_note_count
 from apps.dashboard.views.inputs import typed
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Channel
+from apps.workspaces.pages.base import PageRequest, page, page_from
+from apps.workspaces.selectors import id_holds
 
 
 @page(Ability.READ_MEMORY)

@@ -4,13 +4,13 @@ from django.http import HttpResponse, HttpResponseBase
 
 from apps.audit import services as audit
 from apps.dashboard.selectors import timeline as timelines
-from apps.dashboard.views.base import FORM, ROWS_PER_PAGE, PageRequest, cursor_from, go_to, reload
 from apps.dashboard.views.people.base import Person, person_page
 from apps.dashboard.views.receipts import show_receipt
 from apps.privacy import previews
 from apps.privacy.services import forget_subject
 from apps.transfer import services as transfer
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, ROWS_PER_PAGE, PageRequest, cursor_from, go_to, reload
 from apps.workspaces.services import set_paused
 
 

@@ -10,8 +10,6 @@ from django.shortcuts import redirect, render
 
 from apps import llm
 from apps.core.errors import Invalid
-from apps.dashboard.forms import ProseField
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
 from apps.dashboard.views.inputs import posted
 from apps.dashboard.views.receipts import show_receipt
 from apps.dashboard.views.setup.base import NamedForm
@@ -21,6 +19,8 @@ from apps.workspaces import access, services
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent
 from apps.workspaces.models.agents import RETENTION_CHOICES
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, problems_in
+from apps.workspaces.pages.forms import ProseField
 
 RETENTION = ("retention_days", "auto_cleanup")
 

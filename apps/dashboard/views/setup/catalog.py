@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from apps.audit import services as audit
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.inputs import lines, posted, typed
 from apps.learning import selectors, services
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
 
 
 class CatalogForm(forms.Form):

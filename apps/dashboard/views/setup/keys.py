@@ -11,11 +11,11 @@ from django_htmx.http import trigger_client_event
 
 from apps.audit import services as audit
 from apps.core.network import public_url
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.inputs import posted
 from apps.workspaces import access, selectors, services
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent, Channel
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
 
 EVERYONE, ONE_USER, OWN_USER = "everyone", "one", "own"
 # The others name a subscriber or a browser, which the API can pin a key to.

@@ -11,7 +11,6 @@ from django.shortcuts import render
 
 from apps import llm
 from apps.core.errors import Invalid, NotFound
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
 from apps.dashboard.views.inputs import posted
 from apps.dashboard.views.setup import schema_forms as forms
 from apps.learning.services.drafts import propose_schema
@@ -21,6 +20,7 @@ from apps.schemas.starters import TEMPLATES
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Agent
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, problems_in
 
 Written = dict[str, list[dict[str, Any]]]
 

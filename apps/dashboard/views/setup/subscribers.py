@@ -9,13 +9,13 @@ from django.shortcuts import render
 
 from apps.audit import services as audit
 from apps.core.limits import NAME_CHARS
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.inputs import posted, typed
 from apps.dashboard.views.receipts import show_receipt
 from apps.privacy import previews
 from apps.privacy.services import forget_subscriber
 from apps.workspaces import access, selectors, services
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
 
 
 class SubscriberForm(forms.Form):

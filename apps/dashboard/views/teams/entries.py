@@ -8,14 +8,14 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from apps.dashboard.forms import ProseField
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, problems_in
 from apps.dashboard.views.inputs import posted, typed
 from apps.teams import paging, selectors, services
 from apps.teams.models import CORE, Entry, Team
 from apps.teams.services.entries import FLEET_ENTRIES, TEAM_BYTES, TEAM_KEYS
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, problems_in
+from apps.workspaces.pages.forms import ProseField
 
 ENTRIES_PER_REQUEST = 100
 

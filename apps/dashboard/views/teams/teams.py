@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from apps.dashboard.views.base import FORM, PageRequest, go_to, page, page_from, problems_in
 from apps.dashboard.views.inputs import posted
 from apps.dashboard.views.setup.base import NamedForm
 from apps.teams import selectors, services
@@ -16,6 +15,7 @@ from apps.teams.models import Team
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Agent
+from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
 
 GRANTS: dict[str, dict[str, bool]] = {
     "read": {"can_write": False, "is_lead": False},

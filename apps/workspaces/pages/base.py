@@ -17,10 +17,10 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from apps.core.errors import Conflict, Forbidden, Invalid, NotFound, Problem
-from apps.dashboard.sessions import end_user
 from apps.workspaces.api.paging import Page, paginate
 from apps.workspaces.api.problems import as_problem
 from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.pages.end_users import end_user
 from apps.workspaces.sessions import current_member
 
 View = Callable[..., HttpResponseBase]

@@ -1,7 +1,6 @@
 from typing import Any
 
 import django_filters
-from django.urls import path
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -53,6 +52,3 @@ class AuditLog(ApiView):
     def get(self, request: Request) -> Response:
         """Read the audit log"""
         return self.respond_with(self.page(selectors.entries(self.caller)))
-
-
-urlpatterns = [path("audit", AuditLog.as_view())]

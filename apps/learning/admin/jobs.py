@@ -5,7 +5,6 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.utils.html import format_html
 
-from apps.dashboard.templatetags.ui import when
 from apps.jobs.models import Job
 from apps.learning import reasons
 from apps.workspaces import access, services
@@ -14,6 +13,7 @@ from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Agent, Subject
+from apps.workspaces.pages.times import when
 
 
 class JobFilters(Filters):

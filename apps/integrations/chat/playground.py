@@ -4,9 +4,7 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from apps.conversations import selectors as conversations
-from apps.dashboard.forms import ProseField
 from apps.dashboard.selectors.playground import transcript_of, turns_of
-from apps.dashboard.views.base import FORM, PageRequest, page, problems_in
 from apps.integrations.chat import stored
 from apps.jobs import services as jobs
 from apps.recall.services.citations import page_of
@@ -14,6 +12,8 @@ from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.identities import Identity, check_external_id
 from apps.workspaces.models import Channel
+from apps.workspaces.pages.base import FORM, PageRequest, page, problems_in
+from apps.workspaces.pages.forms import ProseField
 
 WAIT_SECONDS = 3
 

@@ -4,16 +4,16 @@ from django.contrib import admin
 from django.db.models import QuerySet
 
 from apps.audit import services as audit
-from apps.dashboard.templatetags.memory import by_store
-from apps.dashboard.templatetags.ui import when
 from apps.memories.models import ProjectStatement
 from apps.privacy import selectors
+from apps.privacy.counts import by_store
 from apps.privacy.models import Receipt
 from apps.teams.models import Entry
 from apps.workspaces.admin_site import cells
 from apps.workspaces.admin_site.base import ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.times import when
 
 # A shared store's model, its name for one item, and the column with the item's text.
 SHARED: dict[str, tuple[Any, str, str]] = {

@@ -10,10 +10,11 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.html import format_html
 
-from apps.audit import selectors, spreadsheet
+from apps.audit import selectors
 from apps.audit import services as audit
 from apps.audit.models import ACTION_NAMES, Entry
 from apps.core.errors import Invalid
+from apps.workspaces.admin import spreadsheet
 from apps.workspaces.admin_site import cells
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice, day

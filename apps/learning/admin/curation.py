@@ -1,17 +1,20 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.dashboard.templatetags.ui import when
-from apps.dashboard.views.base import page_from
 from apps.learning import reasons, selectors
 from apps.learning.models import CurationRun, CurationStep
+from apps.learning.services import request_curation
 from apps.memories.models import Note
-from apps.workspaces.admin_site import cells
-from apps.workspaces.admin_site.base import ScopedAdmin
+from apps.workspaces.admin_site import cells, prompts
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
+from apps.workspaces.models import Agent
+from apps.workspaces.pages.base import page_from
+from apps.workspaces.pages.times import when
 
 
 class RunFilters(Filters):
@@ -66,3 +69,22 @@ class CurationAdmin(ScopedAdmin):
             for step in page.rows
         ]
         return [cells.Table("Steps", ["Action", "Notes", "Result"], rows, page.next_cursor)]
+
+
+class CurationForm(forms.Form):
+    dry_run = forms.BooleanField(
+        required=False, initial=True, help_text="Record what would happen, and change nothing."
+    )
+
+
+@Button("Curate", "curate", of=Agent)
+def curate(admin: ScopedAdmin, request: Any, agent: Agent) -> Any:
+    def queue(dry_run: bool) -> Any:
+        job = request_curation(request.caller, agent, dry_run=dry_run)
+        return admin.done(request, "Queued. What it finds appears under Curation runs.", job)
+
+    says = "Curation merges duplicates and supersedes corrected notes. It also runs daily."
+    title = "Curate this agent's notes"
+    return prompts.ask(
+        admin, request, queue, form=CurationForm, title=title, says=says, submit="Curate"
+    )

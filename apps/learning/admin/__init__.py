@@ -1,0 +1,1 @@
+from apps.learning.admin import curation, jobs, reviews  # noqa: F401

@@ -1,0 +1,1 @@
+from apps.privacy.admin import forgetting, receipts  # noqa: F401
