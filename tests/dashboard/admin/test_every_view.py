@@ -1,7 +1,7 @@
 """Walks every address of the admin, so that a new one is covered without being named."""
 
 import pytest
-from django.contrib.admin import site
+from django.contrib.admin import autodiscover, site
 from django.contrib.admin.models import LogEntry
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -12,6 +12,8 @@ from apps.workspaces.admin_site import navigation
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Login, Workspace
 from tests.privacy import planting
+
+autodiscover()
 
 MARKUP = "<img src=Zq7>"  # no slash, which would end a file's name
 NESTED = "Zq7nested"
