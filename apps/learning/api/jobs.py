@@ -11,7 +11,6 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.learning import reasons
 from apps.memories import selectors as memories
-from apps.memories.models import Note
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.api.jobs import JobOut
