@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from apps.core.errors import Invalid
+from apps.core.limits import repaired
 
 TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 
@@ -34,7 +35,7 @@ class ContentReader:
             function = call.get("function")
             self._note_call(call, function if isinstance(function, dict) else call)
         texts, results = self._split(message.get("content"))
-        own = Piece(role, "\n".join(texts))
+        own = Piece(role, _joined(texts))
         if role == "tool":
             tool = message.get("name") or self._tools.get(message.get("tool_call_id") or "", "")
             from_mcp = bool(message.get("mcp")) or _is_mcp(tool)
@@ -72,7 +73,11 @@ class ContentReader:
         texts, _ = self._split([content] if isinstance(content, dict) else content, nested=True)
         tool = self._tools.get(str(part.get("tool_use_id")), "")
         from_mcp = _is_mcp(part["type"]) or _is_mcp(tool)
-        return Piece("tool", "\n".join(texts), tool, from_mcp, bool(part.get("is_error")))
+        return Piece("tool", _joined(texts), tool, from_mcp, bool(part.get("is_error")))
+
+
+def _joined(texts: list[str]) -> str:
+    return repaired("\n".join(texts))
 
 
 def _is_mcp(name: str) -> bool:

@@ -59,7 +59,7 @@ def _rows(
             external_id=(message.get("id") or "") if piece is pieces[-1] else "",
             role=piece.role,
             name=limits.repaired(name)[: limits.NAME_CHARS],
-            content=limits.repaired(piece.text),
+            content=piece.text,
             at=min(message.get("at") or now, now),
             by_owner=piece.role == Message.Role.USER and speaker == who.digest,
             guest_digest=speaker if speaker and speaker != who.digest else "",

@@ -103,7 +103,7 @@ def add_feedback(
         thread=thread,
         message=message,
         rating=rating,
-        comment=mask_secrets(limits.repaired(comment)),
+        comment=mask_secrets(comment),
         confined=thread.throwaway or not may_learn(subject),
     )
     ids: dict[str, Any] = {"agent_id": subject.agent_id, "subject_id": subject.id}

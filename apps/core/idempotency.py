@@ -27,7 +27,7 @@ class Answer(NamedTuple):
 def once(
     write: Callable[[], Answer], *, workspace_id: UUID, key: str, request: bytes, keep_answer: bool
 ) -> Answer:
-    key_digest, request_digest = _digest(key.encode(errors="replace")), _digest(request)
+    key_digest, request_digest = _digest(key.encode()), _digest(request)
     with transaction.atomic():
         lock_until_commit(f"idempotency:{key_digest}")
         if earlier := IdempotencyRecord.objects.filter(key_digest=key_digest).first():

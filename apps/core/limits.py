@@ -1,5 +1,6 @@
 """Size limits, and the checks on text that someone asks us to keep."""
 
+import re
 from typing import Any
 
 from apps.core.errors import Invalid, TooLarge
@@ -16,6 +17,8 @@ JSON_DEPTH = 32
 NAME_CHARS = 255  # an external id, a thread name or a key
 QUERY_BYTES = 8 * KIB
 
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+
 
 def describe_size(size: int) -> str:
     for unit, name in ((MIB, "MiB"), (KIB, "KiB")):
@@ -29,16 +32,20 @@ def check_size(text: str, limit: int, field: str) -> None:
         raise TooLarge(f"'{field}' is over the limit of {describe_size(limit)}.", field=field)
 
 
-def check_storable(text: str, field: str) -> None:
+def is_storable(text: str) -> bool:
     """PostgreSQL holds neither a null character nor half a surrogate pair."""
-    if repaired(text) != text:
+    return not _UNSTORABLE.search(text)
+
+
+def check_storable(text: str, field: str) -> None:
+    """For names and values, which must come back exactly as they were sent."""
+    if not is_storable(text):
         raise Invalid(f"'{field}' holds a null character or broken Unicode.", field=field)
 
 
 def repaired(text: str) -> str:
-    """For running text, which is not worth losing over an emoji that was cut in half."""
-    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return whole.replace("\x00", "")
+    """For running text as it comes in, which is not worth losing over an emoji cut in half."""
+    return _UNSTORABLE.sub("\ufffd", text.replace("\x00", ""))
 
 
 def strings(value: Any) -> list[str]:

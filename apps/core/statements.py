@@ -20,7 +20,10 @@ def run(sql: str, params: Sequence[Any] | Mapping[str, Any]) -> list[tuple[Any, 
     # Django's own cursors put the values into the text, which then cannot be prepared.
     binding = psycopg.Cursor(connection.connection)
     binding.format = psycopg.pq.Format.BINARY
-    with connection._prepare_cursor(binding) as cursor:  # type: ignore[attr-defined]
+    wrap: Any = (
+        connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+    )
+    with wrap(binding) as cursor:
         cursor.execute(sql, params)
         return cursor.fetchall() if binding.rownumber is not None else []
 

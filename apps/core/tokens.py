@@ -5,4 +5,4 @@ import hashlib
 
 def digest_of(token: str) -> str:
     # A token is long and random, so a fast hash is enough.
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce, Collate
 from django.utils import timezone
 
 from apps.core import statements
-from apps.core.limits import KIB, repaired
+from apps.core.limits import KIB, is_storable
 from apps.teams import health
 from apps.teams.models import CORE, DAILY, DAILY_LIFETIME, Entry, Membership, Team, expired
 from apps.workspaces import access
@@ -126,7 +126,7 @@ def concerns(caller: Caller, team: Team) -> list[health.Concern]:
 
 def containing(found: QuerySet[Entry], text: str) -> QuerySet[Entry]:
     """A literal substring of the key or the content, in any letter case."""
-    if repaired(text) != text:
+    if not is_storable(text):
         return found.none()
     # A key's own collation knows the case of ASCII letters only.
     found = found.alias(key_text=Collate("key", "default"))

@@ -10,7 +10,7 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from apps.core import statements
 from apps.core.errors import NotFound
-from apps.core.limits import repaired
+from apps.core.limits import is_storable
 from apps.jobs.models import Job
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -30,7 +30,7 @@ _SUBJECT = f"""
 
 def one(rows: QuerySet[M], **lookup: Any) -> M:
     """The matching row of a queryset that is already limited to the caller's scope."""
-    storable = all(repaired(value) == value for value in lookup.values() if isinstance(value, str))
+    storable = all(is_storable(value) for value in lookup.values() if isinstance(value, str))
     found = rows.filter(**lookup)[:1] if storable else ()
     for row in found:
         return row
@@ -45,7 +45,7 @@ def agents(caller: Caller) -> QuerySet[Agent]:
 def agent(caller: Caller, slug: str) -> Agent:
     if caller.agent and caller.agent.slug == slug:
         return caller.agent
-    if not caller.agent and repaired(slug) == slug:
+    if not caller.agent and is_storable(slug):
         for row in statements.run(_AGENT, [caller.workspace_id, slug]):
             found: Agent = statements.instances(row, Agent)[0]
             found.workspace = caller.workspace

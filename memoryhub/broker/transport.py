@@ -47,7 +47,7 @@ class Channel(pgmq.Channel):
 
     def _maybe_enable_notify(self, queue: str, queue_name: str | None = None) -> None:
         """The migration has made the triggers, so a consumer only has to listen."""
-        self.connection._register_notify_queue(self._queue_name(queue))
+        self.connection._register_notify_queue(self.canonical_queue_name(queue))
 
     def basic_ack(self, delivery_tag: str, multiple: bool = False) -> None:
         # A task can outlast its connection. Its message then comes back, and finds the job done.
@@ -61,7 +61,7 @@ class Channel(pgmq.Channel):
 
     def _is_waiting(self, queue: str, periodic_task: str) -> bool:
         query = sql.SQL("SELECT 1 FROM {} WHERE read_ct = 0 AND headers ->> %s = %s LIMIT 1")
-        table = sql.Identifier("pgmq", f"q_{self._queue_name(queue)}")
+        table = sql.Identifier("pgmq", f"q_{self.canonical_queue_name(queue)}")
         pool: Any = self.pgmq.pool
         with pool.connection() as connection:
             found = connection.execute(query.format(table), [PERIODIC_HEADER, periodic_task])
@@ -75,7 +75,8 @@ class Transport(pgmq.Transport):
 
     def drain_events(self, connection: Any, *args: Any, **kwargs: Any) -> None:
         # Celery acknowledges finished tasks only between calls, and takes no more until it has.
-        busy = any(len(c.qos._delivered) > len(c.qos._dirty) for c in self.channels)
+        limits = [channel.qos for channel in self.channels if channel.qos.prefetch_count]
+        busy = any(qos.can_consume_max_estimate() < qos.prefetch_count for qos in limits)
         super().drain_events(connection, BUSY_WAIT_SECONDS if busy else IDLE_WAIT_SECONDS)
 
     def close_connection(self, connection: Any) -> None:

@@ -17,7 +17,7 @@ LONGEST_ERROR = 400
 def checked(given: Any, parameters: JsonSchema) -> dict[str, Any]:
     """Takes an object, or the JSON text of one as OpenAI's tool calls carry it."""
     if isinstance(given, str):
-        given = json.loads(given.encode(errors="replace")) if given.strip() else {}
+        given = json.loads(given) if given.strip() else {}
     if not isinstance(given, dict):
         raise Invalid("'arguments' is a JSON object.", field="arguments")
     # Models send null for an optional argument that they mean to leave out.

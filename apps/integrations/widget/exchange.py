@@ -118,7 +118,7 @@ def _utterances(messages: Sequence[Json], dialogue: Dialogue) -> Iterator[Uttera
     reader, now = ContentReader(), timezone.now()
     for piece in [piece for message in messages for piece in reader.read(message)]:
         limits.check_size(piece.text, limits.MESSAGE_BYTES, "content")
-        text = dialogue.mask(piece.role, limits.repaired(piece.text))
+        text = dialogue.mask(piece.role, piece.text)
         if piece.role == "user":
             yield Utterance(uuid7(), "user", text, now, by_owner=True)
         elif piece.role == "assistant":

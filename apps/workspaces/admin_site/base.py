@@ -4,7 +4,8 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from types import MethodType
 from typing import Any
 from urllib.parse import urlencode
@@ -128,8 +129,8 @@ class ScopedAdmin(ModelAdmin):
 
     def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
         phrase = search_term.strip()
-        matches = [(f"{field}__icontains", phrase) for field in self.search_fields if phrase]
-        return queryset.filter(Q(*matches, _connector=Q.OR)), False
+        matches = [Q(**{f"{field}__icontains": phrase}) for field in self.search_fields if phrase]
+        return queryset.filter(reduce(or_, matches, Q())), False
 
     def get_urls(self) -> list[Any]:
         views: list[tuple[str, str, Any]] = [

@@ -152,7 +152,7 @@ def operation(
 def _read_query(
     given: QueryDict, shapes: list[type[Input]], filters: type[FilterSet] | None
 ) -> dict[str, Any]:
-    known = [name for shape in shapes for name in shape._declared_fields]
+    known = [name for shape in shapes for name in _validator(shape).fields]
     reject_unknown(given, [*known, *(filters.base_filters if filters else ())])
     for name in known:
         # DRF takes the last of two values and reads a blank as absent; either could change whose
@@ -164,7 +164,7 @@ def _read_query(
     params: dict[str, Any] = {}
     for shape in shapes:
         own = QueryDict(mutable=True)
-        own.update({name: str(given[name]) for name in shape._declared_fields if name in given})
+        own.update({name: str(given[name]) for name in _validator(shape).fields if name in given})
         params |= _validated(shape, own)
     return params
 

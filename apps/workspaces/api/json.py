@@ -5,13 +5,14 @@ import math
 from collections.abc import Mapping
 from typing import IO, Any
 
-import orjson
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.utils.encoders import JSONEncoder
 
 from apps.core import limits
 from apps.core.errors import Invalid, Refused, TooLarge
+
+_ENCODER = JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class JsonParser(BaseParser):
@@ -50,7 +51,7 @@ def too_large() -> TooLarge:
     return TooLarge(f"The body is over the limit of {limit}. Send it in several calls.")
 
 
-def loads(raw: bytes) -> Any:
+def loads(raw: bytes | str) -> Any:
     check_body_size(len(raw))
     try:
         value = json.loads(raw, parse_constant=_finite, parse_float=_finite)
@@ -65,10 +66,8 @@ def loads(raw: bytes) -> Any:
 
 
 def dumps(data: Any) -> bytes:
-    try:
-        return orjson.dumps(data, default=JSONEncoder().default, option=orjson.OPT_UTC_Z)
-    except TypeError:  # an integer past 64 bits, or an error that quotes broken Unicode
-        return json.dumps(data, cls=JSONEncoder).encode()
+    # An error may quote half a surrogate pair, which this writes as the escape that it came in as.
+    return _ENCODER.encode(data).encode(errors="backslashreplace")
 
 
 def _finite(literal: str) -> float:

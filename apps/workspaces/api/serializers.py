@@ -38,7 +38,7 @@ class Input(serializers.Serializer[Any]):
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping):
-            reject_unknown(data, [field.field_name or "" for field in self._writable_fields])
+            reject_unknown(data, [name for name, it in self.fields.items() if not it.read_only])
             if not isinstance(data, QueryDict):
                 self._check_types(data)
                 data = {name: it for name, it in data.items() if not self._is_unset(name, it)}
