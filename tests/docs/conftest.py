@@ -19,11 +19,12 @@ class Installation:
 
 
 def answer(request):
-    """Learns where someone lives, and otherwise makes small talk."""
+    """Learns where someone lives and which phone they have, and otherwise makes small talk."""
     if "response_format" not in request.body:
         return "Glad to help."
-    said = re.findall(r"I live in (\w+)", str(request.body["messages"][-1]))
-    return {"notes": [{"quote": f"I live in {at}", "text": f"Lives in {at}."} for at in said]}
+    said = re.finditer(r"I (live in \w+|have a Pixel 8)", str(request.body["messages"][-1]))
+    notes = [(it[0], it[1].replace("live", "Lives").replace("have", "Has")) for it in said]
+    return {"notes": [{"quote": quote, "text": f"{text}."} for quote, text in notes]}
 
 
 @pytest.fixture(scope="session")

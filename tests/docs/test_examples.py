@@ -13,20 +13,55 @@ from markdown_it import MarkdownIt
 from memoryhub_client import Memoryhub
 from tests.support.server import ROOT
 
-PYTHON_PAGES = ["chat", "widget", "client", "mcp", "mem0"]
-SHELL_PAGES = ["api", "command-line", "tools"]
+# What each page's examples print, in order. Each starts with an agent that knows nothing of Ada.
+PYTHON_PAGES = {
+    "README.md": ["Pixel 8"],
+    "client/README.md": ["Lisbon"],
+    "docs/chat.md": ["Glad to help."],
+    "docs/widget.md": ["Pixel 8"],
+    "docs/client.md": [
+        *("Lisbon", "Has a Pixel 8.", "Rent is due on Fridays.", "'notes': 1"),
+        *("Prefers short answers.", "secret", "{'text': 'Loves spicy ramen.'}"),
+    ],
+    "docs/mcp.md": ["Has a Pixel 8."],
+    "docs/mem0.md": ["Has a Pixel 8."],
+}
+SHELL_PAGES = {
+    "docs/api.md": ['"status":"done"', '"results":[{', "Lisbon", '"text":"Has a Pixel 8."'],
+    "docs/command-line.md": [
+        *("assistant", "crawlers", "Next page:", '"key": "robots"', "Forgot old-proxy."),
+        *("Lives in Porto.", "<memory_context>", "Lives in Porto.", "Erased", "1 ready."),
+    ],
+    "docs/tools.md": ['"name":"search_memory"', "Has a Pixel 8."],
+}
 
 
 def script_of(page, language):
     blocks = MarkdownIt().parse((ROOT / page).read_text())
     script = "\n".join(each.content for each in blocks if each.info == language)
+    assert script, f"{page} has no {language} example."
     # Otherwise it would reach whatever runs on this machine, and not the test's server.
     assert not re.search(r"//(127\.0\.0\.1|localhost)", script), "Use MEMORYHUB_URL."
     return script
 
 
+def assert_in_order(phrases, printed):
+    rest = printed
+    for phrase in phrases:
+        _, found, rest = rest.partition(phrase)
+        assert found, f"{phrase!r} is missing, or out of order, in:\n{printed}"
+
+
 @pytest.fixture
-def run(installation, tmp_path):
+def ada(installation):
+    with Memoryhub(installation.url, installation.key) as hub:
+        user = hub.agent("assistant").user("ada")
+        user.forget()
+        yield user
+
+
+@pytest.fixture
+def run(installation, ada, tmp_path):
     command = tmp_path / "memoryhub"
     command.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m memoryhub "$@"\n')
     command.chmod(0o700)
@@ -62,19 +97,22 @@ def crawlers(installation):
 
 
 @pytest.mark.parametrize("page", PYTHON_PAGES)
-def test_a_doors_python_examples_run(run, page):
-    assert run(sys.executable, "-c", script_of(f"docs/{page}.md", "python"))
+def test_python_examples_print_what_they_promise(run, ada, page):
+    if page == "client/README.md":  # it asks before it tells
+        ada.notes.add("Lives in Lisbon.")
 
-
-@pytest.mark.parametrize("page", ["README.md", "client/README.md"])
-def test_a_readmes_python_examples_run(run, page):
-    run(sys.executable, "-c", script_of(page, "python"))
+    assert_in_order(PYTHON_PAGES[page], run(sys.executable, "-c", script_of(page, "python")))
 
 
 @pytest.mark.skipif(not all(map(shutil.which, ("curl", "jq"))), reason="needs curl and jq")
 @pytest.mark.parametrize("page", SHELL_PAGES)
-def test_a_doors_shell_examples_run(run, crawlers, tmp_path, page):
+def test_shell_examples_print_what_they_promise(run, ada, crawlers, tmp_path, page):
     (tmp_path / "handbook").mkdir()
     (tmp_path / "handbook/refunds.md").write_text("Refunds take nine days.")
+    if page != "docs/api.md":  # the others only read
+        ada.notes.add("Lives in Porto.")
+        ada.notes.add("Has a Pixel 8.", key="phone")
 
-    assert run("bash", "-euo", "pipefail", "-c", script_of(f"docs/{page}.md", "sh"))
+    printed = run("bash", "-euo", "pipefail", "-c", script_of(page, "sh"))
+
+    assert_in_order(SHELL_PAGES[page], printed)

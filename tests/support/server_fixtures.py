@@ -24,3 +24,14 @@ def start_server():
     """Starts servers for one test; takes the arguments of `Server`."""
     with ExitStack() as servers:
         yield lambda *args, **kwargs: servers.enter_context(Server(*args, **kwargs))
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "server: starts real processes, which takes seconds")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"server", "start_server"} & set(item.fixturenames):
+            item.add_marker("server")
