@@ -1,14 +1,14 @@
 """Reads the training files, whose format `data/README.md` describes."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from apps.language.reader.labels import ROLES, SENSITIVE
+
 DATA = Path(__file__).parent / "data"
-TOPICS = "name language home work need style like fact project event term correction fix".split()
-REQUESTS = "forget forget-last forget-thread forget-all keep".split()
-SENSITIVE = "health religion sexuality politics".split()
 MARK = re.compile(r"\[\[([a-z!+ -]+): ?(.+?)\]\]", re.DOTALL)
 FIELD = re.compile(r"(.+?)(?: \{(.+)\})? = (.+)")
 
@@ -43,6 +43,11 @@ class Example:
     meant: list[Message] = field(default_factory=list)
     missed: list[Message] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
+
+    @property
+    def is_held_out(self) -> bool:
+        """One example in twenty is never trained on, so that thresholds can be chosen on it."""
+        return zlib.crc32(self.messages[0].text.encode()) % 20 == 0
 
 
 def lines(path: Path) -> Iterator[tuple[int, str, str]]:
@@ -85,7 +90,7 @@ def _message(line: str) -> Message:
     text, marks, position = "", [], 0
     for match in MARK.finditer(marked):
         label, *flags = match[1].split()
-        if label not in [*TOPICS, *REQUESTS, "none"] or set(flags) - {"!", "+", *SENSITIVE}:
+        if label not in ROLES or set(flags) - {"!", "+", *SENSITIVE}:
             raise ValueError(f"unknown labels: {match[1]}")
         text += marked[position : match.start()]
         marks.append(Mark(len(text), len(text) + len(match[2]), label, frozenset(flags)))

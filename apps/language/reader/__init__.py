@@ -1,0 +1,27 @@
+"""The built-in model: what in a message lasts, what it changes, and what it asks to forget."""
+
+from apps.language.reader.clauses import Clause, Reading, Request, in_play, read
+from apps.language.reader.fields import Field, Filled, fill
+from apps.language.reader.model import Unavailable, is_ready, state, warm_up
+from apps.language.reader.relations import Relation, meant, relation
+from apps.language.reader.senses import Sense, sense
+
+__all__ = [
+    "Clause",
+    "Field",
+    "Filled",
+    "Reading",
+    "Relation",
+    "Request",
+    "Sense",
+    "Unavailable",
+    "fill",
+    "in_play",
+    "is_ready",
+    "meant",
+    "read",
+    "relation",
+    "sense",
+    "state",
+    "warm_up",
+]

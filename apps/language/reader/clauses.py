@@ -1,0 +1,167 @@
+"""Reads one message: the clauses that last, and a request to forget."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, cast
+
+import numpy as np
+
+from apps.language.encoder import Floats
+from apps.language.quoting import own_words
+from apps.language.reader import labels, runs
+from apps.language.reader.model import Window, model
+from apps.language.reader.senses import Sense, sense_in
+from apps.language.reader.sensitivity import SENSITIVE, topic_among
+from apps.language.sentences import sentence_spans
+
+Scope = Literal["facts", "last", "thread", "all"]
+
+# How sure the model must be.
+LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.5, 0.6, 0.7, 0.7
+
+NOTE_CHARACTERS = 140
+MOST_WINDOWS = 9
+_PLAY_REACH = 6  # messages
+_QUESTION_MARKS = ("?", "？", "؟")
+_BLANKED = re.compile(r"\s{4}|\n")
+_WORD = re.compile(r"\w")
+
+
+@dataclass(frozen=True)
+class Clause:
+    quote: str
+    wording: str
+    topic: str
+    changes: bool
+    requested: bool
+    sensitive: str
+    sense: Sense
+
+
+@dataclass(frozen=True)
+class Request:
+    scope: Scope
+    quote: str
+    keep: str
+    sense: Sense
+    kept: Sense | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    clauses: tuple[Clause, ...] = ()
+    request: Request | None = None
+
+
+def read(text: str, asked: str = "") -> Reading:
+    """`asked` is what the assistant said just before."""
+    own, question = own_words(text), question_in(asked)
+    clauses: list[Clause] = []
+    request, playing = None, False
+    for window in model().windows(own, question, MOST_WINDOWS):
+        costs = runs.cut_costs(own, window)
+        real, playing = _in_earnest(window, costs, playing)
+        lasting = window.roles[:, labels.TOPIC_COLUMNS].sum(axis=1) * real
+        for run in runs.likely_runs(lasting, costs, LASTS):
+            parts = _parts(own, window, run, costs)
+            clauses += filter(None, (_clause(own, window, it, question) for it in parts))
+        request = request or _request(own, window, costs, real)
+    return Reading(tuple(clauses), request)
+
+
+def in_play(earlier: Sequence[str]) -> bool:
+    """Whether the user's messages so far, oldest first, leave a role-play or a fiction going on."""
+    playing = False
+    for text in earlier[-_PLAY_REACH:]:
+        own = own_words(text)
+        for window in model().windows(own, most=1):
+            _, playing = _in_earnest(window, runs.cut_costs(own, window), playing)
+    return playing
+
+
+def question_in(asked: str) -> str:
+    """The assistant's last question, or else its last sentence."""
+    tail = asked[-400:]
+    sentences = [tail[start:end] for start, end in sentence_spans(tail)][-3:]
+    questions = [it for it in sentences if it.endswith(_QUESTION_MARKS)]
+    return (questions or sentences or [""])[-1]
+
+
+def _in_earnest(window: Window, costs: Floats, playing: bool) -> tuple[Floats, bool]:
+    """1 for each token outside a game, and whether one is going on at the end."""
+    turns = [
+        (run.start, role == "play")
+        for role in ("play", "earnest")
+        for run in runs.likely_runs(window.roles[:, labels.ROLES.index(role)], costs, PLAYS)
+    ]
+    real = np.full(len(costs), not playing, np.float32)
+    for start, playing in sorted(turns):
+        real[start:] = not playing
+    return real, playing
+
+
+def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[slice]:
+    """Parts a stretch where a new fact begins, where a sensitive one does, or for its length."""
+    begins = window.flag("begins")
+    private = 1 - window.sensitive[:, 0]
+    is_long = len(runs.words_of(text, window, run)) > NOTE_CHARACTERS
+    best, best_score = 0, 0.0
+    for place in range(run.start + 2, run.stop - 1):
+        if costs[place] > runs.AT_WORD:
+            continue
+        before, after = private[run.start : place].mean(), private[place : run.stop].mean()
+        sides = max(before, after) > SENSITIVE > 2 * min(before, after)
+        # A note that is cut in two may lose its subject, so it takes a pause or a sure sign.
+        score = begins[place] - (0.7 if costs[place] == runs.AT_WORD else 0.4)
+        score += abs(before - after) * sides
+        if costs[place] < runs.AT_WORD and is_long:
+            evenness = min(place - run.start, run.stop - place) / (run.stop - run.start)
+            score += 0.3 + evenness - 0.2 * costs[place]
+        if score > best_score:
+            best, best_score = place, score
+    if best:
+        yield from _parts(text, window, slice(run.start, best), costs)
+        yield from _parts(text, window, slice(best, run.stop), costs)
+    else:
+        yield run
+
+
+def _clause(text: str, window: Window, run: slice, question: str) -> Clause | None:
+    quote = _unbroken(runs.words_of(text, window, run))
+    lasting = window.roles[run, labels.TOPIC_COLUMNS].sum(axis=1).mean()
+    if lasting < LASTS or not _WORD.search(quote):
+        return None
+    answers = (
+        len(window.question_states) > 0
+        and question.endswith(_QUESTION_MARKS)
+        and window.flag("answers")[run].mean() > 0.5
+    )
+    wording = f"{question} {quote}" if answers else quote
+    sense = sense_in(window, run, wording, with_question=answers)
+    requested = bool(window.flag("requested")[run].mean() > 0.5)
+    sensitive = topic_among(window.sensitive[run])
+    return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)
+
+
+def _request(text: str, window: Window, costs: Floats, real: Floats) -> Request | None:
+    chances = window.roles[:, labels.REQUEST_COLUMNS]
+    found = list(runs.likely_runs(chances.sum(axis=1) * real, costs, ASKS))
+    if not found:
+        return None
+    run = max(found, key=lambda it: chances[it].sum())
+    scopes = chances[run].mean(axis=0)
+    scope = list(labels.REQUESTS.values())[scopes.argmax()]
+    if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH:
+        scope = "facts"  # which erases only what it plainly names, and otherwise asks
+    quote = _unbroken(runs.words_of(text, window, run))
+    sparing = window.roles[:, labels.ROLES.index("keep")]
+    spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), 0.3), None)
+    keep = runs.words_of(text, window, spared) if spared else ""
+    kept = sense_in(window, spared, keep) if spared else None
+    return Request(cast(Scope, scope), quote, keep, sense_in(window, run, quote), kept)
+
+
+def _unbroken(words: str) -> str:
+    """Words on both sides of a blanked quotation are no exact quote, so the longer side stands."""
+    return max(_BLANKED.split(words), key=len).strip()

@@ -1,0 +1,19 @@
+"""What the model says of each token. `training/data/README.md` explains the labels."""
+
+TOPICS = "name language home work need style like fact project event term correction fix".split()
+REQUESTS = {
+    "forget": "facts",
+    "forget-last": "last",
+    "forget-thread": "thread",
+    "forget-all": "all",
+}
+ROLES = ["none", *TOPICS, *REQUESTS, "keep", "play", "earnest"]
+SENSITIVE = ["", "health", "religion", "sexuality", "politics"]
+FLAGS = ["begins", "changes", "requested", "answers"]
+
+# Where each group stands in the model's output.
+ROLE_COLUMNS = slice(0, len(ROLES))
+SENSITIVE_COLUMNS = slice(len(ROLES), len(ROLES) + len(SENSITIVE))
+FLAG_COLUMNS = slice(SENSITIVE_COLUMNS.stop, SENSITIVE_COLUMNS.stop + len(FLAGS))
+TOPIC_COLUMNS = slice(1, 1 + len(TOPICS))
+REQUEST_COLUMNS = slice(TOPIC_COLUMNS.stop, TOPIC_COLUMNS.stop + len(REQUESTS))

@@ -1,0 +1,155 @@
+"""The tuned layers and their heads, loaded once for a process."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from apps.language import encoder
+from apps.language.encoder import Floats
+from apps.language.encoder.base import END, START
+from apps.language.keeper import Keeper, State
+from apps.language.reader import labels
+from apps.language.sentences import sentence_spans
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+WINDOW_TOKENS = 112
+QUESTION_TOKENS = 28
+# A longer message explains itself, and reading the question too would only cost time.
+LONGEST_ANSWER_TOKENS = 48
+_WINDOWS_REMEMBERED = 48
+
+
+class Unavailable(Exception):
+    """The base weights could not be had yet."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """Some sentences of a text, with a row for each token."""
+
+    spans: list[tuple[int, int]]
+    states: Floats
+    question_states: Floats
+    roles: Floats
+    sensitive: Floats
+    flags: Floats
+
+    def flag(self, name: str) -> Floats:
+        return self.flags[:, labels.FLAGS.index(name)]
+
+
+class Model:
+    def __init__(self) -> None:
+        self.base = encoder.open_base()
+        with np.load(WEIGHTS) as file:
+            weights = dict(file)
+        self.tag = weights.pop("tag").tobytes()
+        heads = [name for name in weights if name.startswith("heads.")]
+        self._heads = {name[6:]: weights.pop(name).astype(np.float32) for name in heads}
+        self._layers = encoder.Layers(weights)
+        # One message is read for several purposes in a row. The keys are digests, never words.
+        self._recent: OrderedDict[bytes, Floats] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def windows(self, text: str, question: str = "", most: int | None = None) -> Iterator[Window]:
+        """With `most`, the middle of a longer text is passed over."""
+        tokens = self.base.tokens(text)
+        is_short = question and len(tokens.ids) <= LONGEST_ANSWER_TOKENS
+        asked = self.base.tokens(question).ids[-QUESTION_TOKENS:] if is_short else []
+        cuts = list(_cuts(text, tokens.spans))
+        if most and len(cuts) > most:
+            cuts = cuts[: most - most // 3] + cuts[len(cuts) - most // 3 :]
+        for cut in cuts:
+            states = self._run(sequence(asked, tokens.ids[cut]))
+            own = states[-1 - len(tokens.ids[cut]) : -1]
+            scores = self._dense("tags", own)
+            yield Window(
+                tokens.spans[cut],
+                own,
+                states[1 : 1 + len(asked)],
+                softmax(scores[:, labels.ROLE_COLUMNS]),
+                softmax(scores[:, labels.SENSITIVE_COLUMNS]),
+                sigmoid(scores[:, labels.FLAG_COLUMNS]),
+            )
+
+    def vectors(self, states: Floats) -> Floats:
+        centred = states - self._heads["centre"]
+        return centred / np.linalg.norm(centred, axis=-1, keepdims=True)
+
+    def pair(self, head: str, first: Floats, second: Floats, overlaps: Sequence[object]) -> Floats:
+        """A row of scores for each pair of vectors. Either side may be a single vector."""
+        first, second = np.broadcast_arrays(np.atleast_2d(first), np.atleast_2d(second))
+        scale = first.shape[1] ** 0.5
+        cosine = (first * second).sum(axis=1, keepdims=True)
+        plain = np.hstack([cosine, np.array(overlaps, np.float32).reshape(len(first), -1)])
+        first, second = first * scale, second * scale
+        joined = np.hstack([first, second, first * second, np.abs(first - second)])
+        hidden = self._dense(f"{head}.vectors", joined) + self._dense(f"{head}.plain", plain)
+        return self._dense(f"{head}.out", np.hstack([np.maximum(hidden, 0), plain * 4]))
+
+    def _dense(self, name: str, inputs: Floats) -> Floats:
+        return inputs @ self._heads[f"{name}.weight"].T + self._heads[f"{name}.bias"]
+
+    def _run(self, ids: list[int]) -> Floats:
+        key = hashlib.blake2b(np.array(ids).tobytes(), digest_size=16).digest()
+        if (states := self._recent.get(key)) is None:
+            states = self._layers.run(self.base.inputs(ids))
+            with self._lock:
+                self._recent[key] = states
+                if len(self._recent) > _WINDOWS_REMEMBERED:
+                    self._recent.popitem(last=False)
+        return states
+
+
+_keeper = Keeper(Model, "No built-in reader (%s). Messages are stored, and learned from later.")
+
+
+def model() -> Model:
+    if loaded := _keeper.get():
+        return loaded
+    raise Unavailable
+
+
+def is_ready() -> bool:
+    return _keeper.get() is not None
+
+
+def state() -> State:
+    return _keeper.state
+
+
+def warm_up() -> None:
+    """Load the model now, and return once it is ready or has failed."""
+    _keeper.load()
+
+
+def sequence(asked: Sequence[int], said: Sequence[int]) -> list[int]:
+    return [START, *asked, END, *said, END] if asked else [START, *said, END]
+
+
+def softmax(scores: Floats) -> Floats:
+    raised = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return raised / raised.sum(axis=-1, keepdims=True)
+
+
+def sigmoid(scores: Floats) -> Floats:
+    return (1 + np.tanh(scores / 2)) / 2
+
+
+def _cuts(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[slice]:
+    """Runs of tokens that fit a window, and end with a sentence where they can."""
+    start = 0
+    if len(spans) > WINDOW_TOKENS:
+        ends = {end for _, end in sentence_spans(text)}
+        while len(spans) - start > WINDOW_TOKENS:
+            fitting = range(start + WINDOW_TOKENS, start, -1)
+            stop = next((it for it in fitting if spans[it - 1][1] in ends), fitting[0])
+            yield slice(start, stop)
+            start = stop
+    if spans:
+        yield slice(start, len(spans))

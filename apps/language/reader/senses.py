@@ -1,0 +1,53 @@
+"""What a statement is about, in a form that can be stored and compared."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from apps.language.encoder import Floats
+from apps.language.reader import labels
+from apps.language.reader.model import Window, model
+from apps.language.reader.overlap import Wording
+
+_LONGEST = 1000
+
+
+@dataclass(frozen=True)
+class Sense:
+    text: str
+    topic: str
+    changes: bool
+    vector: Floats = field(compare=False, repr=False)
+
+    def __bytes__(self) -> bytes:
+        labelled = bytes([labels.TOPICS.index(self.topic), self.changes])
+        return model().tag + labelled + self.vector.astype("<f2").tobytes()
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording.of(model().base, self.text)
+
+
+def sense(text: str, stored: bytes | None = None) -> Sense:
+    """`stored` spares running the model, unless other weights made it."""
+    tag = model().tag
+    if stored and (packed := bytes(stored)).startswith(tag):
+        topic, changes = packed[len(tag) : len(tag) + 2]
+        vector = np.frombuffer(packed, "<f2", offset=len(tag) + 2).astype(np.float32)
+        return Sense(text, labels.TOPICS[topic], bool(changes), vector)
+    window = next(model().windows(text[:_LONGEST]), None) or next(model().windows("."))
+    return sense_in(window, slice(None), text)
+
+
+def sense_in(window: Window, tokens: slice, text: str, *, with_question: bool = False) -> Sense:
+    states = window.states[tokens]
+    if with_question:
+        states = np.vstack([window.question_states, states])
+    return Sense(
+        text,
+        labels.TOPICS[window.roles[tokens, labels.TOPIC_COLUMNS].sum(axis=0).argmax()],
+        bool(window.flag("changes")[tokens].mean() > 0.5),
+        # Rounded as it is when stored, so that a decision is the same before and after.
+        model().vectors(states.mean(axis=0)).astype(np.float16).astype(np.float32),
+    )

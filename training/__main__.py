@@ -1,0 +1,81 @@
+"""Trains the built-in reader and writes its weights into the package: `python -m training`."""
+
+import argparse
+import hashlib
+import random
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from apps.language.encoder import open_base
+from apps.language.reader.model import WEIGHTS
+from training import examples
+from training.encoding import encode
+from training.examples import Example
+from training.losses import Teacher
+from training.network import Encoder, Heads, shipped
+
+SEED = 7
+BATCH = 32
+ENCODER_RATE, HEAD_RATE, WARM_UP = 2e-4, 1.5e-3, 0.05
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--epochs", type=float, default=3)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--out", type=Path, default=WEIGHTS)
+    arguments = parser.parse_args()
+    torch.set_num_threads(arguments.threads)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(SEED)
+    studied = [it for it in examples.load() if not it.is_held_out]
+    encoder, heads = Encoder(open_base()), Heads()
+    train(encoder, heads, studied, int(arguments.epochs * len(studied) / BATCH))
+    weights = shipped(encoder, heads)
+    tag = hashlib.blake2b(weights["heads.tags.weight"].tobytes(), digest_size=4).digest()
+    np.savez_compressed(arguments.out, tag=np.frombuffer(tag, np.uint8), **weights)
+
+
+def train(encoder: Encoder, heads: Heads, studied: Sequence[Example], steps: int) -> None:
+    chance = random.Random(SEED)
+    with torch.no_grad():
+        sample = [encode(encoder.base, it.messages[0]).ids for it in chance.sample(studied, 200)]
+        heads.centre.copy_(torch.cat(encoder(sample)).mean(0))
+    groups = [
+        {"params": encoder.parameters(), "lr": ENCODER_RATE},
+        {"params": heads.parameters(), "lr": HEAD_RATE},
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
+    )
+    teacher, seen = Teacher(encoder, heads, chance), defaultdict(list)
+    for step, batch in zip(range(1, steps + 1), _batches(studied, chance), strict=False):
+        losses = teacher.losses(batch)
+        torch.stack(list(losses.values())).sum().backward()
+        torch.nn.utils.clip_grad_norm_([*encoder.parameters(), *heads.parameters()], 2.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
+        for name, loss in losses.items():
+            seen[name].append(loss.item())
+        if step % 50 == 0:
+            means = " ".join(f"{name} {np.mean(it):.3f}" for name, it in sorted(seen.items()))
+            print(f"{step}/{steps} {time.process_time():.0f} s: {means}", flush=True)
+            seen.clear()
+
+
+def _batches(studied: Sequence[Example], chance: random.Random) -> Iterator[list[Example]]:
+    while True:
+        shuffled = chance.sample(studied, len(studied))
+        for start in range(0, len(shuffled) - BATCH + 1, BATCH):
+            yield shuffled[start : start + BATCH]
+
+
+if __name__ == "__main__":
+    main()

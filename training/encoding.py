@@ -1,0 +1,89 @@
+"""Turns a labelled message into token ids and a target for each token."""
+
+import random
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from apps.language.encoder import Base
+from apps.language.reader import labels
+from apps.language.reader.clauses import question_in
+from apps.language.reader.model import QUESTION_TOKENS, WINDOW_TOKENS, sequence
+from apps.language.reader.overlap import Wording
+from training.examples import Mark, Message
+
+UNKNOWN = -100
+# What an assistant says that the next message does not answer.
+ASIDES = (
+    "Anything else?|How can I help?|What can I do for you today?|Sure, here you go.|Done.|Got it."
+    "|Let me know if you need more.|Does that help?|Hi! What's up?|Noted, thanks.|Happy to help!"
+    "|Would you like me to go into more detail?|That sounds great!|How have you been?|What's new?"
+    "|¿Algo más?|Wie kann ich helfen?|Autre chose ?|还有别的问题吗？|承知しました。|Чем помочь?"
+).split("|")
+
+
+@dataclass
+class Encoded:
+    message: Message
+    ids: list[int]
+    spans: list[tuple[int, int]]
+    asked_tokens: int
+    is_answer: bool
+
+    @property
+    def own(self) -> slice:
+        return slice(len(self.ids) - 1 - len(self.spans), len(self.ids) - 1)
+
+    def tokens_in(self, start: int, end: int) -> list[int]:
+        return [place for place, (a, b) in enumerate(self.spans) if b > start and a < end]
+
+    def rows_of(self, mark: Mark | None) -> list[int]:
+        """The rows whose mean is the sense of the mark, or of the whole message."""
+        own = self.tokens_in(mark.start, mark.end) if mark else []
+        rows = [self.own.start + it for it in own or range(len(self.spans))]
+        return [*range(1, 1 + self.asked_tokens), *rows] if self.is_answer else rows
+
+    def wording(self, base: Base, mark: Mark | None) -> Wording:
+        text = self.message.text[mark.start : mark.end] if mark else self.message.text
+        return Wording.of(base, f"{self.message.asked} {text}" if self.is_answer else text)
+
+    def targets(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        roles, sensitive = np.zeros((2, len(self.spans)), np.int64)
+        flags = np.full((len(self.spans), len(labels.FLAGS)), UNKNOWN, np.float32)
+        for mark in self.message.marks:
+            if not (tokens := self.tokens_in(mark.start, mark.end)):
+                continue
+            roles[tokens] = labels.ROLES.index(mark.label)
+            for topic in mark.flags.intersection(labels.SENSITIVE):
+                sensitive[tokens] = max(sensitive[tokens[0]], labels.SENSITIVE.index(topic))
+            if mark.label in labels.TOPICS:
+                flags[tokens] = [0, "!" in mark.flags, "+" in mark.flags, self.is_answer]
+                flags[tokens[0], 0] = 1
+        return roles, sensitive, flags
+
+
+def encode(base: Base, message: Message, chance: random.Random | None = None) -> Encoded:
+    """With `chance`, the message is varied in ways that do not change its labels."""
+    asked = question_in(message.asked)
+    is_answer = asked.endswith(("?", "？", "؟"))
+    if chance:
+        message = replace(message, text=_retyped(message.text, chance))
+        if not asked and chance.random() < 0.1:
+            asked = chance.choice(ASIDES)
+    tokens = base.tokens(message.text)
+    asked_ids = base.tokens(asked).ids[-QUESTION_TOKENS:]
+    ids = sequence(asked_ids, tokens.ids[:WINDOW_TOKENS])
+    return Encoded(message, ids, tokens.spans[:WINDOW_TOKENS], len(asked_ids), is_answer)
+
+
+def _retyped(text: str, chance: random.Random) -> str:
+    """Marks are offsets, so no letter may move."""
+    draw, changed = chance.random(), text
+    if draw < 0.15:
+        changed = text.lower().rstrip(".") or text
+    elif draw < 0.4:
+        changed = (text[0].upper() + text[1:]).replace(" i ", " I ")
+        changed += "." if text[-1].isalnum() and text.isascii() and draw < 0.3 else ""
+    elif draw < 0.48:
+        changed = text.replace(", ", "  ")
+    return changed if len(changed.rstrip(".")) == len(text.rstrip(".")) else text

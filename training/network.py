@@ -1,0 +1,118 @@
+"""The reader in PyTorch. `apps/language/reader/model.py` is the same computation in NumPy."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from apps.language.encoder import Base, quantised
+from apps.language.reader import labels, overlap
+from training.graph import EPSILON, HEADS, LAYERS, WIDTH
+
+HIDDEN = 160
+DROPOUT = 0.1
+
+
+class Encoder(nn.Module):
+    """Texts are laid end to end, so that no time goes on padding. The word table stays frozen."""
+
+    def __init__(self, base: Base) -> None:
+        super().__init__()
+        self.base, self.names = base, base.layer_names()
+        self.weights = nn.ParameterList(torch.from_numpy(base.tensor(it)) for it in self.names)
+        self.by_name = dict(zip(self.names, self.weights, strict=True))
+
+    def forward(self, texts: Sequence[Sequence[int]]) -> list[Tensor]:
+        order = sorted(range(len(texts)), key=lambda it: len(texts[it]))
+        lengths = [len(texts[it]) for it in order]
+        states = torch.from_numpy(np.vstack([self.base.inputs(texts[it]) for it in order]))
+        states = self._drop(self._norm(states, "embeddings"))
+        groups = _groups(lengths)
+        for number in range(LAYERS):
+            states = self._layer(states, f"encoder.layer.{number}", groups)
+        parted = dict(zip(order, states.split(lengths), strict=True))
+        return [parted[it] for it in range(len(texts))]
+
+    def _layer(self, states: Tensor, name: str, groups: list[tuple[Tensor, Tensor]]) -> Tensor:
+        parts = [
+            self._dense(states, f"{name}.attention.self.{it}") for it in ("query", "key", "value")
+        ]
+        rows = torch.cat([places.flatten() for places, _ in groups])
+        padded = torch.cat(parts, 1).index_select(0, rows).split([it.numel() for it, _ in groups])
+        attended = []
+        for block, (_, real) in zip(padded, groups, strict=True):
+            query, key, value = block.view(*real.shape, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
+            mixed = functional.scaled_dot_product_attention(query, key, value, real[:, None, None])
+            attended.append(mixed.transpose(1, 2).reshape(-1, WIDTH))
+        kept = torch.cat([real.flatten() for _, real in groups]).nonzero()[:, 0]
+        states = self._output(
+            torch.cat(attended).index_select(0, kept), states, f"{name}.attention.output"
+        )
+        inner = functional.gelu(self._dense(states, f"{name}.intermediate.dense"))
+        return self._output(inner, states, f"{name}.output")
+
+    def _output(self, states: Tensor, before: Tensor, name: str) -> Tensor:
+        return self._norm(before + self._drop(self._dense(states, f"{name}.dense")), name)
+
+    def _dense(self, states: Tensor, name: str) -> Tensor:
+        return functional.linear(
+            states, self.by_name[f"{name}.weight"], self.by_name[f"{name}.bias"]
+        )
+
+    def _norm(self, states: Tensor, name: str) -> Tensor:
+        weight, bias = (self.by_name[f"{name}.LayerNorm.{it}"] for it in ("weight", "bias"))
+        return functional.layer_norm(states, [WIDTH], weight, bias, EPSILON)
+
+    def _drop(self, states: Tensor) -> Tensor:
+        return functional.dropout(states, DROPOUT, self.training)
+
+
+class Pair(nn.Module):
+    def __init__(self, features: int, outputs: int) -> None:
+        super().__init__()
+        self.vectors = nn.Linear(4 * WIDTH, HIDDEN)
+        self.plain = nn.Linear(1 + features, HIDDEN)
+        self.out = nn.Linear(HIDDEN + 1 + features, outputs)
+
+    def forward(self, first: Tensor, second: Tensor, overlaps: Tensor) -> Tensor:
+        plain = torch.cat([(first * second).sum(1, keepdim=True), overlaps], 1)
+        first, second = first * WIDTH**0.5, second * WIDTH**0.5
+        joined = torch.cat([first, second, first * second, (first - second).abs()], 1)
+        hidden = self.vectors(functional.dropout(joined, DROPOUT, self.training)) + self.plain(
+            plain
+        )
+        return self.out(torch.cat([hidden.relu(), plain * 4], 1))
+
+
+class Heads(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.centre = nn.Parameter(torch.zeros(WIDTH))
+        self.tags = nn.Linear(WIDTH, labels.FLAG_COLUMNS.stop)
+        self.relation = Pair(overlap.FEATURES, 3)
+        self.meant = Pair(overlap.FEATURES, 1)
+        self.option = Pair(overlap.FEATURES, 1)
+        self.value = Pair(0, 1)
+
+    def vectors(self, states: Tensor) -> Tensor:
+        return functional.normalize(states - self.centre, dim=-1)
+
+
+def shipped(encoder: Encoder, heads: Heads) -> dict[str, np.ndarray]:
+    weights = quantised((name, it.detach().numpy()) for name, it in encoder.by_name.items())
+    return weights | {f"heads.{name}": it.half().numpy() for name, it in heads.state_dict().items()}
+
+
+def _groups(lengths: list[int]) -> list[tuple[Tensor, Tensor]]:
+    """For texts of like length, the row of each place and whether that place is not padding."""
+    starts, groups, first = [0, *accumulate(lengths)], [], 0
+    for stop in range(1, len(lengths) + 1):
+        if stop == len(lengths) or lengths[stop] > 1.6 * lengths[first]:
+            places = torch.arange(lengths[stop - 1])
+            real = places < torch.tensor(lengths[first:stop])[:, None]
+            groups.append(((torch.tensor(starts[first:stop])[:, None] + places) * real, real))
+            first = stop
+    return groups
