@@ -6,13 +6,21 @@ INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --ed
 # Without cached bytecode, every process that the tests start compiles the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint constraints release-files
+.PHONY: run test test-quick lint constraints release-files
 
 run: $(VENV)/.run
 	@exec $(BIN)/memoryhub serve --demo $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# The stores, recall and forgetting a fact, through the API and on PostgreSQL, with no other server.
+QUICK = audit conversations core jobs language memories recall schemas teams workspaces \
+	privacy/test_forget_note.py privacy/test_forget_field.py
+
+test-quick: $(VENV)/.dev
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -m 'not server' \
+		$(addprefix tests/,$(QUICK)) $(ARGS)
 
 # These load the settings, which would otherwise make a data folder in the home directory.
 lint: export MEMORYHUB_HOME = $(abspath $(VENV))/home
