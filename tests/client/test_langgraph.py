@@ -7,6 +7,7 @@ from langgraph.store.memory import InMemoryStore
 from memoryhub_client import Memoryhub, RefusedError
 from memoryhub_client.langgraph import MemoryhubStore
 
+USER_FIRST = ("{user}", "memories")
 ITEMS = [
     (("ada", "memories"), "food", {"text": "Loves spicy ramen.", "stars": 5}),
     (("ada", "memories"), "pet", {"text": "Has a beagle.", "stars": 3, "tags": ["dog", 1]}),
@@ -47,7 +48,7 @@ def assistant(server, agent_key, slug):
 
 @pytest.fixture
 def store(assistant):
-    return MemoryhubStore(assistant)
+    return MemoryhubStore(assistant, memories=USER_FIRST)
 
 
 def comparable(result):
@@ -64,7 +65,7 @@ def by_topic(texts):
 
 @pytest.mark.parametrize(("mode", "user"), [("sync", None), ("async", None), ("sync", "owner")])
 def test_it_answers_as_the_in_memory_store_does(assistant, mode, user):
-    stores = MemoryhubStore(assistant, user=user), InMemoryStore()
+    stores = MemoryhubStore(assistant, memories=USER_FIRST, user=user), InMemoryStore()
 
     def both(method, arguments, options):
         ours, theirs = (
@@ -152,3 +153,16 @@ def test_notes_from_other_doors_are_items(assistant):
 def test_a_secret_is_refused(store):
     with pytest.raises(RefusedError):
         store.put(("ada", "facts"), "login", {"text": "My password is hunter2!x9"})
+
+
+def test_with_no_arguments_an_ambiguous_namespace_is_refused(assistant):
+    store, tea = MemoryhubStore(assistant), {"text": "Likes tea."}
+    for namespace in [("memories", "ada"), ("memories",), ("prefs", "ada"), ("a", "memories", "b")]:
+        with pytest.raises(InvalidNamespaceError, match=r'memories=\("memories", "{user}"\)'):
+            store.batch([PutOp(("bob", "memories"), "drink", tea), PutOp(namespace, "drink", tea)])
+        with pytest.raises(InvalidNamespaceError):
+            store.search(namespace)
+    assert not list(assistant.users())
+
+    store.put(("ada", "memories"), "drink", tea)
+    assert [item.value for item in store.search(("ada",))] == [tea]

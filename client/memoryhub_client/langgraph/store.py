@@ -33,6 +33,7 @@ class MemoryhubStore(BaseStore):
 
     `memories` is the namespace in which a user's other notes appear, and the place of "{user}" in
     it says which label of every namespace is the user. With `user`, all items are that user's.
+    With neither, the only namespace is `(user, "memories")`.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class MemoryhubStore(BaseStore):
         if not isinstance(agent._transport, Sync):
             raise TypeError("Pass an agent of a Memoryhub. It serves the async methods too.")
         self._agent, self._user = agent, user
+        self._was_told_the_user = bool(memories) or user is not None
         self._memories = memories or ((USER, "memories") if user is None else ("memories",))
         if user is None and USER not in self._memories:
             raise ValueError(f"Pass user=, or put the label '{USER}' in memories=.")
@@ -50,6 +52,8 @@ class MemoryhubStore(BaseStore):
         ops = list(ops)
         for op in ops:
             validate_op_namespace(op)
+            if not self._was_told_the_user:
+                _check_unambiguous(op)
         results = [self._read(op) for op in ops]
         for put in {(op.namespace, op.key): op for op in ops if isinstance(op, PutOp)}.values():
             self._write(put)
@@ -162,3 +166,19 @@ class MemoryhubStore(BaseStore):
         except NotFoundError:
             return None
         return None if items.is_item(note) else note
+
+
+def _check_unambiguous(op: Op) -> None:
+    """Nothing tells ("ada", "facts") from ("facts", "ada"), and a wrong guess pools everyone."""
+    if isinstance(op, ListNamespacesOp):
+        return
+    is_prefix = isinstance(op, SearchOp)
+    labels = tuple(op.namespace_prefix if isinstance(op, SearchOp) else op.namespace)
+    is_usual = labels[1:] == ("memories",) or (is_prefix and len(labels) < 2)
+    if labels[:1] == ("memories",) or not is_usual:
+        raise InvalidNamespaceError(
+            "This namespace does not show which label is the user. Give MemoryhubStore "
+            'memories=("memories", "{user}") if it is the second label, '
+            'memories=("{user}", "memories") if it is the first, or user=... if all items '
+            "belong to one user."
+        )
