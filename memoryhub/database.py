@@ -17,6 +17,17 @@ from memoryhub.postgres import Cluster
 
 OLDEST_POSTGRES = 15
 IN_UNICODE = "with CREATE DATABASE ... TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C.UTF-8'"
+QUIET_LOG = {
+    "log_min_messages": ("log", "fatal", "panic"),  # an error's message may quote a value
+    "log_min_error_statement": ("panic",),
+    "log_error_verbosity": ("terse",),
+    "log_statement": ("none", "ddl"),
+    "log_min_duration_statement": ("-1",),
+    "log_min_duration_sample": ("-1",),
+    "log_transaction_sample_rate": ("0",),
+    "auto_explain.log_min_duration": ("-1",),
+    "pgaudit.log": ("none", "ddl", "role"),
+}
 
 
 def embedded_cluster() -> Cluster | None:
@@ -71,6 +82,36 @@ def _check_suitable(probe: psycopg.Connection) -> None:
         raise StartupError(f"memoryhub needs PostgreSQL {OLDEST_POSTGRES} or newer.")
     if (encoding := probe.info.parameter_status("server_encoding")) != "UTF8":
         raise StartupError(f"The database's encoding is {encoding}. Make one {IN_UNICODE}.")
+    if _shares_sessions(probe):
+        raise StartupError(
+            "MEMORYHUB_DATABASE_URL leads to a pooler in transaction or statement mode, where the "
+            "session locks, LISTEN and prepared statements that memoryhub needs do not hold. "
+            "Connect directly, or set pool_mode = session for this database."
+        )
+
+
+def _shares_sessions(probe: psycopg.Connection) -> bool:
+    """Such a pooler moves a client between server processes, or gives one to two clients."""
+
+    def process_of(client: psycopg.Connection) -> Any:
+        return client.execute("SELECT pg_backend_pid()", prepare=False).fetchall()[0][0]
+
+    if process_of(probe) == probe.info.backend_pid:  # a pooler makes the latter up
+        return False
+    with connect() as other:
+        ours, theirs = set(), set()
+        for _ in range(5):
+            ours |= {process_of(probe), process_of(probe)}
+            theirs.add(process_of(other))
+    return len(ours) > 1 or len(theirs) > 1 or ours == theirs
+
+
+def settings_that_log_values() -> dict[str, str]:
+    """PostgreSQL's settings that would put people's words in its log, each with a safe value."""
+    with connect() as probe:
+        query = "SELECT name, setting FROM pg_settings WHERE name = ANY(%s)"
+        found = probe.execute(query, [list(QUIET_LOG)]).fetchall()
+    return {name: QUIET_LOG[name][0] for name, value in found if value not in QUIET_LOG[name]}
 
 
 def folds_case_beyond_ascii() -> bool:

@@ -11,6 +11,7 @@ from typing import Literal
 from django.conf import settings
 from django.core import checks
 from django.core.files.storage import default_storage
+from psycopg import sql
 
 from apps import llm
 from apps.index import embedding
@@ -39,9 +40,11 @@ def findings() -> Iterator[Finding]:
         try:
             stack.enter_context(database.available())
         except StartupError as error:
-            yield Finding("database", "failed", str(error), "Start it, or correct its URL.")
+            yield Finding("database", "failed", str(error), "Check it, or correct its URL.")
         else:
             yield from _database_and_jobs()
+            if not settings.DATABASE_IS_EMBEDDED:
+                yield _database_log()
     yield _embedder()
     yield _language_model()
 
@@ -93,10 +96,22 @@ def _database_and_jobs() -> Iterator[Finding]:
             broker.ensure_connection(max_retries=0)
     except Exception as error:  # Each transport has errors of its own.
         fix = "Start it, or correct MEMORYHUB_BROKER_URL."
+        if settings.CELERY_BROKER_USE_SSL:
+            fix += " Its certificate must name that host; ?ssl_ca_certs=FILE trusts your own CA."
         yield Finding("broker", "failed", f"Cannot connect: {logs.summarise(error)}.", fix)
         return
     yield Finding("broker", "ok", f"Connected ({settings.CELERY_BROKER_URL.partition(':')[0]}).")
     yield _workers()
+
+
+def _database_log() -> Finding:
+    if not (unsafe := database.settings_that_log_values()):
+        return Finding("database_log", "ok", "PostgreSQL logs no values of statements.")
+    with database.connect() as connection:
+        name = sql.Identifier(connection.info.dbname).as_string()
+    detail = f"PostgreSQL would log people's words, where no erasure reaches: {', '.join(unsafe)}."
+    commands = (f"ALTER DATABASE {name} SET {each} = '{safe}';" for each, safe in unsafe.items())
+    return Finding("database_log", "failed", detail, f"As a superuser, run: {' '.join(commands)}")
 
 
 def _workers() -> Finding:

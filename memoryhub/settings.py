@@ -8,6 +8,7 @@ from csp.constants import NONCE, NONE, SELF
 
 from memoryhub import environment as env
 from memoryhub import home, logs
+from memoryhub.broker import tls
 from memoryhub.postgres import Cluster
 from memoryhub.web import admin_theme
 
@@ -298,7 +299,7 @@ WORKER_THREADS = {
 }
 LLM_THREADS = env.integer("LLM_THREADS", 4)
 BROKER_URL = env.url("BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
-CELERY_BROKER_URL = BROKER_URL or "pgmq://database"
+CELERY_BROKER_URL, CELERY_BROKER_USE_SSL = tls.verified(BROKER_URL or "pgmq://database")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
     "visibility_timeout": 600,  # A task that a killed worker had taken comes back after this.
     "max_retries": 0,  # A request never waits for the broker: the sweep sends its job later.

@@ -1,12 +1,13 @@
 """Web, worker and beat apart, on the system's own PostgreSQL and Redis."""
 
+import json
 import os
 import shutil
 import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import psycopg
 import pytest
@@ -17,6 +18,8 @@ from tests.support.server import answers, free_port, wait_until
 
 DEBIAN_INITDB = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
 INITDB = shutil.which("initdb") or DEBIAN_INITDB
+PGBOUNCER = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+POOL_MODES = ("session", "transaction", "statement")
 PASSWORD = "p@ss 'word/+%"
 
 pytestmark = pytest.mark.skipif(
@@ -53,6 +56,8 @@ def new_database():
             admin.execute(f"CREATE DATABASE {name} TEMPLATE template0 {options}")
             login = f"app:{quote(PASSWORD, safe='')}"
             return f"postgresql://{login}@127.0.0.1:{port}/{name}?sslmode=require"
+
+        create.as_superuser = lambda commands: admin.execute(commands)
 
         with subprocess.Popen(command, **options) as process:
             try:
@@ -143,3 +148,66 @@ def test_a_locale_that_knows_only_ascii_is_noticed(new_database, monkeypatch, na
     url = new_database(name, f"OWNER app LOCALE '{locale}'")
     monkeypatch.setattr(database, "parameters", lambda: {"conninfo": url})
     assert database.folds_case_beyond_ascii() == (name == "unicode")
+
+
+@pytest.fixture
+def pooled(new_database):
+    """The URL of one database through PgBouncer, in the mode that is filled in."""
+    if not PGBOUNCER:
+        pytest.skip("needs PgBouncer installed")
+    direct, port = urlsplit(new_database("pooled")), free_port()
+    target = f"host=127.0.0.1 port={direct.port} dbname=pooled"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "users").write_text(f'"app" "{PASSWORD}"\n')
+        Path(folder, "pgbouncer.ini").write_text(
+            "[databases]\n"
+            + "".join(f"{mode} = {target} pool_mode={mode}\n" for mode in POOL_MODES)
+            + f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = plain\nauth_file = users\nserver_tls_sslmode = require\n"
+            "default_pool_size = 60\n"
+        )
+        options = {"cwd": folder, "stderr": subprocess.DEVNULL}
+        if os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+            options["user"] = "nobody"
+        url = f"postgresql://app:{quote(PASSWORD, safe='')}@127.0.0.1:{port}/{{}}"
+
+        def connects():
+            with suppress(psycopg.OperationalError), psycopg.connect(url.format("session")):
+                return True
+
+        with subprocess.Popen([PGBOUNCER, "pgbouncer.ini"], **options) as process:
+            try:
+                wait_until(connects)
+                yield url
+            finally:
+                process.terminate()
+
+
+def test_a_pooler_must_keep_sessions(installation, pooled, take_turn):
+    refused = installation({"MEMORYHUB_DATABASE_URL": pooled.format("transaction")})
+    (line,) = refused.run("serve", "--port", str(refused.port)).stderr.splitlines()
+    assert "pool_mode = session" in line
+    doctor = installation({"MEMORYHUB_DATABASE_URL": pooled.format("statement")}).run("doctor")
+    assert (doctor.returncode, "pool_mode = session" in doctor.stdout) == (1, True)
+
+    server = installation({"MEMORYHUB_DATABASE_URL": pooled.format("session")})
+    server.start()
+    api = server.new_workspace().api
+    api.post("/agents", json={"slug": "support", "name": "Support"}).raise_for_status()
+    take_turn(api, "I keep bees.")
+
+
+def test_doctor_fails_a_database_that_logs_values_and_its_fix_works(installation, new_database):
+    server = installation({"MEMORYHUB_DATABASE_URL": new_database("chatty")})
+    new_database.as_superuser("ALTER DATABASE chatty SET log_min_duration_statement = 500")
+
+    def finding():
+        checks = json.loads(server.run("doctor", "--json").stdout)["checks"]
+        return next(check for check in checks if check["name"] == "database_log")
+
+    failed = finding()
+    assert failed["status"] == "failed"
+    assert "log_min_duration_statement" in failed["detail"]
+    new_database.as_superuser(failed["fix"].partition("run: ")[2])
+    assert finding()["status"] == "ok"
