@@ -42,7 +42,7 @@
         <textarea id="text" rows="1" maxlength="4000" dir="auto" aria-label="Message" placeholder="Write a message"></textarea>
         <button id="send" type="submit" aria-label="Send" disabled>${icon("M12 19V5m-6 6 6-6 6 6")}</button>
       </form>
-      <footer>${isPlain ? "Memory stays in this browser. The site keeps a transcript." : "This chat remembers what you tell it. See or erase that under Memory."}</footer>
+      <footer id="promise"></footer>
     </section>`;
   const part = (id) => root.getElementById(id);
 
@@ -95,8 +95,11 @@
 
   let chat = null; // what "open" answered
   let remembered = [];
-  function showRemembered(texts) {
+  function showRemembered({ remembered: texts, learns }) {
     remembered = texts;
+    const promise = isPlain ? "Memory stays in this browser." : "This chat remembers what you tell it.";
+    const rest = isPlain ? "The site keeps a transcript." : learns ? "See or erase that under Memory." : "Your messages are kept. Erase them under Memory.";
+    part("promise").textContent = `${learns ? promise : "Memory is paused or off, so nothing new is noted."} ${rest}`;
     const row = (text) => Object.assign(document.createElement("li"), { textContent: text, dir: "auto" });
     part("remembered").replaceChildren(...texts.map(row));
     part("count").textContent = texts.length;
@@ -122,7 +125,7 @@
       add("notice", `This assistant has no language model yet, so it cannot answer.${learns}`);
     }
     chat.messages.forEach(({ role, content }) => add(role, content));
-    showRemembered(chat.remembered);
+    showRemembered(chat);
     part("send").disabled = false;
   }
 
@@ -159,7 +162,7 @@
     else if (!noted.length && !dropped.length) add("change", "Nothing new to note.");
     dropped.forEach((text) => add("change", `No longer remembered: ${text}`));
     noted.forEach((text) => add("change noted", `Noted: ${text}`));
-    showRemembered(answer.remembered);
+    showRemembered(answer);
   }
 
   function showMemory(shown) {
@@ -172,7 +175,7 @@
   async function toggleMemory() {
     showMemory(part("memory").hidden);
     // The server goes on learning after it has replied.
-    if (!isPlain && !part("memory").hidden) showRemembered((await call("open")).remembered);
+    if (!isPlain && !part("memory").hidden) showRemembered(await call("open"));
   }
 
   async function erase() {

@@ -99,3 +99,29 @@ def test_a_threads_name_is_checked(api, agent):
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     refused = api.client.post("/mcp", call, "application/json", headers=headers)
     assert (refused.status_code, refused.json()["field"]) == (400, "thread")
+
+
+def list_tools(http, key, **headers):
+    headers |= {"Authorization": f"Bearer {key}", "X-Memoryhub-User": "ada"}
+    headers |= {"Accept": "application/json, text/event-stream"}
+    return http({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, headers)
+
+
+def test_only_our_own_pages_may_call_and_erasing_tools_say_so(server, live_agent):
+    def http(body, headers):
+        return httpx.post(f"{server.url}/mcp", json=body, headers=headers)
+
+    for origin in ("https://elsewhere.example", "null", "http://127.0.0.1:1"):
+        assert list_tools(http, live_agent["key"], Origin=origin).status_code == 403
+    tools = list_tools(http, live_agent["key"], Origin=server.url).json()["result"]["tools"]
+    destructive = {tool["name"] for tool in tools if tool["annotations"]["destructiveHint"]}
+    assert destructive == {"forget_me", "forget_memory"}
+
+
+def test_a_name_that_was_not_configured_is_no_origin_of_ours(client, api, settings):
+    def http(body, headers):
+        return client.post("/mcp", body, "application/json", headers=headers)
+
+    settings.ALLOWED_HOSTS = ["localhost", "*"]
+    refused = list_tools(http, api.key, Host="rebound.example", Origin="http://rebound.example")
+    assert refused.json()["code"] == "origin_not_allowed"

@@ -4,10 +4,11 @@ Only what follows the assistant's last message is ever stored. Earlier messages 
 earlier call, and if they are missing now, someone had them forgotten.
 """
 
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from apps.conversations import selectors
 from apps.conversations.models import Message
@@ -34,10 +35,17 @@ class Heard:
 
 
 def place(
-    caller: Caller, who: Identity, history: History, *, thread: str | None, throwaway: bool
+    caller: Caller,
+    who: Identity,
+    history: History,
+    *,
+    thread: str | None,
+    throwaway: bool,
+    is_retry: bool,
 ) -> Heard:
     own = Message.objects.filter(access.person_scope(caller, who, "subject"))
-    name = thread or _continued(own, history) or _opened(caller, who, history, throwaway)
+    name = thread or _continued(own, history, is_retry)
+    name = name or _opened(caller, who, history, throwaway, is_retry)
     stored = own.filter(thread__name=name).order_by("-position")
     suffix = _repetition(stored, history) if thread else ""
     asked = [line for line in history.lines if line.role == "user"][-1:]
@@ -58,29 +66,33 @@ def place(
     )
 
 
-def _continued(own: QuerySet[Message], history: History) -> str | None:
+def _continued(own: QuerySet[Message], history: History, is_retry: bool) -> str | None:
     """The thread with the last reply in it. A client may have dropped the oldest messages."""
     replies = [line for line in history.lines if line.role == "assistant"]
     if not replies:
         return None
-    alike = own.filter(external_id__startswith=replies[-1].id[:HALF_ID]).order_by("-id")
-    found = list(alike.values_list("external_id", "thread__name")[:100])
-    exact = (name for external_id, name in found if external_id == replies[-1].id)
-    return next(exact, found[0][1] if found else None)
+    alike = own.filter(external_id__startswith=replies[-1].id[:HALF_ID]).alias(
+        is_exact=Q(external_id=replies[-1].id), is_last=Q(position=F("thread__length") - 1)
+    )
+    repeated = own.filter(external_id__in=[line.id for line in history.unanswered])
+    alike = alike.alias(is_repeat=Q(thread__in=repeated.values("thread")))
+    # Conversations that are the same so far each have a thread, and each takes one that waits.
+    ties = ("-is_repeat", "-is_last") if is_retry else ("-is_last", "-is_repeat")
+    return alike.order_by("-is_exact", *ties, "-id").values_list("thread__name", flat=True).first()
 
 
-def _opened(caller: Caller, who: Identity, history: History, throwaway: bool) -> str:
+def _opened(
+    caller: Caller, who: Identity, history: History, throwaway: bool, is_retry: bool
+) -> str:
     """A thread named after the first message. Many conversations open with the same "Hi"."""
-    opening = next((line.text for line in history.lines if line.role == "user"), "")
-    stem = f"chat-{history.digest(opening, throwaway)}"
+    said = [line for line in history.lines if line.role == "user"]
+    stem = f"chat-{history.digest(said[0].text if said else '', throwaway)}"
     namesakes = selectors.threads_of(caller, who).filter(name__startswith=stem)
-    latest = namesakes.order_by("id").last()
-    if latest is None:
-        return stem
-    is_first_call = len(history.lines) == 1
-    if is_first_call and latest.messages.filter(role=Message.Role.USER).count() > 1:
-        return f"{stem}-{latest.id.hex[-8:]}"
-    return latest.name
+    latest = namesakes.order_by("id").last() if is_retry or len(said) > 1 else None
+    # A later call comes here if the client has reworded the reply that would lead to its thread.
+    if latest and (len(said) > 1 or latest.messages.filter(role=Message.Role.USER).count() == 1):
+        return latest.name
+    return f"{stem}-{secrets.token_hex(4)}"
 
 
 def _repetition(stored: QuerySet[Message], history: History) -> str:

@@ -78,7 +78,9 @@ class Completions(OpenAiView):
         history = History(shape.initial_data["messages"], salt=who.digest)
         check_may_ask(agent.workspace)
 
-        heard = place(caller, who, history, thread=thread, throwaway=throwaway)
+        # OpenAI's clients count their attempts in this header.
+        is_retry = request.headers.get("X-Stainless-Retry-Count", "0") != "0"
+        heard = place(caller, who, history, thread=thread, throwaway=throwaway, is_retry=is_retry)
         base_url = request.build_absolute_uri("/")
         memory = UserMemory(caller, who, heard, tool_names=tool_names, base_url=base_url)
         passed = {

@@ -15,6 +15,18 @@ from apps.integrations.tools.prompt import system_prompt
 from apps.workspaces.api import json
 from apps.workspaces.api.problems import as_problem
 
+# They add, and what they replace stays in a history. Any other write may lose something for good.
+_ADDITIVE = ("record_agent_user_memory", "update_user_memory", "update_progress")
+
+
+def _annotations(tool: tools.Tool) -> types.ToolAnnotations:
+    reads = tool.needs.name.startswith("READ")
+    return types.ToolAnnotations(
+        read_only_hint=reads,
+        destructive_hint=not reads and tool.name not in _ADDITIVE,
+        open_world_hint=False,
+    )
+
 
 class Exchange:
     """The SDK is asynchronous and we are not: its handlers run back in the request's thread."""
@@ -37,7 +49,7 @@ class Exchange:
             on_list_tools=self._list,
             on_call_tool=self._call,
         )
-        # Django has checked the Host header, and a page on another origin has no key.
+        # Django has checked the Host header, and our view the Origin.
         manager = StreamableHTTPSessionManager(
             server, json_response=True, stateless=True, max_request_body_size=limits.JSON_BODY_BYTES
         )
@@ -62,9 +74,7 @@ class Exchange:
                     name=each.name,
                     description=each.description,
                     input_schema=parameters,
-                    annotations=types.ToolAnnotations(
-                        read_only_hint=each.needs.name.startswith("READ"), open_world_hint=False
-                    ),
+                    annotations=_annotations(each),
                 )
                 for each, parameters in self.offered
             ]

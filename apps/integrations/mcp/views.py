@@ -1,8 +1,11 @@
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpResponse
+from django.http.request import split_domain_port, validate_host
 from rest_framework.request import Request
 
+from apps.core.errors import Forbidden
 from apps.integrations import headers, tools
 from apps.workspaces import access
 from apps.workspaces.api import json
@@ -15,6 +18,12 @@ class Mcp(ApiView):
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # the SDK reads Accept
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        if "Origin" in request.headers and not _is_ours(request, request.headers["Origin"]):
+            detail = "A web page may call /mcp only from this server's own address."
+            raise Forbidden(detail, code="origin_not_allowed")
+        super().initial(request, *args, **kwargs)
 
     @requires(Ability.READ_SHARED)
     def post(self, request: Request) -> HttpResponse:
@@ -39,3 +48,11 @@ class Mcp(ApiView):
             return tools.Setting(self.caller)
         who = headers.identity(request, self.caller, agent)
         return tools.Session(self.caller, agent, who, headers.thread(request))
+
+
+def _is_ours(request: Request, origin: str) -> bool:
+    """On a server that answers to any name, a page can point its own name at it."""
+    host = request.get_host()
+    is_named = validate_host(split_domain_port(host)[0], set(settings.ALLOWED_HOSTS) - {"*"})
+    is_same = is_named and origin in (f"http://{host}", f"https://{host}")
+    return is_same or bool(origin and origin == settings.PUBLIC_URL)

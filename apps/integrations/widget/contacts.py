@@ -54,7 +54,7 @@ def record_read(caller: Caller, agent: Agent, event: str, rows: Sequence[Contact
 
 def add_visitors_words(caller: Caller, agent: Agent, visitor: str, text: str) -> Contact:
     """The text has its secrets masked."""
-    offered = _details_in(agent, text)
+    offered = _details_in(agent, text) if agent.remembers and agent.auto_extract else {}
     with transaction.atomic():
         contact, _ = agent.contacts.update_or_create(
             token_digest=digest_of(visitor), defaults={"last_seen_at": timezone.now(), **offered}

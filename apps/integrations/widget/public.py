@@ -92,12 +92,13 @@ def action(shape: type[Input]) -> Callable[[Action], Any]:
 @action(OpenIn)
 def open_chat(door: Door, given: Json) -> Json:
     token, agent = given.get("token") or door.new_token(), door.public.agent
-    return visit_at(door, token, given.get("memory")).state() | {
+    visit = visit_at(door, token, given.get("memory"))
+    return visit.state() | {
         "token": token,
         "name": agent.name,
         "greeting": door.public.greeting,
         "has_model": llm.is_configured(),
-        "learns": agent.remembers,
+        "learns": visit.learns(),
     }
 
 
@@ -105,7 +106,8 @@ def open_chat(door: Door, given: Json) -> Json:
 def say(door: Door, given: Json) -> Json:
     if not given["text"]:  # nothing was left of it after repair
         raise Invalid("'text' may not be blank.", field="text")
-    return visit_at(door, given["token"], given.get("memory")).say(given["text"])
+    visit = visit_at(door, given["token"], given.get("memory"))
+    return visit.say(given["text"]) | {"learns": visit.learns()}
 
 
 @action(VisitIn)

@@ -26,6 +26,7 @@ from apps.workspaces import access
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Channel
+from apps.workspaces.selectors import may_learn
 
 REPLY_TOKENS = 1024
 SECONDS_TO_LEARN = 4
@@ -66,6 +67,9 @@ class Visit(ABC):
     @abstractmethod
     def forget(self) -> Json:
         """Erase all that the server has of this visitor."""
+
+    def learns(self) -> bool:
+        return may_learn(self.caller.pin) if self.caller.pin else self.agent.remembers
 
     def _answer(self, memory: Memory, earlier: list[tuple[str, str]], text: str) -> str | None:
         request = stored.request_for(earlier, text, self.public.instructions)

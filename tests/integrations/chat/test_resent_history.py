@@ -65,6 +65,21 @@ def test_conversations_that_open_alike_get_their_own_threads(chat):
     assert threads() == [["Hi", "About tea", "More tea"], ["Hi", "About tax"]]
 
 
+@pytest.mark.parametrize("greeting", [[], [{"role": "assistant", "content": "Welcome!"}]])
+@pytest.mark.parametrize("second_reply", ["Fine.", "Hello."])
+def test_they_do_so_when_neither_has_gone_further(chat, greeting, second_reply):
+    first, second = chat([*greeting], "hi"), chat([*greeting], "hi", second_reply)
+    for history, text in [(first, "yes"), (second, "yes"), (first, "Tea"), (second, "Tax")]:
+        chat(history, text)
+    assert sorted(threads()) == [["hi", "yes", "Tax"], ["hi", "yes", "Tea"]]
+
+
+def test_a_clients_retry_of_its_first_call_opens_no_second_thread(chat):
+    chat([], "hi")
+    chat([], "hi", extra_headers={"X-Stainless-Retry-Count": "1"})
+    assert threads() == [["hi"]]
+
+
 def test_a_named_thread_takes_one_message_at_a_time(chat):
     for text in ("yes", "no", "yes", "yes"):
         chat([], text, extra_headers={"X-Memoryhub-Thread": "t1"})
