@@ -46,7 +46,7 @@ def test_no_link_can_stop_an_erasure():
 
 
 def test_every_per_user_store_expires_or_goes_with_one_that_does():
-    expiring = {table.model for table in tables.expiring()}
+    expiring = {table.model for table, _ in tables.expiring()}
     for table in tables.owned_by(Owner.SUBJECT):
         if table.exported and table.path != "id":
             parents = {

@@ -84,7 +84,7 @@ class NoteAdmin(NoteList):
     empty = "Notes appear as agents hand over conversations. Try an agent's playground."
     filters = NoteFilters
     other_lists = {"candidates": Candidates}
-    actions = [bulk.retire, bulk.reactivate]
+    actions: list[Any] = [bulk.retire, bulk.reactivate]
     list_display = [
         *(cells.text_column("text", "Content"), cells.user_and_agent, "provenance", "state"),
         *(cells.badge_column("scope"), cells.time_column("said_at", "Said")),

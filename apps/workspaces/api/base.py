@@ -152,7 +152,7 @@ def operation(
 def _read_query(
     given: QueryDict, shapes: list[type[Input]], filters: type[FilterSet] | None
 ) -> dict[str, Any]:
-    known = [name for shape in shapes for name in _validator(shape).fields]
+    known = [name for shape in shapes for name in _names(shape)]
     reject_unknown(given, [*known, *(filters.base_filters if filters else ())])
     for name in known:
         # DRF takes the last of two values and reads a blank as absent; either could change whose
@@ -164,7 +164,7 @@ def _read_query(
     params: dict[str, Any] = {}
     for shape in shapes:
         own = QueryDict(mutable=True)
-        own.update({name: str(given[name]) for name in _validator(shape).fields if name in given})
+        own.update({name: str(given[name]) for name in _names(shape) if name in given})
         params |= _validated(shape, own)
     return params
 
@@ -189,6 +189,10 @@ def _validated(shape: type[Input], data: Any) -> dict[str, Any]:
 def _validator(shape: type[Input]) -> Input:
     """One serves every request: DRF copies all fields for each new serializer, which is slow."""
     return shape()
+
+
+def _names(shape: type[Input]) -> list[str]:
+    return list(_validator(shape).fields.keys())
 
 
 def _once(view: ApiView, handle: Callable[[], Response], key: str, keep: bool) -> HttpResponse:
