@@ -66,7 +66,7 @@ def insights(caller: Caller, agent: Agent, who: Identity | None = None) -> Insig
         open_contradictions=disputes.count(),
         activity=recent,
         growth=[before + so_far for so_far in accumulate(recent.learned)],
-        **_progress(agent, Progress.objects.filter(theirs, kept)),
+        **_progress(agent, Progress.objects.filter(theirs, Progress.RULE.kept(agent))),
     )
 
 
