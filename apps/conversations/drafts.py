@@ -1,7 +1,7 @@
 """Turns the messages of a call into unsaved rows, with their secrets masked."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -11,6 +11,7 @@ from apps.conversations.indexing import SPOKEN
 from apps.conversations.models import Message
 from apps.core import limits, statements
 from apps.core.errors import Invalid
+from apps.language import storable
 from apps.language.secrets import Dialogue, may_be_an_answer
 from apps.workspaces.identities import Identity
 
@@ -53,6 +54,9 @@ def _rows(
     pieces = reader.read(message)
     text = "".join(piece.text for piece in pieces)
     limits.check_size(text, limits.MESSAGE_BYTES, f"messages.{number}.content")
+    if metadata := message.get("metadata") or {}:
+        storable.check_value(metadata, f"messages.{number}.metadata")
+    at = message.get("at") or now
     for piece in pieces:
         name = piece.tool if piece.role == Message.Role.TOOL else message.get("name") or ""
         yield Message(
@@ -60,7 +64,9 @@ def _rows(
             role=piece.role,
             name=limits.repaired(name)[: limits.NAME_CHARS],
             content=piece.text,
-            at=min(message.get("at") or now, now),
+            at=min(at, now),
+            utc_offset=(at.utcoffset() or timedelta()) // timedelta(minutes=1),
+            metadata=metadata,
             by_owner=piece.role == Message.Role.USER and speaker == who.digest,
             guest_digest=speaker if speaker and speaker != who.digest else "",
             from_mcp=piece.from_mcp,

@@ -1,3 +1,6 @@
+from datetime import datetime, timedelta
+from datetime import timezone as fixed_offset
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,6 +8,10 @@ from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
 from apps.core.serving import Rule
 from apps.workspaces.models import Agent, Subject
+
+
+def in_offset(moment: datetime, minutes: int) -> datetime:
+    return moment.astimezone(fixed_offset(timedelta(minutes=max(-1439, min(minutes, 1439)))))
 
 
 class Thread(Record):
@@ -59,7 +66,7 @@ class Message(Record):
     # Said while paused or off, by the assistant after that, or in a throwaway thread. It serves
     # that thread alone, for good.
     confined = models.BooleanField(default=False)
-    processed_at = models.DateTimeField(null=True, blank=True)  # indexed and learned from
+    processed_at = models.DateTimeField(null=True, blank=True)  # learned from
 
     class Meta:
         constraints = [
@@ -79,6 +86,10 @@ class Message(Record):
                 fields=["thread"], condition=models.Q(processed_at=None), name="message_unprocessed"
             ),
         ]
+
+    @property
+    def local_at(self) -> datetime:
+        return in_offset(self.at, self.utc_offset)
 
 
 class Feedback(Record):

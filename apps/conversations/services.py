@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -7,11 +7,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.audit import services as audit
-from apps.conversations import unrecorded
+from apps.conversations import indexing, unrecorded
 from apps.conversations.drafts import drafts_of
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core import limits
 from apps.core.errors import Refused
+from apps.index import services as index
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.language import storable
@@ -38,30 +39,36 @@ def add_messages(
     thread: str,
     messages: Sequence[dict[str, Any]],
     throwaway: bool = False,
-    note_metadata: dict[str, Any] | None = None,
+    metadata: dict[str, Any] | None = None,
 ) -> Turn:
-    """Store messages with their secrets masked, and queue the after-turn pass.
+    """Store messages with their secrets masked, index them by keyword, and queue their job.
 
-    Each has a ``role`` and ``content``, and may have ``id``, ``name``, ``at`` and ``user``.
+    Each has a ``role`` and ``content``, and may have ``id``, ``name``, ``at``, ``user`` and
+    ``metadata``, which adds to that of the call.
     """
     if len(messages) > limits.MESSAGES_PER_CALL:
         raise Refused(f"One call takes {limits.MESSAGES_PER_CALL:,} messages.", code="too_many")
-    if note_metadata:
-        storable.check_value(note_metadata, "metadata")
+    if metadata:
+        storable.check_value(metadata, "metadata")
     caller.require(Ability.WRITE_MEMORY)
     access.check_identity(caller, who)
     check_external_id(thread, "thread")
     drafts = drafts_of(who, thread, messages)
+    rows = [row for pieces in drafts for row in pieces]
+    for row in rows:
+        row.metadata = (metadata or {}) | row.metadata
+    analysed = index.prepare(map(indexing.indexable, rows), embed=False)  # before any lock
     with transaction.atomic():
-        if unrecorded.is_skipped(who, thread, [piece for pieces in drafts for piece in pieces]):
+        if unrecorded.is_skipped(who, thread, rows):
             owners = {"workspace_id": caller.workspace_id, "agent_id": who.agent.id}
             return Turn(None, jobs.finished("learning.after_turn", {"erased": True}, **owners), [])
         subject = ensure_subject(caller, who)
         found = ensure_thread(subject, thread, throwaway=throwaway)
-        found.note_metadata = note_metadata or found.note_metadata
+        found.note_metadata = metadata or found.note_metadata
         new = _without_repeats(found, drafts)
         if new:
             _append(subject, found, new, confined=found.throwaway or not may_learn(who))
+            _index(subject, new, analysed)
         ids: dict[str, Any] = {"agent_id": who.agent.id, "subject_id": subject.id}
         counts = {"messages": len(new)}
         audit.stored(caller, "message.store", [m.id for m in new], counts=counts, **ids)
@@ -126,6 +133,13 @@ def _without_repeats(thread: Thread, drafts: list[list[Message]]) -> list[Messag
             seen.add(external_id)
             new += pieces
     return new
+
+
+def _index(subject: Subject, stored: list[Message], analysed: list[index.Prepared]) -> None:
+    """The analysis was made before the messages had a place in a thread."""
+    by_id = {each.item.id: each for each in analysed}
+    placed = (replace(by_id[it.id], item=indexing.indexable(it)) for it in stored)
+    index.put(subject.id, placed)
 
 
 def _append(subject: Subject, thread: Thread, messages: list[Message], *, confined: bool) -> None:

@@ -17,7 +17,10 @@ _PAGE = r"""
         string_agg(
             int8send(id) || uuid_send(item_id)
             || uuid_send(coalesce(group_id, '00000000-0000-0000-0000-000000000000'))
-            || int4send(position) || int4send((at AT TIME ZONE 'UTC')::date - '0001-01-01' + 1)
+            || int4send(position) || int2send(utc_offset)
+            || int4send(
+                (at AT TIME ZONE 'UTC' + utc_offset * interval '1 minute')::date - '0001-01-01' + 1
+            )
             || int4send(first_day) || int4send(last_day) || int4send(length)
             || int4send(octet_length(terms) / 4) || int4send(traits)
             || substring(speaker || '\x00000000'::bytea FOR 4)

@@ -40,10 +40,12 @@ class Entry(models.Model):
     version = models.BigIntegerField()
     kind = models.CharField(max_length=32)
     at = models.DateTimeField()
+    utc_offset = models.SmallIntegerField(default=0)  # in minutes; it decides the day of `at`
     group_id = models.UUIDField(null=True)
     position = models.IntegerField()
     confined = models.BooleanField()
     historical = models.BooleanField()
+    outline = models.BinaryField(default=b"")  # of a message; see `language.outline`
     # The next six are the fields of `ranking.Analysis`.
     terms = models.BinaryField()
     length = models.IntegerField()

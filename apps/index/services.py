@@ -1,8 +1,9 @@
 """Writes to the index. Each joins the caller's transaction; the stores audit their own changes."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -12,6 +13,9 @@ from apps.index import cache, embedding
 from apps.index.models import NO_MODEL, Change, Entry, Scope
 from apps.index.ranking.analysis import Analysis, analyse
 from apps.index.ranking.vectors import quantise
+from apps.language.outline import CODE, Outline
+
+REPLY_OPENING_CHARACTERS = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,11 +23,12 @@ class Indexable:
     id: UUID
     kind: str
     text: str
-    at: datetime
+    at: datetime  # in the offset of whoever said it
     group: UUID | None = None  # the thread or document
     position: int = 0  # order within the group
     speaker: str = ""
-    role: str = ""
+    role: str = ""  # of a message
+    metadata: Mapping[str, Any] = field(default_factory=dict)
     confined: bool = False  # found only from its own thread
     historical: bool = False  # superseded: found only when asking about a past date
 
@@ -34,17 +39,30 @@ class Prepared:
     analysis: Analysis
     vector: bytes = b""
     model: int = NO_MODEL
+    outline: bytes = b""
 
 
 def prepare(items: Iterable[Indexable], *, embed: bool) -> list[Prepared]:
     """Analyse and embed. This is the slow part: call it before taking locks."""
     items = list(items)
-    made = make_vectors([item.text for item in items]) if embed and items else None
+    made = make_vectors([gist(it.text, it.role) for it in items]) if embed and items else None
     vectors, model = made or ([b""] * len(items), NO_MODEL)
     return [
-        Prepared(item, analyse(item.text, item.at, item.speaker, item.role), vector, model)
+        Prepared(
+            item,
+            analyse(item.text, item.at, item.speaker, item.role, item.metadata),
+            vector,
+            model,
+            bytes(Outline.of(item.text)) if item.role else b"",
+        )
         for item, vector in zip(items, vectors, strict=True)
     ]
+
+
+def gist(text: str, role: str) -> str:
+    """What to embed of an item. A message's prose says what it is about; a reply's opening does."""
+    prose = (CODE.sub("\n", text).strip() or text) if role else text
+    return prose[:REPLY_OPENING_CHARACTERS] if role == "assistant" else prose
 
 
 def make_vectors(texts: Sequence[str]) -> tuple[list[bytes], int] | None:
@@ -87,6 +105,20 @@ def amend(
         if version := next_version(scope_id):
             entries = Entry.objects.filter(scope_id=scope_id, item_id__in=ids)
             entries.update(version=version, **changes)
+
+
+_REPLACE_OUTLINE = """
+    UPDATE index_entry SET outline = %(new)s WHERE id = (
+        SELECT id FROM index_entry
+        WHERE scope_id = %(scope)s AND item_id = %(item)s AND outline = %(old)s
+        FOR NO KEY UPDATE SKIP LOCKED
+    )
+"""
+
+
+def replace_outline(scope_id: UUID, item_id: UUID, old: bytes, new: bytes) -> None:
+    """Unless the entry has changed or is changing. Caches hold no outline, so none is told."""
+    statements.run(_REPLACE_OUTLINE, {"scope": scope_id, "item": item_id, "old": old, "new": new})
 
 
 _REMOVE = """
@@ -137,7 +169,7 @@ def next_version(scope_id: UUID, *, create: bool = False) -> int:
 
 
 _REPLACED = [
-    field.name for field in Entry._meta.fields if field.name not in {"id", "scope_id", "item_id"}
+    each.name for each in Entry._meta.fields if each.name not in {"id", "scope_id", "item_id"}
 ]
 
 
@@ -149,6 +181,8 @@ def _entry(scope_id: UUID, version: int, prepared: Prepared) -> Entry:
         version=version,
         kind=item.kind,
         at=item.at,
+        utc_offset=(item.at.utcoffset() or timedelta()) // timedelta(minutes=1),
+        outline=prepared.outline,
         group_id=item.group,
         position=item.position,
         confined=item.confined,

@@ -19,6 +19,7 @@ from apps.index.models import Change, Entry, Scope
 BATCH = 128
 ASK_AGAIN_AFTER = timedelta(minutes=30)
 KEEP_CHANGES_FOR = timedelta(hours=1)
+_IDENTITY = ("scope_id", "item_id", "kind", "version")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,24 +41,23 @@ def fill_vectors(seconds: float = 45.0, *, scope_id: UUID | None = None) -> int:
     if (model := embedding.model()) is None:
         return 0
     deadline, filled = time.monotonic() + seconds, 0
-    lacking = _lacking(model.tag).only("scope_id", "item_id", "kind", "version")
+    lacking = _lacking(model.tag).only(*_IDENTITY)
     if scope_id:
         lacking = lacking.filter(scope_id=scope_id)
     never_asked = lacking.filter(declined_at=None)
     for due in never_asked, lacking.filter(declined_at__lt=timezone.now() - ASK_AGAIN_AFTER):
         while time.monotonic() < deadline and (entries := list(due[:BATCH])):
-            texts = _load_texts(entries)
-            wanted = [entry for entry in entries if entry.item_id in texts]
-            made = services.make_vectors([texts[entry.item_id] for entry in wanted])
-            if made is None:
+            if (saved := _fill(entries)) is None:
                 return filled
-            for entry, vector in zip(wanted, made[0], strict=True):
-                entry.vector, entry.model = vector, made[1]
-            filled += _save_vectors(wanted)
-            for entry in entries:  # one by one, so that no lock is held while waiting for another
-                if entry.item_id not in texts:
-                    Entry.objects.filter(pk=entry.pk).update(declined_at=timezone.now())
+            filled += saved
     return filled
+
+
+def fill_vectors_of(scope_id: UUID, ids: Sequence[UUID]) -> None:
+    """Embed these items now, if they have no vector yet and a model is at hand."""
+    if model := embedding.model():
+        entries = Entry.objects.filter(scope_id=scope_id, item_id__in=ids).exclude(model=model.tag)
+        _fill(list(entries.only(*_IDENTITY)))
 
 
 def prune_changes() -> int:
@@ -70,6 +70,20 @@ def prune_changes() -> int:
 def _lacking(tag: int) -> QuerySet[Entry]:
     # Two ranges rather than "not equal", which could not use the index.
     return Entry.objects.filter(Q(model__lt=tag) | Q(model__gt=tag), kind__in=list(sources.loaders))
+
+
+def _fill(entries: Sequence[Entry]) -> int | None:
+    """How many of the entries got a vector; None when no model is at hand."""
+    texts = _load_texts(entries)
+    wanted = [entry for entry in entries if entry.item_id in texts]
+    if (made := services.make_vectors([texts[entry.item_id] for entry in wanted])) is None:
+        return None
+    for entry, vector in zip(wanted, made[0], strict=True):
+        entry.vector, entry.model = vector, made[1]
+    for entry in entries:  # one by one, so that no lock is held while waiting for another
+        if entry.item_id not in texts:
+            Entry.objects.filter(pk=entry.pk).update(declined_at=timezone.now())
+    return _save_vectors(wanted)
 
 
 def _load_texts(entries: Iterable[Entry]) -> dict[UUID, str]:

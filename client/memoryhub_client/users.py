@@ -27,11 +27,16 @@ class User(Recall[Mode]):
 
     @action
     def add_messages(
-        self, messages: Sequence[Mapping[str, Any]], *, thread: str, throwaway: bool | None = None
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        *,
+        thread: str,
+        throwaway: bool | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Plan[Turn]:
         """Hand over what was said. It is stored at once, and learned from in the background."""
         fields = {"messages": messages, "thread": thread, "throwaway": throwaway}
-        return read(Turn, self._call("POST", "/messages", **fields))
+        return read(Turn, self._call("POST", "/messages", metadata=metadata, **fields))
 
     @action
     def feedback(

@@ -166,3 +166,16 @@ def test_a_message_that_is_too_large_is_named_by_its_place(api):
     refused = send(api, user("Hello"), user("word " * 60_000), user("Bye"))
 
     assert (refused.status_code, refused.json()["field"]) == (413, "messages.1.content")
+
+
+def test_a_message_keeps_its_offset_and_its_metadata_over_that_of_the_call(api, agent):
+    def send(**message):
+        messages = [{"role": "user", "content": "hi", **message}]
+        body = {"user": "ada", "thread": "t", "metadata": {"repo": "a", "os": "mac"}}
+        return api.post("/agents/helper/messages", messages=messages, **body)
+
+    assert send(at="2026-03-10T00:30:00+02:00", metadata={"repo": "b"}).status_code == 202
+    assert send(metadata={"key": "AKIAIOSFODNN7QWERTYU"}).status_code == 422
+    message = Message.objects.get()
+    assert message.local_at.isoformat() == "2026-03-10T00:30:00+02:00"
+    assert message.metadata == {"repo": "b", "os": "mac"}

@@ -2,7 +2,6 @@ import pytest
 
 from apps.conversations import indexing
 from apps.conversations.models import Message
-from apps.index import services as index
 from apps.memories import services as memories
 from apps.memories.models import Evidence, Note
 
@@ -51,7 +50,7 @@ def talk(ask):
         messages = [{"role": "user", "content": m} if isinstance(m, str) else m for m in messages]
         thread_id = ask("messages", thread=thread, messages=messages, **body)["thread_id"]
         stored = list(Message.objects.filter(thread_id=thread_id).order_by("position"))
-        index.put(stored[0].subject_id, index.prepare(map(indexing.indexable, stored), embed=True))
+        indexing.finish(stored[0].subject, stored)
         return stored[-len(messages) :]
 
     return send

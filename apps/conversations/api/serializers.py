@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -31,6 +32,14 @@ class SpeakerField(serializers.JSONField):
         return IdentityIn().run_validation({"user": data} if isinstance(data, str) else data)
 
 
+class LocalTimeField(TimeField):
+    """A time that keeps the offset it was written with."""
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        checked = super().enforce_timezone(value)
+        return value if value.tzinfo else checked
+
+
 class MessageIn(Input):
     role = serializers.ChoiceField([*Message.Role.values, "developer"])
     content = ContentField(
@@ -40,7 +49,12 @@ class MessageIn(Input):
     name = NameField(
         required=False, allow_null=True, allow_blank=True, help_text="The speaker, or the tool."
     )
-    at = TimeField(required=False, allow_null=True, help_text="When it was said. Default: now.")
+    at = LocalTimeField(
+        required=False,
+        allow_null=True,
+        help_text="When it was said, best with the sender's UTC offset. Default: now.",
+    )
+    metadata = serializers.DictField(required=False, help_text="Adds to that of the call.")
     user = SpeakerField(
         required=False,
         allow_null=True,
@@ -69,6 +83,9 @@ class MessageIn(Input):
 class TurnIn(IdentityIn):
     thread = NameField(help_text="Your name for the conversation, unique for this user.")
     throwaway = serializers.BooleanField(default=False, help_text="Never learn from this thread.")
+    metadata = serializers.DictField(
+        required=False, help_text="For each message, and the notes learned from it. See `filters`."
+    )
     messages = MessageIn(many=True, allow_empty=False, max_length=limits.MESSAGES_PER_CALL)  # type: ignore[call-arg]
 
 
@@ -90,7 +107,7 @@ class MessageOut(serializers.ModelSerializer[Message]):
 
     class Meta:
         model = Message
-        fields = ["id", "message_id", "role", "name", "content", "at"]
+        fields = ["id", "message_id", "role", "name", "content", "at", "utc_offset", "metadata"]
 
 
 class FeedbackIn(IdentityIn):

@@ -25,8 +25,8 @@ class Messages(ApiView):
     def post(self, request: Request, slug: str) -> Response:
         """Hand over a turn
 
-        The messages are durable, with secrets masked, before the answer. The job indexes them and
-        learns from them.
+        The messages are durable, with secrets masked, and found by keyword before the answer. The
+        job adds their vectors and learns from them.
         """
         turn = services.add_messages(self.caller, self.identify(), **self.body)
         return Response(

@@ -73,6 +73,8 @@ def _open(name: str, base_url: str, api_key: str, cache_dir: str) -> Embedder:
         from apps.index.embedding.remote import RemoteEmbedder
 
         return RemoteEmbedder(name, base_url, api_key)
+    from apps.index.embedding.builtin import BuiltinEmbedder
     from apps.index.embedding.local import LocalEmbedder
 
-    return LocalEmbedder(name, Path(cache_dir) if cache_dir else None)
+    folder = Path(cache_dir) if cache_dir else None
+    return BuiltinEmbedder(folder) if name == "builtin" else LocalEmbedder(name, folder)

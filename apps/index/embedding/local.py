@@ -48,6 +48,10 @@ class LocalEmbedder:
         # would make a text's vector depend on its companions. It also spares the padding.
         return unit(np.stack([self._embed_one(text) for text in texts]))
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is one token, between the start and end marks."""
+        return len(self._tokenizer.encode(word, padding=None).ids) == 3
+
     def _embed_one(self, text: str) -> Vectors:
         encoding = self._tokenizer.encode(
             well_formed(text, MAX_CHARACTERS), padding=None, truncation=self._truncation

@@ -1,9 +1,11 @@
 """What the ranker keeps of a text."""
 
+import json
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from enum import IntFlag, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,10 +48,17 @@ _PATTERNS = {
 }
 
 
-def analyse(text: str, at: datetime, speaker: str = "", role: str = "") -> Analysis:
+def analyse(
+    text: str,
+    at: datetime,
+    speaker: str = "",
+    role: str = "",
+    metadata: Mapping[str, Any] | None = None,
+) -> Analysis:
     found = words(text)
     stems = [stem(word) for word in found if word not in STOP_WORDS]
-    hashes = sorted(map(term_hash, stems + prefixes(stems)))
+    labels = [term for pair in (metadata or {}).items() for term in metadata_terms(*pair)]
+    hashes = sorted(map(term_hash, stems + prefixes(stems) + labels))
     opening = text[:OPENING_CHARACTERS]
     period = dates.period_in(opening.lower(), at.date())
     traits: int = sum(trait for trait, pattern in _PATTERNS.items() if pattern.search(opening))
@@ -63,6 +72,11 @@ def analyse(text: str, at: datetime, speaker: str = "", role: str = "") -> Analy
         int(traits),
         *(period or (0, 0)),
     )
+
+
+def metadata_terms(key: str, value: Any) -> tuple[str, str]:
+    """A term for having the key, and one for having it with this value. No word is like them."""
+    return json.dumps([key]), json.dumps([key, value], sort_keys=True)
 
 
 def is_foreign(found: list[str]) -> bool:

@@ -19,6 +19,7 @@ RECORD = np.dtype(
         ("id", "V16"),
         ("group", "V16"),  # zeros for none
         ("position", ">i4"),
+        ("utc_offset", ">i2"),
         ("day", ">i4"),  # as `date.toordinal` counts
         ("first_day", ">i4"),
         ("last_day", ">i4"),

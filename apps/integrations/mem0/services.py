@@ -37,7 +37,7 @@ def learn_from(
         who,
         thread=f"mem0 {at:%Y-%m-%d} {same}",
         messages=[{"at": at, **message} for message in messages],
-        note_metadata=metadata,
+        metadata=metadata,
     ).job
 
 

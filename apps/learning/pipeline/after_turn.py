@@ -8,12 +8,10 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from apps.conversations.indexing import indexable
+from apps.conversations.indexing import finish
 from apps.conversations.models import Message, Thread
 from apps.core import locks
 from apps.core.errors import NotFound
-from apps.index import services as index
-from apps.index.models import Entry
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.jobs.services import JobFailed
@@ -80,32 +78,17 @@ class _Pass:
             raise NotFound("The user has been erased.")
         if any(forgetting.forget_thread(self.caller, self.thread, it) for it in requests):
             raise NotFound("The thread has been erased.")
-        if self.with_model:  # searchable now, however long the model takes and whether it fails
-            self._index_early(pending)
-            if self._has_something_to_read(pending):
-                jobs.expect_long_wait()
+        finish(self.subject, pending)
+        if self.with_model and self._has_something_to_read(pending):
+            jobs.expect_long_wait()
         for batch in _batches(pending, requests):
             first = batch[0]
             if first in requests:
                 understood = forgetting.forget_as_asked(self.caller, self.thread, first)
                 if self.with_model and not understood:
                     self.unmet[first.id] = first.content
-            prepared = [] if self.with_model else self._prepare(batch)
             holds_up_request = bool(requests) and batch[-1].position < requests[-1].position
-            self._commit(batch, prepared, self._read(batch, must_finish=holds_up_request))
-
-    def _prepare(self, messages: Sequence[Message]) -> list[index.Prepared]:
-        return index.prepare(map(indexable, messages), embed=self.agent.semantic_search)
-
-    def _index_early(self, pending: Sequence[Message]) -> None:
-        entries = Entry.objects.filter(
-            scope_id=self.subject.id, item_id__in=[it.id for it in pending]
-        )
-        indexed = set(entries.values_list("item_id", flat=True))
-        if prepared := self._prepare([it for it in pending if it.id not in indexed]):
-            with transaction.atomic():
-                self._lock()
-                self._index(prepared, list(readings.with_lead_in(self.thread, pending)))
+            self._commit(batch, self._read(batch, must_finish=holds_up_request))
 
     def _has_something_to_read(self, batch: Sequence[Message]) -> bool:
         if not any(message.by_owner and not message.confined for message in batch):
@@ -126,15 +109,12 @@ class _Pass:
         return _Read(seen, extractors.by_rules(self.agent, "after_turn", seen.reading))
 
     @transaction.atomic
-    def _commit(
-        self, batch: Sequence[Message], prepared: list[index.Prepared], read: _Read | None
-    ) -> None:
+    def _commit(self, batch: Sequence[Message], read: _Read | None) -> None:
         self._lock()
         window = list(readings.with_lead_in(self.thread, batch))
         fresh = [message for message in window if message.processed_at is None]
         if not fresh:
             return
-        self._index(prepared, fresh)
         outcome = Outcome(reason=self._hindrance(paused=is_paused(self.subject)))
         if not outcome.reason and all(message.confined for message in fresh):
             outcome.reason = "confined"
@@ -167,14 +147,6 @@ class _Pass:
                 seen = snapshot(self.subject, alone)
                 findings = extractors.by_rules(self.agent, "after_turn", seen.reading)
                 Applier(self.caller, self.subject, alone, seen, outcome).apply(findings)
-
-    def _index(self, prepared: list[index.Prepared], messages: Sequence[Message]) -> None:
-        """Words may have been forgotten since they were embedded, so compare before putting."""
-        now = {message.id: message for message in messages if message.processed_at is None}
-        kept = [it for it in prepared if it.item.id in now]
-        same = [it for it in kept if it.item == indexable(now[it.item.id])]
-        changed = {it.item.id for it in kept} - {it.item.id for it in same}
-        index.put(self.subject.id, [*same, *self._prepare([now[id_] for id_ in changed])])
 
     def _lock(self) -> None:
         self.subject = self.thread.subject = lock_subject(self.caller, self.subject.id)
