@@ -12,6 +12,7 @@ from django.db import connection
 from django.utils import timezone
 
 from apps.conversations import services as conversations
+from apps.conversations.models import Message
 from apps.index.models import Entry
 from apps.jobs import services as jobs
 from apps.memories import services as memories
@@ -82,7 +83,8 @@ def test_erasures_and_writes_that_race_neither_fail_nor_leave_orphans(system, ag
     ]:
         racer.result(60)
 
-    assert set(Entry.objects.values_list("item_id")) == set(Note.objects.values_list("id"))
+    indexed = {*Note.objects.values_list("id"), *Message.objects.values_list("id")}
+    assert set(Entry.objects.values_list("item_id")) == indexed
 
 
 def until_something_waits_for_a_lock():

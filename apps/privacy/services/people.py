@@ -119,6 +119,7 @@ def _erase_traces(erasure: Erasure, agent: Agent, digests: Collection[str]) -> N
     """What names these people outside their own stores."""
     spoken = _guest_messages(agent, digests)
     for host in _hosts(agent, digests):
+        _lock_subjects(agent, (), {host})  # one may be new, and a subject comes before its index
         erasure.delete(spoken.filter(subject_id=host), index_scope=host)
     keys = ApiKey.objects.filter(agent=agent, pinned_digest__in=digests)
     idempotency.scrub(keys.values_list("id", flat=True))
