@@ -10,16 +10,21 @@ import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+from uuid import UUID
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import DatabaseError
 from django.utils import timezone
 from psycopg.conninfo import make_conninfo
 
+from apps.audit import ledger
+from apps.privacy.services import replaying
+from apps.workspaces.models import Role, Workspace
 from memoryhub import database, environment, home
 from memoryhub.errors import StartupError
 from memoryhub.postgres import programs
@@ -63,6 +68,11 @@ def restore(source: Path, *, overwrite: bool) -> int:
     """Replace this installation's data with a backup's, and return the number of stored files."""
     _check_target(overwrite)
     secret_key = _verify(source)
+    with _ledger_errors():
+        ledger.check_files()
+        with suppress(DatabaseError):  # it may be empty, older or broken
+            ledger.write_missing_files()
+    database.disconnect()
     if environment.text("SECRET_KEY") not in ("", secret_key):
         raise StartupError(
             "MEMORYHUB_SECRET_KEY differs from the key in the backup, which its data depends on. "
@@ -78,6 +88,7 @@ def restore(source: Path, *, overwrite: bool) -> int:
         _run("psql", [*options, "--file=-"], stdin=dump, stdout=subprocess.DEVNULL)
         (settings.DATA_DIR / home.SECRET_KEY_FILE).touch(mode=0o600)
         (settings.DATA_DIR / home.SECRET_KEY_FILE).write_text(secret_key)
+        settings.SECRET_KEY = secret_key  # the ledger's hashes and the holds depend on it
 
         for name in list(_stored_files()):
             default_storage.delete(name)
@@ -86,6 +97,29 @@ def restore(source: Path, *, overwrite: bool) -> int:
             default_storage.save(name.removeprefix(FILES), File(_member(archive, name)))
     database.migrate()
     return len(names)
+
+
+def apply_ledger(*, restore_erased: bool = False) -> int:
+    """Make the erasures and revocations that the database has not seen, and count them."""
+    try:
+        with _ledger_errors():
+            return replaying.catch_up(restore_erased=restore_erased)
+    finally:
+        database.disconnect()
+
+
+def workspaces_without_admin() -> list[UUID]:
+    return list(Workspace.objects.exclude(members__role=Role.ADMIN).values_list("id", flat=True))
+
+
+@contextmanager
+def _ledger_errors() -> Iterator[None]:
+    try:
+        yield
+    except ledger.Unreadable as error:
+        raise StartupError(
+            f"Cannot use the ledger of erasures ({error}). Without it, erased data could come back."
+        ) from None
 
 
 def _check_target(overwrite: bool) -> None:
@@ -141,7 +175,7 @@ def _stored_files(folder: str = "") -> Iterator[str]:
     except FileNotFoundError:
         return
     yield from (folder + name for name in files)
-    for name in folders:
+    for name in (name for name in folders if folder + name != ledger.STORAGE):
         yield from _stored_files(f"{folder}{name}/")
 
 

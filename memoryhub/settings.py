@@ -230,6 +230,13 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "ledger": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {
+            "location": env.path("LEDGER_DIR", DATA_DIR / "ledger"),
+            "allow_overwrite": True,
+        },
+    },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 _s3_options = {
@@ -242,6 +249,9 @@ _s3_options = {
 if _s3_options["bucket_name"]:
     env.require_extra("S3_BUCKET", extra="s3", module="storages")
     STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3_options}
+    _beside = {"location": f"{_s3_options['location']}/ledger".lstrip("/"), "file_overwrite": True}
+    if not env.text("LEDGER_DIR"):
+        STORAGES["ledger"] = STORAGES["default"] | {"OPTIONS": _s3_options | _beside}
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
@@ -337,5 +347,6 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "tidy-documents": {"task": "knowledge.tidy", "schedule": 60, "options": {"expires": 60}},
     "delete-expired-entries": {"task": "teams.delete_expired", "schedule": 600},
     "clean-up": {"task": "privacy.clean_up", "schedule": 3600, "options": {"expires": 3600}},
+    "end-holds": {"task": "privacy.end_holds", "schedule": 60, "options": {"expires": 60}},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
 }

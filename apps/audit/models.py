@@ -2,11 +2,14 @@ from typing import Any
 
 from auditlog.models import AbstractLogEntry, LogEntryManager
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
 from apps.audit.actors import current_actor
 from apps.core.ids import uuid7
+from apps.core.models import Record
 
 ACTION_NAMES = ("store", "change", "delete", "retrieve")  # by django-auditlog's numbers
 
@@ -59,3 +62,38 @@ class Entry(AbstractLogEntry):
 
     def __str__(self) -> str:
         return f"{self.event} {self.pk}"
+
+
+class LedgerEntry(Record):
+    """An erasure or a revocation, in enough detail to make it again. See ``ledger``."""
+
+    class Kind(models.TextChoices):
+        FACT = "fact"
+        THREAD = "thread"
+        USER = "user"
+        SUBSCRIBER = "subscriber"
+        AGENT = "agent"
+        WORKSPACE = "workspace"
+        ROWS = "rows"
+        KEY = "key"
+        INVITATION = "invitation"
+        MEMBER = "member"
+        ROLE = "role"
+        UNDONE = "undone"  # the erasure with this receipt was undone
+        FINAL = "final"  # it can no longer be
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    ids = ArrayField(models.UUIDField(), default=list, blank=True)  # of what it concerns
+    workspace_id = models.UUIDField(null=True, blank=True)
+    agent_id = models.UUIDField(null=True, blank=True)
+    digest = models.CharField(max_length=64, blank=True)  # the person's keyed hash
+    receipt_id = models.UUIDField(null=True, blank=True)
+    details = models.JSONField(default=dict, blank=True, encoder=DjangoJSONEncoder)
+
+    class Meta:
+        verbose_name_plural = "ledger entries"
+        indexes = [
+            GinIndex(fields=["ids"], name="ledger_by_id"),
+            models.Index(fields=["agent_id", "digest"], name="ledger_by_person"),
+            models.Index(fields=["receipt_id"], name="ledger_by_receipt"),
+        ]

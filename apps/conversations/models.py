@@ -123,3 +123,15 @@ class SkippedTurn(Record):
         constraints = [
             models.UniqueConstraint(fields=["agent", "digest"], name="skipped_turn_once")
         ]
+
+
+class OpenRequest(Record):
+    """A request to forget that erased nothing. Its words stand only in its message."""
+
+    class Reason(models.TextChoices):
+        NO_MATCH = "no_match", "Nothing that is remembered matched it"
+        UNCLEAR = "unclear", "It was not clear what was meant"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="open_requests")
+    message = models.OneToOneField(Message, models.CASCADE, related_name="open_request")
+    reason = models.CharField(max_length=16, choices=Reason)

@@ -14,6 +14,7 @@ from apps.index import services as index
 from apps.index.models import Entry
 from apps.privacy import tables
 from apps.privacy.models import Receipt
+from apps.privacy.traces import Traces
 from apps.workspaces.callers import Caller
 
 BATCH = 1000
@@ -33,6 +34,7 @@ class Erasure:
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
         self.counts: Counter[str] = Counter()
+        self.traces = Traces()
         self._shared: dict[UUID, type[Model]] = {}
 
     def delete(
@@ -47,6 +49,7 @@ class Erasure:
                 came_from_them = _linked(link, ids).values_list("pk", flat=True)
                 self._shared |= dict.fromkeys(came_from_them, link.model)
             batch = model._base_manager.filter(pk__in=ids)
+            self.traces.rows += ids
             self._count_files(batch)
             if index_scope:
                 self.unindex(index_scope, ids)
@@ -63,6 +66,17 @@ class Erasure:
                 self.counts[table.store] += 0  # the receipt shows that the store was looked at
                 self.delete(tables.rows_of(table, ids), owner=owner)
 
+    def rewrite(self, row: Model, **texts: str) -> bool:
+        """Replace a row's texts by what is left of them, and say whether any has changed."""
+        changed = {name: text for name, text in texts.items() if text != getattr(row, name)}
+        for name, text in changed.items():
+            self.traces.add_cut(row, name, text)
+            setattr(row, name, text)
+        if changed:
+            row.save(update_fields=list(changed))
+            self.counts[tables.store_of(type(row)) or ""] += 1
+        return bool(changed)
+
     def unindex(self, scope_id: UUID, ids: Collection[UUID]) -> None:
         if found := Entry.objects.filter(scope_id=scope_id, item_id__in=ids).count():
             index.remove(scope_id, ids)
@@ -75,8 +89,10 @@ class Erasure:
         *,
         agent_id: UUID | None = None,
         subject_id: UUID | None = None,
+        **columns: Any,
     ) -> Receipt:
         receipt = Receipt.objects.create(
+            **columns,
             kind=kind,
             workspace_id=self.caller.workspace_id,
             agent_id=agent_id,

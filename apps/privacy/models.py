@@ -1,6 +1,10 @@
+from datetime import datetime
+
 from django.db import models
+from django.utils import timezone
 
 from apps.core.models import Record
+from apps.workspaces.models import Agent
 
 
 class Receipt(Record):
@@ -24,6 +28,34 @@ class Receipt(Record):
     actor_id = models.UUIDField(null=True)
     erased = models.JSONField(default=dict)  # a count for each store
     shared = models.JSONField(default=list)  # the store and id of each shared item that stays
+    # These three are set only for an erasure that was read from a message.
+    standing = models.CharField(max_length=16, blank=True)  # the person's: it says who may undo it
+    final_at = models.DateTimeField(null=True)  # cleared once it is final or undone
+    undone_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["workspace_id", "id"], name="receipt_by_workspace")]
+
+    @property
+    def undoable_until(self) -> datetime | None:
+        return self.final_at if self.final_at and self.final_at > timezone.now() else None
+
+
+class Hold(Record):
+    """What an erasure took, sealed for as long as it can be undone. Only undoing opens it."""
+
+    receipt = models.OneToOneField(Receipt, models.CASCADE, related_name="hold")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)  # the person's keyed hash
+    subscriber_digest = models.CharField(max_length=64, blank=True)  # of whom they are under
+
+    class Meta:
+        indexes = [models.Index(fields=["agent", "digest"], name="hold_by_person")]
+
+
+class Seal(Record):
+    """One encrypted part of a hold: its rows, or one stored file."""
+
+    hold = models.ForeignKey(Hold, models.CASCADE, related_name="seals")
+    file = models.CharField(max_length=100, blank=True)  # the random name that the file had
+    data = models.BinaryField()

@@ -32,4 +32,4 @@ def _delete_records(workspace_id: UUID, before: datetime) -> None:
     entries = Entry.objects.filter(workspace_id=workspace_id, id__lt=bound, timestamp__lt=before)
     for ids in batches(entries):
         Entry.objects.filter(id__in=ids).delete()
-    Receipt.objects.filter(workspace_id=workspace_id, created_at__lt=before).delete()
+    Receipt.objects.filter(workspace_id=workspace_id, created_at__lt=before, hold=None).delete()

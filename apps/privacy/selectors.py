@@ -1,12 +1,45 @@
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
+from apps.audit.models import LedgerEntry
+from apps.conversations.models import Message, OpenRequest
 from apps.privacy.models import Receipt
+from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.models import Agent
 
 
 def receipts(caller: Caller) -> QuerySet[Receipt]:
-    """Admins see the workspace's receipts; anyone else, those of their own erasures."""
+    """Admins see them all; anyone else, those of their own erasures and those they could undo."""
     found = Receipt.objects.filter(workspace_id=caller.workspace_id)
     if caller.can(Ability.ADMINISTER):
         return found
-    return found.filter(actor_kind=caller.kind, actor_id=caller.id) if caller.id else found.none()
+    own = Q(actor_kind=caller.kind, actor_id=caller.id) if caller.id else Q(pk__in=[])
+    return found.filter(own | _theirs_to_undo(caller))
+
+
+def read_from_chat(caller: Caller) -> QuerySet[Receipt]:
+    """The receipts that the caller may undo, or could have."""
+    return Receipt.objects.filter(_theirs_to_undo(caller), workspace_id=caller.workspace_id)
+
+
+def undoable(caller: Caller) -> QuerySet[Receipt]:
+    return read_from_chat(caller).filter(final_at__gt=timezone.now()).order_by("-id")
+
+
+def _theirs_to_undo(caller: Caller) -> Q:
+    if caller.kind == "user" and caller.pin:
+        return Q(hold__agent=caller.pin.agent, hold__digest=caller.pin.digest)
+    return Q(standing__in=sorted(caller.reach)) if caller.can(Ability.MANAGE) else Q(pk__in=[])
+
+
+def open_requests(caller: Caller, agent: Agent) -> QuerySet[OpenRequest]:
+    access.check_agent(caller, agent)
+    found = OpenRequest.objects.filter(access.subject_scope(caller, "subject"))
+    return found.filter(Message.RULE.kept(agent, "message"), subject__agent=agent)
+
+
+def standing_erasures() -> QuerySet[LedgerEntry]:
+    """The ledger without what was undone."""
+    undone = LedgerEntry.objects.filter(kind=LedgerEntry.Kind.UNDONE).values("receipt_id")
+    return LedgerEntry.objects.exclude(receipt_id__in=undone).order_by("created_at", "id")

@@ -1,7 +1,8 @@
 from celery import shared_task
 
 from apps.core.locks import try_lock
-from apps.privacy import retention
+from apps.privacy import holds, retention
+from apps.privacy.services import replaying
 
 
 @shared_task(name="privacy.clean_up")
@@ -9,3 +10,9 @@ def clean_up() -> None:
     with try_lock("privacy.clean_up") as free:
         if free:
             retention.clean_up()
+            replaying.catch_up()
+
+
+@shared_task(name="privacy.end_holds")
+def end_holds() -> None:
+    holds.end_those_due()

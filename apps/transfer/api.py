@@ -32,6 +32,9 @@ class ImportParser(UploadParser):
 
 class FileIn(Input):
     file = serializers.FileField(help_text="An export, in JSON Lines.")
+    restore_erased = serializers.BooleanField(
+        default=False, help_text="Also bring back what has been erased since the file was made."
+    )
 
 
 class IntoAgentIn(FileIn, IdentityIn):
@@ -47,6 +50,9 @@ class IntoWorkspaceIn(FileIn):
 class ImportCountsOut(serializers.Serializer[Any]):
     added = serializers.DictField(child=serializers.IntegerField(), help_text="Rows by store.")
     already_there = serializers.DictField(child=serializers.IntegerField())
+    skipped = serializers.DictField(
+        child=serializers.IntegerField(), help_text="Erased since the file was made."
+    )
 
 
 class ExportUser(PrivacyView):
@@ -84,7 +90,7 @@ class ImportIntoAgent(PrivacyView):
         import one person under another id. It adds everything or nothing, and is safe to repeat.
         """
         who = self.identify() if self.names_someone() or self.caller.pin else None
-        imported = transfer.import_file(self.caller, self.body["file"], agent=self.agent, who=who)
+        imported = transfer.import_file(self.caller, agent=self.agent, who=who, **self.body)
         return Response(ImportCountsOut(imported).data)
 
 

@@ -206,6 +206,8 @@ class Receipt(Result):
     receipt_id: str
     erased: dict[str, int]
     shared: list[dict[str, str]]
+    final_at: datetime | None = None  # set for as long as it can be undone
+    undone_at: datetime | None = None
 
 
 class UserInfo(Result):

@@ -6,7 +6,7 @@ import httpx
 from ._handles import Mode, Pages, action, answer_to, listing, read, segment
 from ._transport import Async, Call, Plan, Sync, address_and_key
 from .agents import Agent
-from .results import AgentInfo, TeamInfo
+from .results import AgentInfo, Receipt, TeamInfo
 from .shared import SharedAccess
 
 TIMEOUT_SECONDS = 30
@@ -37,6 +37,16 @@ class Workspace(SharedAccess[Mode]):
         """A member is `{"agent": slug, "can_write": bool}`. Options: name, blueprint."""
         call = self._call("POST", "/teams", slug=slug, kind=kind, members=members, **options)
         return read(TeamInfo, call)
+
+    @listing
+    def receipts(self, **filters: Any) -> Pages[Receipt]:
+        """Newest first. Filters: kind, agent_id, user_id."""
+        return Pages(Receipt, self._call("GET", "/receipts", **filters))
+
+    @action
+    def undo_erasure(self, receipt_id: str) -> Plan[Receipt]:
+        """Bring back what a message was read as asking to forget, until its `final_at`."""
+        return read(Receipt, self._call("POST", f"/receipts/{segment(receipt_id)}/undo"))
 
     @action
     def request(self, method: str, path: str, /, **fields: Any) -> Plan[Any]:

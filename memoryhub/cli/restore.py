@@ -8,11 +8,32 @@ from memoryhub.cli import startup
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--force", is_flag=True, help="Replace all the data this installation has.")
-def restore(file: Path, force: bool) -> None:
-    """Load a backup made by `memoryhub backup`. The server must be stopped."""
+@startup.restore_erased_option
+def restore(file: Path, force: bool, restore_erased: bool) -> None:
+    """Load a backup made by `memoryhub backup`. The server must be stopped.
+
+    The erasures and revocations made since are then made again, from the ledger. On a new machine,
+    copy the old data folder's `ledger` into the new one first.
+    """
     startup.load_django()
     from memoryhub import backups, database
 
     with startup.claim_data_folder(), database.available():
         count = backups.restore(file, overwrite=force)
+        applied = backups.apply_ledger(restore_erased=restore_erased)
+        orphans = backups.workspaces_without_admin()
     click.echo(f"Restored the database, the secret key and {count} stored files.")
+    if applied:
+        spared = ", but for its erasures" if restore_erased else ""
+        click.echo(f"Applied {applied} later entries of the ledger{spared}.")
+    else:
+        click.echo(
+            "The ledger here has no erasure or revocation since this backup. If it comes from "
+            "another machine, copy that one's `ledger` folder here: the next start applies it."
+        )
+    for workspace_id in orphans:
+        click.echo(
+            f"Warning: the admins of workspace {workspace_id} have been removed since. "
+            "Invite one with a management key.",
+            err=True,
+        )

@@ -31,6 +31,9 @@ host_option = click.option(
 )
 port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+restore_erased_option = click.option(
+    "--restore-erased", is_flag=True, help="Also bring back what has been erased since."
+)
 
 
 def load_django() -> None:
@@ -65,8 +68,12 @@ def claim_data_folder() -> IO[str]:
 
 @contextmanager
 def migrated_database() -> Iterator["Cluster | None"]:
-    from memoryhub import database
+    from memoryhub import backups, database
 
     with database.available() as cluster:
         database.migrate()
+        try:
+            backups.apply_ledger()  # the database may have been restored with other tools
+        except StartupError as error:
+            click.echo(f"Warning: {error} It is tried again every hour.", err=True)
         yield cluster

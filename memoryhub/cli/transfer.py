@@ -62,8 +62,14 @@ def export(file: Path, workspace: UUID | None, slug: str | None, **identity: str
 @click.argument("file", type=click.File("rb"))
 @_scope_options
 @startup.json_option
+@startup.restore_erased_option
 def import_(
-    file: IO[bytes], workspace: UUID | None, slug: str | None, as_json: bool, **identity: str | None
+    file: IO[bytes],
+    workspace: UUID | None,
+    slug: str | None,
+    as_json: bool,
+    restore_erased: bool,
+    **identity: str | None,
 ) -> None:
     """Add an export, or what mem0's get_all returned, to a workspace. Safe to run twice.
 
@@ -77,11 +83,16 @@ def import_(
 
         target: dict[str, Any] = {"who": _named(caller, slug, identity), "slug": slug or ""}
         agent = access.agents(caller).filter(slug=slug).first()
-        imported = transfer.import_file(caller, file, agent=agent, progress=progress, **target)
+        imported = transfer.import_file(
+            caller, file, agent=agent, progress=progress, restore_erased=restore_erased, **target
+        )
     if as_json:
         click.echo(json.dumps(vars(imported)))
         return
-    for title, counts in (("Added", imported.added), ("Already there", imported.already_there)):
+    reported = {"Added": imported.added, "Already there": imported.already_there}
+    if imported.skipped:
+        reported["Skipped, as erased since (--restore-erased adds them)"] = imported.skipped
+    for title, counts in reported.items():
         listed = ", ".join(f"{count:,} {store}" for store, count in counts.items())
         click.echo(f"{title}: {listed or 'nothing'}")
 

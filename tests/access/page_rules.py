@@ -110,6 +110,7 @@ WORKSPACE = flat(
     form(f"{A}/playground", OWNERS),
     page(f"{A}/playground/transcript?thread=playground", OWNERS),
     page(f"{A}/diagnosis", OWNERS),
+    page(f"{A}/erasures", OWNERS),
 )
 
 
@@ -119,6 +120,7 @@ def persons_pages(root, allowed):
         page(f"{root}/export", allowed),
         page(f"{root}/threads/{{thread_id}}", allowed),
         page(f"{root}/attachments/{{document_id}}", allowed),
+        form(f"{root}/requests/{{request_id}}/dismiss", allowed),
         form(f"{root}/notes/{{note_id}}/pin", allowed),
         form(f"{root}/notes/{{note_id}}/unpin", allowed),
         form(f"{root}/notes/{{note_id}}/retire", allowed),
@@ -136,6 +138,8 @@ USER = f"{A}/users/{{subject_id}}"
 PERSONAL = flat(
     persons_pages("/me", END_USERS),
     persons_pages(USER, OWNERS),
+    *(form(f"/receipts/{{held_id}}/{action}", OWNERS) for action in ["undo", "finalize"]),
+    *(form(f"/me/receipts/{{held_id}}/{action}", END_USERS) for action in ["undo", "finalize"]),
     form(f"{USER}/notes/new", OWNERS, TEXT),
     form(f"{USER}/notes/{{note_id}}/edit", OWNERS, TEXT),
     form(f"{USER}/notes/{{merged_id}}/unmerge", OWNERS),
@@ -174,6 +178,7 @@ ADMIN = flat(
     in_admin("memories/note", "note_id", "edit promote retire reactivate delete", "candidates"),
     in_admin("memories/projectstatement", "statement_id", "edit delete", "add"),
     in_admin("privacy/receipt", "receipt_id"),
+    form("/admin/privacy/receipt/{held_id}/undo/", ADMINS),
     in_admin("schemas/fieldvalue", "value_id", "delete"),
     in_admin("schemas/schema", "schema_id"),
     in_admin("teams/entry", "entry_id", "delete"),

@@ -1,7 +1,11 @@
+import shutil
+
 import boto3
 import psycopg
 import pytest
 from moto.server import ThreadedMotoServer
+
+from tests.support.scan import tables_holding
 
 
 @pytest.fixture
@@ -43,6 +47,31 @@ def test_a_backup_restores_elsewhere(installation, take_turn, tmp_path):
     take_turn(copy.client(workspace.key), "After the restore.")
     with psycopg.connect(copy.database_url) as session:
         assert session.execute("SELECT count(*) FROM conversations_message").fetchone() == (2,)
+
+
+def test_erasures_and_revocations_outlive_a_backup(installation, tmp_path):
+    old, new, backup = installation(), installation(), tmp_path / "backup.tar.gz"
+    old.start()
+    api = old.new_workspace().api
+    api.post("/agents", json={"slug": "support", "name": "Support"})
+    key = api.post("/agents/support/keys", json={"name": "Leaked"}).json()
+    for user, text in [("gone", "Zq7user"), ("ada", "Keeps bees"), ("ada", "Owns a Zq7boat")]:
+        note = api.post("/agents/support/notes", json={"user": user, "text": text}).json()
+    old.run("backup", backup)
+    api.post("/agents/support/forget", json={"user": "gone"})
+    api.delete(f"/agents/support/notes/{note['id']}")
+    api.delete(f"/keys/{key['id']}")
+    old.stop()
+
+    assert "Applied 3 later entries" in old.run("restore", backup, "--force").stdout
+    assert "copy that one's `ledger` folder" in new.run("restore", backup).stdout
+    shutil.copytree(old.home / "ledger", new.home / "ledger", dirs_exist_ok=True)
+    new.start()
+
+    assert new.client(key["key"]).get("/agents/support/notes?user=ada").status_code == 401
+    with psycopg.connect(new.database_url) as session:
+        assert tables_holding("Zq7", session) == set()
+        assert tables_holding("Keeps bees", session)
 
 
 def test_files_move_to_s3_and_back_through_backups(installation, bucket, tmp_path):

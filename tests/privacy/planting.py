@@ -15,6 +15,7 @@ from apps.learning.models import CurationRun, Review
 from apps.learning.services.contradictions import open_between
 from apps.memories import services as memories
 from apps.memories.models import Evidence
+from apps.privacy.services import leave_open
 from apps.schemas.services import Origin, learn_value, save_schema, update_profile
 
 SCHEMA = {
@@ -53,6 +54,7 @@ def plant(caller, who, marker):
     )
     run.steps.create(action="supersede", result=notes[1]).sources.create(note=notes[0])
     create_link(caller, who)
+    leave_open(caller, subject, request=said.id)
     return subject
 
 

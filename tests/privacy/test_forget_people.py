@@ -271,7 +271,11 @@ def test_a_workspace_leaves_only_its_log_and_receipt(
     assert counts.items() <= erased.items()
     assert tables_holding("Zq7marker") == set()
     assert stored_files() == []
-    assert tables_holding(str(workspace.id)) == {"audit_entry", "privacy_receipt"}
+    assert tables_holding(str(workspace.id)) == {
+        "audit_entry",
+        "audit_ledgerentry",
+        "privacy_receipt",
+    }
     assert {login.email for login in Login.objects.all()} == {
         "outsider@example.com",
         "owner@example.com",

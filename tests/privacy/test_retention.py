@@ -244,7 +244,7 @@ def test_the_proof_of_an_erased_workspace_is_kept_for_a_year(system, pass_days):
     assert Receipt.objects.exists()
     pass_days(2)
     retention.clean_up()
-    assert tables_holding(str(system.workspace_id)) == set()
+    assert tables_holding(str(system.workspace_id)) == {"audit_ledgerentry"}
 
 
 def test_the_assistant_cannot_carry_paused_words_into_other_threads(api, say, served):

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.test import override_settings
 
 from apps.audit.models import Entry
+from apps.conversations.services import add_messages
 from apps.dashboard.services.links import create_link
 from apps.integrations.models import PublicAccess
 from apps.integrations.widget.contacts import add_visitors_words
@@ -132,6 +133,9 @@ class World:
     def _plant(self, name, named):
         system, marker = self.system, f"zq{name}"
         who = access.identify(system, self.agent, **named)
+        said = [{"role": "user", "content": f"Forget this chat, {marker}"}]
+        turn = add_messages(system, who, thread="mistaken", messages=said)
+        held = privacy.forget_thread(system, turn.thread, request=turn.messages[0].id)
         subject = planting.plant(system, who, marker)
 
         def write(text):
@@ -162,6 +166,8 @@ class World:
             "contradiction_id": subject.contradictions.get().id,
             "curation_id": subject.curation_runs.first().id,
             "job_id": failed.id,
+            "held_id": held.id,
+            "request_id": subject.open_requests.get().id,
             "token": create_link(system, who)[1],
         }
         rows = [subject, *subject.notes.all(), *subject.threads.all()]

@@ -65,8 +65,8 @@ def test_a_workspace_is_equal_after_a_round_trip(api, filled, elsewhere, monkeyp
     first = upload(elsewhere, "/workspace/import", original).json()
     second = upload(elsewhere, "/workspace/import", original).json()
 
-    assert first == {"added": counts, "already_there": {}}
-    assert second == {"added": {}, "already_there": counts}
+    assert first == {"added": counts, "already_there": {}, "skipped": {}}
+    assert second == {"added": {}, "already_there": counts, "skipped": {}}
     assert comparable(download(elsewhere, "/workspace/export")) == comparable(original)
     for query in ("Zq7marker", "refunds"):
         assert found(elsewhere, AGENT, query) == found(api, AGENT, query) != []
@@ -97,8 +97,8 @@ def test_a_user_comes_back_after_an_erasure_and_under_another_id(api, plant):
     original, hits = download(api, f"{AGENT}/export", user="ada"), found(api, AGENT, "Zq7marker")
     api.post(f"{AGENT}/forget", user="ada")
 
-    upload(api, f"{AGENT}/import", original)
-    upload(api, f"{AGENT}/import", original, user="eve")
+    upload(api, f"{AGENT}/import", original, restore_erased=True)
+    upload(api, f"{AGENT}/import", original, user="eve", restore_erased=True)
 
     assert comparable(download(api, f"{AGENT}/export", user="ada")) == comparable(original)
     copy = download(api, f"{AGENT}/export", user="eve")

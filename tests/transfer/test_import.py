@@ -9,6 +9,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from apps.audit.models import LedgerEntry
 from apps.core.errors import Forbidden
 from apps.memories.models import Note
 from apps.transfer import services as transfer
@@ -24,11 +25,12 @@ CARD = "4111 1111 1111 1111"
 
 @pytest.fixture
 def lines(api, plant, committed):
-    """The export of a user who has since been erased."""
+    """The export of a user who was never here."""
     plant("Zq7marker", "ada")
     exported = lines_of(download(api, f"{AGENT}/export", user="ada"))
     with committed():
         api.post(f"{AGENT}/forget", user="ada")
+    LedgerEntry.objects.all().delete()
     return exported
 
 

@@ -18,6 +18,7 @@ AGENT_TABS = [
     ("agent-knowledge", "Knowledge", Ability.READ_SHARED),
     ("agent-insights", "Insights", Ability.READ_SETTINGS),
     ("agent-playground", "Playground", Ability.WRITE_MEMORY),
+    ("agent-erasures", "Requests to forget", Ability.READ_MEMORY),
     ("agent-diagnosis", "Why doesn’t it remember?", Ability.READ_MEMORY),
 ]
 # The parts of an agent's Memory tab: address, label and what a member needs to see it.

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from apps.dashboard.views import insights
+from apps.dashboard.views import erasures, insights
 from apps.dashboard.views.people import citations, entry, notes, profile, threads, users, whole
 
 # These are served twice: to members under a user's address, and to that user under /me.
@@ -24,6 +24,7 @@ theirs = [
     path("/resume", whole.pause, {"paused": False}, "resume"),
     path("/export", whole.export, name="export"),
     path("/forget", whole.forget, name="forget"),
+    path("/requests/<uuid:request_id>/dismiss", erasures.dismiss, name="dismiss-request"),
 ]
 for_members = [
     path("/notes/new", notes.add, name="add-note"),
@@ -37,6 +38,18 @@ for_members = [
 urlpatterns = [
     path("agents/<slug:slug>/users", users.users, name="agent-users"),
     path("agents/<slug:slug>/users/<uuid:subject_id>", include((theirs + for_members, "user"))),
+    path("agents/<slug:slug>/erasures", erasures.erasures, name="agent-erasures"),
+    path("receipts/<uuid:receipt_id>/undo", erasures.settle, {"undo": True}, "receipt-undo"),
+    path(
+        "receipts/<uuid:receipt_id>/finalize", erasures.settle, {"undo": False}, "receipt-finalize"
+    ),
+    path("me/receipts/<uuid:receipt_id>/undo", erasures.settle_own, {"undo": True}, "own-undo"),
+    path(
+        "me/receipts/<uuid:receipt_id>/finalize",
+        erasures.settle_own,
+        {"undo": False},
+        "own-finalize",
+    ),
     path("me/open/<slug:token>", entry.open_link, name="open-link"),
     path("me/leave", entry.leave, name="leave"),
     path("me", include((theirs, "me"))),

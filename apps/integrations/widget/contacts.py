@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import NotFound
 from apps.core.ids import uuid7
@@ -84,6 +85,7 @@ def erase(caller: Caller, agent: Agent, rows: QuerySet[Contact]) -> Receipt:
     """The caller must have a right to these rows."""
     ids, erasure = list(rows.select_for_update().values_list("id", flat=True)), Erasure(caller)
     erasure.delete(agent.contacts.filter(id__in=ids), owner=Owner.AGENT)
+    ledger.record_deletion(Contact, ids, agent)
     return erasure.receipt(Receipt.Kind.USER, ids, agent_id=agent.id)
 
 
@@ -101,14 +103,13 @@ def forget_words(
             content = FORGOTTEN if is_reply and is_blank(before) else content
             before = content if content != message.content else ""
             if before:
-                cut = contact.messages.filter(id=message.id).update(content=content)
-                erasure.counts["contact_messages"] += cut
+                erasure.rewrite(message, content=content)
         for detail in ("name", "email"):
             if terms_of(getattr(contact, detail)) & fact.key:
-                setattr(contact, detail, "")
-                contact.save(update_fields=[detail])
-                erasure.counts["contacts"] = 1
-        erasure.receipt(Receipt.Kind.WORDS, [contact.id], agent_id=agent.id)
+                erasure.rewrite(contact, **{detail: ""})
+        if erasure.counts:
+            ledger.record(ledger.Kind.FACT, agent=agent, details=erasure.traces.as_dict())
+            erasure.receipt(Receipt.Kind.WORDS, [contact.id], agent_id=agent.id)
 
 
 def _add(caller: Caller, contact: Contact, role: str, text: str) -> None:

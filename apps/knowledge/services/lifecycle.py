@@ -3,6 +3,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Conflict
 from apps.jobs import services as jobs
@@ -21,6 +22,8 @@ def delete_document(caller: Caller, document: Document) -> None:
     document = lock(caller, document)
     counts = {"passages": document.passage_count}
     audit.deleted(caller, event(document, "delete"), [document.id], counts=counts, **ids(document))
+    if document.subject_id:
+        ledger.record_deletion(Document, [document.id], document.owning_agent)
     document.delete()
 
 

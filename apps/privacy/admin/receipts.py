@@ -5,12 +5,12 @@ from django.db.models import QuerySet
 
 from apps.audit import services as audit
 from apps.memories.models import ProjectStatement
-from apps.privacy import selectors
+from apps.privacy import selectors, services
 from apps.privacy.counts import by_store
 from apps.privacy.models import Receipt
 from apps.teams.models import Entry
 from apps.workspaces.admin_site import cells
-from apps.workspaces.admin_site.base import ScopedAdmin
+from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 from apps.workspaces.pages.times import when
@@ -38,7 +38,14 @@ class ReceiptAdmin(ScopedAdmin):
     empty = "Forgetting anything leaves a receipt here, with counts and no content."
     filters = ReceiptFilters
     agent_path = "agent_id"
-    list_display = ["what", "went", "stayed", cells.actor, cells.time_column("created_at", "When")]
+    list_display = [
+        "what",
+        "went",
+        "state",
+        "stayed",
+        cells.actor,
+        cells.time_column("created_at", "When"),
+    ]
 
     def rows(self, caller: Caller) -> QuerySet[Receipt]:
         return selectors.receipts(caller).annotate(actor_name=cells.actor_name("actor_id"))
@@ -50,6 +57,15 @@ class ReceiptAdmin(ScopedAdmin):
     @admin.display(description="Erased")
     def went(self, receipt: Receipt) -> str:
         return ", ".join(by_store(receipt.erased)) or "Nothing was kept"
+
+    @admin.display(description="State")
+    def state(self, receipt: Receipt) -> Any:
+        undoable = "can be undone" if receipt.undoable_until else "final"
+        return cells.badge("undone" if receipt.undone_at else undoable)
+
+    @Button("Undo", "undo", at_once=True, when=lambda receipt: receipt.undoable_until)
+    def undo(self, request: Any, receipt: Receipt) -> Any:
+        return self.done(request, "The erasure is undone.", services.undo(request.caller, receipt))
 
     @admin.display(description="Shared items")
     def stayed(self, receipt: Receipt) -> Any:
@@ -64,6 +80,9 @@ class ReceiptAdmin(ScopedAdmin):
             "By store": cells.counts(receipt.erased),
             "By": cells.actor(receipt),
             "When": when(receipt.created_at),
+            "State": self.state(receipt),
+            "Final": receipt.undoable_until and f"{receipt.final_at:%d %b %Y, %H:%M %Z}",
+            "Undone": receipt.undone_at and when(receipt.undone_at),
             "Receipt id": receipt.id,
             "User id": receipt.subject_id,
             "Agent id": receipt.agent_id,

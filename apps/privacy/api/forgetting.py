@@ -106,3 +106,26 @@ class OneReceipt(PrivacyView):
     def get(self, request: Request, receipt_id: UUID) -> Response:
         """Read a receipt"""
         return Response(ReceiptOut(access.one(selectors.receipts(self.caller), id=receipt_id)).data)
+
+
+class UndoErasure(PrivacyView):
+    @operation(Ability.MANAGE, returns=ReceiptOut)
+    def post(self, request: Request, receipt_id: UUID) -> Response:
+        """Undo an erasure that was read from a message
+
+        What it took is served again, beside whatever the user has said since. The answer is 410
+        once the erasure is final, and 409 if a later erasure must be undone first.
+        """
+        receipt = access.one(selectors.receipts(self.caller), id=receipt_id)
+        return Response(ReceiptOut(services.undo(self.caller, receipt)).data)
+
+
+class FinalizeErasure(PrivacyView):
+    @operation(Ability.MANAGE, returns=ReceiptOut)
+    def post(self, request: Request, receipt_id: UUID) -> Response:
+        """Make an erasure final now
+
+        The user's earlier erasures become final with it.
+        """
+        receipt = access.one(selectors.receipts(self.caller), id=receipt_id)
+        return Response(ReceiptOut(services.make_final(self.caller, receipt)).data)

@@ -1,9 +1,11 @@
 from django.urls import include, path
 
-from apps.privacy.api import deleting, forgetting, previews
+from apps.privacy.api import deleting, forgetting, previews, requests
 
 of_an_agent = [
     path("forget", forgetting.Forget.as_view()),
+    path("forget/requests", requests.OpenRequests.as_view()),
+    path("forget/requests/<uuid:request_id>", requests.OneOpenRequest.as_view()),
     path("forget/preview", previews.OfUser.as_view()),
     path("notes/<uuid:note_id>", deleting.OneNote.as_view()),
     path("profile/fields/<str:name>", forgetting.ForgetField.as_view()),
@@ -22,4 +24,6 @@ urlpatterns = [
     path("workspace/erasure-preview", previews.OfWorkspace.as_view()),
     path("receipts", forgetting.Receipts.as_view()),
     path("receipts/<uuid:receipt_id>", forgetting.OneReceipt.as_view()),
+    path("receipts/<uuid:receipt_id>/undo", forgetting.UndoErasure.as_view()),
+    path("receipts/<uuid:receipt_id>/finalize", forgetting.FinalizeErasure.as_view()),
 ]

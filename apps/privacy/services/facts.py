@@ -1,7 +1,9 @@
 """Forgetting one fact, wherever its provenance leads."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Self, overload
 from uuid import UUID
 
 from django.db import transaction
@@ -13,29 +15,64 @@ from apps.memories.models import Note
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Receipt
 from apps.privacy.services.notes import delete_notes
+from apps.privacy.services.personal import PersonalErasure, lock_person
 from apps.privacy.services.profiles import erase_items
+from apps.privacy.services.requests import leave_open
 from apps.privacy.services.trail import Trail
 from apps.privacy.services.words import erase_words
 from apps.schemas.selectors import schema_of
 from apps.workspaces import access
-from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.services import lock_subject
+from apps.workspaces.models import Subject
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is to be forgotten."""
+
+    notes: Collection[UUID] = ()
+    fields: Collection[str] = ()
+    about: str = ""  # a fact in words of its own, a line for each wording
+    messages: Collection[UUID] = ()  # of which nothing is to stay
+    sentences: Mapping[UUID, Sequence[str]] = field(default_factory=dict)  # by message
+    keep_other_keys: bool = False  # spare the notes that say the same under a key of their own
+
+    def as_json(self) -> dict[str, Any]:
+        lists = {name: list(getattr(self, name)) for name in ("notes", "fields", "messages")}
+        sentences = {str(id_): list(words) for id_, words in self.sentences.items()}
+        return vars(self) | lists | {"sentences": sentences}
+
+    @classmethod
+    def from_json(cls, given: dict[str, Any]) -> Self:
+        ids = {name: list(map(UUID, given[name])) for name in ("notes", "messages")}
+        sentences = {UUID(id_): words for id_, words in given["sentences"].items()}
+        return cls(**given | ids | {"sentences": sentences})
 
 
 def forget_note(caller: Caller, note: Note, **options: Any) -> Receipt:
-    """Takes the ``thread``, ``request`` and ``keep_other_keys`` of ``forget_facts``."""
+    """Takes the ``thread`` and ``keep_other_keys`` of ``forget_facts``."""
     notes = memories.notes(caller).select_related("subject__agent", "subject__subscriber")
     note = access.one(notes, id=note.id)
-    return forget_facts(caller, Identity.of(note.subject), notes=[note.id], **options)
+    return forget_facts(caller, Identity.of(note.subject), notes=[note.id], **options)  # type: ignore[no-any-return]
 
 
-def forget_field(caller: Caller, who: Identity, name: str, **asked_in: Any) -> Receipt:
+def forget_field(caller: Caller, who: Identity, name: str, *, thread: str | None = None) -> Receipt:
     """A field that has left the schema can be forgotten too, as long as it has a value."""
     known = access.find_subject(caller, who)
     if not (known and repaired(name) == name and known.values.filter(name=name).exists()):
         schema_of(who.agent).field(name)
-    return forget_facts(caller, who, fields=[name], **asked_in)
+    return forget_facts(caller, who, fields=[name], thread=thread)
+
+
+@overload
+def forget_facts(
+    caller: Caller, who: Identity, *, request: None = None, **rest: Any
+) -> Receipt: ...
+@overload
+def forget_facts(
+    caller: Caller, who: Identity, *, request: UUID, **rest: Any
+) -> Receipt | None: ...
 
 
 @transaction.atomic
@@ -43,37 +80,62 @@ def forget_facts(
     caller: Caller,
     who: Identity,
     *,
-    notes: Collection[UUID] = (),
-    fields: Collection[str] = (),
-    about: str = "",
-    messages: Collection[UUID] = (),
-    thread: str | None = None,
     request: UUID | None = None,
-    keep_other_keys: bool = False,
-) -> Receipt:
-    """Forget notes, profile fields, a fact described by ``about``, and whole messages.
+    thread: str | None = None,
+    **target: Any,
+) -> Receipt | None:
+    """Forget what the fields of ``Target`` name.
 
     ``thread`` names the thread whose turn in progress asked for this; ``request`` is the stored
-    message that did. What is still to come of that turn is then not recorded.
-    ``keep_other_keys`` spares notes that say the same under a key of their own.
+    message that did. What is still to come of that turn is then not recorded. A ``request`` that
+    finds nothing but itself changes nothing, gets no receipt and is left open.
     """
-    caller.require(Ability.WRITE_MEMORY)
-    erasure = Erasure(caller)
-    kind = Receipt.Kind.NOTE if notes else Receipt.Kind.FIELD if fields else Receipt.Kind.WORDS
-    unrecorded.skip_turn(who, thread=thread, request=request)
-    known = access.find_subject(caller, who)
-    if known is None:
-        return erasure.receipt(kind, agent_id=who.agent.id)
-    subject = lock_subject(caller, known.id)
-    trail = Trail(subject, keep_other_keys=keep_other_keys)
-    trail.add_words(about)
-    trail.add_notes(subject.notes.filter(id__in=notes))
-    trail.add_values_from(messages)
-    trail.add_fields(fields)
+    subject, wanted = lock_person(caller, who), Target(**target)
+    with transaction.atomic():
+        erasure = PersonalErasure(caller, who, subject, request=request)
+        unrecorded.skip_turn(who, thread=thread, request=request)
+        erased = erase_facts(erasure, subject, wanted, request) if subject else []
+        if erased or not request:
+            return erasure.close(kind_of(erasure, wanted), erased, **wanted.as_json())
+        transaction.set_rollback(True)
+    if subject:
+        leave_open(caller, subject, request=request)
+    return None
+
+
+def erase_facts(
+    erasure: Erasure,
+    subject: Subject,
+    target: Target,
+    request: UUID | None = None,
+    *,
+    until: datetime | None = None,
+) -> list[UUID]:
+    """The ids of the notes, values and messages that held the fact, without the request's turn.
+
+    ``until`` spares what the person has said again since then.
+    """
+    trail = Trail(subject, keep_other_keys=target.keep_other_keys, until=until)
+    trail.add_words(target.about)
+    trail.add_sentences(target.sentences)
+    trail.add_notes(subject.notes.filter(id__in=target.notes))
+    trail.add_values_from(target.messages)
+    trail.add_fields(target.fields)
     trail.follow()
-    delete_notes(erasure, subject, trail.notes)
     for row, values in trail.values.items():
         erase_items(erasure, row, values)
-    erase_words(erasure, subject, trail.fact(), trail.quotes, request, whole=messages)
-    erased = [*trail.notes, *(row.id for row in trail.values)]
-    return erasure.receipt(kind, erased, agent_id=subject.agent_id, subject_id=subject.id)
+    delete_notes(erasure, subject, trail.notes)
+    asking = {*subject.open_requests.values_list("message_id", flat=True), *filter(None, [request])}
+    cut = erase_words(erasure, trail, asking, whole=target.messages)
+    return [*trail.notes, *(row.id for row in trail.values), *cut]
+
+
+def kind_of(erasure: Erasure, target: Target) -> Receipt.Kind:
+    """What was asked for, unless only words were found of it."""
+    found = erasure.counts
+    nothing = not any(found.values())
+    if target.notes and (found["notes"] or nothing):
+        return Receipt.Kind.NOTE
+    if target.fields and (found["profile"] or found["profile_history"] or nothing):
+        return Receipt.Kind.FIELD
+    return Receipt.Kind.WORDS

@@ -42,6 +42,7 @@ def delete_notes(erasure: Erasure, subject: Subject, ids: Collection[UUID]) -> N
             subject.notes.filter(id__in=merges, source=Note.Source.MERGED).exclude(id__in=going)
         )
     left = list(subject.notes.filter(superseded_by__in=going).exclude(id__in=going))
+    erasure.traces.texts += [note.text for note in going.values()]
     erasure.delete(subject.notes.filter(id__in=going), index_scope=subject.id)
     for note in left:
         last = going[note.superseded_by_id]  # type: ignore[index]

@@ -6,14 +6,17 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from apps.audit import ledger
 from apps.conversations import unrecorded
 from apps.conversations.models import Message, Thread
 from apps.core import idempotency
 from apps.core.registry import Owner
-from apps.privacy import locking
+from apps.privacy import holds, locking
 from apps.privacy.erasure import Erasure, batches
-from apps.privacy.models import Receipt
+from apps.privacy.models import Hold, Receipt
 from apps.privacy.services import notes, profiles
+from apps.privacy.services.personal import PersonalErasure, Repeat, lock_person
+from apps.privacy.traces import thread_named
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -23,7 +26,12 @@ from apps.workspaces.services import lock_subject
 
 @transaction.atomic
 def forget_subject(
-    caller: Caller, who: Identity, *, thread: str | None = None, request: UUID | None = None
+    caller: Caller,
+    who: Identity,
+    *,
+    thread: str | None = None,
+    request: UUID | None = None,
+    repeat: Repeat | None = None,
 ) -> Receipt:
     """Erase a person, known or not, with what they said as a guest. Their pause stays.
 
@@ -37,29 +45,36 @@ def forget_subject(
     if who.subscriber or hosts:
         locking.in_order(caller)
         locking.lock_subscribers(subscriber)
-    locked = _lock_subjects(who.agent, [who.digest], hosts)
-    subject_id = locked.get(who.digest)
-    unrecorded.skip_turn(who, thread=thread, request=request)
-    erasure = Erasure(caller)
-    _erase_traces(erasure, who.agent, [who.digest])
-    erasure.delete_owners(Owner.SUBJECT, [subject_id] if subject_id else [])
+    _lock_subjects(who.agent, [who.digest], hosts)
+    subject = lock_person(caller, who)
+    if not repeat:
+        unrecorded.skip_turn(who, thread=thread, request=request)
+    erasure = PersonalErasure(caller, who, subject, request=request, repeat=repeat, whole=True)
+    erase_traces(erasure, who.agent, [who.digest])
+    erasure.delete_owners(Owner.SUBJECT, [subject.id] if subject else [])
     if who.subscriber:
         delete_unused(erasure, subscriber)
-    return erasure.receipt(Receipt.Kind.USER, agent_id=who.agent.id, subject_id=subject_id)
+    return erasure.close(Receipt.Kind.USER)
 
 
 @transaction.atomic
-def forget_thread(caller: Caller, thread: Thread) -> Receipt:
-    """Erase a thread with its attachments, and what was learned nowhere else."""
+def forget_thread(
+    caller: Caller, thread: Thread, *, request: UUID | None = None, repeat: Repeat | None = None
+) -> Receipt:
+    """Erase a thread with its attachments, and what was learned nowhere else.
+
+    ``request`` is the stored message that asked for this, as for ``forget_subject``.
+    """
     subject = lock_subject(caller, thread.subject_id)
-    thread = access.one(subject.threads.all(), id=thread.id)
-    erasure = Erasure(caller)
-    notes.delete_learned_in(erasure, subject, thread)
+    thread, who = access.one(subject.threads.all(), id=thread.id), Identity.of(subject)
+    if not repeat:
+        unrecorded.skip_turn(who, request=request)
+    erasure = PersonalErasure(caller, who, subject, request=request, repeat=repeat)
+    erasure.traces.texts.append(thread_named(thread))
     profiles.delete_learned_in(erasure, subject, thread)
+    notes.delete_learned_in(erasure, subject, thread)
     erasure.delete(subject.threads.filter(id=thread.id), index_scope=subject.id)
-    return erasure.receipt(
-        Receipt.Kind.THREAD, [thread.id], agent_id=subject.agent_id, subject_id=subject.id
-    )
+    return erasure.close(Receipt.Kind.THREAD, [thread.id])
 
 
 @transaction.atomic
@@ -74,7 +89,10 @@ def forget_subscriber(caller: Caller, subscriber: Subscriber) -> Receipt:
     digests = [own, *subscriber.subjects.values_list("digest", flat=True)]
     _lock_subjects(agent, digests, _hosts(agent, digests))
     erasure = Erasure(caller)
-    _erase_traces(erasure, agent, digests)
+    holds.end(erasure, Hold.objects.filter(agent=agent, subscriber_digest=own))
+    theirs = [subscriber.id, *subscriber.subjects.values_list("id", flat=True)]
+    ledger.record(ledger.Kind.SUBSCRIBER, theirs, agent=agent, digest=own)
+    erase_traces(erasure, agent, digests)
     delete_subjects(erasure, subscriber.subjects.all())
     erasure.delete(row)
     delete_unused_logins(erasure, [subscriber.login_id])
@@ -110,12 +128,12 @@ def _hosts(agent: Agent, digests: Collection[str]) -> set[UUID]:
     return set(_guest_messages(agent, digests).values_list("subject_id", flat=True).distinct())
 
 
-def _lock_subjects(agent: Agent, digests: Collection[str], hosts: set[UUID]) -> dict[str, UUID]:
+def _lock_subjects(agent: Agent, digests: Collection[str], hosts: set[UUID]) -> None:
     subjects = agent.subjects.filter(Q(digest__in=digests) | Q(id__in=hosts)).order_by("id")
-    return dict(subjects.select_for_update().values_list("digest", "id"))
+    list(subjects.select_for_update().values_list("id"))
 
 
-def _erase_traces(erasure: Erasure, agent: Agent, digests: Collection[str]) -> None:
+def erase_traces(erasure: Erasure, agent: Agent, digests: Collection[str]) -> None:
     """What names these people outside their own stores."""
     spoken = _guest_messages(agent, digests)
     for host in _hosts(agent, digests):

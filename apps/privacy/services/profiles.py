@@ -33,7 +33,11 @@ def every_item(row: FieldValue) -> list[Any]:
 def statement(row: FieldValue, item: Any) -> Statement:
     if isinstance(item, bool):
         return Statement(row.name)
-    return Statement(f"{row.name}: {readable(item)}", readable(item))
+    return Statement(named(row, item), readable(item))
+
+
+def named(row: FieldValue, item: Any) -> str:
+    return f"{row.name}: {readable(item)}"
 
 
 def rows(subject: Subject) -> list[FieldValue]:
@@ -41,14 +45,16 @@ def rows(subject: Subject) -> list[FieldValue]:
 
 
 def erase_items(erasure: Erasure, row: FieldValue, gone: Collection[Any]) -> None:
-    """Take values out of a field and its history. With its last value, the field goes whole."""
-    if not items(_without(row.value, gone)):
+    """Take values out of a field and its history. With the last of them, the field goes whole."""
+    erasure.traces.texts += [named(row, item) for item in gone]
+    if _all_in(every_item(row), gone):
+        erasure.traces.rows += [row.id]
         erasure.counts.update(erase_field(erasure.caller, row.subject, row.name))
         return
-    FieldValue.objects.filter(id=row.id).update(value=_without(row.value, gone))
+    FieldValue.objects.filter(id=row.id).update(value=without(row.value, gone))
     for change in row.history.all():
         changes = FieldChange.objects.filter(id=change.id)
-        old, new = _without(change.old, gone), _without(change.new, gone)
+        old, new = without(change.old, gone), without(change.new, gone)
         if change.new is not None and _all_in(stated_by(change), gone):
             erasure.delete(changes)
         elif (old, new) != (change.old, change.new):
@@ -75,9 +81,9 @@ def _is_a_statement(change: FieldChange) -> bool:
     return not (is_ours and change.reason) or change.event == FieldChange.Event.CONVERTED
 
 
-def _without(value: Any, gone: Collection[Any]) -> Any:
+def without(value: Any, gone: Collection[Any]) -> Any:
     if isinstance(value, list):
-        return [item for item in value if item not in gone]
+        return [item for item in value if item not in gone] or None
     return None if value in gone else value
 
 

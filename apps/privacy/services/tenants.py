@@ -2,11 +2,12 @@
 
 from django.db import transaction
 
+from apps.audit import ledger
 from apps.audit.actors import acting
 from apps.core.registry import Owner
-from apps.privacy import locking
+from apps.privacy import holds, locking
 from apps.privacy.erasure import Erasure
-from apps.privacy.models import Receipt
+from apps.privacy.models import Hold, Receipt
 from apps.privacy.services.people import delete_subjects, delete_unused_logins
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -20,6 +21,7 @@ def forget_agent(caller: Caller, agent: Agent) -> Receipt:
     erasure = Erasure(caller)
     with acting(caller):
         _delete_agent(erasure, agent)
+    ledger.record(ledger.Kind.AGENT, [agent.id], agent=agent)
     return erasure.receipt(Receipt.Kind.AGENT, [agent.id], agent_id=agent.id)
 
 
@@ -33,6 +35,7 @@ def forget_workspace(caller: Caller) -> Receipt:
             _delete_agent(erasure, agent)
         erasure.delete_owners(Owner.WORKSPACE, [caller.workspace_id])
     delete_unused_logins(erasure, logins)
+    ledger.record(ledger.Kind.WORKSPACE, [caller.workspace_id])
     return erasure.receipt(Receipt.Kind.WORKSPACE, [caller.workspace_id])
 
 
@@ -44,5 +47,6 @@ def _delete_agent(erasure: Erasure, agent: Agent) -> None:
     access.one(Agent.objects.select_for_update(), id=agent.id)
     delete_subjects(erasure, agent.subjects.all())
     logins = list(agent.subscribers.exclude(login=None).values_list("login_id", flat=True))
+    holds.end(erasure, Hold.objects.filter(agent=agent))
     erasure.delete_owners(Owner.AGENT, [agent.id])
     delete_unused_logins(erasure, logins)

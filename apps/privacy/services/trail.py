@@ -1,9 +1,12 @@
 """Follows a fact's provenance, to find everything in a person's memory that holds it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
+
+from django.db.models import Q
 
 from apps.memories.models import Evidence, Note, Revision
 from apps.privacy.redaction import Fact, Statement, Terms, terms_of
@@ -16,17 +19,27 @@ from apps.workspaces.models import Subject
 class Trail:
     """The wordings of a fact, the words it came from, and the notes and values that hold it."""
 
-    def __init__(self, subject: Subject, *, keep_other_keys: bool = False) -> None:
+    def __init__(
+        self, subject: Subject, *, keep_other_keys: bool = False, until: datetime | None = None
+    ) -> None:
         self.subject = subject
+        self.in_time = Q(created_at__lte=until) if until else Q()
         self._keep_other_keys = keep_other_keys
         self.notes: set[UUID] = set()
         self.values: dict[FieldValue, list[Any]] = {}
         self.statements: list[Statement] = []
         self.quotes: dict[UUID, list[str]] = defaultdict(list)  # by message or feedback
-        self._profile = profiles.rows(subject)
+        self._profile = [
+            row for row in profiles.rows(subject) if not until or row.last_said_at <= until
+        ]
 
     def add_words(self, about: str) -> None:
-        self.statements += [Statement(about)] if about.strip() else []
+        self.statements += map(Statement, filter(str.strip, about.splitlines()))
+
+    def add_sentences(self, by_message: Mapping[UUID, Sequence[str]]) -> None:
+        for message_id, sentences in by_message.items():
+            self.quotes[message_id] += sentences
+            self.statements += map(Statement, sentences)
 
     def add_notes(self, notes: Iterable[Note]) -> None:
         found = with_duplicates(self.subject, notes)
@@ -88,7 +101,7 @@ class Trail:
     def _other_notes(self) -> Iterator[Note]:
         evidence = Evidence.objects.filter(note__subject=self.subject).iterator()
         same_words = {row.note_id for row in evidence if self._quotes_the_same(row)}
-        others = self.subject.notes.exclude(id__in=self.notes)
+        others = self.subject.notes.filter(self.in_time).exclude(id__in=self.notes)
         for note in (others.filter(key="") if self._keep_other_keys else others).iterator():
             other = _statement(note)
             if any(

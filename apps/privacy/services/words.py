@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from uuid import UUID
 
+from django.db.models import F
+
 from apps.conversations import indexing
 from apps.conversations.models import Message
 from apps.index import embedding
@@ -14,6 +16,7 @@ from apps.memories.models import Evidence, Revision
 from apps.privacy.erasure import Erasure
 from apps.privacy.redaction import FORGOTTEN, Fact, is_blank
 from apps.privacy.services.allusions import allusions
+from apps.privacy.services.trail import Trail
 from apps.schemas.models import FieldChange
 from apps.workspaces.models import Subject
 
@@ -25,43 +28,42 @@ Quotes = Mapping[UUID, Sequence[str]]  # by the id of the message or feedback th
 
 
 def erase_words(
-    erasure: Erasure,
-    subject: Subject,
-    fact: Fact,
-    quotes: Quotes,
-    request: UUID | None,
-    *,
-    whole: Collection[UUID] = (),
-) -> None:
-    """``whole`` names messages of which nothing is to stay."""
-    for message, content in _redacted_messages(subject, fact, quotes, request, whole):
-        message.content = content
-        message.save(update_fields=["content"])
-        erasure.counts["messages"] += 1
-        _reindex(erasure, subject, message)
-    for feedback in subject.feedback.exclude(comment="").iterator():
+    erasure: Erasure, trail: Trail, requests: Collection[UUID], *, whole: Collection[UUID] = ()
+) -> list[UUID]:
+    """The messages and feedback that held the fact, apart from the turns that asked to forget it.
+
+    ``whole`` names messages of which nothing is to stay.
+    """
+    subject, fact, quotes, found = trail.subject, trail.fact(), trail.quotes, []
+    for message, content, is_asking in _redacted_messages(trail, fact, requests, whole):
+        erasure.rewrite(message, content=content)
+        reindex(erasure, subject, message)
+        found += [] if is_asking else [message.id]
+    for feedback in subject.feedback.filter(trail.in_time).exclude(comment="").iterator():
         goes = fact.is_given_away if feedback.id in quotes else fact.is_named
         comment = fact.cut(feedback.comment, goes, quotes.get(feedback.id, ()))
-        if comment != feedback.comment:
-            erasure.counts["feedback"] += subject.feedback.filter(id=feedback.id).update(
-                comment=comment
-            )
-    _erase_from_other_memory(erasure, subject, fact, quotes)
+        found += [feedback.id] if erasure.rewrite(feedback, comment=comment) else []
+    _erase_from_other_memory(erasure, trail, fact)
+    return found
 
 
 def _redacted_messages(
-    subject: Subject, fact: Fact, quotes: Quotes, request: UUID | None, whole: Collection[UUID]
-) -> Iterator[tuple[Message, str]]:
-    thread_id, answered = None, False
+    trail: Trail, fact: Fact, requests: Collection[UUID], whole: Collection[UUID]
+) -> Iterator[tuple[Message, str, bool]]:
+    subject, quotes = trail.subject, trail.quotes
+    thread_id, answered, is_asking = None, False, False
     in_reply: Callable[[str], str] | None = None
     alluding = allusions(subject, fact, quotes)
-    for message in subject.messages.order_by("thread_id", "position").iterator(chunk_size=200):
+    messages = subject.messages.filter(trail.in_time).order_by("thread_id", "position")
+    for message in messages.iterator(chunk_size=200):
         from_user = message.role == Message.Role.USER
         if message.thread_id != thread_id or (from_user and answered):
-            thread_id, in_reply = message.thread_id, None
+            thread_id, in_reply, is_asking = message.thread_id, None, False
+        if from_user:
+            is_asking = message.id in requests and message.id not in quotes
         if message.id in whole:
             content = FORGOTTEN
-        elif message.id == request and request not in quotes:
+        elif from_user and is_asking:
             content = fact.cut_request(message.content)
         elif message.id in quotes:
             content = fact.cut(message.content, fact.is_given_away, quotes.get(message.id, ()))
@@ -74,12 +76,12 @@ def _redacted_messages(
         if message.id in alluding:
             content = fact.cut(content, alluding[message.id].__contains__)
         changed = content != message.content
-        if from_user and (changed or message.id == request):
-            is_gone = message.id in whole or (is_blank(content) and message.id != request)
+        if from_user and (changed or is_asking):
+            is_gone = message.id in whole or (is_blank(content) and not is_asking)
             in_reply = _cut_all if is_gone else partial(_cut_reply, subject, fact, content)
         answered = not from_user
         if changed:
-            yield message, content
+            yield message, content, is_asking
 
 
 def _cut_all(reply: str) -> str:
@@ -108,7 +110,7 @@ def _paraphrases(fact: Fact, rest_of_message: str, reply: str) -> set[str]:
     }
 
 
-def _reindex(erasure: Erasure, subject: Subject, message: Message) -> None:
+def reindex(erasure: Erasure, subject: Subject, message: Message) -> None:
     if is_blank(message.content):
         erasure.unindex(subject.id, [message.id])
     elif Entry.objects.filter(scope_id=subject.id, item_id=message.id).exists():
@@ -117,23 +119,16 @@ def _reindex(erasure: Erasure, subject: Subject, message: Message) -> None:
         erasure.counts["index_entries"] += 1
 
 
-def _erase_from_other_memory(
-    erasure: Erasure, subject: Subject, fact: Fact, quotes: Quotes
-) -> None:
-    evidence = Evidence.objects.filter(note__subject=subject)
-    for row in evidence.iterator():
-        if (quote := _cut_quote(fact, row, quotes)) != row.quote:
-            erasure.counts["quotes"] += evidence.filter(id=row.id).update(quote=quote)
-    changes = FieldChange.objects.filter(value__subject=subject)
-    for change in changes.iterator():
-        quote, reason = _cut_quote(fact, change, quotes), fact.cut(change.reason, fact.is_named)
-        if (quote, reason) != (change.quote, change.reason):
-            changed = changes.filter(id=change.id).update(quote=quote, reason=reason)
-            erasure.counts["profile_history"] += changed
-    history = Revision.objects.filter(note__subject=subject)
-    for id_, text, current in history.values_list("id", "text", "note__text").iterator():
-        if text != current and (cut := fact.cut(text, fact.is_stated)) != text:
-            erasure.counts["note_history"] += history.filter(id=id_).update(text=cut)
+def _erase_from_other_memory(erasure: Erasure, trail: Trail, fact: Fact) -> None:
+    subject, quotes = trail.subject, trail.quotes
+    for row in Evidence.objects.filter(trail.in_time, note__subject=subject).iterator():
+        erasure.rewrite(row, quote=_cut_quote(fact, row, quotes))
+    for change in FieldChange.objects.filter(trail.in_time, value__subject=subject).iterator():
+        reason = fact.cut(change.reason, fact.is_named)
+        erasure.rewrite(change, quote=_cut_quote(fact, change, quotes), reason=reason)
+    history = Revision.objects.filter(trail.in_time, note__subject=subject)
+    for step in history.exclude(text=F("note__text")).iterator():
+        erasure.rewrite(step, text=fact.cut(step.text, fact.is_stated))
 
 
 def _cut_quote(fact: Fact, row: Evidence | FieldChange, quotes: Quotes) -> str:

@@ -7,7 +7,7 @@ from apps.recall import block
 from apps.recall.budget import Budget, Section
 from apps.recall.items import Item
 from apps.recall.services.recording import record_recall
-from apps.recall.sources import entries, messages, notes, passages, profile, project
+from apps.recall.sources import entries, messages, notes, passages, profile, project, requests
 from apps.recall.sources.base import Inquiry
 from apps.recall.tokens import count_tokens
 from apps.teams.selectors import WINDOW_BYTES
@@ -70,7 +70,8 @@ def context(
     team, fleet, beyond_window = entries.window(inquiry, min(4 * budget_tokens, WINDOW_BYTES))
     steady = _with(carried, _steady_sections(inquiry, budget_tokens))
 
-    budget, left = Budget(inquiry.query), budget_tokens - FRAME_TOKENS
+    notice = requests.notice(inquiry)
+    budget, left = Budget(inquiry.query), budget_tokens - FRAME_TOKENS - count_tokens(notice)
     left -= budget.fill(steady, min(left, max(int(left * STEADY_SHARE), 100)))
     changing = _with(carried, _changing_sections(inquiry, max(left, 0), recent_messages))
     changing.insert(-1, Section("fleet", fleet, weight=2, unread=beyond_window))
@@ -82,7 +83,7 @@ def context(
     budget.fill(steady, left)
 
     sections = sorted([*on_top, *steady, *changing], key=lambda each: ORDER.index(each.name))
-    text, items = _render(sections, explain)
+    text, items = _render(sections, notice, explain)
     record_recall(inquiry, "recall.context", items)
     omitted = {each.name: count for each in sections if (count := budget.omitted(each))}
     return Context(text, count_tokens(text), items, omitted)
@@ -138,7 +139,7 @@ def _distinct(items: Sequence[Item]) -> list[Item]:
     return list(first.values())
 
 
-def _render(sections: Sequence[Section], explain: bool) -> tuple[str, list[Item]]:
+def _render(sections: Sequence[Section], notice: str, explain: bool) -> tuple[str, list[Item]]:
     parts, items = [], []
     for section in sections:
         if not (chosen := section.chosen):
@@ -151,4 +152,4 @@ def _render(sections: Sequence[Section], explain: bool) -> tuple[str, list[Item]
         for item, _ in chosen:
             item.details["section"] = section.name
             items.append(replace(item, why={"always": 1.0}) if explain and not item.why else item)
-    return block.render(parts), items
+    return block.render([*parts, notice] if notice else parts), items

@@ -5,7 +5,7 @@ These are matched by slug and identity under the caller's access rules, never by
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 from uuid import UUID
@@ -13,6 +13,7 @@ from uuid import UUID
 from apps.conversations.models import Message
 from apps.core.errors import Conflict, Invalid
 from apps.core.registry import Owner
+from apps.transfer.services.erased import Erased, Since
 from apps.workspaces import access, selectors, services
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity, check_external_id
@@ -31,6 +32,10 @@ class Home:
     source_id: UUID
     is_new: bool
     was_paused: bool = False
+    erased: Erased = field(default_factory=Erased)
+    source_agent: UUID | None = None
+    has_gained: bool = False
+    left_out_under: set[str] = field(default_factory=set)  # the subscribers of skipped users
 
     @property
     def agent(self) -> Any:
@@ -51,8 +56,9 @@ class Home:
 
 class Homes:
     def __init__(
-        self, caller: Caller, agent: Agent | None, who: Identity | None, slug: str
+        self, caller: Caller, agent: Agent | None, who: Identity | None, slug: str, since: Since
     ) -> None:
+        self._since = since
         self.caller, self._agent, self._who, self._slug = caller, agent, who, slug
         self.all: list[Home] = []
         self._keys: dict[UUID, str] = {}  # each agent's identity key in the file
@@ -80,27 +86,45 @@ class Homes:
             agent.identity_key, agent.created_at = given.identity_key, given.created_at
             agent.save(update_fields=["identity_key", "created_at"])
         self._keys[agent.id] = given.identity_key
-        return self._add(Home(Owner.AGENT, agent, given.id, is_new))
+        return self._add(
+            Home(Owner.AGENT, agent, given.id, is_new, erased=self._since.of_agent(agent, given.id))
+        )
 
-    def subscriber(self, agent: Agent, given: Subscriber) -> tuple[Subscriber, bool]:
+    def subscriber(self, agent: Agent, given: Subscriber) -> tuple[Subscriber, bool] | None:
+        """None for one who has been erased since."""
         check_external_id(given.external_id, "external_id")
+        if self._since.of_subscriber(agent, given.external_id, given.id).took_user(
+            given.created_at
+        ):
+            return None
         kept = {name: getattr(given, name) for name in ("name", "registered", "created_at")}
         return agent.subscribers.get_or_create(external_id=given.external_id, defaults=kept)
 
-    def subject(self, agent: Agent, given: Subject, subscriber: str | None, paused: bool) -> Home:
+    def subject(
+        self, agent: Agent, given: Subject, subscriber: str | None, paused: bool
+    ) -> Home | None:
+        """None for one who has been erased since. Their pause comes along all the same."""
         named = (given.external_id, given.channel, subscriber)
         who = self._who or access.identify(self.caller, agent, *named)
-        is_new = access.find_subject(self.caller, who) is None
-        subject = services.ensure_subject(self.caller, who)
-        if is_new:
-            subject.created_at, subject.last_seen_at = given.created_at, given.last_seen_at
-            subject.save(update_fields=["created_at", "last_seen_at"])
         if paused:
             self._pauses.append((agent, who.digest))
         if not self._hashes_alike(agent):
             there = Identity.named(Agent(identity_key=self._keys[agent.id]), *named)
             self._digests[agent.id, there.digest] = who.digest
-        return self._add(Home(Owner.SUBJECT, subject, given.id, is_new, selectors.is_paused(who)))
+        erased = self._since.of_user(who, given.id, given.agent_id)
+        if erased.took_user(given.created_at):
+            for home in (it for it in self.all if it.row == agent):
+                home.left_out_under.add(who.subscriber)
+            return None
+        is_new = access.find_subject(self.caller, who) is None
+        subject = services.ensure_subject(self.caller, who)
+        if is_new:
+            subject.created_at, subject.last_seen_at = given.created_at, given.last_seen_at
+            subject.save(update_fields=["created_at", "last_seen_at"])
+        paused = selectors.is_paused(who)
+        return self._add(
+            Home(Owner.SUBJECT, subject, given.id, is_new, paused, erased, given.agent_id)
+        )
 
     def pause(self, agent: Agent, given: Pause) -> bool:
         """Whether it is new. Call it once the users are in."""
@@ -114,10 +138,14 @@ class Homes:
         digest = self._digests.get((agent.id, digest), digest)
         return Pause.objects.get_or_create(agent=agent, digest=digest, defaults=since)[1]
 
-    def carry_guest(self, agent: Agent, message: Message) -> None:
-        """So that the message is still erased with its speaker."""
-        digest = message.guest_digest
-        message.guest_digest = self._digests.get((agent.id, digest), digest)
+    def carry_guest(self, home: Home, message: Message) -> bool:
+        """So that the message is still erased with its speaker. False if that has happened."""
+        agent, there = home.agent, message.guest_digest
+        message.guest_digest = self._digests.get((agent.id, there), there)
+        return not any(
+            self._since.of_guest(agent, home.source_agent, digest).took_user(message.created_at)
+            for digest in {there, message.guest_digest} - {""}
+        )
 
     def pause_users(self) -> None:
         pauses = [Pause(agent=agent, digest=digest) for agent, digest in self._pauses]

@@ -6,6 +6,7 @@ import io
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from typing import IO, Any
 
 import orjson
@@ -22,7 +23,8 @@ from apps.core.registry import Owner, Table
 from apps.knowledge import files
 from apps.knowledge.services import check_upload_size
 from apps.privacy import locking, tables
-from apps.transfer.services import layout, mem0
+from apps.transfer.services import layout, mem0, values
+from apps.transfer.services.erased import Since
 from apps.transfer.services.finishing import finish
 from apps.transfer.services.homes import Homes
 from apps.transfer.services.layout import Imported, Progress, at
@@ -49,12 +51,14 @@ def import_file(
     agent: Agent | None = None,
     who: Identity | None = None,
     slug: str = "",
+    restore_erased: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
     """Add what a file holds, all of it or nothing. Rows that are here already stay as they are.
 
     A user's file or mem0's goes into ``agent``, and under ``who`` if that is given. An agent's
     goes into ``agent``, or else the agent with ``slug`` or the file's, which is made if need be.
+    What has been erased since the file was made is skipped, unless ``restore_erased`` is set.
     """
     caller.require(Ability.WRITE_MEMORY)
     if caller.kind == "user":
@@ -66,19 +70,21 @@ def import_file(
     stored = _StoredFiles()
     try:
         with transaction.atomic():
-            scope = _read_header(file)
+            scope, made_at = _read_header(file)
+            since = Since(caller.workspace_id, made_at, ignored=restore_erased)
             if not (who or scope == layout.USER):
                 locking.in_any_order(caller)
             if scope:
                 _check_target(caller, scope, agent, who, slug)
-                rows = Rows(Homes(caller, agent, who, slug), agent, stored.keep)
+                rows = Rows(Homes(caller, agent, who, slug, since), agent, stored.keep)
                 result = _import_rows(caller, scope, rows, stored, _lines(file, progress))
             else:
                 file.seek(0)
-                result = mem0.import_memories(caller, _whole(file), agent, who, progress)
-            result = Imported(+result.added, +result.already_there)
+                result = mem0.import_memories(caller, _whole(file), agent, who, since, progress)
+            result = Imported(+result.added, +result.already_there, +result.skipped)
             agent_id = agent.id if agent else None
-            audit.stored(caller, "file.import", agent_id=agent_id, counts=dict(result.added))
+            event = "file.import_erased" if restore_erased else "file.import"
+            audit.stored(caller, event, agent_id=agent_id, counts=dict(result.added))
             return result
     except BaseException:
         stored.delete()
@@ -87,19 +93,19 @@ def import_file(
         stored.drop_pending()
 
 
-def _read_header(file: IO[bytes]) -> str | None:
-    """The scope of one of our exports; None for any other file."""
+def _read_header(file: IO[bytes]) -> tuple[str | None, datetime | None]:
+    """The scope and time of one of our exports; None for any other file."""
     header = None
     with suppress(Problem):
         header = _parse(file.readline(limits.MIB))
     if not isinstance(header, dict) or header.get("format") != layout.FORMAT:
-        return None
+        return None, None
     with at("line", 1):
         if header.get("version") != layout.VERSION:
             raise Invalid(f"This installation reads version {layout.VERSION} of the format.")
         if header.get("scope") not in list(_SCOPES):
             raise Invalid(f"'scope' is one of {', '.join(_SCOPES)}.")
-    return str(header["scope"])
+        return str(header["scope"]), values.time_in(header, "exported_at")
 
 
 def _check_target(
@@ -150,7 +156,7 @@ def _import_rows(
             raise Invalid("The file is cut short: its last line must give the 'end'.")
     rows.finish()
     for home in rows.homes.all:
-        finish(caller, home)
+        finish(caller, home, rows.result)
     return rows.result
 
 

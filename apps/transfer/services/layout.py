@@ -1,7 +1,7 @@
 """What export and import agree on."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -29,6 +29,14 @@ class Imported:
 
     added: Counter[str] = field(default_factory=Counter)
     already_there: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)  # erased since the file was made
+
+    def take_back(self, erased: Mapping[str, int], *stores: str) -> None:
+        """Count as skipped what was added and then found to have been erased."""
+        for store in stores:
+            count = min(erased.get(store, 0), self.added[store])
+            self.added[store] -= count
+            self.skipped[store] += count
 
 
 def exported_tables() -> list[Table]:
@@ -51,7 +59,7 @@ def columns(table: Table) -> dict[str, "Field[Any, Any]"]:
         if not isinstance(column, BinaryField)  # these are worked out from the text
     }
     if table.model is Subject:  # they follow from the identity and from the rows
-        del found["digest"], found["standing"], found["oldest_at"]
+        del found["digest"], found["standing"], found["oldest_at"], found["has_open_request"]
     if table.owner is Owner.AGENT and table.path == "id":
         del found["workspace"]
     return found

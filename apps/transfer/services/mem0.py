@@ -1,10 +1,9 @@
 """Imports what mem0's ``get_all`` returns, saved as JSON. A memory becomes a note."""
 
-from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from django.utils import timezone
-from django.utils.dateparse import parse_datetime
 
 from apps.core import limits
 from apps.core.errors import Invalid
@@ -13,7 +12,9 @@ from apps.language.secrets import mask_secrets
 from apps.memories import wording
 from apps.memories.models import Note
 from apps.memories.services import add_note
+from apps.transfer.services.erased import Since
 from apps.transfer.services.layout import Imported, Progress, at
+from apps.transfer.services.values import time_in
 from apps.workspaces import access
 from apps.workspaces.api.serializers import EARLIEST
 from apps.workspaces.callers import Caller
@@ -29,6 +30,7 @@ def import_memories(
     answer: Any,
     agent: Agent | None,
     who: Identity | None,
+    since: Since,
     progress: Progress | None,
 ) -> Imported:
     memories = answer.get("results") if isinstance(answer, dict) else answer
@@ -36,15 +38,24 @@ def import_memories(
         raise Invalid("This is neither a memoryhub export nor what mem0's get_all returns.")
     if agent is None:
         raise Invalid("These are memories from mem0. Name the agent to import them into.")
-    result, users = Imported(), set()
+    result, users, erasures = Imported(), set(), cache(since.of_user)
     for number, memory in enumerate(memories, 1):
         with at("memory", number):
             note, user = _read(memory)
             users.add(user)
             if who and len(users - {None}) > 1:
                 raise Invalid("The file holds several users, and cannot go under one.")
-            is_new = _save(caller, who or access.identify(caller, agent, user), note)
-        (result.added if is_new else result.already_there)["notes"] += 1
+            person = who or access.identify(caller, agent, user)
+            # The file has no date, so each memory counts from its own, or else as old.
+            said_at = time_in(memory, "updated_at") or time_in(memory, "created_at") or EARLIEST
+            if erasures(person).took_user(said_at) or erasures(person).took_text(
+                note.text, said_at
+            ):
+                result.skipped["notes"] += 1
+            else:
+                (result.added if _save(caller, person, note) else result.already_there)[
+                    "notes"
+                ] += 1
         if progress:
             progress(number, len(memories))
     return result
@@ -59,25 +70,12 @@ def _read(memory: Any) -> tuple[Note, str | None]:
     metadata = {name: memory[name] for name in KEPT_AS_METADATA if memory.get(name)} | metadata
     limits.check_size(text, limits.VALUE_BYTES, "memory")
     storable.check_value(metadata, "metadata")
-    created = _time(memory, "created_at") or timezone.now()
-    said = _time(memory, "updated_at") or created
+    created = time_in(memory, "created_at") or timezone.now()
+    said = time_in(memory, "updated_at") or created
     text = mask_secrets(text.strip())
     return Note(
         text=text, metadata=metadata, created_at=created, said_at=said, valid_from=said
     ), user
-
-
-def _time(memory: dict[str, Any], name: str) -> datetime | None:
-    if not memory.get(name):
-        return None
-    try:
-        moment = parse_datetime(memory[name])
-    except (TypeError, ValueError):
-        moment = None
-    if moment is None:
-        raise Invalid(f"'{name}' must be a time such as 2026-03-31T12:00:00Z.", field=name)
-    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return min(max(moment, EARLIEST), timezone.now())
 
 
 def _save(caller: Caller, who: Identity, note: Note) -> bool:

@@ -10,6 +10,7 @@ from django.db.models import Model
 from apps.conversations.models import Message
 from apps.core.errors import Conflict, Invalid
 from apps.core.registry import Owner, Table
+from apps.memories.models import Note
 from apps.transfer.services import layout, values
 from apps.transfer.services.homes import Home, Homes
 from apps.transfer.services.layout import Imported, at
@@ -37,6 +38,7 @@ class Rows:
             if column.is_relation
         }
         self._subscribers: dict[UUID, UUID] = {}
+        self._skipped: set[tuple[Any, UUID]] = set()
         self._pauses: list[Line] = []
         self._self_links: list[tuple[Line, str, UUID]] = []
         self._table: Table | None = None
@@ -56,14 +58,16 @@ class Rows:
                 table, self.homes.workspace(row) if is_workspace else self.homes.agent(row)
             )
             return
+        if self._hangs_on_skipped(table, given):
+            self._skip(table, row.id)
+            return
         line = Line(number, self._home_of(table, given), row)
         if isinstance(row, Subscriber):
-            subscriber, is_new = self.homes.subscriber(line.home.row, row)
-            self._subscribers[row.id] = subscriber.id
-            self._known[Subscriber][row.id] = line.home
-            self._count(table.store, is_new)
+            self._add_subscriber(table, line)
         elif isinstance(row, Pause):
             self._pauses.append(line)
+        elif not self._survives(line, given):
+            self._skip(table, row.id)
         else:
             self._link(table, line, given)
             values.check_row(row)
@@ -87,7 +91,43 @@ class Rows:
             raise Invalid("'paused' is true or false, and 'subscriber' is a string or null.")
         row = _plain_columns(table, given)
         agent = self._agent or self._parent(Agent, "agent", given).row
-        self._register(table, self.homes.subject(agent, row, subscriber, paused))
+        row.agent_id = _id(given["agent"], "agent") if given.get("agent") else None
+        if home := self.homes.subject(agent, row, subscriber, paused):
+            self._register(table, home)
+        else:
+            self._skip(table, row.id)
+
+    def _add_subscriber(self, table: Table, line: Line) -> None:
+        if found := self.homes.subscriber(line.home.row, line.row):
+            self._subscribers[line.row.id] = found[0].id
+            self._known[Subscriber][line.row.id] = line.home
+            self._count(table.store, found[1])
+        else:
+            self._skip(table, line.row.id)
+
+    def _survives(self, line: Line, given: dict[str, Any]) -> bool:
+        """Whether no erasure has taken the row since. What it lost then, it loses now."""
+        _, home, row = line
+        if isinstance(row, Message) and not self.homes.carry_guest(home, row):
+            return False
+        for name, link in _links(type(row)):
+            target = given.get(name) if link.related_model is type(row) else None
+            if target is not None and home.erased.took(_id(target, name)):
+                given[name] = None
+                if isinstance(row, Note) and row.merged and name == "superseded_by":
+                    row.status, row.merged = Note.Status.ACTIVE, False  # its merge is gone
+        return home.erased.spares(row)
+
+    def _hangs_on_skipped(self, table: Table, given: dict[str, Any]) -> bool:
+        return bool(self._skipped) and any(
+            (link.related_model, _id(given[name], name)) in self._skipped
+            for name, link in _links(table.model)
+            if link.remote_field.on_delete is models.CASCADE and given.get(name) is not None
+        )
+
+    def _skip(self, table: Table, source_id: UUID) -> None:
+        self._skipped.add((table.model, source_id))
+        self.result.skipped[table.store] += 1
 
     def _register(self, table: Table, home: Home) -> None:
         self._known[table.model][home.source_id] = home
@@ -116,8 +156,6 @@ class Rows:
                 setattr(row, column.attname, self._target(line, column, given))
             elif name == "job_id":  # jobs stay behind, and the id must not name one that is here
                 row.job_id = None if column.null else row.id
-        if isinstance(row, Message):
-            self.homes.carry_guest(home.row.agent, row)
         if table.model in self._known:
             self._known[table.model][source_id] = home
 
@@ -166,11 +204,16 @@ class Rows:
                     raise Conflict(
                         "This user has paused memory, so nothing is added.", code="paused"
                     )
+                line.home.has_gained = True
                 if with_files:
                     self._keep_files(line.row)
         _insert(table, new)
         self.result.added[table.store] += len(new)
         self.result.already_there[table.store] += len(lines) - len(new)
+
+
+def _links(model: type[Model]) -> list[tuple[str, Any]]:
+    return [(column.name, column) for column in model._meta.fields if column.is_relation]
 
 
 def _plain_columns(table: Table, given: dict[str, Any]) -> Any:

@@ -1,7 +1,7 @@
 """Reads a row's plain columns from a file, which anyone may have written."""
 
 from collections.abc import Collection
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Field, Model
 from django.utils import timezone
+from django.utils.dateparse import parse_datetime
 
 from apps.conversations.models import Feedback, Message
 from apps.core import limits
@@ -22,6 +23,7 @@ from apps.schemas import definitions
 from apps.schemas.models import FieldChange, FieldValue, Schema
 from apps.teams.models import CATEGORY_BYTES, KEY_BYTES, Entry
 from apps.teams.services.entries import check_name
+from apps.workspaces.api.serializers import EARLIEST
 from apps.workspaces.models import Agent
 
 FIRST_YEAR, LAST_YEAR = 1000, 9000
@@ -131,3 +133,16 @@ def _check_profile_values(*values: Any) -> None:
         is_list = isinstance(value, list)
         if isinstance(value, dict) or (is_list and not all(isinstance(i, str) for i in value)):
             raise Invalid("A profile value is text, a number, true, false or a list of texts.")
+
+
+def time_in(given: dict[str, Any], name: str) -> datetime | None:
+    if not given.get(name):
+        return None
+    try:
+        moment = parse_datetime(given[name])
+    except (TypeError, ValueError):
+        moment = None
+    if moment is None:
+        raise Invalid(f"'{name}' must be a time such as 2026-03-31T12:00:00Z.", field=name)
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return min(max(moment, EARLIEST), timezone.now())

@@ -61,6 +61,8 @@ class Subject(Record):
     last_seen_at = models.DateTimeField(default=timezone.now)
     # Nothing of theirs counts its retention from before this.
     oldest_at = models.DateTimeField(default=timezone.now, editable=False)
+    # False spares each turn the search for a request to forget that is still open.
+    has_open_request = models.BooleanField(default=False, editable=False)
 
     class Meta:
         verbose_name = "user"

@@ -30,13 +30,19 @@ def end_user(request: HttpRequest) -> Caller | None:
     return _visitor(request) or _subscriber(request)
 
 
-def _visitor(request: HttpRequest) -> Caller | None:
+def visited_subject_id(request: HttpRequest) -> str | None:
     visit = request.session.get(VISIT_KEY)
     # Logging in keeps a session's data, and must not hand the visit to the next person.
     if not visit or visit["until"] < time.time() or visit["login"] != str(request.user.pk):
         return None
+    return str(visit["subject"])
+
+
+def _visitor(request: HttpRequest) -> Caller | None:
+    if not (subject_id := visited_subject_id(request)):
+        return None
     subjects = Subject.objects.select_related("agent__workspace", "subscriber")
-    subject = subjects.filter(id=visit["subject"]).first()
+    subject = subjects.filter(id=subject_id).first()
     return Caller.for_person(Identity.of(subject), subject.id) if subject else None
 
 

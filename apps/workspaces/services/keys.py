@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from apps.audit import ledger
 from apps.audit.actors import acting
 from apps.core import idempotency, statements
 from apps.core.errors import Invalid
@@ -69,7 +70,9 @@ def create_key(
 @transaction.atomic
 def revoke_key(caller: Caller, key: ApiKey) -> ApiKey:
     key = access.one(selectors.keys(caller), id=key.id)
-    key.revoked_at = key.revoked_at or timezone.now()
+    if not key.revoked_at:
+        key.revoked_at = timezone.now()
+        ledger.record(ledger.Kind.KEY, [key.id])
     with acting(caller):
         key.save(update_fields=["revoked_at"])
     idempotency.mention([key.id])  # the answer names the pinned user

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.audit.actors import acting
 from apps.core import idempotency
@@ -36,7 +37,8 @@ def invite(caller: Caller, *, email: str, role: str) -> tuple[Invitation, str]:
     invitation.clean_fields()
     if selectors.members(caller).filter(login__email=invitation.email).exists():
         raise Conflict("This person is a member already.", field="email")
-    caller.workspace.invitations.filter(email=invitation.email).delete()
+    for earlier in caller.workspace.invitations.filter(email=invitation.email):
+        _close(earlier)
     invitation.save()
     audit.stored(caller, "invitation.create", [invitation.id])
     return invitation, f"/invitations/{token}"
@@ -46,7 +48,7 @@ def invite(caller: Caller, *, email: str, role: str) -> tuple[Invitation, str]:
 def revoke_invitation(caller: Caller, invitation: Invitation) -> None:
     invitation = access.one(selectors.invitations(caller).select_for_update(), id=invitation.id)
     audit.deleted(caller, "invitation.revoke", [invitation.id])
-    invitation.delete()
+    _close(invitation)
 
 
 def open_invitation(token: str) -> Invitation:
@@ -72,7 +74,7 @@ def accept_invitation(token: str, *, login: Login | None = None, password: str =
     with acting(caller):
         member.save()
     audit.deleted(caller, "invitation.accept", [invitation.id])
-    invitation.delete()
+    _close(invitation)
     return member
 
 
@@ -86,6 +88,7 @@ def change_role(caller: Caller, member: Member, role: str) -> Member:
     member.clean_fields()
     with acting(caller):
         member.save(update_fields=["role"])
+    ledger.record(ledger.Kind.ROLE, [member.id], details={"role": role})
     idempotency.mention([member.id])
     return member
 
@@ -96,6 +99,7 @@ def remove_member(caller: Caller, member: Member) -> None:
     _lock_members(caller)
     member = access.one(selectors.members(caller), id=member.id)
     _step_down(caller, member)
+    ledger.record(ledger.Kind.MEMBER, [member.id])
     idempotency.scrub([member.id])
     with acting(caller):
         member.delete()
@@ -104,6 +108,12 @@ def remove_member(caller: Caller, member: Member) -> None:
 
 def prune_invitations() -> None:
     Invitation.objects.filter(expires_at__lte=timezone.now()).delete()
+
+
+def _close(invitation: Invitation) -> None:
+    """Its link must stay dead after a restore, or a removed member could use it again."""
+    ledger.record(ledger.Kind.INVITATION, [invitation.id])
+    invitation.delete()
 
 
 def _lock_members(caller: Caller) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -14,6 +15,7 @@ from apps.jobs.models import Job
 from apps.knowledge import selectors as knowledge
 from apps.knowledge.models import Document
 from apps.learning.services import usage
+from apps.privacy import selectors as privacy
 from apps.teams import selectors as teams
 from apps.workspaces import access
 from apps.workspaces.callers import Caller
@@ -49,6 +51,7 @@ def check_agent(caller: Caller, agent: Agent, subject: Subject | None) -> Iterat
     yield from _switches(agent)
     yield from _models(agent)
     yield from _jobs(caller, agent, subject)
+    yield from _forgetting(caller, agent, subject)
     yield _documents(caller, agent)
     yield from _teams(caller, agent)
 
@@ -115,6 +118,35 @@ def _jobs(caller: Caller, agent: Agent, subject: Subject | None) -> Iterator[Che
         )
     else:
         yield passed("jobs_waiting", "No work is held up")
+
+
+def _forgetting(caller: Caller, agent: Agent, subject: Subject | None) -> Iterator[Check]:
+    page, theirs = reverse("agent-erasures", args=[agent.slug]), Q()
+    if subject:
+        page, theirs = (
+            reverse("user:notes", args=[agent.slug, subject.id]),
+            Q(subject_id=subject.id),
+        )
+    if asked := privacy.open_requests(caller, agent).filter(theirs).count():
+        yield Check(
+            "open_requests",
+            Verdict.PROBLEM,
+            f"{counted(asked, 'request')} to forget erased nothing",
+            "Nothing matched, or it was not clear what was meant. The agent is told to ask.",
+            "Settle",
+            page,
+        )
+    else:
+        yield passed("open_requests", "No request to forget is open")
+    if held := privacy.undoable(caller).filter(theirs, agent_id=agent.id).count():
+        yield Check(
+            "undoable",
+            Verdict.NOTICE,
+            f"{counted(held, 'erasure')} that can still be undone",
+            "A message was read as a request to forget. If it was misread, undo the erasure.",
+            "Review",
+            page,
+        )
 
 
 def _documents(caller: Caller, agent: Agent) -> Check:

@@ -6,11 +6,15 @@ from functools import cached_property, wraps
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 
+from apps.conversations.models import OpenRequest
 from apps.core.errors import NotFound
+from apps.privacy import selectors as privacy
+from apps.privacy.models import Hold, Receipt
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -24,7 +28,7 @@ from apps.workspaces.pages.base import (
     open_page,
     page,
 )
-from apps.workspaces.pages.end_users import end_user
+from apps.workspaces.pages.end_users import end_user, visited_subject_id
 from apps.workspaces.sessions import current_member
 
 # Each tab's address, with its label for a member and, if they have it, for the person.
@@ -65,6 +69,16 @@ class Person:
     @cached_property
     def subject(self) -> Subject | None:
         return access.find_subject(self.caller, self.who)
+
+    @property
+    def holds(self) -> QuerySet[Receipt]:
+        """Their erasures that the reader can still undo."""
+        theirs = {"hold__agent": self.who.agent, "hold__digest": self.who.digest}
+        return privacy.undoable(self.caller).filter(**theirs)
+
+    @property
+    def open_requests(self) -> QuerySet[OpenRequest]:
+        return privacy.open_requests(self.caller, self.who.agent).filter(subject=self.subject_id)
 
     @property
     def audit_ids(self) -> dict[str, Any]:
@@ -136,7 +150,21 @@ def cited_page(*any_of: Ability) -> Callable[[View], View]:
     return decorate
 
 
+def visitor_with_hold(request: PageRequest) -> Caller | None:
+    """Someone who was erased during their visit. All that they can do is settle that erasure."""
+    receipts = Receipt.objects.filter(
+        subject_id=visited_subject_id(request), kind=Receipt.Kind.USER
+    )
+    for hold in Hold.objects.filter(receipt__in=receipts.exclude(subject_id=None)):
+        nameless = Identity(hold.agent, "", "", "", hold.digest, hold.receipt.standing)
+        return Caller.for_person(nameless, hold.receipt.subject_id)
+    return None
+
+
 def _ask_for_link(request: PageRequest) -> HttpResponse:
+    if (caller := visitor_with_hold(request)) and not is_partial(request):
+        for receipt in privacy.undoable(caller).filter(kind=Receipt.Kind.USER)[:1]:
+            return render(request, "people/erased.html", {"receipt": receipt})
     if is_partial(request):
         return ask_to_log_in(request)
     return render(request, "people/closed.html")

@@ -1,0 +1,109 @@
+"""What every erasure of one person's memory goes through, whatever it takes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from apps.audit import ledger
+from apps.conversations.models import Message
+from apps.core.ids import uuid7
+from apps.privacy import holds
+from apps.privacy.erasure import Erasure
+from apps.privacy.models import Receipt
+from apps.privacy.services import requests
+from apps.privacy.snapshots import Snapshot
+from apps.workspaces import access
+from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Subject
+
+_IN_LEDGER = {Receipt.Kind.USER: ledger.Kind.USER, Receipt.Kind.THREAD: ledger.Kind.THREAD}
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """An erasure that is made again keeps its receipt and its time to be undone."""
+
+    receipt_id: UUID
+    final_at: datetime | None
+
+
+def lock_person(caller: Caller, who: Identity) -> Subject | None:
+    """Lock their subject, then their holds."""
+    caller.require(Ability.WRITE_MEMORY)
+    access.check_identity(caller, who)
+    theirs = who.agent.subjects.filter(digest=who.digest).select_for_update(no_key=True)
+    subject = theirs.first()
+    list(holds.of(who).order_by("id").select_for_update().values_list("id"))
+    return subject or theirs.first()  # an undo may have brought them back meanwhile
+
+
+class PersonalErasure(Erasure):
+    """Start it under ``lock_person``, erase, and ``close`` it.
+
+    ``request`` is the message that it was read from. Reading can err, so it can then be undone.
+    """
+
+    def __init__(
+        self,
+        caller: Caller,
+        who: Identity,
+        subject: Subject | None,
+        *,
+        request: UUID | None = None,
+        repeat: Repeat | None = None,
+        whole: bool = False,
+    ) -> None:
+        super().__init__(caller)
+        self._who, self._subject, self._repeat = who, subject, repeat
+        self._subject_id = subject.id if subject else None
+        self._final_at = repeat.final_at if repeat else None
+        if request and who.agent.undo_hours and not repeat:
+            self._final_at = timezone.now() + timedelta(hours=who.agent.undo_hours)
+        self._request = request
+        self._snapshot = self._final_at and Snapshot(who, self._subject_id, whole=whole)
+
+    def close(self, kind: Receipt.Kind, object_ids: Collection[UUID] = (), **asked: Any) -> Receipt:
+        """``asked`` is sealed with what went."""
+        who = self._who
+        if self._subject and kind != Receipt.Kind.USER and any(self.counts.values()):
+            requests.settle(self._subject)
+        if not self._snapshot:
+            holds.end(self, holds.of(who))
+        receipt_id = self._repeat.receipt_id if self._repeat else uuid7()
+        receipt = Receipt.objects.filter(id=receipt_id).first() or self.receipt(
+            kind,
+            object_ids,
+            id=receipt_id,
+            agent_id=who.agent.id,
+            subject_id=self._subject_id,
+            standing=who.standing if self._request or self._final_at else "",
+            final_at=self._final_at,
+        )
+        if self._snapshot:
+            changes = self._snapshot.changes()
+            for label, row in changes.deleted:
+                if label == Message._meta.label and row["id"] == str(self._request):
+                    row["processed_at"] = timezone.now()  # or an undo would have it read again
+            holds.seal(receipt, who, holds.Held(changes, asked, self._request))
+        if not self._repeat:
+            self.enter_in_ledger(receipt)
+        return receipt
+
+    def enter_in_ledger(self, receipt: Receipt) -> None:
+        is_whole, digest = receipt.kind == Receipt.Kind.USER, self._who.digest
+        if not (is_whole or any(self.counts.values())):
+            return
+        details = {"request": self._request, "final_at": self._final_at}
+        ledger.record(
+            _IN_LEDGER.get(Receipt.Kind(receipt.kind), ledger.Kind.FACT),
+            filter(None, [self._subject_id]),
+            agent=self._who.agent,
+            digest=digest,
+            receipt_id=receipt.id,
+            details=details if is_whole else details | self.traces.as_dict(digest),
+        )
