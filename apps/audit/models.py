@@ -38,6 +38,8 @@ class Entry(AbstractLogEntry):
     workspace_id = models.UUIDField()
     agent_id = models.UUIDField(null=True)
     subject_id = models.UUIDField(null=True)
+    # The people whose memory it touched, when they are several and ``subject_id`` is null.
+    subject_ids = ArrayField(models.UUIDField(), null=True)
     actor_kind = models.CharField(max_length=16)
     actor_id = models.UUIDField(null=True)
     action = models.PositiveSmallIntegerField(choices=AbstractLogEntry.Action.choices)
@@ -58,6 +60,11 @@ class Entry(AbstractLogEntry):
         indexes = [
             models.Index(fields=["workspace_id", "id"], name="audit_by_workspace"),
             models.Index(fields=["subject_id", "id"], name="audit_by_subject"),
+            GinIndex(
+                fields=["subject_ids"],
+                condition=models.Q(subject_ids__isnull=False),
+                name="audit_by_subjects",
+            ),
         ]
 
     def __str__(self) -> str:

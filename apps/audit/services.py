@@ -19,8 +19,8 @@ from apps.core.ids import uuid7
 _INSERT = """
     INSERT INTO audit_entry (
         id, timestamp, action, event, object_ids, counts,
-        workspace_id, actor_kind, actor_id, agent_id, subject_id
-    ) VALUES (%s, %s, %s, %s, %s::uuid[], %s, %s, %s, %s, %s, %s)
+        workspace_id, actor_kind, actor_id, agent_id, subject_id, subject_ids
+    ) VALUES (%s, %s, %s, %s, %s::uuid[], %s, %s, %s, %s, %s, %s, %s::uuid[])
 """
 
 
@@ -32,9 +32,11 @@ def _record(
     *,
     agent_id: UUID | None = None,
     subject_id: UUID | None = None,
+    subject_ids: Iterable[UUID | None] = (),
     counts: dict[str, int] | None = None,
 ) -> None:
-    ids = list(object_ids)
+    ids, people = list(object_ids), list({subject_id, *subject_ids} - {None})
+    subject_id, several = (people[0], None) if len(people) == 1 else (None, people or None)
     touched = [*ids, subject_id] if subject_id else ids
     # Every write passes through here, so no store can leave content behind in a stored answer.
     if action == Entry.Action.DELETE:
@@ -42,7 +44,7 @@ def _record(
     else:
         idempotency.mention([*touched, agent_id] if agent_id else touched)
     what = [uuid7(), timezone.now(), int(action), event, ids, Jsonb(counts or {})]
-    who = [actor.workspace_id, actor.kind, actor.id, agent_id, subject_id]
+    who = [actor.workspace_id, actor.kind, actor.id, agent_id, subject_id, several]
     statements.run(_INSERT, [*what, *who])
 
 
@@ -55,13 +57,12 @@ retrieved = partial(_record, Entry.Action.ACCESS)
 def retrieved_rows(
     actor: Actor, event: str, rows: Sequence[Any], *, agent_id: UUID | None = None
 ) -> None:
-    """Record a read of rows that have a ``subject_id``, under their subject if they share one."""
-    subjects = {row.subject_id for row in rows}
+    """Record a read of rows that have a ``subject_id``, under each of their subjects."""
     retrieved(
         actor,
         event,
         [row.id for row in rows],
         agent_id=agent_id,
-        subject_id=subjects.pop() if len(subjects) == 1 else None,
+        subject_ids=[row.subject_id for row in rows],
         counts={"rows": len(rows)},
     )

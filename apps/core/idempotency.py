@@ -49,6 +49,14 @@ def once(
         return answer
 
 
+def claim(workspace_id: UUID, action: bytes) -> IdempotencyRecord | None:
+    """For an action whose answer is not kept. Only the first claim gets a record."""
+    record, is_first = IdempotencyRecord.objects.get_or_create(
+        {"workspace_id": workspace_id, "status": 0}, key_digest=_digest(action)
+    )
+    return record if is_first else None
+
+
 def mention(ids: Iterable[UUID]) -> None:
     """Say that the answer being made may hold the content of these objects."""
     if (mentioned := _mentioned.get()) is not None:

@@ -36,6 +36,7 @@ class Document(Record):
     )
     # Sent while paused or off, or in a throwaway thread: it serves that thread alone, for good.
     confined = models.BooleanField(default=False)
+    public = models.BooleanField(default=False)  # knowledge that visitors' answers may draw on
 
     name = models.CharField(max_length=NAME_CHARS)
     file = models.FileField(blank=True, db_index=True)  # empty if it held, or might hold, a secret

@@ -18,7 +18,7 @@ def all_knowledge(caller: Caller) -> QuerySet[Document]:
 
 def knowledge(caller: Caller, agent: Agent) -> QuerySet[Document]:
     access.check_agent(caller, agent)
-    found = Document.objects.filter(agent=agent).defer("text")
+    found = Document.objects.filter(access.public_scope(caller), agent=agent).defer("text")
     return found if caller.can(Ability.READ_SHARED) else found.none()
 
 

@@ -159,6 +159,7 @@ class ProjectStatement(Record):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="project_context")
     text = models.TextField()
+    public = models.BooleanField(default=False)  # visitors' answers may draw on it
     promoted_from = models.ForeignKey(
         Note, models.SET_NULL, null=True, blank=True, related_name="promotions"
     )

@@ -52,4 +52,4 @@ def with_evidence(found: QuerySet[Note]) -> QuerySet[Note]:
 
 def project_context(caller: Caller) -> QuerySet[ProjectStatement]:
     caller.require(Ability.READ_SHARED)
-    return caller.workspace.project_context.all()
+    return caller.workspace.project_context.filter(access.public_scope(caller))

@@ -131,3 +131,8 @@ def jobs(caller: Caller) -> QuerySet[Job]:
     if not caller.can(Ability.READ_MEMORY):
         return found.filter(about_nobody)
     return found.filter(about_nobody | Exists(subjects(caller).filter(id=OuterRef("subject_id"))))
+
+
+def public_scope(caller: Caller) -> Q:
+    """Of documents and project statements, a visitor's answers draw only on the public ones."""
+    return Q(public=True) if caller.in_chat else Q()

@@ -1,4 +1,6 @@
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from uuid import UUID
+
+from django.db.models import CharField, Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -10,6 +12,8 @@ from apps.workspaces.identities import DIRECTION_MARKS, MESSENGERS, PHONE_NUMBER
 from apps.workspaces.models import (
     Agent,
     ApiKey,
+    Channel,
+    FormerMember,
     Invitation,
     Login,
     Member,
@@ -79,6 +83,24 @@ def id_holds(text: str) -> Q:
     if digits and PHONE_NUMBER.fullmatch(text.strip(DIRECTION_MARKS)):
         found |= Q(channel__in=MESSENGERS, external_id__contains=digits)
     return found
+
+
+def ids_of_users_named(caller: Caller, text: str) -> list[UUID]:
+    """Whoever has this id, number or address, with any agent and on any channel."""
+    named = Q(external_id=text) | Q(channel=Channel.EMAIL, external_id=text.lower())
+    if PHONE_NUMBER.fullmatch(text.strip(DIRECTION_MARKS)):
+        digits = "".join(filter(str.isdigit, text))
+        named |= Q(channel__in=MESSENGERS, external_id__in=[digits, f"+{digits}"])
+    return list(access.subjects(caller).filter(named).values_list("id", flat=True))
+
+
+def actor_name(column: str) -> Coalesce:
+    """An annotation: the email of a member, present or former, or the name of a key."""
+    ours = {"id": OuterRef(column), "workspace_id": OuterRef("workspace_id")}
+    member = Member.objects.filter(**ours).values("login__email")
+    former = FormerMember.objects.filter(**ours).values("email")
+    key = ApiKey.objects.filter(**ours).values("name")
+    return Coalesce(Subquery(member), Subquery(former), Subquery(key), output_field=CharField())
 
 
 def subject_matches(text: str) -> Q:

@@ -2,6 +2,7 @@ from apps.core.registry import Owner, declare, exempt
 from apps.workspaces.models import (
     Agent,
     ApiKey,
+    FormerMember,
     Invitation,
     Login,
     LoginFailures,
@@ -14,6 +15,7 @@ from apps.workspaces.models import (
 
 declare(Workspace, Owner.WORKSPACE, "id", store="workspaces")
 declare(Member, Owner.WORKSPACE, "workspace_id", store="members", exported=False)
+declare(FormerMember, Owner.WORKSPACE, "workspace_id", store="former_members", exported=False)
 declare(Invitation, Owner.WORKSPACE, "workspace_id", store="invitations", exported=False)
 declare(Agent, Owner.AGENT, "id", store="agents")
 declare(Subscriber, Owner.AGENT, "agent_id", store="subscribers")

@@ -11,3 +11,4 @@ jobs.handler(passwords.MAIL_RESET_LINK)(passwords.mail_reset_link)
 def prune() -> None:
     backoff.prune()
     members.prune_invitations()
+    members.prune_former_members()

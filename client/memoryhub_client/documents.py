@@ -44,9 +44,15 @@ class Knowledge(_Documents[Mode]):
     """A call by id names the handle's user, since an id may be another user's attachment."""
 
     @action
-    def upload(self, file: File) -> Plan[Document]:
-        """For all of the agent's users. `wait` for it to be parsed."""
-        return read(Document, _with_file(Call("POST", f"{self._path}/documents"), file))
+    def upload(self, file: File, *, public: bool | None = None) -> Plan[Document]:
+        """For the agent's users, and anonymous visitors if `public`. `wait` for it to be parsed."""
+        call = Call("POST", f"{self._path}/documents", {} if public is None else {"public": public})
+        return read(Document, _with_file(call, file))
+
+    @action
+    def update(self, document_id: str, *, public: bool) -> Plan[Document]:
+        path = f"{self._path}/documents/{segment(document_id)}"
+        return read(Document, Call("PATCH", path, {"public": public}))
 
     @action
     def replace(self, document_id: str, file: File) -> Plan[Document]:

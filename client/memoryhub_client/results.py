@@ -174,6 +174,7 @@ class Document(Accepted):
     reason: str | None
     error: str | None
     thread_id: str | None
+    public: bool
 
 
 class Entry(Result):
@@ -193,6 +194,7 @@ class Stored(Result):
 class Statement(Result):
     id: str
     text: str
+    public: bool
 
 
 class Toolset(Result):

@@ -50,8 +50,8 @@ class ProjectContext(Handle[Mode]):
         return Pages(Statement, self._call("GET"))
 
     @action
-    def add(self, text: str) -> Plan[Statement]:
-        return read(Statement, self._call("POST", text=text))
+    def add(self, text: str, *, public: bool | None = None) -> Plan[Statement]:
+        return read(Statement, self._call("POST", text=text, public=public))
 
     @action
     def remove(self, statement_id: str) -> Plan[None]:

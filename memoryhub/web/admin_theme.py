@@ -19,5 +19,5 @@ UNFOLD = {
     "BORDER_RADIUS": "8px",
     "COLORS": {"base": _shades(_GREYS), "primary": _shades(_TEALS)},
     "STYLES": ["/static/memoryhub/admin.css"],
-    "SCRIPTS": ["/static/memoryhub/admin.js"],
+    "SCRIPTS": ["/static/memoryhub/admin.js", "/static/memoryhub/once.js"],
 }

@@ -12,10 +12,11 @@
     row.querySelector("progress").replaceWith(outcome);
   }
 
-  function send(file, row) {
+  function send(file, row, isPublic) {
     const request = new XMLHttpRequest();
     const body = new FormData();
     body.append("shown_to", form.elements.shown_to.value);
+    if (isPublic) body.append("public", "on");
     body.append("file", file);
     request.open("POST", form.action);
     request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);
@@ -39,13 +40,14 @@
   }
 
   function add(files) {
+    const isPublic = form.elements.public?.checked;
     for (const file of files) {
       const row = form.querySelector("template").content.firstElementChild.cloneNode(true);
       row.querySelector("bdi").textContent = file.name;
       row.querySelector("progress").setAttribute("aria-label", `Uploading ${file.name}`);
       form.querySelector("ul").append(row);
       if (file.size > megabytes * 2 ** 20) finish(row, "error", `Over ${megabytes} MiB. Split it into smaller files.`);
-      else queue = queue.then(() => send(file, row));
+      else queue = queue.then(() => send(file, row, isPublic));
     }
   }
 

@@ -23,6 +23,7 @@ FIELDS = {"fields": [{"name": "city", "type": "text"}], "confirm": True}
 JSON_SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}}
 TURN = [{"role": "user", "content": "Hello"}]
 QUERY = {"query": "deeds, bees, hello, plan"}
+LOGIN = {"email": "second@example.com", "password": "a second password"}
 TEXT = {"text": "Likes tea"}
 ENTRY = {"key": "next", "content": "Ship it"}
 AS_PERSON = {
@@ -78,6 +79,8 @@ SETUP = [
     native(f"POST {A}/keys", MANAGER, {"name": "new"}),
     native(f"GET {A}/subscribers", MANAGER),
     native(f"POST {A}/subscribers", MANAGER, {"subscriber": "new"}),
+    native(f"PATCH {A}/subscribers/{{subscriber_id}}", MANAGER, {"name": "New"}),
+    native(f"POST {A}/subscribers/{{subscriber_id}}/login", MANAGER, LOGIN, status=409),
     native(f"DELETE {A}/subscribers/{{subscriber_id}}", MANAGER),
     native(f"GET {A}/subscribers/{{subscriber_id}}/erasure-preview", MANAGER),
     native(f"GET {A}/subscribers/{{subscriber_id}}/widget", MANAGER),
@@ -124,6 +127,7 @@ SHARED = [
     native(f"POST {A}/documents", SHARERS, file=b"A manual"),
     native(f"GET {A}/documents/{{knowledge_id}}/text", READERS),
     native(f"PUT {A}/documents/{{knowledge_id}}", SHARERS, file=b"A manual"),
+    native(f"PATCH {A}/documents/{{knowledge_id}}", SHARERS, {"public": True}),
     native(f"DELETE {A}/documents/{{knowledge_id}}", SHARERS),
     native(f"POST {A}/documents/{{knowledge_id}}/retry", SHARERS, status=409),
     native(f"POST {A}/context", READERS, QUERY | {"user": "{user}"}, reads=True, people=OWNER_SIDE),

@@ -6,6 +6,7 @@ from apps.memories.models import Note
 from apps.schemas.selectors import profile_of, schema_of
 from apps.workspaces.models import Agent
 from tests.conftest import Api
+from tests.support.tabs import Tab
 
 MEMORY = "/agents/helper/memory"
 
@@ -21,10 +22,11 @@ def field(**changes):
 
 
 def test_settings_are_saved_or_refused_whole(owner, agent):
-    settings = {"name": "Renamed", "review_idle_minutes": 0, "compression": "on"}
-    assert "greater than or equal to 1" in owner.post(MEMORY, settings).text
+    tab = Tab(owner, MEMORY)
+    settings = {"name": "Renamed", "compression": "on", "memory_enabled": False}
+    assert "greater than or equal to 1" in tab.save(**settings, review_idle_minutes=0).text
     assert Agent.objects.get().name == "Helper"
-    owner.post(MEMORY, settings | {"review_idle_minutes": 60})
+    tab.save(review_idle_minutes=60)
     agent.refresh_from_db()
     assert (agent.name, agent.compression, agent.memory_enabled) == ("Renamed", True, False)
     assert (agent.retention_days, agent.auto_cleanup) == (90, True)
@@ -35,14 +37,14 @@ def test_a_shorter_retention_says_what_will_expire_and_asks_first(owner, ada_not
     Note.objects.update(renewed_at=timezone.now() - timedelta(days=45))
     shorter = {"retention_days": 30, "auto_cleanup": "on"}
     assert "1 note" in owner.get(f"{MEMORY}/retention", shorter).text
-    assert "1 note" in owner.post(f"{MEMORY}/retention", shorter).text
-    assert Agent.objects.get().retention_days == 90
-    owner.post(f"{MEMORY}/retention", shorter | {"confirm": "yes"})
-    assert Agent.objects.get().retention_days == 30
-    assert owner.post(f"{MEMORY}/retention").status_code == 400
-    owner.post(f"{MEMORY}/retention", {"retention_days": ""})
+    tab = Tab(owner, MEMORY)
+    assert "1 note" in tab.save(retention_days=30, name="Renamed").text
+    assert (Agent.objects.get().retention_days, Agent.objects.get().name) == (90, "Helper")
+    tab.save(confirm="30 True")
+    assert (Agent.objects.get().retention_days, Agent.objects.get().name) == (30, "Renamed")
+    Tab(owner, MEMORY).save(retention_days="")
     assert Agent.objects.get().retention_days is None
-    assert "Shorten" in owner.post(f"{MEMORY}/retention", {"retention_days": 180}).text
+    assert "Shorten" in Tab(owner, MEMORY).save(retention_days=180, confirm="30 True").text
 
 
 def test_deleting_an_agent_takes_its_slug(owner, ada_note):
@@ -145,7 +147,6 @@ def test_the_catalog_is_edited_as_lines(owner, agent):
 
 
 def test_line_breaks_are_stored_as_they_were_typed(owner, agent):
-    form = {"name": "Helper", "review_idle_minutes": 180, "focus_instructions": "One\r\nTwo"}
-    owner.post("/agents/helper/memory", form)
+    Tab(owner, MEMORY).save(focus_instructions="One\r\nTwo")
     agent.refresh_from_db()
     assert agent.focus_instructions == "One\nTwo"

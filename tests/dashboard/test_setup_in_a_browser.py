@@ -38,8 +38,11 @@ def test_an_owner_sets_up_an_agent_and_a_fleet(server, open_browser):
     page.get_by_label("Keep memory for").select_option("30")
     expect(page.get_by_text("is older than 30 days")).to_be_visible()
     assert_accessible(page)
-    click(page, "Save retention")
-    submit(page, "Shorten retention")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Save settings").first.click()
+    assert_accessible(page)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Shorten retention and save").click()
     expect(page.get_by_label("Keep memory for")).to_have_value("30")
 
     go(page, "Schema")

@@ -91,7 +91,7 @@ def test_viewers_read_and_change_nothing(browse, fill):
         assert "<button class" not in page.text.partition("<main")[2], path
     for path in f"{MEMORY}/keys", f"{MEMORY}/subscribers":
         assert viewer.get(path).status_code == 403
-    in_memory = "retention delete schema/fields schema/draft schema/confirm keys/new catalog/edit"
+    in_memory = "delete schema/fields schema/draft schema/confirm keys/new catalog/edit"
     for path in [
         *(MEMORY, "/new-agent", "/new-team", "/jobs/retry", f"{KNOWLEDGE}/upload"),
         *(f"{MEMORY}/{ending}" for ending in [*in_memory.split(), "subscribers/new"]),
@@ -152,7 +152,7 @@ def test_a_blueprint_grants_its_lead_and_members_can_be_changed(owner, system, a
     assert "objective" in owner.post("/new-team", chosen, follow=True).text
     members = Team.objects.get().members.values_list("agent__slug", "can_write")
     assert dict(members.all()) == {"helper": False, "boss": True}
-    owner.post("/teams/desk/edit", {"name": "Desk", "agent_helper": "write"})
+    owner.post("/teams/desk/edit", {"name": "Desk", "agent_helper": "write", "agent_boss": ""})
     assert dict(members.all()) == {"helper": True}
     owner.post("/teams/desk/delete")
     assert not Team.objects.exists()

@@ -14,7 +14,7 @@ def test_a_form_does_not_reach_an_agent_of_the_same_slug_elsewhere(owner, member
     Member.objects.create(workspace=other, login=member("owner").login, role="owner")
     page = owner.get("/agents/helper/memory")
     mark = re.search(r'name="shown_to" value="([^"]+)"', page.text)[1]
-    form = {"name": "Renamed", "review_idle_minutes": 180, "shown_to": mark}
+    form = {"name": "Renamed", "review_idle_minutes": 180, "undo_hours": 72, "shown_to": mark}
 
     owner.post("/workspace", {"workspace": other.id})
     assert owner.post("/agents/helper/memory", form).status_code == 409

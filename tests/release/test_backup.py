@@ -75,6 +75,11 @@ def test_the_api_gives_the_same_answers_and_files(release, api):
         assert reading.as_known_to(answer, reading.read(api, path)) == answer, path
 
 
+def test_documents_behind_an_open_door_stay_public_and_statements_do_not(api):
+    assert {each["public"] for each in api.get(f"{AGENT}/documents").json()["results"]} == {True}
+    assert {each["public"] for each in api.get("/project-context").json()["results"]} == {False}
+
+
 def test_the_stored_index_finds_what_it_found(release, api):
     for search in release.observed["searches"]:
         assert search["best"] in reading.search(api, search["question"])

@@ -64,7 +64,7 @@ def test_the_last_admin_stays(api, member):
     assert api.delete(admin).json()["code"] == "last_admin"
     assert api.patch(owner, role="admin").json()["role"] == "admin"
     assert api.delete(admin).status_code == 204
-    assert not tables_holding("admin@example.com")
+    assert tables_holding("admin@example.com") == {"workspaces_formermember"}
 
 
 def test_links_lapse_when_the_admin_who_made_them_goes(api, client, system, member):
@@ -112,7 +112,9 @@ def test_no_admin_resets_a_login_that_another_workspace_has(
 
 def test_a_subscriber_gets_a_reset_link_if_they_have_a_login(api, client, system, agent):
     def ask(**details):
-        subscriber = services.create_subscriber(system, agent, external_id="s", **details)
+        subscriber = services.create_subscriber(
+            system, agent, external_id=f"s{len(details)}", **details
+        )
         return api.post(f"/agents/helper/subscribers/{subscriber.id}/reset-link").json()
 
     assert ask()["code"] == "no_login"

@@ -21,6 +21,8 @@ memory = [
     path("subscribers", subscribers.subscribers, name="agent-subscribers"),
     path("subscribers/new", subscribers.add, name="subscriber-add"),
     path("subscribers/<uuid:subscriber_id>/delete", subscribers.delete, name="subscriber-delete"),
+    path("subscribers/<uuid:subscriber_id>/name", subscribers.rename, name="subscriber-rename"),
+    path("subscribers/<uuid:subscriber_id>/login", subscribers.give_login, name="subscriber-login"),
     path("catalog", catalog.catalog, name="agent-catalog"),
     path("catalog/edit", catalog.edit, name="catalog-edit"),
 ]

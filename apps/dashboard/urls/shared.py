@@ -10,6 +10,15 @@ documents = [
     path("<uuid:document_id>", knowledge.document, name="document"),
     path("<uuid:document_id>/file", knowledge.download, name="document-download"),
     path("<uuid:document_id>/replace", knowledge.replace, name="document-replace"),
+    path(
+        "<uuid:document_id>/public", knowledge.set_public, {"public": True}, name="document-public"
+    ),
+    path(
+        "<uuid:document_id>/private",
+        knowledge.set_public,
+        {"public": False},
+        name="document-private",
+    ),
     path("<uuid:document_id>/retry", knowledge.retry, name="document-retry"),
     path("<uuid:document_id>/delete", knowledge.delete, name="document-delete"),
 ]

@@ -52,7 +52,12 @@ def upload(request: PageRequest, slug: str) -> HttpResponse:
     form = FileForm(request.POST, request.FILES)
     if not form.is_valid():
         raise Invalid("No file arrived.")
-    services.add_document(request.caller, agent, file=form.cleaned_data["file"])
+    services.add_document(
+        request.caller,
+        agent,
+        file=form.cleaned_data["file"],
+        public="public" in request.POST or None,
+    )
     return HttpResponse(status=204)
 
 
@@ -86,6 +91,12 @@ def replace(request: PageRequest, slug: str, document_id: UUID) -> HttpResponse:
 @page(Ability.WRITE_SHARED, methods=("POST",))
 def retry(request: PageRequest, slug: str, document_id: UUID) -> HttpResponse:
     services.retry_document(request.caller, _find(request, slug, document_id))
+    return HttpResponse(status=204, headers={"HX-Trigger": "documents-changed"})
+
+
+@page(Ability.WRITE_SHARED, methods=("POST",))
+def set_public(request: PageRequest, slug: str, document_id: UUID, public: bool) -> HttpResponse:
+    services.set_public(request.caller, _find(request, slug, document_id), public=public)
     return HttpResponse(status=204, headers={"HX-Trigger": "documents-changed"})
 
 

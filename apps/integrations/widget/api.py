@@ -9,7 +9,7 @@ from apps.conversations.api.serializers import ContentField
 from apps.conversations.models import Message
 from apps.integrations.models import Contact, ContactMessage, PublicAccess
 from apps.integrations.widget import contacts, snippets
-from apps.integrations.widget.doors import settings_of, update_settings
+from apps.integrations.widget.doors import reach_of_visitors, settings_of, update_settings
 from apps.integrations.widget.exchange import Exchange
 from apps.privacy.api.serializers import ReceiptOut
 from apps.recall.api.serializers import MOST_TOKENS, ContextOut
@@ -31,10 +31,18 @@ class PublicAccessChange(Input, serializers.ModelSerializer[PublicAccess]):
 class PublicAccessOut(serializers.ModelSerializer[PublicAccess]):
     page_url = serializers.CharField()
     plain_widget_tag = serializers.CharField()
+    public_documents = serializers.IntegerField(help_text="How many visitors can reach.")
+    public_statements = serializers.IntegerField()
 
     class Meta:
         model = PublicAccess
-        fields = [*PublicAccess.SETTINGS, "page_url", "plain_widget_tag"]
+        fields = [
+            *PublicAccess.SETTINGS,
+            "page_url",
+            "plain_widget_tag",
+            "public_documents",
+            "public_statements",
+        ]
 
 
 class WidgetTagOut(serializers.Serializer[Any]):
@@ -99,11 +107,14 @@ class PublicSettings(ApiView):
         return self._shown(update_settings(self.caller, self.agent, **self.body))
 
     def _shown(self, public: PublicAccess) -> Response:
+        documents, statements = reach_of_visitors(self.caller, self.agent)
         return Response(
             {name: getattr(public, name) for name in PublicAccess.SETTINGS}
             | {
                 "page_url": snippets.page_url(self.request, self.agent),
                 "plain_widget_tag": snippets.tag(self.request, self.agent),
+                "public_documents": documents.count(),
+                "public_statements": statements.count(),
             }
         )
 

@@ -9,11 +9,16 @@ from uuid import UUID
 
 from django.core import signing
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.audit import services as audit
 from apps.core.errors import Invalid, NotFound
 from apps.core.limits import repaired
 from apps.integrations.models import PublicAccess
+from apps.knowledge.models import Document
+from apps.knowledge.selectors import knowledge
+from apps.memories.models import ProjectStatement
+from apps.memories.selectors import project_context
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent, Subscriber
@@ -67,6 +72,14 @@ def settings_of(caller: Caller, agent: Agent) -> PublicAccess:
     caller.require(Ability.READ_SETTINGS)
     access.check_agent(caller, agent)
     return PublicAccess.objects.filter(agent=agent).first() or PublicAccess(agent_id=agent.id)
+
+
+def reach_of_visitors(
+    caller: Caller, agent: Agent
+) -> tuple[QuerySet[Document], QuerySet[ProjectStatement]]:
+    access.check_agent(caller, agent)
+    visitor = Caller.for_visitor(agent, None)
+    return knowledge(visitor, agent).order_by("name"), project_context(visitor).order_by("id")
 
 
 @transaction.atomic

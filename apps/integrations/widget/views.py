@@ -20,7 +20,7 @@ from apps.integrations.widget.doors import settings_of, update_settings
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability
 from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
-from apps.workspaces.pages.forms import ProseField
+from apps.workspaces.pages.forms import EditForm, ProseField
 
 
 class Lines(SimpleArrayField):
@@ -28,7 +28,7 @@ class Lines(SimpleArrayField):
         return value.split() if isinstance(value, str) else list(value or ())
 
 
-class PublicAccessForm(forms.ModelForm):
+class PublicAccessForm(EditForm, forms.ModelForm):
     allowed_origins = Lines(
         forms.CharField(),
         delimiter="\n",
@@ -54,7 +54,7 @@ def public_settings(request: PageRequest, slug: str) -> HttpResponse:
         caller.require(Ability.MANAGE)
     if form.is_valid():
         with problems_in(form):
-            update_settings(caller, agent, **form.cleaned_data)
+            update_settings(caller, agent, **form.changes)
             messages.success(request, "The settings are saved.")
             return go_to(request, "agent-public", slug)
     for field in form.fields.values():

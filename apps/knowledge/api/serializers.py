@@ -13,6 +13,18 @@ class DocumentIn(Input):
     )
 
 
+class PublicIn(Input):
+    public = serializers.BooleanField(help_text="Whether visitors' answers may draw on it.")
+
+
+class KnowledgeIn(DocumentIn):
+    public = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="Whether visitors' answers may draw on it. A new document is private by default.",
+    )
+
+
 class AttachmentIn(DocumentIn, IdentityIn):
     thread = NameField(help_text="Your name for the thread.")
     throwaway = serializers.BooleanField(default=False)
@@ -31,7 +43,7 @@ class DocumentOut(serializers.ModelSerializer[Document]):
         fields = [
             *("id", "job", "status", "reason", "error", "name", "size", "format", "characters"),
             *("passage_count", "replacement_name", "user_id", "thread_id", "uploaded_at"),
-            *("warning", "created_at"),
+            *("warning", "public", "created_at"),
         ]
 
     def get_reason(self, document: Document) -> str | None:

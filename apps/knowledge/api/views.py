@@ -15,7 +15,9 @@ from apps.knowledge.api.serializers import (
     DocumentIn,
     DocumentOut,
     DocumentTextOut,
+    KnowledgeIn,
     PassageOut,
+    PublicIn,
 )
 from apps.knowledge.api.uploads import UploadParser
 from apps.knowledge.downloads import download
@@ -65,7 +67,7 @@ class Documents(DocumentView):
         audit.retrieved_rows(self.caller, "document.list", page.rows, agent_id=self.agent.id)
         return self.respond_with(page)
 
-    @operation(Ability.WRITE_SHARED, body=DocumentIn, returns={202: DocumentOut})
+    @operation(Ability.WRITE_SHARED, body=KnowledgeIn, returns={202: DocumentOut})
     def post(self, request: Request, slug: str) -> Response:
         """Upload knowledge for all of an agent's users
 
@@ -76,7 +78,9 @@ class Documents(DocumentView):
 
 
 class OneDocument(DocumentView):
-    parser_classes = [UploadParser]
+    def get_parsers(self) -> list[Any]:
+        is_patch = getattr(self.request, "method", None) == "PATCH"
+        return super().get_parsers() if is_patch else [UploadParser()]
 
     @operation(Ability.READ_SHARED, query=IdentityIn, returns=DocumentOut)
     def get(self, request: Request, slug: str, document_id: UUID) -> Response:
@@ -91,6 +95,12 @@ class OneDocument(DocumentView):
         """
         document = services.replace_document(self.caller, self.document(), **self.body)
         return Response(DocumentOut(document).data, 202)
+
+    @operation(Ability.WRITE_SHARED, body=PublicIn, returns=DocumentOut)
+    def patch(self, request: Request, slug: str, document_id: UUID) -> Response:
+        """Make a document public or private"""
+        document = services.set_public(self.caller, self.document(), **self.body)
+        return Response(DocumentOut(document).data)
 
     @operation(Ability.WRITE_MEMORY, query=IdentityIn, returns={204: None})
     def delete(self, request: Request, slug: str, document_id: UUID) -> Response:

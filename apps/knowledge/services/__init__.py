@@ -1,4 +1,4 @@
-from apps.knowledge.services.lifecycle import delete_document, release, retry_document
+from apps.knowledge.services.lifecycle import delete_document, release, retry_document, set_public
 from apps.knowledge.services.processing import fail_abandoned, process
 from apps.knowledge.services.uploads import (
     add_attachment,
@@ -17,4 +17,5 @@ __all__ = [
     "release",
     "replace_document",
     "retry_document",
+    "set_public",
 ]

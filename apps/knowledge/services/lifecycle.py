@@ -5,7 +5,7 @@ from django.db import transaction
 
 from apps.audit import ledger
 from apps.audit import services as audit
-from apps.core.errors import Conflict
+from apps.core.errors import Conflict, Refused
 from apps.jobs import services as jobs
 from apps.knowledge import files, indexing
 from apps.knowledge.models import Document
@@ -42,6 +42,19 @@ def retry_document(caller: Caller, document: Document) -> Document:
         raise Conflict("The file of a failed attachment is not kept. Attach it again.")
     queue(caller, document)
     audit.changed(caller, event(document, "retry"), [document.id], **ids(document))
+    return document
+
+
+@transaction.atomic
+def set_public(caller: Caller, document: Document, *, public: bool) -> Document:
+    if document.subject_id:
+        raise Refused("An attachment is one person's, and cannot be public.", field="public")
+    document = lock(caller, document)
+    if document.public != public:
+        document.public = public
+        document.save(update_fields=["public"])
+        counts = {"public": int(public)}
+        audit.changed(caller, "document.set_public", [document.id], counts=counts, **ids(document))
     return document
 
 

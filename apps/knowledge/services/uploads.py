@@ -12,7 +12,7 @@ from apps.core import limits
 from apps.core.errors import Refused, TooLarge
 from apps.knowledge import files, indexing
 from apps.knowledge.models import Document
-from apps.knowledge.services.lifecycle import event, ids, lock, lock_agent, queue
+from apps.knowledge.services.lifecycle import event, ids, lock, lock_agent, queue, set_public
 from apps.language.secrets import mask_secrets
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
@@ -21,13 +21,16 @@ from apps.workspaces.selectors import may_learn
 from apps.workspaces.services import ensure_subject
 
 
-def add_document(caller: Caller, agent: Agent, *, file: "File[Any]") -> Document:
+def add_document(
+    caller: Caller, agent: Agent, *, file: "File[Any]", public: bool | None = None
+) -> Document:
     """Add knowledge. Bytes that the agent already has give the document that holds them."""
     facts = _describe(file)
     with files.saved(file) as stored:
         agent = lock_agent(caller, agent.id)
         same = agent.documents.defer("text").filter(digest=facts["digest"], replacement="").first()
-        return _accept(caller, same or Document(agent=agent, file=stored, **facts))
+        document = _accept(caller, same or Document(agent=agent, file=stored, **facts))
+        return document if public is None else set_public(caller, document, public=public)
 
 
 def add_attachment(

@@ -55,5 +55,9 @@ class OneJob(ApiView):
                 if note and note.RULE.has_expired(note, note.subject.agent):
                     item["expired"] = True
         audit.retrieved(
-            self.caller, "note.read", notes, agent_id=job.agent_id, subject_id=job.subject_id
+            self.caller,
+            "note.read",
+            notes,
+            agent_id=job.agent_id,
+            subject_ids=[note.subject_id for note in notes.values()],
         )

@@ -15,6 +15,7 @@ from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.forms import EditForm
 from apps.workspaces.pages.times import when
 
 LATEST_SHOWN = 50
@@ -28,7 +29,7 @@ class NoteFilters(Filters):
     source = choice("Source", SOURCES)
 
 
-class NoteForm(prompts.TextForm):
+class NoteForm(EditForm, prompts.TextForm):
     kind = forms.ChoiceField(choices=Note.Kind.choices)
     scope = forms.ChoiceField(
         choices=Note.Scope.choices,

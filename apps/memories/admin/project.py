@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 
@@ -8,23 +9,39 @@ from apps.memories.models import Note, ProjectStatement
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
+from apps.workspaces.pages.forms import EditForm
 from apps.workspaces.pages.times import when
+from apps.workspaces.selectors import actor_name
+
+
+class StatementForm(prompts.TextForm):
+    public = forms.BooleanField(
+        required=False, help_text="Anonymous visitors of a public chat may be told it too."
+    )
+
+
+class StatementChangeForm(EditForm, StatementForm):
+    pass
 
 
 @admin.register(ProjectStatement)
 class ProjectAdmin(ScopedAdmin):
     title = "Project context"
-    intro = "Short statements that every agent of this workspace is told, with every user."
+    intro = "Short statements that every agent is told. Anonymous visitors get only public ones."
     empty = "Add a statement, or promote one of the candidates."
     audited_as = "project"
     search_fields = ["text"]
     list_display = [
-        *(cells.text_column("text", "Statement"), "origin"),
+        *(cells.text_column("text", "Statement"), "audience", "origin"),
         cells.time_column("updated_at", "Updated"),
     ]
 
     def rows(self, caller: Caller) -> QuerySet[Any]:
-        return selectors.project_context(caller).annotate(author=cells.actor_name("author_id"))
+        return selectors.project_context(caller).annotate(author=actor_name("author_id"))
+
+    @admin.display(description="Audience")
+    def audience(self, statement: ProjectStatement) -> Any:
+        return cells.badge("public" if statement.public else "private")
 
     @admin.display(description="Promoted from")
     def origin(self, statement: ProjectStatement) -> Any:
@@ -36,6 +53,7 @@ class ProjectAdmin(ScopedAdmin):
     def facts(self, caller: Caller, statement: Any) -> dict[str, Any]:
         return {
             "Statement": cells.prose(statement.text),
+            "Audience": self.audience(statement),
             "Promoted from": self.origin(statement),
             "Added by": statement.author,
             "Updated": when(statement.updated_at),
@@ -43,20 +61,20 @@ class ProjectAdmin(ScopedAdmin):
 
     @Button("Add a statement", "add", on_list=True, tone="primary")
     def add(self, request: Any) -> Any:
-        def save(text: str) -> Any:
-            services.add_statement(request.caller, text)
+        def save(**given: Any) -> Any:
+            services.add_statement(request.caller, **given)
             return self.done(request, "Added.")
 
-        form = prompts.TextForm
+        form = StatementForm
         return prompts.ask(self, request, save, form=form, title="Add a statement", says=self.intro)
 
     @Button("Edit", "edit")
     def edit(self, request: Any, statement: ProjectStatement) -> Any:
-        def save(text: str) -> Any:
-            services.edit_statement(request.caller, statement, text)
+        def save(**given: Any) -> Any:
+            services.edit_statement(request.caller, statement, **given)
             return self.done(request, "Saved.", statement)
 
-        form, now = prompts.TextForm, {"text": statement.text}
+        form, now = StatementChangeForm, {"text": statement.text, "public": statement.public}
         return prompts.ask(self, request, save, form=form, initial=now, title="Edit a statement")
 
     @Button("Remove", "delete", tone="danger")

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from apps.audit import services as audit
 from apps.memories import selectors, services
 from apps.memories.api.notes import NoteView
-from apps.memories.api.serializers import PromotionIn, StatementIn, StatementOut
+from apps.memories.api.serializers import PromotionIn, StatementChange, StatementIn, StatementOut
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.callers import Ability
@@ -33,7 +33,7 @@ class Statements(ApiView):
 class OneStatement(ApiView):
     tag = TAG
 
-    @operation(Ability.ADMINISTER, body=StatementIn, returns=StatementOut)
+    @operation(Ability.ADMINISTER, body=StatementChange, returns=StatementOut)
     def patch(self, request: Request, statement_id: UUID) -> Response:
         """Edit a statement"""
         found = access.one(selectors.project_context(self.caller), id=statement_id)

@@ -91,12 +91,19 @@ class NoteIn(NoteChange):
 class StatementOut(serializers.ModelSerializer[ProjectStatement]):
     class Meta:
         model = ProjectStatement
-        fields = ["id", "text", "created_at", "updated_at"]
+        fields = ["id", "text", "public", "created_at", "updated_at"]
 
 
-class StatementIn(Input):
+class StatementChange(Input):
+    text = serializers.CharField(required=False)
+    public = serializers.BooleanField(
+        required=False, help_text="Whether visitors' answers may draw on it. At first, false."
+    )
+
+
+class StatementIn(StatementChange):
     text = serializers.CharField()
 
 
-class PromotionIn(Input):
+class PromotionIn(StatementChange):
     text = serializers.CharField(required=False, help_text="Default: the note's own wording.")

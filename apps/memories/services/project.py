@@ -13,27 +13,41 @@ from apps.workspaces.callers import Ability, Caller
 
 
 @transaction.atomic
-def add_statement(caller: Caller, text: str, promoted_from: Note | None = None) -> ProjectStatement:
+def add_statement(
+    caller: Caller, text: str, promoted_from: Note | None = None, *, public: bool = False
+) -> ProjectStatement:
     caller.require(Ability.ADMINISTER)
     statement = caller.workspace.project_context.create(
-        text=_checked(text), promoted_from=promoted_from, author_id=caller.id
+        text=_checked(text), public=public, promoted_from=promoted_from, author_id=caller.id
     )
-    audit.stored(caller, "project.promote" if promoted_from else "project.store", [statement.id])
+    event = "project.promote" if promoted_from else "project.store"
+    audit.stored(caller, event, [statement.id], counts={"public": int(public)})
     return statement
 
 
-def promote_note(caller: Caller, note: Note, text: str = "") -> ProjectStatement:
+def promote_note(
+    caller: Caller, note: Note, text: str = "", *, public: bool = False
+) -> ProjectStatement:
     """Copy a note, as it stands or reworded, into what every agent of the workspace is told."""
     note = access.one(selectors.notes(caller), id=note.id)
-    return add_statement(caller, text or note.text, note)
+    return add_statement(caller, text or note.text, note, public=public)
 
 
 @transaction.atomic
-def edit_statement(caller: Caller, statement: ProjectStatement, text: str) -> ProjectStatement:
+def edit_statement(
+    caller: Caller,
+    statement: ProjectStatement,
+    text: str | None = None,
+    *,
+    public: bool | None = None,
+) -> ProjectStatement:
     statement = _locked(caller, statement)
-    statement.text, statement.updated_at = _checked(text), timezone.now()
-    statement.save(update_fields=["text", "updated_at"])
-    audit.changed(caller, "project.edit", [statement.id])
+    if text is not None:
+        statement.text, statement.updated_at = _checked(text), timezone.now()
+    if public is not None:
+        statement.public = public
+    statement.save(update_fields=["text", "public", "updated_at"])
+    audit.changed(caller, "project.edit", [statement.id], counts={"public": int(statement.public)})
     return statement
 
 

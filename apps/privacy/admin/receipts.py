@@ -14,6 +14,7 @@ from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 from apps.workspaces.pages.times import when
+from apps.workspaces.selectors import actor_name
 
 # A shared store's model, its name for one item, and the column with the item's text.
 SHARED: dict[str, tuple[Any, str, str]] = {
@@ -48,7 +49,7 @@ class ReceiptAdmin(ScopedAdmin):
     ]
 
     def rows(self, caller: Caller) -> QuerySet[Receipt]:
-        return selectors.receipts(caller).annotate(actor_name=cells.actor_name("actor_id"))
+        return selectors.receipts(caller).annotate(actor_name=actor_name("actor_id"))
 
     @admin.display(description="Forgotten")
     def what(self, receipt: Receipt) -> str:

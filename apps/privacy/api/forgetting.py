@@ -12,9 +12,8 @@ from apps.privacy.models import Receipt
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
 from apps.workspaces.api.serializers import NameField
+from apps.workspaces.api.subscribers import OneSubscriber
 from apps.workspaces.callers import Ability
-from apps.workspaces.models import Subscriber
-from apps.workspaces.selectors import subscribers
 
 
 class ForgetIn(IdentityIn):
@@ -79,12 +78,9 @@ class ForgetThread(ThreadView):
         return Response(ReceiptOut(services.forget_thread(self.caller, self.thread())).data)
 
 
-class SubscriberView(PrivacyView):
-    def subscriber(self) -> Subscriber:
-        return access.one(subscribers(self.caller, self.agent), id=self.kwargs["subscriber_id"])
+class ForgetSubscriber(OneSubscriber):
+    tag = PrivacyView.tag
 
-
-class ForgetSubscriber(SubscriberView):
     @operation(Ability.MANAGE, returns=ReceiptOut)
     def delete(self, request: Request, slug: str, subscriber_id: UUID) -> Response:
         """Forget a subscriber and their visitors"""

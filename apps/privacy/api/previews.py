@@ -5,10 +5,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.privacy import previews
-from apps.privacy.api.forgetting import PrivacyView, SubscriberView, ThreadView
+from apps.privacy.api.forgetting import PrivacyView, ThreadView
 from apps.privacy.api.serializers import CountsOut
 from apps.workspaces.api.base import IdentityIn, operation
 from apps.workspaces.api.serializers import Input
+from apps.workspaces.api.subscribers import SubscriberView
 from apps.workspaces.callers import Ability
 from apps.workspaces.models.agents import RETENTION_CHOICES
 
@@ -31,7 +32,7 @@ class OfThread(ThreadView):
         return Response({"counts": previews.of_thread(self.caller, self.thread())})
 
 
-class OfSubscriber(SubscriberView):
+class OfSubscriber(PrivacyView, SubscriberView):
     @operation(Ability.MANAGE, returns=CountsOut)
     def get(self, request: Request, slug: str, subscriber_id: UUID) -> Response:
         """Count what forgetting a subscriber would erase"""

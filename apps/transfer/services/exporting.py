@@ -46,7 +46,8 @@ def export_agent(caller: Caller, agent: Agent, progress: Progress | None = None)
     access.check_agent(caller, agent)
     with _snapshot():
         parts = _of_agents(caller, access.agents(caller).filter(id=agent.id))
-        return _write(caller, layout.AGENT, parts, progress, agent_id=agent.id)
+        left_out = users_left_out(caller, agent)
+        return _write(caller, layout.AGENT, parts, progress, left_out, agent_id=agent.id)
 
 
 def export_workspace(caller: Caller, progress: Progress | None = None) -> IO[bytes]:
@@ -55,7 +56,13 @@ def export_workspace(caller: Caller, progress: Progress | None = None) -> IO[byt
         own, *shared = _parts(Owner.WORKSPACE, Workspace.objects.filter(id=caller.workspace_id))
         # Shared stores come last, since they link to agents, users and notes.
         parts = [own, *_of_agents(caller, access.agents(caller)), *shared]
-        return _write(caller, layout.WORKSPACE, parts, progress)
+        return _write(caller, layout.WORKSPACE, parts, progress, users_left_out(caller))
+
+
+def users_left_out(caller: Caller, agent: Agent | None = None) -> int:
+    """How many users of the workspace, or of one agent, the caller may not read."""
+    everyone = Subject.objects.filter(agent__in=[agent] if agent else access.agents(caller))
+    return everyone.exclude(standing__in=caller.reach).count()
 
 
 def download(export: IO[bytes]) -> FileResponse:
@@ -91,14 +98,21 @@ def _of_agents(caller: Caller, agents: QuerySet[Agent]) -> list[Part]:
 
 
 def _write(
-    caller: Caller, scope: str, parts: list[Part], progress: Progress | None, **ids: Any
+    caller: Caller,
+    scope: str,
+    parts: list[Part],
+    progress: Progress | None,
+    left_out: int = 0,
+    **ids: Any,
 ) -> IO[bytes]:
     # Through a file, so that a slow reader holds no transaction open.
     out = tempfile.TemporaryFile(dir=settings.DATA_DIR)  # noqa: SIM115
     counts = {table.store: rows.count() for table, rows in parts}
     total, done = sum(counts.values()), 0
     header = {"format": layout.FORMAT, "version": layout.VERSION, "scope": scope}
-    _put(out, {**header, "exported_at": timezone.now(), "counts": counts})
+    _put(
+        out, {**header, "exported_at": timezone.now(), "counts": counts, "users_left_out": left_out}
+    )
     for table, rows in parts:
         for row in _readable_rows(caller, table, rows):
             for column in tables.file_fields(table.model):
@@ -108,7 +122,10 @@ def _write(
             if progress:
                 progress(done, total)
     _put(out, {"end": done})
-    audit.retrieved(caller, f"{scope}.export", counts=counts, **ids)
+    people = next(rows for table, rows in parts if table.model is Subject).values_list(
+        "id", flat=True
+    )
+    audit.retrieved(caller, f"{scope}.export", subject_ids=people, counts=counts, **ids)
     out.seek(0)
     return out
 

@@ -5,7 +5,7 @@ from uuid import UUID
 import auditlog.admin  # noqa: F401
 import django_filters
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.html import format_html
@@ -20,6 +20,7 @@ from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice, day
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Agent, Subject
+from apps.workspaces.selectors import actor_name, ids_of_users_named
 
 ACTORS = ("member", "key", "user", "system")
 
@@ -36,17 +37,27 @@ def _until(entries: QuerySet[Entry], name: str, last: date) -> QuerySet[Entry]:
 
 
 def _mentioning(entries: QuerySet[Entry], name: str, id_: UUID) -> QuerySet[Entry]:
-    as_owner = Q(subject_id=id_) | Q(agent_id=id_)
+    as_owner = selectors.about([id_]) | Q(agent_id=id_)
     return entries.filter(as_owner | Q(actor_id=id_) | Q(object_ids__contains=[id_]))
 
 
 class EntryFilters(Filters):
+    person = django_filters.CharFilter(label="User id, number or address", method="by_person")
     event = django_filters.CharFilter(label="Event starts with", lookup_expr="startswith")
     does = choice("Action", list(enumerate(map(str.capitalize, ACTION_NAMES))), "action")
     actor = choice("Actor", [(kind, kind.capitalize()) for kind in ACTORS], "actor_kind")
     id = django_filters.UUIDFilter(label="Mentions the id", method=_mentioning)
     since = day("From", _since)
     until = day("To", _until)
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.filters["user"].method = lambda rows, name, user: rows.filter(
+            selectors.about([user.id])
+        )
+
+    def by_person(self, entries: QuerySet[Entry], name: str, text: str) -> QuerySet[Entry]:
+        return entries.filter(selectors.about(ids_of_users_named(self.request.caller, text)))
 
 
 @admin.register(Entry)
@@ -59,7 +70,9 @@ class AuditAdmin(ScopedAdmin):
     list_display = ["at", "verb", "event", cells.actor, "about", "details"]
 
     def rows(self, caller: Caller) -> QuerySet[Entry]:
-        return selectors.entries(caller).annotate(actor_name=cells.actor_name("actor_id"))
+        return selectors.entries(caller).annotate(
+            actor_name=actor_name("actor_id"), people=F("subject_ids__len")
+        )
 
     @admin.display(description="When")
     def at(self, entry: Entry) -> Any:
@@ -70,8 +83,10 @@ class AuditAdmin(ScopedAdmin):
         return cells.badge(ACTION_NAMES[entry.action])
 
     @admin.display(description="User")
-    def about(self, entry: Entry) -> Any:
-        return cells.link(Subject, entry.subject_id) or "–"
+    def about(self, entry: Any) -> Any:
+        return cells.link(Subject, entry.subject_id) or (
+            f"{entry.people:,} users" if entry.people else "–"
+        )
 
     @admin.display(description="Details")
     def details(self, entry: Entry) -> Any:
@@ -90,6 +105,9 @@ class AuditAdmin(ScopedAdmin):
             "Actor id": entry.actor_id,
             "Agent": cells.link(Agent, entry.agent_id, entry.agent_id),
             "User": cells.link(Subject, entry.subject_id, entry.subject_id),
+            "Users": cells.lines(
+                cells.link(Subject, each, each) for each in (entry.subject_ids or ())[:1000]
+            ),
             "Objects": cells.lines(entry.object_ids),
             "Counts": cells.counts(entry.counts),
             "Changes": cells.lines(f"{name}: {old} → {new}" for name, (old, new) in changes),

@@ -11,7 +11,9 @@ from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Invitation, Member, Role
+from apps.workspaces.pages.forms import EditForm
 from apps.workspaces.pages.times import when
+from apps.workspaces.selectors import actor_name
 
 ROLES = [
     (Role.VIEWER, "Viewer: reads settings, knowledge and team entries, and no one's memory"),
@@ -22,6 +24,10 @@ ROLES = [
 
 class RoleForm(forms.Form):
     role = forms.ChoiceField(choices=ROLES, initial=Role.VIEWER, widget=forms.RadioSelect)
+
+
+class NewRoleForm(EditForm, RoleForm):
+    pass
 
 
 class InvitationForm(RoleForm):
@@ -90,7 +96,7 @@ class MemberAdmin(ScopedAdmin):
 
         page = {"title": "Change a role", "quotes": [member.login.email]}
         return prompts.ask(
-            self, request, save, form=RoleForm, initial={"role": member.role}, **page
+            self, request, save, form=NewRoleForm, initial={"role": member.role}, **page
         )
 
     @Button("Reset password", "reset")
@@ -129,7 +135,7 @@ class InvitationAdmin(ScopedAdmin):
     list_display = ["email", cells.badge_column("role"), cells.time_column("expires_at", "Expires")]
 
     def rows(self, caller: Caller) -> QuerySet[Invitation]:
-        return selectors.invitations(caller).annotate(author=cells.actor_name("author_id"))
+        return selectors.invitations(caller).annotate(author=actor_name("author_id"))
 
     def heading(self, invitation: Invitation) -> str:
         return invitation.email

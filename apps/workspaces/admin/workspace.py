@@ -10,9 +10,10 @@ from apps.workspaces.admin_site import prompts
 from apps.workspaces.admin_site.base import ScopedAdmin
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Workspace
+from apps.workspaces.pages.forms import EditForm
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm, forms.Form):
     memory_enabled = forms.BooleanField(
         label="Master switch: memory is on",
         required=False,

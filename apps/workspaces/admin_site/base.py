@@ -201,11 +201,11 @@ class ScopedAdmin(ModelAdmin):
     def record_read(
         self, caller: Caller, rows: Sequence[Any], verb: str = "read", owner: Any = None
     ) -> None:
-        """One entry for a page, under its user and agent if it has just one."""
+        """One entry for a page, under its users, and its agent if it has just one."""
         if not (self.audited_as and rows):
             return
         subjects = {self.subject_id(row) for row in rows}
-        subject_id = subjects.pop() if len(subjects) == 1 else None
+        subject_id = next(iter(subjects)) if len(subjects) == 1 else None
         agents = {getattr(row, "agent_id", None) for row in rows}
         if owner is None and subject_id:
             owner = access.subjects(caller).filter(id=subject_id).first()
@@ -216,7 +216,7 @@ class ScopedAdmin(ModelAdmin):
             f"{self.audited_as}.{verb}",
             [row.id for row in rows],
             agent_id=agents.pop() if len(agents) == 1 else None,
-            subject_id=subject_id,
+            subject_ids=subjects,
             counts={"rows": len(rows)},
         )
 

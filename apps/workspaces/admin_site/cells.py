@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib import admin
-from django.db.models import CharField, Model, OuterRef, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Model
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from apps.workspaces.models import Agent, ApiKey, Member, Subject
+from apps.workspaces.models import Agent, Subject
 from apps.workspaces.pages.times import when
 
 EXCERPT_CHARS = 200
@@ -20,7 +19,7 @@ _TONES = {
     **dict.fromkeys(["active", "ready", "done", "on", "admin", "store"], "good"),
     **dict.fromkeys(["failed", "revoked", "delete"], "bad"),
     **dict.fromkeys(["retired", "expired", "paused", "off", "to review", "change"], "warn"),
-    **dict.fromkeys(["project", "management", "dry run"], "note"),
+    **dict.fromkeys(["project", "management", "dry run", "public"], "note"),
 }
 
 
@@ -78,14 +77,6 @@ def lines(values: Iterable[Any]) -> SafeString:
 
 def counts(by_name: Mapping[str, int]) -> str:
     return ", ".join(f"{name.replace('_', ' ')}: {n:,}" for name, n in by_name.items() if n)
-
-
-def actor_name(column: str) -> Coalesce:
-    """An annotation: the email of the member, or the name of the key, while either exists."""
-    ours = {"id": OuterRef(column), "workspace_id": OuterRef("workspace_id")}
-    member = Member.objects.filter(**ours).values("login__email")
-    key = ApiKey.objects.filter(**ours).values("name")
-    return Coalesce(Subquery(member), Subquery(key), output_field=CharField())
 
 
 @admin.display(description="By")

@@ -11,7 +11,7 @@ from apps.workspaces import services
 from apps.workspaces.admin_site.base import ScopedAdmin
 from apps.workspaces.models import Member, Subscriber
 from apps.workspaces.pages.base import problems_in
-from apps.workspaces.pages.forms import ProseField
+from apps.workspaces.pages.forms import EditForm, ProseField
 
 
 class TextForm(forms.Form):
@@ -43,12 +43,15 @@ def ask(
 ) -> HttpResponseBase:
     """Call ``then`` with the form's values once it is sent, and show a refusal on the form.
 
-    The page takes ``title``, ``submit``, ``says``, ``quotes``, ``erases`` and ``danger``.
+    An EditForm hands over only what was changed. The page takes ``title``, ``submit``, ``says``,
+    ``quotes``, ``erases`` and ``danger``.
     """
     filled = form(request.POST if request.method == "POST" else None, initial=initial)
     if filled.is_valid():
+        if isinstance(filled, EditForm) and not filled.changes:
+            return admin.done(request, "Nothing was changed.")
         with problems_in(filled):
-            return then(**filled.cleaned_data)
+            return then(**(filled.changes if isinstance(filled, EditForm) else filled.cleaned_data))
     return admin.show(request, "admin/ask.html", form=filled, **context)
 
 

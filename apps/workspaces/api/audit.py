@@ -9,17 +9,21 @@ from apps.audit import selectors
 from apps.audit.models import ACTION_NAMES, Entry
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.callers import Ability
+from apps.workspaces.selectors import actor_name, ids_of_users_named
 
 
 class AuditEntryOut(serializers.ModelSerializer[Entry]):
     at = serializers.DateTimeField(source="timestamp")
     action = serializers.SerializerMethodField()
     user_id = serializers.UUIDField(source="subject_id", allow_null=True)
+    actor_name = serializers.CharField(
+        allow_null=True, help_text="A member's email or a key's name."
+    )
 
     class Meta:
         model = Entry
         fields = [
-            *("id", "at", "action", "event", "actor_kind", "actor_id"),
+            *("id", "at", "action", "event", "actor_kind", "actor_id", "actor_name"),
             *("agent_id", "user_id", "object_ids", "counts", "changes"),
         ]
 
@@ -29,7 +33,10 @@ class AuditEntryOut(serializers.ModelSerializer[Entry]):
 
 class AuditFilter(django_filters.FilterSet):
     action = django_filters.ChoiceFilter(choices=[(a, a) for a in ACTION_NAMES], method="by_action")
-    user_id = django_filters.UUIDFilter("subject_id")
+    user_id = django_filters.UUIDFilter(method="by_user_id")
+    user = django_filters.CharFilter(
+        method="by_user", strip=False, help_text="Your id for a person, on any channel."
+    )
     object_id = django_filters.UUIDFilter(method="by_object")
     since = django_filters.IsoDateTimeFilter("timestamp", "gte")
     until = django_filters.IsoDateTimeFilter("timestamp", "lt")
@@ -41,6 +48,12 @@ class AuditFilter(django_filters.FilterSet):
     def by_action(self, entries: Any, name: str, value: str) -> Any:
         return entries.filter(action=ACTION_NAMES.index(value))
 
+    def by_user_id(self, entries: Any, name: str, value: Any) -> Any:
+        return entries.filter(selectors.about([value]))
+
+    def by_user(self, entries: Any, name: str, value: str) -> Any:
+        return entries.filter(selectors.about(ids_of_users_named(self.request.auth, value)))
+
     def by_object(self, entries: Any, name: str, value: Any) -> Any:
         return entries.filter(object_ids__contains=[value])
 
@@ -51,4 +64,5 @@ class AuditLog(ApiView):
     @operation(Ability.ADMINISTER, filters=AuditFilter, lists=AuditEntryOut)
     def get(self, request: Request) -> Response:
         """Read the audit log"""
-        return self.respond_with(self.page(selectors.entries(self.caller)))
+        entries = selectors.entries(self.caller).annotate(actor_name=actor_name("actor_id"))
+        return self.respond_with(self.page(entries))

@@ -14,6 +14,10 @@ urlpatterns = [
         "agents/<slug:slug>/subscribers/<uuid:subscriber_id>/reset-link",
         members.SubscriberResetLink.as_view(),
     ),
+    path(
+        "agents/<slug:slug>/subscribers/<uuid:subscriber_id>/login",
+        subscribers.SubscriberLogin.as_view(),
+    ),
     path("members", members.Members.as_view()),
     path("members/<uuid:member_id>", members.OneMember.as_view()),
     path("members/<uuid:member_id>/reset-link", members.MemberResetLink.as_view()),

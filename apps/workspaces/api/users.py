@@ -48,7 +48,11 @@ class Users(ApiView):
         """List the users an agent knows"""
         page = self.page(selectors.subjects(self.caller, self.agent))
         audit.retrieved(
-            self.caller, "user.list", agent_id=self.agent.id, counts={"users": len(page.rows)}
+            self.caller,
+            "user.list",
+            agent_id=self.agent.id,
+            subject_ids=[user.id for user in page.rows],
+            counts={"users": len(page.rows)},
         )
         return self.respond_with(page)
 

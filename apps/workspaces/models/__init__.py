@@ -1,13 +1,14 @@
 from apps.workspaces.models.accounts import Invitation, LoginFailures
 from apps.workspaces.models.agents import Agent
 from apps.workspaces.models.keys import ApiKey
-from apps.workspaces.models.members import Login, Member, Role, Workspace
+from apps.workspaces.models.members import FormerMember, Login, Member, Role, Workspace
 from apps.workspaces.models.subjects import Channel, Pause, Standing, Subject, Subscriber
 
 __all__ = [
     "Agent",
     "ApiKey",
     "Channel",
+    "FormerMember",
     "Invitation",
     "Login",
     "LoginFailures",

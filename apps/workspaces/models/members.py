@@ -59,3 +59,10 @@ class Member(Record):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workspace", "login"], name="member_once")]
+
+
+class FormerMember(Record):
+    """Keeps a name on a removed member's audit entries. It has the id that the member had."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="former_members")
+    email = models.EmailField()

@@ -1,5 +1,6 @@
 """What every page shares: who is asking, and how a refusal is shown."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -16,6 +17,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from apps.core import idempotency
 from apps.core.errors import Conflict, Forbidden, Invalid, NotFound, Problem
 from apps.workspaces.api.paging import Page, paginate
 from apps.workspaces.api.problems import as_problem
@@ -32,6 +34,8 @@ FORM = ("GET", "POST")  # the methods of a page that shows a form and takes it
 class PageRequest(HttpRequest):
     caller: Caller
     htmx: Any
+    once: str  # goes into the forms of the page that answers
+    claim: Any
 
 
 def page(needs: Ability, *, methods: tuple[str, ...] = ("GET",)) -> Callable[[View], View]:
@@ -59,6 +63,32 @@ def admit(request: PageRequest, caller: Caller, needs: Ability) -> None:
     if shown_to and shown_to != str(caller.id):
         raise Conflict("Another tab has switched the workspace or the user. Reload this page.")
     caller.require(needs)
+    request.once = secrets.token_hex(16)
+    if request.POST.get("once") and not request.FILES:  # uploads are told apart by their bytes
+        sent = f"{request.get_full_path()} {request.POST.urlencode()}"
+        request.claim = idempotency.claim(caller.workspace_id, sent.encode())
+        if request.claim is None:
+            raise Conflict(
+                "This form was sent before, so nothing was done a second time. "
+                "To do it again, open its page afresh.",
+                code="already_done",
+            )
+
+
+def _allows_retries(view: View) -> View:
+    """A form that was refused or failed may be sent again, and so may one that downloads a file."""
+
+    @wraps(view)
+    def releasing(request: PageRequest, **path: Any) -> HttpResponseBase:
+        response = None
+        try:
+            return (response := view(request, **path))
+        finally:
+            stands = response is not None and response.status_code < 400 and not response.streaming
+            if not stands and getattr(request, "claim", None):
+                request.claim.delete()
+
+    return releasing
 
 
 def open_page(
@@ -67,7 +97,8 @@ def open_page(
     """A page whose view finds out for itself who is asking. ``needs`` says what it asks of them."""
 
     def decorate(view: View) -> View:
-        wrapped = never_cache(require_http_methods(list(methods))(shows_problems(view)))
+        answered = shows_problems(_allows_retries(view))
+        wrapped = never_cache(require_http_methods(list(methods))(answered))
         wrapped.needs = needs  # type: ignore[attr-defined]
         return wrapped
 

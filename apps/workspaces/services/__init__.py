@@ -22,7 +22,7 @@ from apps.workspaces.services.subjects import (
     lock_subject,
     set_paused,
 )
-from apps.workspaces.services.subscribers import create_subscriber
+from apps.workspaces.services.subscribers import create_subscriber, give_login, rename_subscriber
 from apps.workspaces.services.workspaces import create_workspace, update_workspace
 
 __all__ = [
@@ -35,12 +35,14 @@ __all__ = [
     "create_subscriber",
     "create_workspace",
     "ensure_subject",
+    "give_login",
     "invite",
     "lock_subject",
     "make_reset_link",
     "open_invitation",
     "open_reset_link",
     "remove_member",
+    "rename_subscriber",
     "request_reset_mail",
     "reset_password",
     "retry_job",

@@ -4,6 +4,7 @@ import secrets
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from apps.audit import ledger
@@ -15,7 +16,7 @@ from apps.core.locks import lock_until_commit
 from apps.core.tokens import digest_of
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
-from apps.workspaces.models import Invitation, Login, Member, Role
+from apps.workspaces.models import FormerMember, Invitation, Login, Member, Role
 from apps.workspaces.services.passwords import new_login
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -95,12 +96,13 @@ def change_role(caller: Caller, member: Member, role: str) -> Member:
 
 @transaction.atomic
 def remove_member(caller: Caller, member: Member) -> None:
-    """Their login goes too, unless something else uses it."""
+    """Their login goes too, unless something else uses it. Their email stays for the audit log."""
     _lock_members(caller)
     member = access.one(selectors.members(caller), id=member.id)
     _step_down(caller, member)
     ledger.record(ledger.Kind.MEMBER, [member.id])
     idempotency.scrub([member.id])
+    caller.workspace.former_members.create(id=member.id, email=member.login.email)
     with acting(caller):
         member.delete()
     selectors.unused_logins().filter(id=member.login_id).delete()
@@ -114,6 +116,12 @@ def _close(invitation: Invitation) -> None:
     """Its link must stay dead after a restore, or a removed member could use it again."""
     ledger.record(ledger.Kind.INVITATION, [invitation.id])
     invitation.delete()
+
+
+def prune_former_members() -> None:
+    """Once the audit log's retention has passed, no entry needs their name."""
+    kept_for = F("workspace__audit_retention_days") * timedelta(days=1)
+    FormerMember.objects.filter(created_at__lt=timezone.now() - kept_for).delete()
 
 
 def _lock_members(caller: Caller) -> None:

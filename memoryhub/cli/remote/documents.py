@@ -43,10 +43,16 @@ def documents() -> None:
     show_default=True,
     help="Seconds to wait for each file to be parsed. With 0, only upload.",
 )
+@click.option("--public", is_flag=True, help="Let answers to anonymous visitors draw on them.")
 @json_option
 @connected
 def upload(
-    server: Connection, paths: tuple[Path, ...], agent: str, seconds: int, as_json: bool
+    server: Connection,
+    paths: tuple[Path, ...],
+    agent: str,
+    seconds: int,
+    public: bool,
+    as_json: bool,
 ) -> None:
     """Upload files, and folders with all that is in them. Safe to run again.
 
@@ -64,7 +70,7 @@ def upload(
         with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
             for each in bar.track(uploads, description="Uploading"):
                 if not each.error:
-                    _send(server, route, each)
+                    _send(server, route, each, public)
             if seconds:
                 for each in bar.track([one for one in uploads if one.job], description="Parsing"):
                     _wait(server, route, each, seconds)
@@ -94,12 +100,13 @@ def _files_in(path: Path) -> Iterator[Upload]:
         yield Upload(str(path), error=f"Cannot be read ({error.strerror}).")
 
 
-def _send(server: Connection, route: str, upload: Upload) -> None:
+def _send(server: Connection, route: str, upload: Upload, public: bool) -> None:
+    fields = {"public": True} if public else {}
     path = Path(upload.path)
     name = os.fsencode(path.name).decode(errors="replace")
     try:
         with path.open("rb") as file:
-            document = server.send("POST", route, files={"file": (name, file)})
+            document = server.send("POST", route, data=fields, files={"file": (name, file)})
     except OSError as error:
         upload.error = f"Cannot be read ({error.strerror})."
     except Failure as failure:

@@ -96,6 +96,20 @@ def test_a_visitor_still_sees_their_notes_while_memory_is_off(api, visit, run_jo
     assert "Zanzibar" in ada.post("open").json()["remembered"][0]
 
 
+def test_a_visitor_is_told_when_nothing_is_learned(api, visit):
+    ada = visit("page")
+    assert ada.say("Hello")["learns"]
+    (user,) = api.get("/agents/helper/users").json()["results"]
+    api.post("/agents/helper/pause", user=user["user"], channel="visitor")
+    assert not ada.say("Hello again")["learns"]
+    assert not ada.post("open").json()["learns"]
+
+    api.patch("/agents/helper", memory_enabled=False)
+    assert not visit("plain").say("My name is Ada Byron. My email is ada@example.com.")["learns"]
+    (contact,) = api.get("/agents/helper/contacts").json()["results"]
+    assert (contact["name"], contact["email"]) == ("", "")
+
+
 def test_a_widgets_visitors_are_nested_under_its_subscriber(api, system, agent, visit):
     shop, other = (create_subscriber(system, agent, external_id=name) for name in ("shop", "other"))
     assert (
@@ -132,7 +146,11 @@ def test_a_visitor_gets_no_private_field_and_no_shared_tool(api, visit, schema, 
     answer = browser.say("What do I ride?")
 
     sent = fake_llm.requests[-1]
-    assert answer == {"reply": "A Brompton.", "remembered": ["Rides a Brompton", "name: Ada"]}
+    assert answer == {
+        "reply": "A Brompton.",
+        "remembered": ["Rides a Brompton", "name: Ada"],
+        "learns": True,
+    }
     assert "You sell bicycles." in sent.text
     assert "Zanzibar" not in sent.text
     assert sent.text.count("unknown_tool") == 2

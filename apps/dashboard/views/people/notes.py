@@ -19,12 +19,12 @@ from apps.privacy.services import forget_note
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.pages.base import FORM, PageRequest, go_to, page_from, problems_in, reload
-from apps.workspaces.pages.forms import ProseField
+from apps.workspaces.pages.forms import EditForm, ProseField
 
 MOST_SHOWN = 20  # of a note's quotes, wordings and predecessors
 
 
-class NoteForm(forms.Form):
+class NoteForm(EditForm, forms.Form):
     text = ProseField(
         label="What to remember",
         widget=forms.Textarea({"rows": 4, "autofocus": True, "dir": "auto"}),
@@ -95,7 +95,7 @@ def edit(request: PageRequest, person: Person, note_id: UUID) -> HttpResponse:
     form = NoteForm(request.POST or None, initial={"text": note.text, "kind": note.kind})
     if form.is_valid():
         with problems_in(form):
-            revise_note(person.caller, note, **form.cleaned_data)
+            revise_note(person.caller, note, **form.changes)
             messages.success(request, "Note saved. Its earlier wording stays in its history.")
             return reload(request, person.url("notes"))
     return person.render(request, "dialogs/note", form=form, note=note)

@@ -18,11 +18,12 @@ from apps.schemas.models import FieldValue, Progress
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.pages.base import FORM, PageRequest, go_to, page_from, problems_in, reload
+from apps.workspaces.pages.forms import EditForm
 
 NOT_SET = ("", "Not set")
 
 
-class ValueForm(forms.Form):
+class ValueForm(EditForm, forms.Form):
     """It only collects text. The service reads that as the field's type, and says what is wrong."""
 
     def __init__(self, data: Any, field: Field, current: Any) -> None:
@@ -45,7 +46,7 @@ class ValueForm(forms.Form):
         return (lines(text) if self.is_list else text) or None
 
 
-class ProgressForm(forms.Form):
+class ProgressForm(EditForm, forms.Form):
     def __init__(self, data: Any, profile: selectors.Profile) -> None:
         super().__init__(data)
         self.goals = {f"goal{place}": name for place, name in enumerate(profile.schema.goals)}
@@ -58,8 +59,8 @@ class ProgressForm(forms.Form):
                 choices=Progress.Status.choices, label=name, initial=profile.goals.get(name, "open")
             )
 
-    def changes(self) -> dict[str, Any]:
-        changed = {name: self.cleaned_data[name] or None for name in self.changed_data}
+    def progress(self) -> dict[str, Any]:
+        changed = {name: value or None for name, value in self.changes.items()}
         goals = {name: changed.pop(key) for key, name in self.goals.items() if key in changed}
         return {**changed, "goals": goals}
 
@@ -100,8 +101,9 @@ def edit_value(request: PageRequest, person: Person) -> HttpResponse:
     form = ValueForm(request.POST or None, field, found.as_dict()["values"].get(field.name))
     if form.is_valid():
         with problems_in(form):
-            values = {field.name: form.cleaned_data["value"]}
-            services.update_profile(person.caller, person.who, values=values)
+            if form.changes or not form.is_outdated("value"):  # saving it as it is confirms it
+                values = {field.name: form.cleaned_data["value"]}
+                services.update_profile(person.caller, person.who, values=values)
             messages.success(request, "Profile saved.")
             return reload(request, person.url("profile"))
     return person.render(request, "dialogs/value", form=form, field=field)
@@ -124,7 +126,7 @@ def edit_progress(request: PageRequest, person: Person) -> HttpResponse:
     form = ProgressForm(request.POST or None, found)
     if form.is_valid():
         with problems_in(form):
-            services.update_profile(person.caller, person.who, **form.changes())
+            services.update_profile(person.caller, person.who, **form.progress())
             messages.success(request, "Progress saved.")
             return reload(request, person.url("profile"))
     return person.render(request, "dialogs/progress", form=form)

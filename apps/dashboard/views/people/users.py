@@ -23,7 +23,11 @@ def users(request: PageRequest, slug: str) -> HttpResponse:
         found = found.filter(channel=channel)
     listed = page_from(request, with_note_count(found, agent))
     audit.retrieved(
-        request.caller, "user.list", agent_id=agent.id, counts={"users": len(listed.rows)}
+        request.caller,
+        "user.list",
+        agent_id=agent.id,
+        subject_ids=[user.id for user in listed.rows],
+        counts={"users": len(listed.rows)},
     )
     context = {
         "agent": agent,

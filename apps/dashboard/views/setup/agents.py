@@ -20,28 +20,7 @@ from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent
 from apps.workspaces.models.agents import RETENTION_CHOICES
 from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, problems_in
-from apps.workspaces.pages.forms import ProseField
-
-RETENTION = ("retention_days", "auto_cleanup")
-
-
-class SettingsForm(forms.ModelForm):
-    class Meta:
-        model = Agent
-        fields = [name for name in Agent.SETTINGS if name not in RETENTION]
-        field_classes = {"focus_instructions": ProseField}
-        widgets = {"focus_instructions": forms.Textarea({"rows": 3})}
-        labels = {
-            "memory_enabled": "User memory",
-            "auto_extract": "Auto-extract",
-            "search_past_threads": "Search past conversations",
-            "undo_hours": "Hours to undo an erasure",
-            "review_idle_minutes": "Idle minutes before review",
-        }
-        help_texts = {
-            "memory_enabled": "When off, nothing per user is learned or served, and nothing is "
-            "deleted. Retention is a promise to users, so it keeps counting."
-        }
+from apps.workspaces.pages.forms import EditForm, ProseField
 
 
 class RetentionForm(forms.Form):
@@ -58,6 +37,25 @@ class RetentionForm(forms.Form):
         required=False,
         help_text="Expired memory is never served. This also deletes it.",
     )
+
+
+class SettingsForm(EditForm, forms.ModelForm, RetentionForm):
+    class Meta:
+        model = Agent
+        fields = Agent.SETTINGS
+        field_classes = {"focus_instructions": ProseField}
+        widgets = {"focus_instructions": forms.Textarea({"rows": 3})}
+        labels = {
+            "memory_enabled": "User memory",
+            "auto_extract": "Auto-extract",
+            "search_past_threads": "Search past conversations",
+            "undo_hours": "Hours to undo an erasure",
+            "review_idle_minutes": "Idle minutes before review",
+        }
+        help_texts = {
+            "memory_enabled": "When off, nothing per user is learned or served, and nothing is "
+            "deleted. Retention is a promise to users, so it keeps counting."
+        }
 
 
 @page(Ability.MANAGE, methods=FORM)
@@ -82,37 +80,33 @@ def settings(request: PageRequest, slug: str) -> HttpResponse:
     form = SettingsForm(posted(request), instance=copy(agent))
     if form.is_bound:
         request.caller.require(Ability.MANAGE)
+    context = {"agent": agent, "form": form, "has_model": llm.is_configured()}
     if form.is_valid():
-        with problems_in(form):
-            services.update_agent(request.caller, agent, **form.cleaned_data)
-            messages.success(request, "The settings are saved.")
-            return go_to(request, "agent-memory", slug)
-    context = {
-        "agent": agent,
-        "form": form,
-        "retention": RetentionForm(initial={name: getattr(agent, name) for name in RETENTION}),
-        "has_model": llm.is_configured(),
-    }
+        wanted = {
+            name: form.changes.get(name, getattr(agent, name)) for name in RetentionForm.base_fields
+        }
+        effects = _effects(request.caller, agent, **wanted)
+        asked = "{retention_days} {auto_cleanup}".format(**wanted)
+        may_lose = effects["is_shorter"] or effects["starts_cleanup"]
+        if may_lose and request.POST.get("confirm") != asked:
+            context |= {"to_confirm": asked, **wanted, **effects}
+        else:
+            with problems_in(form):
+                services.update_agent(request.caller, agent, **form.changes)
+                messages.success(request, "The settings are saved.")
+                return go_to(request, "agent-memory", slug)
     return render(request, "setup/settings.html", context)
 
 
-@page(Ability.MANAGE, methods=FORM)
+@page(Ability.MANAGE)
 def retention(request: PageRequest, slug: str) -> HttpResponse:
-    """A GET previews a change. A POST makes it, and asks first if memory could go."""
+    """What a period that is not saved yet would expire."""
     agent = access.agent(request.caller, slug)
-    form = RetentionForm(request.POST if request.method == "POST" else request.GET)
+    form = RetentionForm(request.GET)
     if not (form.is_valid() and "retention_days" in form.data):
         raise Invalid("Choose one of the periods on offer.")
-    if "confirm" not in request.POST:
-        effects = _effects(request.caller, agent, **form.cleaned_data)
-        context = {"agent": agent, "form": form, **form.cleaned_data, **effects}
-        if request.method == "GET":
-            return render(request, "setup/retention_preview.html", context)
-        if effects["is_shorter"] or effects["starts_cleanup"]:
-            return render(request, "setup/retention_confirm.html", context)
-    services.update_agent(request.caller, agent, **form.cleaned_data)
-    messages.success(request, "Retention is saved.")
-    return go_to(request, "agent-memory", slug)
+    effects = _effects(request.caller, agent, **form.cleaned_data)
+    return render(request, "setup/retention_preview.html", form.cleaned_data | effects)
 
 
 def _effects(

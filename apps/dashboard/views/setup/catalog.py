@@ -9,9 +9,10 @@ from apps.learning import selectors, services
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.workspaces.pages.forms import EditForm
 
 
-class CatalogForm(forms.Form):
+class CatalogForm(EditForm, forms.Form):
     names = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 12, "autofocus": True}),
@@ -36,17 +37,14 @@ def catalog(request: PageRequest, slug: str) -> HttpResponse:
 @page(Ability.WRITE_SHARED, methods=FORM)
 def edit(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
-    form = CatalogForm(posted(request))
-    if not form.is_bound:
-        names = selectors.catalog(request.caller, agent).order_by("key")
-        form.initial["names"] = "\n".join(names.values_list("name", flat=True))
-        audit.retrieved(request.caller, "catalog.read", agent_id=agent.id)
-    elif form.is_valid():
+    names = selectors.catalog(request.caller, agent).order_by("key").values_list("name", flat=True)
+    form = CatalogForm(posted(request), initial={"names": "\n".join(names)})
+    if form.is_valid():
         with problems_in(form):
-            done = services.replace_catalog(
-                request.caller, agent, lines(form.cleaned_data["names"])
-            )
+            wanted = lines(form.changes.get("names", form.initial["names"]))
+            done = services.replace_catalog(request.caller, agent, wanted)
             changes = f"{done['added']:,} added, {done['removed']:,} removed"
             messages.success(request, f"The catalog is saved: {changes}.")
             return go_to(request, "agent-catalog", slug)
+    audit.retrieved(request.caller, "catalog.read", agent_id=agent.id)
     return render(request, "setup/edit_catalog.html", {"form": form})

@@ -1,4 +1,4 @@
-from typing import Any
+from collections import Counter
 from uuid import UUID
 
 from django import forms
@@ -15,7 +15,10 @@ from apps.privacy import previews
 from apps.privacy.services import forget_subscriber
 from apps.workspaces import access, selectors, services
 from apps.workspaces.callers import Ability
+from apps.workspaces.identities import Identity
+from apps.workspaces.models import Subscriber
 from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.workspaces.pages.forms import EditForm
 
 
 class SubscriberForm(forms.Form):
@@ -28,20 +31,15 @@ class SubscriberForm(forms.Form):
     name = forms.CharField(max_length=200, required=False)
 
 
-class SubscriberWithLoginForm(SubscriberForm):
-    email = forms.EmailField(
-        required=False,
-        help_text="Optional. With a password, it lets them log in and see their own memory.",
-        widget=forms.EmailInput({"autocomplete": "off"}),
-    )
-    password = forms.CharField(
-        required=False, strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
-    )
+class NameForm(EditForm, forms.Form):
+    name = forms.CharField(max_length=200, required=False)
 
-    def clean(self) -> dict[str, Any]:
-        if self.cleaned_data.get("password") and self.cleaned_data.get("email") == "":
-            self.add_error("email", "A login needs an email address as well as a password.")
-        return self.cleaned_data
+
+class LoginForm(forms.Form):
+    email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "off"}))
+    password = forms.CharField(
+        strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
+    )
 
 
 @page(Ability.MANAGE)
@@ -63,8 +61,7 @@ def subscribers(request: PageRequest, slug: str) -> HttpResponse:
 @page(Ability.MANAGE, methods=FORM)
 def add(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
-    shape = SubscriberWithLoginForm if request.caller.can(Ability.ADMINISTER) else SubscriberForm
-    form = shape(posted(request))
+    form = SubscriberForm(posted(request))
     if form.is_valid():
         with problems_in(form):
             services.create_subscriber(request.caller, agent, **form.cleaned_data)
@@ -74,13 +71,46 @@ def add(request: PageRequest, slug: str) -> HttpResponse:
 
 
 @page(Ability.MANAGE, methods=FORM)
+def rename(request: PageRequest, slug: str, subscriber_id: UUID) -> HttpResponse:
+    subscriber = _read(request, slug, subscriber_id)
+    form = NameForm(posted(request), initial={"name": subscriber.name})
+    if form.is_valid():
+        if form.changes:
+            services.rename_subscriber(request.caller, subscriber, **form.changes)
+        return go_to(request, "agent-subscribers", slug)
+    return render(request, "setup/rename_subscriber.html", {"form": form, "subscriber": subscriber})
+
+
+@page(Ability.ADMINISTER, methods=FORM)
+def give_login(request: PageRequest, slug: str, subscriber_id: UUID) -> HttpResponse:
+    subscriber = _read(request, slug, subscriber_id)
+    form = LoginForm(posted(request))
+    if form.is_valid():
+        with problems_in(form):
+            services.give_login(request.caller, subscriber, **form.cleaned_data)
+            messages.success(request, "The subscriber can log in now.")
+            return go_to(request, "agent-subscribers", slug)
+    own = access.subjects(request.caller).filter(subscriber=subscriber)
+    counts = Counter[str]()
+    for subject in own:
+        counts.update(previews.of_subject(request.caller, Identity.of(subject)))
+    context = {"form": form, "subscriber": subscriber, "counts": dict(counts)}
+    return render(request, "setup/subscriber_login.html", context)
+
+
+@page(Ability.MANAGE, methods=FORM)
 def delete(request: PageRequest, slug: str, subscriber_id: UUID) -> HttpResponse:
-    agent = access.agent(request.caller, slug)
-    subscriber = access.one(selectors.subscribers(request.caller, agent), id=subscriber_id)
+    subscriber = _read(request, slug, subscriber_id)
     if request.method == "POST":
         show_receipt(request, forget_subscriber(request.caller, subscriber))
         return go_to(request, "agent-subscribers", slug)
-    audit.retrieved(request.caller, "subscriber.read", [subscriber.id], agent_id=agent.id)
     counts = previews.of_subscriber(request.caller, subscriber)
     context = {"subscriber": subscriber, "counts": counts}
     return render(request, "setup/delete_subscriber.html", context)
+
+
+def _read(request: PageRequest, slug: str, subscriber_id: UUID) -> Subscriber:
+    agent = access.agent(request.caller, slug)
+    subscriber = access.one(selectors.subscribers(request.caller, agent), id=subscriber_id)
+    audit.retrieved(request.caller, "subscriber.read", [subscriber.id], agent_id=agent.id)
+    return subscriber

@@ -92,7 +92,10 @@ def forget(request: PageRequest, slug: str, entry_id: UUID) -> HttpResponse:
     entry = _read(request, found, entry_id)
     if request.method == "GET":
         return render(request, "teams/forget_entry.html", {"team": found, "entry": entry})
-    services.delete_entry(request.caller, found, entry.key)
+    seen = request.POST.get("version", "")  # or one that was rewritten meanwhile would go unseen
+    services.delete_entry(
+        request.caller, found, entry.key, version=int(seen) if seen.isdecimal() else None
+    )
     messages.success(request, "The entry is forgotten.")
     return go_to(request, "team", slug)
 

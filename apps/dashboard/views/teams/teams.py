@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -13,9 +14,10 @@ from apps.teams import selectors, services
 from apps.teams.blueprints import BLUEPRINTS
 from apps.teams.models import Team
 from apps.workspaces import access
-from apps.workspaces.callers import Ability
+from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent
 from apps.workspaces.pages.base import FORM, PageRequest, go_to, page, page_from, problems_in
+from apps.workspaces.pages.forms import EditForm
 
 GRANTS: dict[str, dict[str, bool]] = {
     "read": {"can_write": False, "is_lead": False},
@@ -62,7 +64,7 @@ class NewTeamForm(NamedForm):
         }
 
 
-class TeamForm(forms.Form):
+class TeamForm(EditForm, forms.Form):
     name = forms.CharField(max_length=200)
 
     def __init__(self, data: Any, *, team: Team, agents: list[Agent]) -> None:
@@ -85,9 +87,15 @@ class TeamForm(forms.Form):
                 required=False,
             )
 
-    def members(self) -> list[dict[str, Any]]:
-        roles = {agent.slug: self.cleaned_data[f"agent_{agent.slug}"] for agent in self.agents}
-        return [{"agent": slug, **GRANTS[role]} for slug, role in roles.items() if role]
+    @transaction.atomic
+    def save(self, caller: Caller, team: Team) -> None:
+        changes = self.changes
+        services.update_team(caller, team, name=changes.get("name", ""))
+        for agent in self.agents:
+            if role := changes.get(f"agent_{agent.slug}"):
+                services.set_member(caller, team, agent, **GRANTS[role])
+            elif role == "" and team.members.filter(agent=agent).exists():
+                services.remove_member(caller, team, agent)
 
 
 @page(Ability.READ_SHARED)
@@ -113,8 +121,7 @@ def edit(request: PageRequest, slug: str) -> HttpResponse:
     form = TeamForm(posted(request), team=team, agents=_agents(request))
     if form.is_valid():
         with problems_in(form):
-            name = form.cleaned_data["name"]
-            services.update_team(request.caller, team, name=name, members=form.members())
+            form.save(request.caller, team)
             messages.success(request, f"The {team.kind} is saved.")
             return go_to(request, "team", slug)
     return render(request, "teams/edit_team.html", {"team": team, "form": form})
