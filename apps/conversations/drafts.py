@@ -13,6 +13,8 @@ from apps.core import limits, statements
 from apps.core.errors import Invalid
 from apps.language import storable
 from apps.language.secrets import Dialogue, may_be_an_answer
+from apps.workspaces import access
+from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 
 _EARLIER_MESSAGES = 4  # enough to reach the question past a "one moment"
@@ -27,12 +29,13 @@ _EARLIER = """
 
 
 def drafts_of(
-    who: Identity, thread: str, messages: Sequence[dict[str, Any]]
+    caller: Caller, who: Identity, thread: str, messages: Sequence[dict[str, Any]]
 ) -> list[list[Message]]:
     """The rows of each message. The caller must have checked their right to the identity."""
     reader, now = ContentReader(), timezone.now()
     drafts = [
-        list(_rows(who, reader, message, number, now)) for number, message in enumerate(messages)
+        list(_rows(caller, who, reader, message, number, now))
+        for number, message in enumerate(messages)
     ]
     rows = [row for each in drafts for row in each]
     first = next((row for row in rows if row.role in SPOKEN and row.content), None)
@@ -48,9 +51,15 @@ def _earlier(who: Identity, thread: str) -> list[tuple[str, str]]:
 
 
 def _rows(
-    who: Identity, reader: ContentReader, message: dict[str, Any], number: int, now: datetime
+    caller: Caller,
+    who: Identity,
+    reader: ContentReader,
+    message: dict[str, Any],
+    number: int,
+    now: datetime,
 ) -> Iterator[Message]:
     speaker = _speaker(who, message["user"]) if message.get("user") is not None else None
+    guest = speaker if speaker and speaker.digest != who.digest else None
     pieces = reader.read(message)
     text = "".join(piece.text for piece in pieces)
     limits.check_size(text, limits.MESSAGE_BYTES, f"messages.{number}.content")
@@ -67,21 +76,22 @@ def _rows(
             at=min(at, now),
             utc_offset=(at.utcoffset() or timedelta()) // timedelta(minutes=1),
             metadata=metadata,
-            by_owner=piece.role == Message.Role.USER and speaker == who.digest,
-            guest_digest=speaker if speaker and speaker != who.digest else "",
+            by_owner=piece.role == Message.Role.USER and bool(speaker) and not guest,
+            guest_digest=guest.digest if guest else "",
+            guest_in_reach=bool(guest and access.reaches(caller, guest)),
             from_mcp=piece.from_mcp,
             tool_failed=piece.failed,
         )
 
 
-def _speaker(who: Identity, named: Any) -> str:
-    """The digest of a speaker, named by their id on the thread's channel or in full."""
+def _speaker(who: Identity, named: Any) -> Identity:
+    """A speaker, named by their id on the thread's channel or in full."""
     if isinstance(named, str):
         named = {"user": named}
     channel = named.get("channel") or who.channel
     beside_owner = channel == who.channel and who.subscriber != who.user
     subscriber = named.get("subscriber") or (who.subscriber if beside_owner else "")
     try:
-        return Identity.named(who.agent, named.get("user"), channel, subscriber or None).digest
+        return Identity.named(who.agent, named.get("user"), channel, subscriber or None)
     except Invalid as problem:
         raise Invalid(f"In a message: {problem.detail}", field="messages") from None

@@ -20,7 +20,7 @@ class Thread(Record):
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="threads", db_index=False)
     name = models.CharField(max_length=NAME_CHARS)
     throwaway = models.BooleanField(default=False)
-    owner_name = models.CharField(max_length=NAME_CHARS, blank=True)
+    owner_name = models.CharField(max_length=NAME_CHARS, blank=True)  # as it last stood here
     note_metadata = models.JSONField(default=dict, blank=True)  # for the notes learned from it
     # Something was said here while paused or off. Any later reply may repeat it, so is confined.
     replies_confined = models.BooleanField(default=False)
@@ -61,6 +61,8 @@ class Message(Record):
     metadata = models.JSONField(default=dict, blank=True)
     by_owner = models.BooleanField(default=False)
     guest_digest = models.CharField(max_length=64, blank=True)  # erased with that person
+    # The sender may change this guest's own memory, so a request to forget may reach it too.
+    guest_in_reach = models.BooleanField(default=False, editable=False)
     from_mcp = models.BooleanField(default=False)
     tool_failed = models.BooleanField(default=False)
     # Said while paused or off, by the assistant after that, or in a throwaway thread. It serves

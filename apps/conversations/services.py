@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.audit import services as audit
-from apps.conversations import indexing, unrecorded
+from apps.conversations import indexing, speakers, unrecorded
 from apps.conversations.drafts import drafts_of
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core import limits
@@ -38,13 +38,14 @@ def add_messages(
     *,
     thread: str,
     messages: Sequence[dict[str, Any]],
+    speaker: str = "",
     throwaway: bool = False,
     metadata: dict[str, Any] | None = None,
 ) -> Turn:
     """Store messages with their secrets masked, index them by keyword, and queue their job.
 
     Each has a ``role`` and ``content``, and may have ``id``, ``name``, ``at``, ``user`` and
-    ``metadata``, which adds to that of the call.
+    ``metadata``, which adds to that of the call. ``speaker`` is the user's own ``name``.
     """
     if len(messages) > limits.MESSAGES_PER_CALL:
         raise Refused(f"One call takes {limits.MESSAGES_PER_CALL:,} messages.", code="too_many")
@@ -53,7 +54,7 @@ def add_messages(
     caller.require(Ability.WRITE_MEMORY)
     access.check_identity(caller, who)
     check_external_id(thread, "thread")
-    drafts = drafts_of(who, thread, messages)
+    drafts = drafts_of(caller, who, thread, messages)
     rows = [row for pieces in drafts for row in pieces]
     for row in rows:
         row.metadata = (metadata or {}) | row.metadata
@@ -66,6 +67,8 @@ def add_messages(
         found = ensure_thread(subject, thread, throwaway=throwaway)
         found.note_metadata = metadata or found.note_metadata
         new = _without_repeats(found, drafts)
+        speakers.mark_owner(subject, found, new, speaker)
+        speakers.mark_replies_to_guests(found, new)
         if new:
             _append(subject, found, new, confined=found.throwaway or not may_learn(who))
             _index(subject, new, analysed)
@@ -149,11 +152,6 @@ def _append(subject: Subject, thread: Thread, messages: list[Message], *, confin
         is_reply = message.role == Message.Role.ASSISTANT
         message.position = position
         message.confined = confined or (is_reply and thread.replies_confined)
-        if message.role == Message.Role.USER and not message.guest_digest:
-            # The owner is whoever carries the subject's identity, or else the first named user.
-            if message.by_owner or not thread.owner_name:
-                thread.owner_name = message.name or thread.owner_name
-            message.by_owner = message.name in ("", thread.owner_name)
     Message.objects.bulk_create(messages)
     now = timezone.now()
     thread.length += len(messages)

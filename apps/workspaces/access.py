@@ -107,9 +107,13 @@ def identify(
     return who
 
 
+def reaches(caller: Caller, who: Identity) -> bool:
+    return who.standing in caller.reach and not (caller.pin and caller.pin.digest != who.digest)
+
+
 def check_identity(caller: Caller, who: Identity) -> None:
     check_agent(caller, who.agent)
-    if who.standing not in caller.reach or (caller.pin and caller.pin.digest != who.digest):
+    if not reaches(caller, who):
         raise NotFound("There is no such user.")
 
 

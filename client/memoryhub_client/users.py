@@ -31,11 +31,20 @@ class User(Recall[Mode]):
         messages: Sequence[Mapping[str, Any]],
         *,
         thread: str,
+        speaker: str | None = None,
         throwaway: bool | None = None,
         metadata: Mapping[str, Any] | None = None,
     ) -> Plan[Turn]:
-        """Hand over what was said. It is stored at once, and learned from in the background."""
-        fields = {"messages": messages, "thread": thread, "throwaway": throwaway}
+        """Hand over what was said. It is stored at once, and learned from in the background.
+
+        `speaker` is the `name` on this user's own messages. Other names are guests.
+        """
+        fields = {
+            "messages": messages,
+            "thread": thread,
+            "speaker": speaker,
+            "throwaway": throwaway,
+        }
         return read(Turn, self._call("POST", "/messages", metadata=metadata, **fields))
 
     @action

@@ -82,6 +82,11 @@ class MessageIn(Input):
 
 class TurnIn(IdentityIn):
     thread = NameField(help_text="Your name for the conversation, unique for this user.")
+    speaker = NameField(
+        required=False,
+        help_text="The `name` under which this user speaks, in all their threads from now on. "
+        "Default: the first name that spoke.",
+    )
     throwaway = serializers.BooleanField(default=False, help_text="Never learn from this thread.")
     metadata = serializers.DictField(
         required=False, help_text="For each message, and the notes learned from it. See `filters`."

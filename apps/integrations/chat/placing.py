@@ -12,6 +12,7 @@ from django.db.models import F, Q, QuerySet
 
 from apps.conversations import selectors
 from apps.conversations.models import Message
+from apps.conversations.speakers import is_guest
 from apps.core import limits
 from apps.integrations.chat.history import HALF_ID, History, Json, Line
 from apps.language.sentences import sentence_spans
@@ -64,6 +65,14 @@ def place(
         withdrawn=_withdrawn(stored, history.lines, new),
         reply_id=lambda reply: history.next_line(reply).id + suffix,
     )
+
+
+def is_a_guests_turn(caller: Caller, who: Identity, history: History) -> bool:
+    names = [str(line.message.get("name", "")) for line in history.lines if line.role == "user"]
+    if not (names and names[-1]):
+        return False
+    subject = access.find_subject(caller, who)
+    return is_guest((subject and subject.speaker) or next(filter(None, names)), names[-1])
 
 
 def _continued(own: QuerySet[Message], history: History, is_retry: bool) -> str | None:

@@ -17,7 +17,7 @@ from apps.core.errors import Invalid, Problem
 from apps.integrations import headers, tools
 from apps.integrations.chat.history import History, Json
 from apps.integrations.chat.memory import UserMemory
-from apps.integrations.chat.placing import place
+from apps.integrations.chat.placing import is_a_guests_turn, place
 from apps.integrations.chat.relay import Relay, check_may_ask
 from apps.integrations.chat.shapes import ChatIn
 from apps.workspaces import access
@@ -77,6 +77,8 @@ class Completions(OpenAiView):
         links = _switch(request, "Citations", default=True)
         history = History(shape.initial_data["messages"], salt=who.digest)
         check_may_ask(agent.workspace)
+        if is_a_guests_turn(caller, who, history):
+            tool_names = ()  # they would write and erase the user's memory for someone else
 
         # OpenAI's clients count their attempts in this header.
         is_retry = request.headers.get("X-Stainless-Retry-Count", "0") != "0"

@@ -121,6 +121,9 @@ class Homes:
         if is_new:
             subject.created_at, subject.last_seen_at = given.created_at, given.last_seen_at
             subject.save(update_fields=["created_at", "last_seen_at"])
+        if given.speaker and not subject.speaker:
+            subject.speaker = given.speaker
+            subject.save(update_fields=["speaker"])
         paused = selectors.is_paused(who)
         return self._add(
             Home(Owner.SUBJECT, subject, given.id, is_new, paused, erased, given.agent_id)

@@ -10,6 +10,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import BinaryField, Field
 
+from apps.conversations.models import Message
 from apps.core import registry
 from apps.core.errors import Invalid, Problem
 from apps.core.registry import Owner, Table
@@ -60,6 +61,8 @@ def columns(table: Table) -> dict[str, "Field[Any, Any]"]:
     }
     if table.model is Subject:  # they follow from the identity and from the rows
         del found["digest"], found["standing"], found["oldest_at"], found["has_open_request"]
+    if table.model is Message:  # a file must not vouch for an erasure
+        del found["guest_in_reach"]
     if table.owner is Owner.AGENT and table.path == "id":
         del found["workspace"]
     return found

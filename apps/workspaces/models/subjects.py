@@ -58,6 +58,8 @@ class Subject(Record):
     # The keyed hash of subscriber, channel and external id.
     digest = models.CharField(max_length=64, editable=False)
     standing = models.CharField(max_length=16, choices=Standing)
+    # The name under which they speak. Anyone else in their threads is a guest.
+    speaker = models.CharField(max_length=NAME_CHARS, blank=True)
     last_seen_at = models.DateTimeField(default=timezone.now)
     # Nothing of theirs counts its retention from before this.
     oldest_at = models.DateTimeField(default=timezone.now, editable=False)

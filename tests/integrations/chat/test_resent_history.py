@@ -80,6 +80,14 @@ def test_a_clients_retry_of_its_first_call_opens_no_second_thread(chat):
     assert threads() == [["hi"]]
 
 
+def test_a_guests_turn_is_offered_no_memory_tools(gpt, fake_llm):
+    for name in ("Hana", "Gil"):
+        fake_llm.reply("Fine.")
+        said = [{"role": "user", "name": name, "content": "Hello"}]
+        gpt.chat.completions.create(model="any", user="ada", messages=said)
+    assert [bool(request.body.get("tools")) for request in fake_llm.requests] == [True, False]
+
+
 def test_a_named_thread_takes_one_message_at_a_time(chat):
     for text in ("yes", "no", "yes", "yes"):
         chat([], text, extra_headers={"X-Memoryhub-Thread": "t1"})

@@ -1,0 +1,46 @@
+"""Tells a user's own messages from those of guests in their threads."""
+
+from collections.abc import Sequence
+
+from apps.conversations.models import Message, Thread
+from apps.workspaces.models import Subject
+
+
+def mark_owner(
+    subject: Subject, thread: Thread, messages: Sequence[Message], speaker: str = ""
+) -> None:
+    """Set ``by_owner``, and settle the user's name for all their threads. Hold the subject's lock.
+
+    It is ``speaker``, or else the name beside their identity, or else the first that spoke.
+    """
+    spoken = [it for it in messages if it.role == Message.Role.USER and not it.guest_digest]
+    named = [it for it in spoken if it.name.strip()]
+    name = speaker or next((it.name for it in reversed(named) if it.by_owner), subject.speaker)
+    if named and not name:
+        # An import can bring threads without the user's name.
+        earlier = subject.threads.exclude(owner_name="").order_by("id")
+        name = earlier.values_list("owner_name", flat=True).first() or named[0].name
+    if name != subject.speaker:
+        subject.speaker = name
+        subject.save(update_fields=["speaker"])
+    thread.owner_name = name
+    for message in spoken:
+        message.by_owner = message.by_owner or not is_guest(name, message.name)
+
+
+def mark_replies_to_guests(thread: Thread, messages: Sequence[Message]) -> None:
+    """A reply to a guest may repeat what they said, so it is erased with them."""
+    guest = ""
+    if messages and messages[0].role != Message.Role.USER and thread.length:
+        before = thread.messages.filter(position=thread.length - 1)
+        guest = before.values_list("guest_digest", flat=True).first() or ""
+    for message in messages:
+        if message.role == Message.Role.USER:
+            guest = message.guest_digest
+        elif message.role != Message.Role.SYSTEM:
+            message.guest_digest = message.guest_digest or guest
+
+
+def is_guest(speaker: str, name: str) -> bool:
+    own, given = speaker.casefold().split(), name.casefold().split()
+    return bool(own and given) and own != given
