@@ -1,6 +1,7 @@
 """Passages of the agent's knowledge and of the person's attachments."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -23,15 +24,16 @@ _PLACE = ("page", "slide", "sheet", "heading")
 _KNOWLEDGE = """
     SELECT p.id, p.text, p.position, d.id, d.name, d.uploaded_at, page, slide, sheet, heading
     FROM knowledge_passage p JOIN knowledge_document d ON d.id = p.document_id
-    WHERE p.id = ANY(%s::uuid[]) AND d.agent_id IS NOT DISTINCT FROM %s
+    WHERE p.id = ANY(%s::uuid[]) AND d.agent_id IS NOT DISTINCT FROM %s AND (d.public OR NOT %s)
 """
 
 
 def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list[Item]:
-    knowledge = inquiry.find(
-        Target(inquiry.agent.id, indexing.KIND, Style.PASSAGES, limit, only_relevant),
-        lambda ids: _knowledge_by_id(inquiry, ids),
-    )
+    target = Target(inquiry.agent.id, indexing.KIND, Style.PASSAGES, limit, only_relevant)
+    if inquiry.caller.in_chat:  # so that private passages do not crowd out the public ones
+        public = selectors.knowledge(inquiry.caller, inquiry.agent).values_list("id", flat=True)
+        target = replace(target, own_groups=list(public), only_own_groups=True)
+    knowledge = inquiry.find(target, lambda ids: _knowledge_by_id(inquiry, ids))
     attached = _search_attachments(inquiry, limit, only_relevant=only_relevant)
     return sorted(attached + knowledge, key=lambda item: -item.score)[:limit]
 
@@ -87,7 +89,7 @@ def _knowledge(inquiry: Inquiry) -> QuerySet[Passage]:
 def _knowledge_by_id(inquiry: Inquiry, ids: Sequence[UUID]) -> list[Item]:
     if not inquiry.reads_shared:
         return []
-    return _items(statements.run(_KNOWLEDGE, [list(ids), inquiry.agent.id]))
+    return _items(statements.run(_KNOWLEDGE, [list(ids), inquiry.agent.id, inquiry.caller.in_chat]))
 
 
 def _attached(inquiry: Inquiry) -> QuerySet[Passage]:

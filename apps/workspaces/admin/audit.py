@@ -42,7 +42,7 @@ def _mentioning(entries: QuerySet[Entry], name: str, id_: UUID) -> QuerySet[Entr
 
 
 class EntryFilters(Filters):
-    person = django_filters.CharFilter(label="User id, number or address", method="by_person")
+    person = django_filters.CharFilter(label="Person", method="by_person")
     event = django_filters.CharFilter(label="Event starts with", lookup_expr="startswith")
     does = choice("Action", list(enumerate(map(str.capitalize, ACTION_NAMES))), "action")
     actor = choice("Actor", [(kind, kind.capitalize()) for kind in ACTORS], "actor_kind")
