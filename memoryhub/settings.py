@@ -248,7 +248,7 @@ _s3_options = {
 }
 if _s3_options["bucket_name"]:
     env.require_extra("S3_BUCKET", extra="s3", module="storages")
-    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3_options}
+    STORAGES["default"] = {"BACKEND": "memoryhub.s3.Storage", "OPTIONS": _s3_options}
     _beside = {"location": f"{_s3_options['location']}/ledger".lstrip("/"), "file_overwrite": True}
     if not env.text("LEDGER_DIR"):
         STORAGES["ledger"] = STORAGES["default"] | {"OPTIONS": _s3_options | _beside}

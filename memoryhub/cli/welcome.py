@@ -1,7 +1,9 @@
 """What `memoryhub serve` sets up on its first start, and what it prints once it is up."""
 
 import json
+import os
 import secrets
+import sys
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -59,7 +61,7 @@ memoryhub is running. Ctrl-C stops it.
             f" -H 'Content-Type: application/json' -d '{json.dumps(body)}'"
         )
 
-    return f"""{text}
+    credentials = f"""
 Save these; they are shown only this once.
 
   Login          {EMAIL}
@@ -72,3 +74,15 @@ Tell the agent something, then ask what it remembers:
 
   {curl("context", FIRST_QUESTION)}
 """
+    if not _prints_to_the_journal():
+        return text + credentials
+    path = settings.DATA_DIR / "first-login.txt"
+    path.touch(mode=0o600)
+    path.write_text(credentials)
+    return f"{text}\nThe first login and key are in {path}. Delete it once you have saved them.\n"
+
+
+def _prints_to_the_journal() -> bool:
+    """systemd names the device and inode of the stream that it keeps, and others can read."""
+    stream = os.fstat(sys.stdout.fileno())
+    return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
