@@ -1,33 +1,36 @@
 """Chat completions in OpenAI's shape, whichever provider is configured.
 
 The configured model answers, whatever `model` the request names. Callers mask secrets first.
+What the model could not be given is named under `ignored_parameters`, in the completion or in
+each chunk. The makers' packages take 25 to 60 MB, so they are imported on first use.
 """
 
-import json
-from collections.abc import Callable, Generator, Iterator
+import logging
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
-from typing import TypeVar
+from importlib import import_module
+from typing import Any
 
-from . import transport
-from .anthropic.replies import chunks_from_events, completion_from_message
-from .anthropic.requests import message_request
-from .endpoint import Endpoint, configured_endpoint
+from . import quirks
+from .endpoint import Endpoint, Json, configured_endpoint
 from .errors import Failure, ModelError
-from .transport import Json
+from .sizes import was_cut
 
-_Result = TypeVar("_Result")
-_BYTES_PER_TOKEN = 4
+logger = logging.getLogger(__name__)
+
+# These tune an answer without changing its form, so a model that refuses one can do without.
+_HINTS = ("temperature", "top_p", "frequency_penalty", "presence_penalty", "stream_options")
+_UNSUPPORTED = ("", "unsupported_parameter", "unsupported_value", "unknown_parameter")
 
 
 def chat(request: Json) -> Json:
     """One completion, which has at least one choice with a message."""
-    endpoint = configured_endpoint()
-    reply = _send(transport.post, endpoint, request, {})
+    completion, ignored = _send(configured_endpoint(), request, {})
     with _shape_errors_as(Failure.UNUSABLE_REPLY):
-        completion = completion_from_message(reply) if endpoint.is_anthropic else reply
         if not isinstance(completion["choices"][0]["message"], dict):
             raise TypeError
-    return completion
+    _warn_if_cut(request, completion)
+    return dict(completion) | ignored
 
 
 def chat_stream(request: Json) -> Generator[Json, None, None]:
@@ -35,52 +38,84 @@ def chat_stream(request: Json) -> Generator[Json, None, None]:
 
     A refusal is raised by this call, a broken stream while iterating. Close it to hang up early.
     """
-    endpoint = configured_endpoint()
-    streaming: Json = {"stream": True}
-    if not endpoint.is_anthropic:
-        streaming["stream_options"] = {"include_usage": True}
-    return _chunks(endpoint, _send(transport.post_for_events, endpoint, request, streaming))
+    streaming = {"stream": True, "stream_options": {"include_usage": True}}
+    return _checked(request, *_send(configured_endpoint(), request, streaming))
 
 
-def tokens_of(request: Json, completion: Json) -> int:
-    """The tokens a completion cost, estimated from its size if the server does not say."""
-    usage = completion.get("usage")
-    total = usage.get("total_tokens") if isinstance(usage, dict) else None
-    if isinstance(total, int) and 0 < total < 2**31:
-        return total
-    exchanged = json.dumps([request.get("messages"), completion.get("choices")], ensure_ascii=False)
-    return len(exchanged.encode(errors="replace")) // _BYTES_PER_TOKEN
+def _send(endpoint: Endpoint, request: Json, streaming: Json) -> tuple[Any, Json]:
+    given = {name: value for name, value in request.items() if not name.startswith("stream")}
+    given |= streaming | {"model": endpoint.model}
+    refused: list[tuple[Any, ...]] = []  # believed only once the request works without them
 
+    def is_known(*quirk: Any) -> bool:
+        return quirk in refused or quirks.has(endpoint, *quirk)
 
-def _send(
-    post: Callable[[Endpoint, Json], _Result], endpoint: Endpoint, request: Json, streaming: Json
-) -> _Result:
-    body = {name: value for name, value in request.items() if not name.startswith("stream")}
-    if endpoint.is_anthropic:
-        with _shape_errors_as(Failure.REJECTED):
-            body = message_request(body)
-    body |= streaming | {"model": endpoint.model}
-    while True:  # ends, since each turn removes one of a few parameters
+    first_error = None
+    while True:  # ends, since each turn finds another of a few quirks
+        body = {k: v for k, v in given.items() if not (k in _HINTS and is_known(k, v))}
+        if "max_tokens" in body and (endpoint.maker == "openai" or is_known("max_tokens")):
+            body["max_completion_tokens"] = body.pop("max_tokens")
+        protocol = "anthropic" if endpoint.maker == "anthropic" else "completions"
+        if is_known("responses", bool(body.get("tools"))):
+            protocol = "responses"
+        speaker = import_module(f"{__package__}.protocols.{protocol}")
         try:
-            return post(endpoint, body)
+            with _shape_errors_as(Failure.REJECTED):
+                translated = speaker.translate(body)
+            with _shape_errors_as(Failure.UNUSABLE_REPLY):
+                reply = (speaker.stream if streaming else speaker.complete)(endpoint, translated)
         except ModelError as error:
-            # The format of the answer matters to the caller, who decides what to do without it.
-            if error.parameter in ("", "response_format"):
+            if first_error and error.reason == Failure.NOT_FOUND:
+                raise first_error from None  # this server has no Responses
+            if not (quirk := _quirk_behind(error, body, protocol)):
                 raise
-            refused = body.pop(error.parameter)
-            if error.parameter == "max_tokens":
-                body["max_completion_tokens"] = refused
+            refused.append(quirk)
+            first_error = first_error or error
+            continue
+        for quirk in refused:
+            quirks.note(endpoint, *quirk)
+        left_out = [k for k in given if k in speaker.IGNORED or (k in _HINTS and k not in body)]
+        left_out = [name for name in left_out if name not in streaming]
+        return reply, {"ignored_parameters": left_out} if left_out else {}
 
 
-def _chunks(endpoint: Endpoint, events: Generator[Json, None, None]) -> Generator[Json, None, None]:
+def _quirk_behind(error: ModelError, body: Json, protocol: str) -> tuple[Any, ...] | None:
+    name, has_tools = error.parameter, bool(body.get("tools"))
+    is_rejected = error.reason == Failure.REJECTED
+    if is_rejected and name in _HINTS and name in body and error.code in _UNSUPPORTED:
+        return name, body[name]
+    if protocol != "completions":
+        return None
+    if is_rejected and name == "max_tokens" and name in body and error.code in _UNSUPPORTED:
+        return (name,)
+    # OpenAI's reasoning models take tools only through Responses, and some take nothing else.
+    if name == "reasoning_effort" and has_tools:
+        return "responses", True
+    if name == "model" and error.reason == Failure.NOT_FOUND:
+        return "responses", has_tools
+    if is_rejected and not name and "stream_options" in body:  # the caller did not ask for these
+        return "stream_options", body["stream_options"]
+    return None
+
+
+def _checked(
+    request: Json, chunks: Generator[Json, None, None], ignored: Json
+) -> Generator[Json, None, None]:
     finished = False
-    with closing(events), _shape_errors_as(Failure.UNUSABLE_REPLY):
-        for chunk in chunks_from_events(events) if endpoint.is_anthropic else events:
+    with closing(chunks), _shape_errors_as(Failure.UNUSABLE_REPLY):
+        for chunk in chunks:
             chunk["choices"] = chunk.get("choices") or []
             finished |= any(choice.get("finish_reason") for choice in chunk["choices"])
-            yield chunk
+            if not chunk["choices"]:
+                _warn_if_cut(request, chunk)
+            yield chunk | ignored
     if not finished:
         raise ModelError(Failure.UNUSABLE_REPLY)
+
+
+def _warn_if_cut(request: Json, completion: Json) -> None:
+    if was_cut(request, completion):
+        logger.warning("%s", ModelError(Failure.TOO_LONG, code="prompt_was_cut"))
 
 
 @contextmanager
@@ -88,5 +123,5 @@ def _shape_errors_as(failure: Failure) -> Iterator[None]:
     """JSON of the wrong shape raises built-in errors, whose text may quote it."""
     try:
         yield
-    except (LookupError, TypeError, AttributeError, ValueError):
+    except (LookupError, TypeError, AttributeError, ValueError, RuntimeError, AssertionError):
         raise ModelError(failure) from None

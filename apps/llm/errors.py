@@ -12,6 +12,8 @@ class Failure(StrEnum):
     UNAUTHORIZED = "unauthorized"
     NOT_FOUND = "not_found"
     REJECTED = "rejected"
+    TOO_LONG = "too_long"
+    REFUSED = "refused"
     UNUSABLE_REPLY = "unusable_reply"
     OVER_BUDGET = "over_budget"
 
@@ -26,7 +28,10 @@ _EXPLANATIONS = {
     Failure.UNAUTHORIZED: "refused the key: check MEMORYHUB_LLM_API_KEY",
     Failure.NOT_FOUND: "was not found: check MEMORYHUB_LLM_MODEL, and that "
     "MEMORYHUB_LLM_BASE_URL has its path, usually /v1",
-    Failure.REJECTED: "rejected the request, which may be too long for its context window",
+    Failure.REJECTED: "rejected the request",
+    Failure.TOO_LONG: "has too small a context window for the request: enlarge it (for Ollama, "
+    "with OLLAMA_CONTEXT_LENGTH), or send less (for learning, MEMORYHUB_LLM_CHUNK_CHARACTERS)",
+    Failure.REFUSED: "declined to answer",
     Failure.UNUSABLE_REPLY: "gave no usable reply",
     Failure.OVER_BUDGET: "has used up the tokens it was allowed",
 }
@@ -42,6 +47,7 @@ class ModelError(Exception):
         *,
         status: int | None = None,
         retry_after: float | None = None,
+        code: str = "",
         parameter: str = "",
         tokens_used: int = 0,
     ) -> None:
@@ -49,12 +55,14 @@ class ModelError(Exception):
         self.reason = reason
         self.status = status
         self.retry_after = retry_after  # seconds, when the server named them
-        self.parameter = parameter  # the optional request parameter the server objected to
+        self.code = code  # the provider's own name for the cause
+        self.parameter = parameter  # the part of the request that it objected to
         self.tokens_used = tokens_used
 
     def __str__(self) -> str:
-        status = f" (HTTP {self.status})" if self.status else ""
-        return f"The language model {_EXPLANATIONS[self.reason]}{status}."
+        facts = {"HTTP": self.status, "code": self.code, "parameter": self.parameter}
+        known = ", ".join(f"{name} {fact}" for name, fact in facts.items() if fact)
+        return f"The language model {_EXPLANATIONS[self.reason]}{known and f' ({known})'}."
 
     @property
     def is_transient(self) -> bool:

@@ -2,26 +2,23 @@
 
 import json
 import re
-import time
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from .chat import chat, tokens_of
-from .endpoint import configured_endpoint
+from . import quirks
+from .chat import chat
+from .endpoint import Json, configured_endpoint
 from .errors import Failure, ModelError
-from .transport import Json
+from .sizes import tokens_of, was_cut
 
 T = TypeVar("T")
 
 _ATTEMPTS = 3
-_PAUSE = 0.25  # seconds, times the attempts so far
 _MOST_CANDIDATES = 200
 _OBJECT_START = re.compile(r'\{\s*+"')
 _DECODER = json.JSONDecoder(strict=False)  # models put real line breaks inside strings
 _REMINDER = "\n\nReply with one complete, compact JSON object and nothing else."
-
-# For each server and model, the first of `_formats` that it has been seen to accept.
-_accepted_format: dict[tuple[str, str], int] = {}
+_FORMAT_PARAMETERS = ("response_format", "text")
 
 
 @dataclass(frozen=True)
@@ -31,27 +28,34 @@ class Answer(Generic[T]):
 
 
 def ask_for_json(instructions: str, data: str, schema: Json, max_tokens: int) -> Answer[Json]:
-    """An object with at least one of the schema's properties. The caller checks its contents."""
+    """An object with at least one of the schema's properties. The caller checks its contents.
+
+    Providers cache the start of a prompt, so whatever varies belongs in `data`.
+    """
     tokens = 0
     for attempt in range(_ATTEMPTS):
-        time.sleep(_PAUSE * attempt)
         request = {
             "messages": [
                 {"role": "system", "content": instructions},
                 {"role": "user", "content": data + (_REMINDER if attempt else "")},
             ],
             "max_tokens": max_tokens,
-            "temperature": 0.4 if attempt else 0,  # at 0 it would repeat its mistake
         }
         try:
-            completion = _chat_in_best_format(request, schema)
+            # At a temperature of 0 it would repeat its mistake.
+            completion = _chat_in_best_format(request, schema, 0.4 if attempt else 0)
         except ModelError as error:
+            tokens += error.tokens_used
             if error.reason == Failure.UNUSABLE_REPLY:
                 continue
-            error.tokens_used += tokens
+            error.tokens_used = tokens
             raise
         tokens += tokens_of(request, completion)
         choice = completion["choices"][0]
+        if was_cut(request, completion):
+            raise ModelError(Failure.TOO_LONG, code="prompt_was_cut", tokens_used=tokens)
+        if choice["message"].get("refusal") or choice.get("finish_reason") == "content_filter":
+            raise ModelError(Failure.REFUSED, tokens_used=tokens)
         cut_short = choice.get("finish_reason") == "length"
         value = _object_in(_text_of(choice["message"]), set(schema["properties"]), cut_short)
         if value is not None:
@@ -61,30 +65,29 @@ def ask_for_json(instructions: str, data: str, schema: Json, max_tokens: int) ->
     raise ModelError(Failure.UNUSABLE_REPLY, tokens_used=tokens)
 
 
-def _formats(schema: Json) -> list[Json]:
-    strict = {"name": "answer", "strict": True, "schema": schema}
-    return [
-        {"response_format": {"type": "json_schema", "json_schema": strict}},
-        {"response_format": {"type": "json_object"}},
-        {},
-    ]
-
-
-def _chat_in_best_format(request: Json, schema: Json) -> Json:
-    """Servers word their refusal of a format in any way, so each refusal tries a plainer one."""
-    endpoint, formats = configured_endpoint(), _formats(schema)
-    server = (endpoint.url, endpoint.model)
-    level = _accepted_format.get(server, 0)
-    while True:
+def _chat_in_best_format(request: Json, schema: Json, temperature: float) -> Json:
+    """Few servers say what they refuse, so a refusal that names nothing tries a plainer format."""
+    endpoint = configured_endpoint()
+    if endpoint.maker != "other":
+        request = request | {"prompt_cache_key": "memoryhub"}
+    strict = {"type": "json_schema", "json_schema": {"name": "a", "strict": True, "schema": schema}}
+    refused = []
+    for shape in (strict, {"type": "json_object"}, None):
+        if quirks.has(endpoint, "format", shape, schema):
+            continue
+        options = {"response_format": shape, "temperature": temperature} if shape else {}
         try:
-            completion = chat(request | formats[level])
+            completion = chat(request | options)
         except ModelError as error:
-            level += 1
-            if level == len(formats) or not (error.reason == Failure.REJECTED or error.parameter):
+            may_be_format = not error.parameter or error.parameter.startswith(_FORMAT_PARAMETERS)
+            if not (shape and error.reason == Failure.REJECTED and may_be_format):
                 raise
+            refused.append(shape)
         else:
-            _accepted_format[server] = level
-            return completion
+            break
+    for shape in refused:
+        quirks.note(endpoint, "format", shape, schema)
+    return completion
 
 
 def _text_of(message: Json) -> str:

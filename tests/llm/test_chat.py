@@ -1,6 +1,7 @@
 import json
 
 import anthropic
+import openai
 import pytest
 from openai.lib.streaming.chat import ChatCompletionStreamState
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
@@ -8,13 +9,16 @@ from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from apps.llm import Failure, ModelError, chat, chat_stream
 
 HELLO = {"model": "ignored", "messages": [{"role": "user", "content": "Hello"}]}
+WITH_TOOLS = HELLO | {"tools": [{"type": "function", "function": {"name": "search"}}]}
 CALLS = [("search", {"query": "green tea"}), ("profile", {})]
 TEXT = "Let me\u2028look that up"
 
 
-@pytest.fixture(params=["fake_llm", "fake_anthropic"])
+@pytest.fixture(params=["completions", "responses", "anthropic"])
 def provider(request):
-    return request.getfixturevalue(request.param)
+    fake = request.getfixturevalue("fake_anthropic" if request.param == "anthropic" else "fake_llm")
+    fake.reasons = request.param != "completions"
+    return fake
 
 
 def whole(request):
@@ -32,7 +36,7 @@ def streamed(request):
 def test_openais_library_reads_the_reply_of_either_provider(provider, settings, complete):
     provider.fail(429)
     provider.reply(TEXT, tool_calls=CALLS)
-    completion = complete(HELLO)
+    completion = complete(WITH_TOOLS)
     (choice,) = completion.choices
     calls = [(c.function.name, json.loads(c.function.arguments)) for c in choice.message.tool_calls]
     assert (choice.message.content, calls, choice.finish_reason) == (TEXT, CALLS, "tool_calls")
@@ -46,6 +50,49 @@ def test_anthropics_library_reads_the_fake(fake_anthropic):
     with client, client.messages.stream(max_tokens=9, **HELLO) as stream:
         text, *calls = stream.get_final_message().content
     assert (text.text, [(call.name, call.input) for call in calls]) == (TEXT, CALLS)
+
+
+def test_openais_library_reads_the_fakes_responses(fake_llm):
+    fake_llm.reasons = True
+    fake_llm.reply(TEXT, tool_calls=CALLS)
+    options = {"api_key": "fake-key", "_strict_response_validation": True}
+    with openai.OpenAI(base_url=fake_llm.base_url, **options) as client:
+        assert client.responses.create(model="any", input=[]).output_text == TEXT
+
+
+def test_a_reasoning_model_is_refused_once_and_then_asked_through_responses(fake_llm):
+    fake_llm.reasons = True
+    fake_llm.always("Hi")
+    shape = {"type": "json_schema", "json_schema": {"name": "a", "schema": {"type": "object"}}}
+    request = WITH_TOOLS | {"reasoning_effort": "high", "max_tokens": 50, "response_format": shape}
+    chat(request | {"temperature": 0})
+    refusals = len(fake_llm.refused)
+
+    completion = chat(request | {"temperature": 0, "seed": 1})
+
+    sent = fake_llm.requests[-1]
+    assert (sent.path, len(fake_llm.refused)) == ("/v1/responses", refusals)
+    assert (sent.body["reasoning"], sent.body["max_output_tokens"]) == ({"effort": "high"}, 50)
+    assert (sent.body["store"], sent.body["text"]["format"]["name"]) == (False, "a")
+    assert completion["ignored_parameters"] == ["temperature", "seed"]
+
+
+def test_a_bad_value_is_the_callers_to_hear_of_and_spoils_no_later_call(fake_llm):
+    fake_llm.fail(400, param="temperature", code="decimal_above_max_value")
+    fake_llm.reply("Hi")
+    with pytest.raises(ModelError, match="code decimal_above_max_value, parameter temperature"):
+        chat(HELLO | {"temperature": 7})
+    chat(HELLO | {"temperature": 1})
+    assert fake_llm.requests[-1].body["temperature"] == 1
+
+
+def test_no_parameter_is_dropped_silently_for_anthropic(fake_anthropic):
+    fake_anthropic.reply("Hi")
+    completion = chat(HELLO | {"temperature": 0, "reasoning_effort": "high", "n": 1})
+    assert completion["ignored_parameters"] == ["temperature"]
+    assert fake_anthropic.requests[0].body["output_config"] == {"effort": "high"}
+    with pytest.raises(ModelError, match="parameter logprobs"):
+        chat(HELLO | {"logprobs": True})
 
 
 def test_a_tool_round_is_translated_for_anthropic(fake_anthropic):
@@ -87,4 +134,4 @@ def test_a_refused_stream_raises_before_any_chunk(provider):
 def test_a_stream_that_breaks_off_raises(provider, body):
     provider.reply(raw=body)
     with pytest.raises(ModelError):
-        list(chat_stream(HELLO))
+        list(chat_stream(WITH_TOOLS))

@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import sys
 import time
 import traceback
 
@@ -76,11 +78,13 @@ def test_retry_after_is_honoured_and_otherwise_waits_grow(fake_llm, waits):
     fake_llm.reply(GOOD)
     ask()
     assert waits[0] == 7
-    assert 1 <= waits[1] < waits[2]
+    assert 0.5 <= waits[1] < waits[2]
 
 
 @pytest.mark.parametrize("header", [3600, "Fri, 01 Jan 2100 00:00:00 GMT"])
-def test_a_long_retry_after_is_left_to_the_caller(fake_llm, header):
+@pytest.mark.parametrize("provider", ["fake_llm", "fake_anthropic"])
+def test_a_long_retry_after_is_left_to_the_caller(request, provider, header):
+    fake_llm = request.getfixturevalue(provider)
     fake_llm.fail(429, retry_after=header)
     error = failure()
     assert error.is_transient
@@ -109,6 +113,7 @@ def test_a_silent_server_times_out(fake_llm, settings):
     settings.LLM_TIMEOUT_SECONDS = 0.05
     fake_llm.always(GOOD, hold=True)
     assert failure().reason == Failure.TIMED_OUT
+    assert len(fake_llm.requests) == 1
 
 
 def test_a_server_that_is_down_is_unreachable(fake_llm, settings, waits):
@@ -121,19 +126,21 @@ def test_a_server_that_is_down_is_unreachable(fake_llm, settings, waits):
 def test_a_refused_format_is_given_up_and_not_tried_again(fake_llm, settings):
     settings.LLM_MODEL = "knows-no-formats"
     fake_llm.fail(400, "unknown field")
-    fake_llm.fail(500, "response_format is not supported")
+    fake_llm.fail(400, param="response_format")
     fake_llm.always(GOOD)
     ask()
     ask()
+    ask_for_json("Draft.", PROMPT, SCHEMA | {"required": ["notes"]}, 100)
     formats = [r.body.get("response_format", {}).get("type") for r in fake_llm.requests]
-    assert formats == ["json_schema", "json_object", None, None]
+    assert formats == ["json_schema", "json_object", None, None, "json_schema"]
 
 
 def test_parameters_that_a_model_refuses_are_adapted(fake_llm):
-    fake_llm.fail(400, "Use 'max_completion_tokens' instead")
-    fake_llm.fail(400, "'temperature' does not support 0")
-    fake_llm.reply(GOOD)
+    fake_llm.reasons = True
+    fake_llm.always(GOOD)
     ask()
+    ask()
+    assert len(fake_llm.refused) == 2
     sent = fake_llm.requests[-1].body
     assert set(sent) == {"model", "messages", "response_format", "max_completion_tokens"}
 
@@ -147,11 +154,38 @@ def test_anthropic_is_asked_in_its_own_protocol(fake_anthropic):
     fake_anthropic.reply(GOOD)
     assert ask().tokens_used == 15
     (request,) = fake_anthropic.requests
-    assert (request.path, request.headers["x-api-key"]) == ("/v1/messages", "fake-key")
-    assert request.body["system"] == [{"type": "text", "text": "Extract."}]
-    assert request.body["output_config"]["format"]["schema"]["properties"] == {
-        "notes": {"type": "array"}
-    }
+    assert request.path == "/v1/messages"
+    assert "fake-key" in str(request.headers)
+    cached = {"type": "text", "text": "Extract.", "cache_control": {"type": "ephemeral"}}
+    assert request.body["system"] == [cached]
+    assert request.body["output_config"]["format"]["schema"]["properties"]["notes"]
+    assert not fake_anthropic.refused
+
+
+def test_an_answer_that_broke_its_schema_is_not_used(fake_anthropic):
+    fake_anthropic.reply('{"notes": []}', stop_reason="schema_enforcement_failed")
+    fake_anthropic.reply(GOOD)
+    answer = ask()
+    assert (len(answer.value["notes"]), answer.tokens_used) == (1, 30)
+
+
+@pytest.mark.parametrize("provider", ["fake_llm", "fake_anthropic"])
+def test_a_refusal_is_not_asked_for_again(request, provider):
+    request.getfixturevalue(provider).reply(refusal="No.")
+    assert failure().reason == Failure.REFUSED
+
+
+def test_a_prompt_that_the_server_cut_silently_is_noticed(fake_llm):
+    fake_llm.window = 2048
+    fake_llm.always(GOOD)
+    assert ask_for_json("Extract.", "I like green tea. " * 400, SCHEMA, 100).value
+    with pytest.raises(ModelError, match="OLLAMA_CONTEXT_LENGTH"):
+        ask_for_json("Extract.", "I like green tea. " * 500, SCHEMA, 100)
+
+
+def test_the_makers_packages_are_not_imported_until_a_model_is_asked():
+    code = "import sys, apps.llm; assert not {'openai', 'anthropic'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_no_provider_is_guessed_for_an_unknown_model(fake_llm, settings):

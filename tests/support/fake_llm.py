@@ -7,18 +7,20 @@
     fake_llm.always(lambda request: "Hello")       # once the queue is empty
     fake_llm.requests[0].body
 
-It speaks OpenAI chat completions and embeddings, and Anthropic messages, streamed or not.
+It speaks OpenAI's chat completions, Responses and embeddings, and Anthropic's messages, streamed
+or not. It refuses what those services refuse (see `fake_llm_rules`), without using up a reply.
 """
 
 import json
 import random
 import threading
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support import fake_llm_rules as rules
 from tests.support import fake_llm_wire as wire
 
 _LONGEST_HOLD = 60  # seconds, so that a failed test cannot hang the run
@@ -41,6 +43,9 @@ class Reply:
     content: object = ""  # text, data to send as JSON, or a function from the Request to either
     tool_calls: tuple = ()  # (name, arguments) pairs
     cut_short: bool = False  # stopped by the token limit
+    refusal: str = ""
+    stop_reason: str = ""  # Anthropic's, in place of the usual one
+    error: dict = field(default_factory=dict)  # its `code` and `param`
     tokens: tuple = (10, 5)  # in and out; None leaves the usage out
     status: int = 200
     headers: dict = field(default_factory=dict)
@@ -60,6 +65,9 @@ class Reply:
 class FakeLLM:
     def __init__(self):
         self.requests = []
+        self.refused = []  # the requests that broke a rule
+        self.reasons = False  # be a reasoning model
+        self.window = None  # be Ollama, which silently keeps half of a prompt that overflows this
         self.embedding_size = 8
         self._queue = deque()
         self._scripted = []
@@ -90,16 +98,21 @@ class FakeLLM:
         self._scripted.append(reply)
         return reply
 
-    def fail(self, status, message="it went wrong", *, retry_after=0, times=1):
+    def fail(self, status, message="it went wrong", *, retry_after=0, times=1, **error):
         headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
+        if retry_after == 0:
+            headers = {"Retry-After-Ms": "1"}  # the packages take 0 for no answer
         for _ in range(times):
-            self.reply(message, status=status, headers=headers)
+            self.reply(message, status=status, headers=headers, error=error)
 
     def always(self, content="", **options):
         self._default = Reply(content, **options)
         return self._default
 
     def next_reply(self, request):
+        if error := rules.objection(request.path, request.body, self.reasons):
+            self.refused.append(request)
+            return Reply(error.pop("message"), status=400, error=error)
         self.requests.append(request)
         try:
             return self._queue.popleft()
@@ -143,11 +156,18 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self, request, reply):
         text = reply.text_for(request)
         if reply.status != 200:
-            return {"type": "error", "error": {"type": "api_error", "message": text}}
+            kind = "invalid_request_error" if reply.status < 500 else "api_error"
+            return {"type": "error", "error": {"type": kind, "message": text, **reply.error}}
+        fake = self.server.fake
         if request.path.endswith("/embeddings"):
-            return self.server.fake.embeddings(request.body)
+            return fake.embeddings(request.body)
         if request.path.endswith("/messages"):
-            return wire.anthropic(request.body, reply, text)
+            return wire.anthropic(request.body, reply, text, fake.reasons)
+        if request.path.endswith("/responses"):
+            return wire.responses(request.body, reply, text, fake.reasons)
+        if fake.window:
+            sent = len(request.text) // 4
+            reply = replace(reply, tokens=(sent if sent <= fake.window else fake.window // 2, 5))
         return wire.openai(request.body, reply, text)
 
     def log_message(self, *arguments):
@@ -157,6 +177,9 @@ class _Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def fake_llm(settings):
     """The fake, configured as this process's OpenAI-compatible model."""
+    from apps.llm import quirks
+
+    quirks._until.clear()  # the system may hand out a port twice
     with FakeLLM() as fake:
         settings.LLM_MODEL = "fake-model"
         settings.LLM_BASE_URL = fake.base_url

@@ -48,7 +48,10 @@ class Relay:
             if is_free and name not in self._their_names
         }
         self._messages = _briefed(request["messages"], memory.briefing(self._our_tools))
-        self._citing = Citing(memory.resolve, as_links=citation_links)
+        # A program will parse such an answer, so it holds no links and no remarks between tools.
+        shape = request.get("response_format")
+        self._is_json = isinstance(shape, dict) and shape.get("type") != "text"
+        self._citing = Citing(memory.resolve, as_links=citation_links and not self._is_json)
         self._head = {
             "id": f"chatcmpl-{uuid7().hex}",
             "created": int(time.time()),
@@ -59,6 +62,7 @@ class Relay:
         self._shown = ""
         self._passed_on: list[Json] = []
         self._finish_reason = ""
+        self._last = ModelReply()
 
     def complete(self) -> Json:
         while not self._finish_reason:
@@ -69,13 +73,15 @@ class Relay:
             self._conclude(reply)
         self._show_the_rest()
         self._memory.record(self._answer)
-        message = choice.pop("delta") | self._answer
+        message = choice.pop("delta") | self._answer | self._reasoning_details()
+        if reply.refusal:
+            message["content"] = self._shown or None
         ending = {"index": 0, "message": message, "finish_reason": self._finish_reason}
         return self._head | {
             "object": "chat.completion",
             "choices": [choice | ending],
             "usage": dict(self._usage),
-            "citations": self._citations(),
+            **self._extras(),
         }
 
     def stream(self, *, with_usage: bool) -> Generator[Json, None, None]:
@@ -90,10 +96,12 @@ class Relay:
         self._memory.record(self._answer)  # before the end, which the next call may follow at once
         if rest:
             yield self._chunk({"delta": {"content": rest}})
+        if details := self._reasoning_details():
+            yield self._chunk({"delta": details})
         for index, call in enumerate(self._passed_on):
             yield self._chunk({"delta": {"tool_calls": [call | {"index": index}]}})
         ending = self._chunk({"delta": {}, "finish_reason": self._finish_reason})
-        yield ending | {"citations": self._citations()}
+        yield ending | self._extras()
         if with_usage:
             yield ending | {"choices": [], "usage": dict(self._usage)}
 
@@ -127,13 +135,15 @@ class Relay:
 
     def _conclude(self, reply: ModelReply) -> None:
         """Run the calls that are ours. The answer is whole unless the model is to see results."""
+        self._last = reply
         self._passed_on = [call for call in reply.calls if _name(call) in self._their_names]
         ours = [call for call in reply.calls if call not in self._passed_on]
-        may_run = self._rounds_left and reply.finish_reason != "length"
+        may_run = self._rounds_left and reply.finish_reason not in ("length", "content_filter")
         ours = ours[: MOST_CALLS_PER_ROUND if may_run else 0]
         results = [self._run(call) for call in ours]
         if results and not self._passed_on:
-            self._messages = [*self._messages, assistant_message(reply.text, ours), *results]
+            asked = assistant_message(reply.text, ours) | reply.reasoning
+            self._messages = [*self._messages, asked, *results]
             self._rounds_left -= 1
             with tolerated("reading the token cap"):
                 if usage.tokens_left(self._memory.agent.workspace) == 0:
@@ -157,19 +167,30 @@ class Relay:
 
     def _show(self, text: str, *, opens_round: bool) -> str:
         """What the model says between its tool calls is part of the answer too."""
+        if self._is_json:
+            return ""  # until it is known which round is the last
         gap = "\n\n" if opens_round and text and self._shown else ""
         shown = self._citing.feed(gap + text)
         self._shown += shown
         return shown
 
     def _show_the_rest(self) -> str:
-        rest = self._citing.flush()
+        rest = self._citing.feed(self._last.text if self._is_json else "") + self._citing.flush()
         self._shown += rest
         return rest
 
     @property
     def _answer(self) -> Json:
-        return assistant_message(self._shown, self._passed_on)
+        return assistant_message(self._shown or self._last.refusal, self._passed_on)
+
+    def _reasoning_details(self) -> Json:
+        """The caller sends these back with the results of its own tools."""
+        details = self._last.reasoning.get("reasoning_details")
+        return {"reasoning_details": details} if details else {}
+
+    def _extras(self) -> Json:
+        ignored = {"ignored_parameters": self._last.ignored} if self._last.ignored else {}
+        return {"citations": self._citations(), **ignored}
 
     def _citations(self) -> list[Json]:
         return [

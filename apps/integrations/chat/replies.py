@@ -8,10 +8,16 @@ from apps import llm
 from apps.core.ids import uuid7
 from apps.integrations.chat.history import Json
 
+# Where servers put a model's reasoning. They want it back beside the results of its tool calls.
+_REASONING = ("reasoning_content", "reasoning", "reasoning_details")
+
 
 @dataclass
 class ModelReply:
     text: str = ""
+    refusal: str = ""
+    reasoning: Json = field(default_factory=dict)
+    ignored: list[str] = field(default_factory=list)
     finish_reason: str = "stop"
     usage: Json = field(default_factory=dict)
     _calls: dict[int, Json] = field(default_factory=dict)
@@ -25,15 +31,21 @@ class ModelReply:
         return assistant_message(self.text, self.calls)
 
     def take(self, part: Json) -> Json | None:
-        """Add a completion or a chunk. Returns its choice as a delta, without the tool calls."""
+        """Add a completion or a chunk. Returns its choice as a delta, less what must be whole."""
         with _well_formed():
             self.usage = dict(part.get("usage") or self.usage)
+            self.ignored = part.get("ignored_parameters", [])
             if not part["choices"]:
                 return None
             choice = dict(part["choices"][0])
             delta = dict(choice.pop("message", None) or choice.get("delta") or {})
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             self.text += delta.get("content") or ""
+            self.refusal += delta.get("refusal") or ""
+            for name in _REASONING:
+                if (more := delta.get(name)) is not None:
+                    self.reasoning[name] = self.reasoning.get(name, type(more)()) + more
+            delta.pop("reasoning_details", None)
             for place, piece in enumerate(delta.pop("tool_calls", None) or ()):
                 self._take_call(piece.get("index", place), piece)
             return choice | {"delta": delta, "finish_reason": None}

@@ -53,7 +53,8 @@ def answer(memory: Memory, request: Json, *, links: bool = True) -> str:
             logger.warning("A chat turn got no reply: %s", error.reason)
         memory.record(None)
         raise
-    return str(completion["choices"][0]["message"]["content"])
+    message = completion["choices"][0]["message"]
+    return str(message["content"] or message.get("refusal") or "")
 
 
 def rehearse(caller: Caller, who: Identity, thread: str, text: str) -> tuple[Context | None, str]:

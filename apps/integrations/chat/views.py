@@ -30,6 +30,7 @@ _MODEL_STATUSES = {
     llm.Failure.OVER_BUDGET: 429,
     llm.Failure.RATE_LIMITED: 429,
     llm.Failure.REJECTED: 400,
+    llm.Failure.TOO_LONG: 400,
     llm.Failure.TIMED_OUT: 504,
 }
 _ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
@@ -140,8 +141,11 @@ def _problem_of(error: llm.ModelError) -> Problem:
     detail = str(error)
     if error.reason == llm.Failure.OVER_BUDGET:
         detail += " Raise the workspace's daily_token_cap, or wait until midnight UTC."
-    problem = Problem(detail, code=f"model_{error.reason}", field=error.parameter)
-    problem.status = _MODEL_STATUSES.get(error.reason, 502)
+    status, code = _MODEL_STATUSES.get(error.reason, 502), f"model_{error.reason}"
+    if status == 400:  # clients act on codes such as context_length_exceeded
+        code = error.code or "model_rejected"
+    problem = Problem(detail, code=code, field=error.parameter)
+    problem.status = status
     problem.retry_after = math.ceil(error.retry_after or 0)
     return problem
 

@@ -1,6 +1,7 @@
 import json
 
 import openai
+import pydantic
 import pytest
 from django.db import connections
 from hypothesis import given, settings
@@ -149,10 +150,66 @@ def test_a_forced_tool_choice_is_left_to_the_callers_tools(gpt, fake_llm):
     assert completion.choices[0].finish_reason == "tool_calls"
 
 
-def test_works_with_anthropic(ask, fake_anthropic):
-    fake_anthropic.reply(tool_calls=[("search_memory", {"query": "tea"})])
-    fake_anthropic.reply("No tea on record.")
-    assert ask("Tea?").content == "No tea on record."
+@pytest.mark.parametrize("provider", ["fake_llm", "fake_anthropic"])
+def test_reasoning_goes_back_after_our_tools_and_after_the_callers(request, ask, provider):
+    model = request.getfixturevalue(provider)
+    model.reasons = True  # it then refuses a tool's result that comes without its reasoning
+    model.reply("Looking.", tool_calls=[("search_memory", {"query": "tea"})])
+    model.reply(tool_calls=[("mcp__weather", {})])
+    model.reply("Rain, and no tea.")
+    tools = [WEATHER | {"function": WEATHER["function"] | {"strict": True}}]
+
+    asked = ask("Tea?", tools=tools)
+    result = {"role": "tool", "tool_call_id": asked.tool_calls[0].id, "content": "Rain"}
+
+    assert ask("Tea?", asked, result, tools=tools).content == "Rain, and no tea."
+
+
+def test_another_servers_reasoning_goes_back_as_it_came(gpt, fake_llm):
+    call = {"id": "a", "function": {"name": "search_memory", "arguments": '{"query": "tea"}'}}
+    message = {"content": None, "reasoning_content": "Hmm.", "tool_calls": [call]}
+    fake_llm.reply(raw=json.dumps({"choices": [{"message": message}]}))
+    fake_llm.reply("None.")
+    gpt.chat.completions.create(model="any", user="ada", messages=HELLO)
+    assert fake_llm.requests[1].body["messages"][-2]["reasoning_content"] == "Hmm."
+
+
+@pytest.mark.parametrize("provider", ["fake_llm", "fake_anthropic"])
+def test_a_refusal_reaches_the_client(request, gpt, provider):
+    request.getfixturevalue(provider).always(refusal="I cannot help with that.")
+    options = {"model": "any", "user": "ada", "messages": HELLO}
+    reply = gpt.chat.completions.create(**options).choices[0].message
+    chunks = gpt.chat.completions.create(**options, stream=True)
+    assert "".join(chunk.choices[0].delta.refusal or "" for chunk in chunks) == reply.refusal
+    assert (reply.content, reply.refusal) == (None, "I cannot help with that.")
+    assert stored()[-1] == ("assistant", "I cannot help with that.")
+
+
+def test_an_answer_in_json_stays_json(api, gpt, fake_llm):
+    class Phone(pydantic.BaseModel):
+        name: str
+
+    api.post(f"{AGENT}/notes", user="ada", text="Has a Pixel 8")
+    cite = api.post(f"{AGENT}/search", user="ada", query="Pixel").json()["results"][0]["cite"]
+    for _ in range(2):
+        fake_llm.reply("Let me look.", tool_calls=[("search_memory", {"query": "phone"})])
+        fake_llm.reply(f'{{"name": "Pixel 8 {cite}"}} {cite}')
+    options = {"model": "any", "user": "ada", "messages": HELLO, "response_format": Phone}
+
+    whole = gpt.chat.completions.parse(**options)
+    with gpt.chat.completions.stream(**options) as stream:
+        streamed = stream.get_final_completion()
+
+    assert [c.choices[0].message.parsed.name for c in (whole, streamed)] == ["Pixel 8"] * 2
+    assert len(whole.citations) == 1
+
+
+def test_the_providers_code_and_parameter_are_passed_on_without_its_words(ask, fake_llm):
+    fake_llm.fail(400, "marker", code="context_length_exceeded", param="messages")
+    with pytest.raises(openai.BadRequestError, match="context window") as raised:
+        ask("Hello")
+    assert (raised.value.code, raised.value.param) == ("context_length_exceeded", "messages")
+    assert "marker" not in str(raised.value)
 
 
 @pytest.mark.parametrize("step", ["recall.context", "recall.cite", "conversations.add_messages"])

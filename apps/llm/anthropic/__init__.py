@@ -1,1 +1,0 @@
-"""Translation between OpenAI's chat completions and Anthropic's messages."""
