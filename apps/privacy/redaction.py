@@ -1,47 +1,65 @@
-"""Finds a forgotten fact in running text and cuts it out. Plain functions, no Django.
+"""Finds a forgotten fact in running text, in any language, and cuts it out. No Django.
 
 Where provenance leads, a sentence goes if it touches the fact. Anywhere else it goes only if it
 plainly states the fact.
 """
 
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from apps.language.content import content_terms
 from apps.language.marks import FORGOTTEN
 from apps.language.sentences import sentence_spans
-from apps.language.terms import fold, terms
+from apps.language.terms import fold, stem, terms, words
 
 SHARE_THAT_RESTATES = 0.75
 
 Terms = frozenset[str]
 
-_CLAUSE_BREAK = re.compile(r"[,;，；、] ?| (?:and|but|[-–—]) ")
+_AND = "and but und aber et mais y pero e ma mas en maar och men og i ale ve ama dan и но і"
+_CLAUSE_BREAK = re.compile(rf"[,;，；、،] ?| (?:{'|'.join(_AND.split())}|[-–—]) ")
+_I = frozenset(
+    words("I im ive we ich wir je j nous yo io eu ik jag jeg ja ben я мы saya tôi أنا मैं")
+)
+_MY = frozenset(
+    words("my our mein meine mon ma mes mi mis mio mia meu minha mijn min мой моя 我 私")
+)
+_YOUR = frozenset(
+    words("your dein deine deiner deinem ton ta tes votre tu tus tuo tua seu sua твой ваш 你 您")
+)
 _JOINER = re.compile(r"[-_./@']")
 _WORD = re.compile(r"\w[\w'’@./-]*+")
-_DATE = re.compile(r"\b\d{4}-\d\d(?:-\d\d)?\b")
-_COMPLEMENT = re.compile(r"\b(?:is|are|was|were) |: ")
-_PERSONAL = re.compile(r"\b(?:i|me|my|mine|we|our|you|your|yours|user)\b", re.I)
-_ASKS_TO_FORGET = re.compile(r"\b(?:forg[eo]t|delet|eras|remov|wipe)", re.I)
-_NEWS = re.compile(
-    r"([,;] | [-–—] )(?=[^,;.!?]{0,120}\b(?:now|instead|actually|these days|moved to)\b)", re.I
+_DATE = re.compile(r"\b\d{4}-\d\d(?:-\d\d)?\b|\([^()]*\b\d{4}\)$")
+_BEFORE_A_VALUE = re.compile(
+    r"[:?] |[：？؟]| (?:is|are|was|were|ist|sind|est|sont|es|é|è|jest|är) "
 )
 
 
 def terms_of(text: str) -> Terms:
-    return frozenset(map(_loose, terms(text.replace(FORGOTTEN, " "))))
+    return frozenset(map(stem, words(text.replace(FORGOTTEN, " "))))
 
 
-def _loose(term: str) -> str:
-    # The stemmer leaves "allergy" as "allergi" but "allergic" as "allerg".
-    return term.removesuffix("i") if len(term) > 5 else term
+def content_of(text: str) -> Terms:
+    return frozenset(content_terms(text.replace(FORGOTTEN, " ")))
 
 
-# Words that frame a statement without being what it says.
-_FRAME = terms_of("user please remember")
-_COMMON = terms_of("like love prefer want use name call always never usually really get")
+def found_in(wanted: Terms, said: Terms) -> Terms:
+    """Those that are there, with whatever ending: "Gdańsk" is in "w Gdańsku"."""
+    return frozenset(it for it in wanted if it in said or any(_is_form(it, word) for word in said))
+
+
+def _is_form(term: str, word: str) -> bool:
+    if term[:5] != word[:5] or not (term.isalpha() and word.isalpha()):
+        return False
+    shorter, longer = sorted((len(term), len(word)))
+    root = shorter - 1 - (shorter > 7)
+    return longer - shorter <= 4 and term[:root] == word[:root]
+
+
+def _share(wanted: Terms, said: Terms) -> float:
+    return sum(map(len, found_in(wanted, said))) / (sum(map(len, wanted)) or 1)
 
 
 @dataclass(frozen=True)
@@ -54,7 +72,8 @@ class Statement:
 
     @cached_property
     def terms(self) -> Terms:
-        return terms_of(_DATE.sub(" ", self.text)) - _FRAME or terms_of(self.text)
+        undated = _DATE.sub(" ", self.text)
+        return (content_of(undated) - _I).union(*self.names) or frozenset(terms(undated))
 
     @cached_property
     def names(self) -> list[Terms]:
@@ -64,14 +83,13 @@ class Statement:
 
     @cached_property
     def point(self) -> Terms:
-        """What it says of its topic: "green" in "Favourite colour is green"."""
-        parts = _COMPLEMENT.split(self.text, maxsplit=1)
-        return terms_of(self.value or "".join(parts[1:])) - _FRAME - _COMMON
+        """What it says of its topic: "green" in "colour: green" or "Which colour? Green"."""
+        return content_of(self.value or "".join(_BEFORE_A_VALUE.split(self.text, maxsplit=1)[1:]))
 
     @cached_property
     def key(self) -> Terms:
         """The terms that give it away."""
-        return self.point.union(*self.names) or self.terms - _COMMON or self.terms
+        return self.point.union(*self.names) or self.terms
 
     def overlaps(self, other: "Statement") -> bool:
         """For two wordings from the same words: whether the other one holds this fact."""
@@ -79,20 +97,37 @@ class Statement:
 
     def is_field_of(self, other: "Statement") -> bool:
         """For a profile value: whether the other wording says just that, in a sentence."""
-        if not (self.point and self.point <= other.terms):
+        if not (self.point and found_in(self.point, other.terms) == self.point):
             return False
-        rest = other.terms - self.terms - _COMMON
+        rest = other.terms - found_in(other.terms, self.terms)
         names_the_field = bool((self.terms - self.point) & other.terms)
-        return len(rest) <= 1 and (names_the_field or other.key == self.point)
+        return len(rest) <= 1 and (names_the_field or other.key.isdisjoint(rest))
 
-    def is_in(self, said: Terms, *, personal: bool) -> bool:
-        topic = (said & self.terms) - self.key
-        if any(_is_named(name, said) for name in self.names) and (personal or topic - _COMMON):
-            return True
-        if self.point and self.point <= said and (topic or (personal and len(self.point) > 1)):
-            return True
-        enough = len(said & self.terms) >= math.ceil(SHARE_THAT_RESTATES * len(self.terms))
-        return enough and bool(said & self.key) and (personal or len(self.terms) > 1)
+    def is_in(self, sentence: str) -> bool:
+        said, is_personal = terms_of(sentence), not (_I | _MY).isdisjoint(words(sentence))
+        shared = found_in(self.terms, said)
+        if _share(self.terms, said) >= SHARE_THAT_RESTATES and shared & self.key:
+            return (is_personal or len(self.terms) > 1) and not self._is_of_another(sentence)
+        topic = shared - self.key
+        if any(_is_named(name, said) for name in self.names):
+            # "My home is in Oslo" states it, but "My sister studies in Oslo" says something else.
+            says_more = (
+                not _MY.isdisjoint(words(sentence)[:1]) and len(content_of(sentence) - self.key) > 1
+            )
+            return bool(is_personal or topic) and not (says_more and self._is_of_another(sentence))
+        has_point = bool(self.point) and self.point <= shared
+        return has_point and bool(topic or (is_personal and len(self.point) > 1))
+
+    def _is_of_another(self, sentence: str) -> bool:
+        """Whether someone else stands before it, as in "My sister lives in Oslo"."""
+        clause = next((it for it in clauses_of(sentence) if self.terms & terms_of(it)), "")
+        if not _I.isdisjoint(words(clause)) or fold(self.text) in fold(sentence):
+            return False
+        folded = fold(clause)
+        # One character can be a whole noun only where particles mark its end.
+        nouns = (it for it in content_of(clause) if len(it) > 1 or re.search(f"{it}[はが]", clause))
+        opening = frozenset(sorted(nouns, key=lambda it: folded.find(it[:3]))[:1])
+        return bool(opening) and not found_in(opening, terms_of(self.text))
 
 
 @dataclass
@@ -113,98 +148,117 @@ class Fact:
         return frozenset().union(*(each.key - kept or each.key for each in self.statements))
 
     @cached_property
+    def _own_names(self) -> list[Terms]:
+        """The names that nothing else in this person's memory accounts for."""
+        names = {name for statement in self.statements for name in statement.names}
+        return [name for name in names if not any(name <= kept for kept in self.kept)]
+
+    @cached_property
     def _openings(self) -> set[str]:
-        return {term[: max(3, len(term) - 2)] for term in self.key.union(*self.own_names)}
+        return {term[: min(5, max(3, len(term) - 1))] for term in self.key.union(*self._own_names)}
 
     def may_be_in(self, text: str) -> bool:
         """A quick look, which spares most of a long history from being analysed."""
         letters = _JOINER.sub("", fold(text))
         return any(opening in letters for opening in self._openings)
 
-    @cached_property
-    def own_names(self) -> list[Terms]:
-        """The names that nothing else in this person's memory accounts for."""
-        names = {name for statement in self.statements for name in statement.names}
-        return [name for name in names if not any(name <= kept for kept in self.kept)]
-
     def is_stated(self, sentence: str) -> bool:
-        said = terms_of(sentence)
-        if not said & self.key:
-            return False
-        personal = bool(_PERSONAL.search(sentence) or _ASKS_TO_FORGET.search(sentence))
-        return any(statement.is_in(said, personal=personal) for statement in self.statements)
+        return self.has_key(sentence) and any(each.is_in(sentence) for each in self.statements)
 
     def is_named(self, sentence: str) -> bool:
-        """For the assistant's words, which may have the name from memory."""
+        """For words beside the fact, and for the assistant's, which may be from memory."""
         said = terms_of(sentence)
-        return any(_is_named(name, said) for name in self.own_names) or self.is_stated(sentence)
+        return any(_is_named(name, said) for name in self._own_names) or self.is_stated(sentence)
 
-    def is_given_away(self, sentence: str) -> bool:
-        if _ASKS_TO_FORGET.search(sentence):
-            return self.is_touched(sentence)
-        return bool(terms_of(sentence) & self.key)
+    def has_key(self, sentence: str) -> bool:
+        return bool(found_in(self.key, terms_of(sentence)))
 
     def is_touched(self, sentence: str) -> bool:
-        return bool(terms_of(sentence) & (self.terms - _COMMON | self.key))
+        return self.share_in(sentence) > 0
 
-    def is_about_what_stays(self, clause: str) -> bool:
-        return self._stays(terms_of(clause), quoted=False)
+    def share_in(self, sentence: str) -> float:
+        said = terms_of(sentence)
+        return max((_share(each.terms | each.point, said) for each in self.statements), default=0)
+
+    def is_about_what_stays(self, clause: str, *, quoted: bool = False) -> bool:
+        if quoted and self.has_key(clause):
+            return False
+        said = content_of(clause)
+        shared, other = found_in(self.terms, said), said - found_in(said, self.terms)
+        return any(shared <= kept and other & kept for kept in self.kept)
 
     def cut(self, text: str, goes: Callable[[str], bool], quotes: Iterable[str] = ()) -> str:
         """The text without the quotes and without the sentences for which ``goes`` holds."""
         for quote in sorted(filter(str.strip, quotes), key=len, reverse=True):
             for piece in filter(terms_of, quote.split(FORGOTTEN)):
-                text = _replace(text, piece.strip(), self._remains(piece.strip(), quoted=True))
-        pieces, position = [], 0
-        for start, end in sentence_spans(text):
-            if goes(sentence := text[start:end]):
-                pieces += [text[position:start], self._remains(sentence, quoted=False)]
-                position = end
-        return "".join([*pieces, text[position:]])
+                remains = _cut_clauses(
+                    piece.strip(), lambda it: not self.is_about_what_stays(it, quoted=True)
+                )
+                text = _replace(text, piece.strip(), remains)
+        return _cut_sentences(text, goes, lambda clause: not self.is_about_what_stays(clause))
 
     def cut_request(self, text: str) -> str:
         """A request to forget may go on to say what holds now, which is still to be learned."""
-        first, *rest = _NEWS.split(text)
-        pieces = [self.cut(first, self.is_given_away)]
-        for joint, news in zip(rest[::2], rest[1::2], strict=True):
-            pieces += [joint, self.cut(news, self.is_given_away)]
-        return "".join(pieces)
+        clauses = [it for start, end in sentence_spans(text) for it in clauses_of(text[start:end])]
+        asking = max(clauses, key=self.share_in, default="")
+        is_news = asking not in clauses[:1] and content_of(asking) - self.terms
+        if is_news and not self.has_key(asking):  # "forget that, I live in Bergen now"
+            asking = ""
 
-    def _remains(self, words: str, *, quoted: bool) -> str:
-        """Only the clauses that speak of something which is to stay."""
-        pieces: list[str] = []
-        for clause, joint in _clauses(words):
-            stays = self._stays(terms_of(clause), quoted=quoted)
-            if not stays and pieces[-2:-1] == [FORGOTTEN]:
-                pieces[-1] = joint
-            else:
-                pieces += [clause if stays else FORGOTTEN, joint]
-        remains = "".join(pieces)
-        # The sentence keeps its end, or it would run into the next one.
-        closing = words[-1] if remains.endswith(FORGOTTEN) and words[-1] in ".!?。！？" else ""
-        return remains + closing
+        def goes(clause: str) -> bool:
+            return self.is_named(clause) or (clause == asking and self.is_touched(clause))
 
-    def _stays(self, said: Terms, *, quoted: bool) -> bool:
-        if quoted and said & self.key:
-            return False
-        shared, other = said & self.terms - _COMMON, said - self.terms - _COMMON - _FRAME
-        return any(shared <= kept and other & kept for kept in self.kept)
+        return _cut_sentences(text, self.is_touched, goes)
+
+
+def is_about_the_reader(sentence: str) -> bool:
+    return not _YOUR.isdisjoint(words(sentence))
 
 
 def is_blank(text: str) -> bool:
     """Whether nothing is left but the marks of what was cut."""
-    return FORGOTTEN in text and not terms_of(text) - _FRAME
+    return FORGOTTEN in text and not content_of(text)
 
 
-def _replace(text: str, words: str, remains: str) -> str:
-    """Where the words stand as words, so that "tea" is not cut out of "steam"."""
-    first, *parts = text.split(words)
+def _cut_sentences(
+    text: str, goes: Callable[[str], bool], clause_goes: Callable[[str], bool]
+) -> str:
+    pieces, position = [], 0
+    for start, end in sentence_spans(text):
+        if goes(sentence := text[start:end]):
+            pieces += [text[position:start], _cut_clauses(sentence, clause_goes)]
+            position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _cut_clauses(sentence: str, goes: Callable[[str], bool]) -> str:
+    pieces: list[str] = []
+    for clause, joint in _clauses(sentence):
+        if not goes(clause):
+            pieces += [clause, joint]
+        elif pieces[-2:-1] == [FORGOTTEN]:
+            pieces[-1] = joint
+        else:
+            pieces += [FORGOTTEN, joint]
+    remains = "".join(pieces)
+    # The sentence keeps its end, or it would run into the next one.
+    is_open = remains.endswith(FORGOTTEN) and sentence[-1] in ".!?。！？؟।"
+    return remains + sentence[-1] * is_open
+
+
+def _replace(text: str, quote: str, remains: str) -> str:
+    """Where the quote stands as words, so that "tea" is not cut out of "steam"."""
+    first, *parts = text.split(quote)
     pieces = [first]
     for after in parts:
-        edges = (pieces[-1][-1:] + words[0], words[-1] + after[:1])
-        inside_a_word = any(len(e) == 2 and e.isascii() and e.isalpha() for e in edges)
-        pieces += [words if inside_a_word else remains, after]
+        edges = (pieces[-1][-1:] + quote[0], quote[-1] + after[:1])
+        inside_a_word = any(len(e) == 2 and e.isalpha() and max(e) < "\u0530" for e in edges)
+        pieces += [quote if inside_a_word else remains, after]
     return "".join(pieces)
+
+
+def clauses_of(sentence: str) -> list[str]:
+    return [clause for clause, _ in _clauses(sentence) if clause.strip()]
 
 
 def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
@@ -231,9 +285,9 @@ def _proper_names(text: str) -> Iterator[str]:
 
 def _name_terms(name: str) -> Terms:
     """An identifier counts only whole: ERR-4012-A shares most of its parts with ERR-4012-B."""
-    words = (terms(w)[-1:] if any(map(str.isdigit, w)) else terms(w) for w in name.split())
-    return frozenset(_loose(term) for word in words for term in word if len(term) > 2) - _FRAME
+    parts = (terms(w)[-1:] if any(map(str.isdigit, w)) else terms(w) for w in name.split())
+    return frozenset(term for part in parts for term in part if len(term) > 2)
 
 
 def _is_named(name: Terms, said: Terms) -> bool:
-    return len(name & said) >= min(len(name), 2)
+    return len(found_in(name, said)) >= min(len(name), 2)

@@ -37,5 +37,8 @@ def _ask(
             f" It leaves out {count:,} visitor{pluralize(count)} of subscribers, whose memory no "
             "member may read. To include them, use a management key or “memoryhub export”."
         )
-    page = {"title": f"Export {agent.name if agent else 'the workspace'}", "submit": "Download"}
+    page: dict[str, Any] = {
+        "title": f"Export {agent.name if agent else 'the workspace'}",
+        "submit": "Download",
+    }
     return prompts.ask(admin, request, lambda: services.download(export()), says=says, **page)

@@ -87,7 +87,7 @@ def test_an_export_and_import_does_not_set_it_free(api, say, served_elsewhere):
     export = SimpleUploadedFile("ada.jsonl", api.get(f"{A}/export", **ADA).getvalue())
     api.post(f"{A}/forget", **ADA)
 
-    api.client.post(f"/api/v1{A}/import", {"file": export})
+    api.client.post(f"/api/v1{A}/import", {"file": export, "restore_erased": True})
 
     served = served_elsewhere("Zanzibar dog")
     assert "Rex" in served

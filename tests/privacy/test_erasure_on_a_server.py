@@ -131,6 +131,23 @@ def test_a_fact_forgotten_in_conversation_is_never_served_again(server, doors):
     assert places_holding(server, "Vorplex") == set()
 
 
+def test_a_misread_request_is_undone_and_a_meant_one_leaves_nothing(server, doors):
+    api, second = doors
+    say(api, "cleo", "t1", "I work at Quorvex.")
+    first = say(api, "cleo", "t2", "Please forget everything about me.")["result"]["receipt_id"]
+    assert "quorvex" not in served(second, "cleo", "Quorvex")
+    say(api, "cleo", "t1", "I live in Oslo.")
+
+    assert ok(api.post(f"/receipts/{first}/undo"))["undone_at"]
+    assert "quorvex" in served(second, "cleo", "Where do I work? Quorvex")
+    assert "oslo" in served(second, "cleo", "Where do I live? Oslo")
+
+    again = say(api, "cleo", "t3", "Please forget everything about me.")["result"]["receipt_id"]
+    assert ok(api.post(f"/receipts/{again}/finalize"))["final_at"] is None
+    assert api.post(f"/receipts/{again}/undo").status_code == 410
+    assert places_holding(server, "Quorvex") == set()
+
+
 def test_the_commands_export_and_import(server, doors, tmp_path):
     api, _ = doors
     say(api, "bob", "t1", "I live in Bergen.")

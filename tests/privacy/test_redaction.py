@@ -1,6 +1,6 @@
 import pytest
 
-from apps.privacy.redaction import Fact, Statement, is_blank, terms_of
+from apps.privacy.redaction import Fact, Statement, content_of, is_blank
 
 
 @pytest.mark.parametrize(
@@ -32,9 +32,9 @@ def test_a_quote_is_not_cut_out_of_a_longer_word():
 
 
 def test_a_clause_about_something_kept_stays():
-    fact = Fact([Statement("Speaks French")], [terms_of("Speaks German")])
+    fact = Fact([Statement("Speaks French")], [content_of("Speaks German")])
     said = "I speak French, I love it, and I speak German."
-    assert fact.cut(said, fact.is_given_away, [said]) == "[forgotten], and I speak German."
+    assert fact.cut(said, fact.is_named, [said]) == "[forgotten], and I speak German."
 
 
 def test_cutting_twice_changes_nothing_more():

@@ -21,7 +21,7 @@ from apps.learning.pipeline import extractors
 from apps.learning.proposals import Reading, SaveNote, Utterance
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Receipt
-from apps.privacy.redaction import FORGOTTEN, Fact, Statement, is_blank, terms_of
+from apps.privacy.redaction import FORGOTTEN, Fact, Statement, content_of, is_blank, terms_of
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent, Standing
@@ -94,12 +94,12 @@ def forget_words(
     caller: Caller, agent: Agent, visitor: str, gone: Sequence[Statement], kept: Sequence[str]
 ) -> None:
     """Cut a forgotten fact out of a visitor's transcript and contact entry."""
-    fact, erasure = Fact(gone, list(map(terms_of, kept))), Erasure(caller)
+    fact, erasure = Fact(gone, list(map(content_of, kept))), Erasure(caller)
     for contact in with_token(agent, visitor).select_for_update():
         before = ""  # what is left of the message before, if it was cut
         for message in contact.messages.order_by("id").iterator():
             is_reply = bool(before) and message.role == "assistant"
-            content = fact.cut(message.content, fact.is_touched if is_reply else fact.is_given_away)
+            content = fact.cut(message.content, fact.is_touched if is_reply else fact.has_key)
             content = FORGOTTEN if is_reply and is_blank(before) else content
             before = content if content != message.content else ""
             if before:

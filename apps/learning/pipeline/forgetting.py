@@ -104,7 +104,7 @@ def apply(
         messages=proposal.message_ids,
         request=source.id,
     )
-    if not any(receipt.erased.values()):
+    if receipt is None:
         raise Rejected("nothing_to_forget")
     outcome.add("forgotten", source.id, receipt_id=receipt.id, erased=receipt.erased)
 

@@ -47,14 +47,15 @@ class Target:
     def from_json(cls, given: dict[str, Any]) -> Self:
         ids = {name: list(map(UUID, given[name])) for name in ("notes", "messages")}
         sentences = {UUID(id_): words for id_, words in given["sentences"].items()}
-        return cls(**given | ids | {"sentences": sentences})
+        typed: dict[str, Any] = {**given, **ids, "sentences": sentences}
+        return cls(**typed)
 
 
 def forget_note(caller: Caller, note: Note, **options: Any) -> Receipt:
     """Takes the ``thread`` and ``keep_other_keys`` of ``forget_facts``."""
     notes = memories.notes(caller).select_related("subject__agent", "subject__subscriber")
     note = access.one(notes, id=note.id)
-    return forget_facts(caller, Identity.of(note.subject), notes=[note.id], **options)  # type: ignore[no-any-return]
+    return forget_facts(caller, Identity.of(note.subject), notes=[note.id], **options)
 
 
 def forget_field(caller: Caller, who: Identity, name: str, *, thread: str | None = None) -> Receipt:
@@ -117,8 +118,8 @@ def erase_facts(
     """
     trail = Trail(subject, keep_other_keys=target.keep_other_keys, until=until)
     trail.add_words(target.about)
-    trail.add_sentences(target.sentences)
     trail.add_notes(subject.notes.filter(id__in=target.notes))
+    trail.add_sentences(target.sentences)
     trail.add_values_from(target.messages)
     trail.add_fields(target.fields)
     trail.follow()

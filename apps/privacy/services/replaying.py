@@ -45,7 +45,7 @@ def catch_up(*, restore_erased: bool = False) -> int:
             if entry.kind in _ALWAYS:
                 _ALWAYS[entry.kind](entry)
             elif not (restore_erased or entry.receipt_id in undone or _has_receipt(entry)):
-                for agent in Agent.objects.filter(id=entry.agent_id):
+                for agent in Agent.objects.filter(id__in=[entry.agent_id]):
                     _ERASURES[entry.kind](Caller.system(agent.workspace), agent, entry)
                 if entry.kind == Kind.WORKSPACE:
                     for workspace in Workspace.objects.filter(id__in=entry.ids):
@@ -56,7 +56,7 @@ def catch_up(*, restore_erased: bool = False) -> int:
 
 
 def _has_receipt(entry: LedgerEntry) -> bool:
-    return Receipt.objects.filter(id=entry.receipt_id).exists()
+    return Receipt.objects.filter(id__in=[entry.receipt_id]).exists()
 
 
 def _subject(agent: Agent, entry: LedgerEntry) -> Subject | None:
@@ -131,12 +131,12 @@ def _role(entry: LedgerEntry) -> None:
 
 
 def _undone(entry: LedgerEntry) -> None:
-    for hold in Hold.objects.filter(receipt_id=entry.receipt_id):
+    for hold in Hold.objects.filter(receipt_id__in=[entry.receipt_id]):
         undoing.reverse(Caller.system(hold.agent.workspace), hold)
 
 
 def _final(entry: LedgerEntry) -> None:
-    theirs = Hold.objects.filter(receipt_id=entry.receipt_id)
+    theirs = Hold.objects.filter(receipt_id__in=[entry.receipt_id])
     for hold in theirs:
         holds.end(Erasure(Caller.system(hold.agent.workspace)), theirs)
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from apps.memories.models import Evidence, Note, Revision
-from apps.privacy.redaction import Fact, Statement, Terms, terms_of
+from apps.privacy.redaction import Fact, Statement, Terms, content_of, found_in, terms_of
 from apps.privacy.services import profiles
 from apps.privacy.services.notes import with_duplicates
 from apps.schemas.models import FieldChange, FieldValue
@@ -37,9 +37,18 @@ class Trail:
         self.statements += map(Statement, filter(str.strip, about.splitlines()))
 
     def add_sentences(self, by_message: Mapping[UUID, Sequence[str]]) -> None:
+        """Call it after ``add_notes``: a note's quote says more exactly which words are meant."""
         for message_id, sentences in by_message.items():
-            self.quotes[message_id] += sentences
-            self.statements += map(Statement, sentences)
+            meant = list(self.quotes.get(message_id, ()))
+            others = Evidence.objects.filter(message=message_id).exclude(note__in=self.notes)
+            staying = list(others.values_list("quote", flat=True))
+            for sentence in (it for it in sentences if not any(q in it for q in meant)):
+                pieces = [sentence]
+                for quote in filter(None, staying):
+                    pieces = [part for piece in pieces for part in piece.split(quote)]
+                pieces = list(filter(content_of, pieces)) or [sentence]
+                self.quotes[message_id] += pieces
+                self.statements += map(Statement, pieces)
 
     def add_notes(self, notes: Iterable[Note]) -> None:
         found = with_duplicates(self.subject, notes)
@@ -74,7 +83,7 @@ class Trail:
     def fact(self) -> Fact:
         """Call it once the notes and values are erased: all that is left is to stay."""
         notes = self.subject.notes.values_list("text", flat=True)
-        kept: list[Terms] = [terms_of(text) for text in notes.iterator()]
+        kept: list[Terms] = [Statement(text).terms for text in notes.iterator()]
         for row in self.subject.values.all():
             kept += [profiles.statement(row, item).terms for item in profiles.items(row.value)]
         return Fact(self.statements, kept)
@@ -125,8 +134,10 @@ class Trail:
             for value in profiles.stated_by(change):
                 other = profiles.statement(row, value)
                 # "Norway" from "I live in Oslo" stands in no other part of the quote.
-                is_inferred = not other.key & terms_of(change.quote)
-                if is_inferred or any(other.key <= mine.terms for mine in self.statements):
+                is_inferred = not found_in(other.key, terms_of(change.quote))
+                if is_inferred or any(
+                    found_in(other.key, mine.terms) == other.key for mine in self.statements
+                ):
                     found.append(value)
         return found
 

@@ -82,7 +82,8 @@ def reverse(caller: Caller, hold: Hold) -> Receipt:
 def _check_apart(later: Hold, held: holds.Held, earlier: list[holds.Held]) -> None:
     """What rests on a thread or a user that was erased later cannot come back before that does."""
     gone = {row["id"] for _, row in held.changes.deleted}
-    rows = [row for it in earlier for _, row, *_ in [*it.changes.deleted, *it.changes.changed]]
+    rows = [row for it in earlier for _, row in it.changes.deleted]
+    rows += [row for it in earlier for _, row, _ in it.changes.changed]
     named = (value for row in rows for name, value in row.items() if name.endswith("id"))
     if later.receipt.kind == Receipt.Kind.USER or not gone.isdisjoint(map(str, named)):
         raise Conflict(

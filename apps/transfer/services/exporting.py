@@ -37,7 +37,10 @@ def export_subject(caller: Caller, who: Identity, progress: Progress | None = No
     with _snapshot():
         subject = access.find_subject(caller, who)
         parts = _parts(Owner.SUBJECT, who.agent.subjects.filter(digest=who.digest))
-        ids = {"agent_id": who.agent.id, "subject_id": subject.id if subject else None}
+        ids: dict[str, Any] = {
+            "agent_id": who.agent.id,
+            "subject_id": subject.id if subject else None,
+        }
         return _write(caller, layout.USER, parts, progress, **ids)
 
 

@@ -1,0 +1,90 @@
+"""Finds the assistant's sentences that say a fact in other words."""
+
+from functools import cached_property
+from uuid import UUID
+
+import numpy as np
+
+from apps.conversations import indexing
+from apps.index import embedding
+from apps.index.selectors import similar
+from apps.language.sentences import sentence_spans
+from apps.privacy.redaction import Fact, clauses_of, is_about_the_reader
+from apps.workspaces.models import Subject
+
+# From 0, which is what the model gives unrelated texts, to 1.
+ALONE = 0.45  # with nothing else to go by
+SUPPORTED = 0.3  # for a sentence that shares a word with the fact, answers it or speaks of the user
+SHARE_WITHOUT_A_MODEL = 0.4
+
+MOST_CLAUSES = 400  # each is embedded while the user is locked
+MOST_CLAUSES_OF_A_MESSAGE = 60
+MOST_WORDINGS = LATEST = 10
+LONGEST_CLAUSE = 300
+
+
+class Meaning:
+    def __init__(self, subject: Subject, fact: Fact) -> None:
+        self._subject, self._fact, self._budget = subject, fact, MOST_CLAUSES
+        self._wordings = [each.text for each in fact.statements[:MOST_WORDINGS]]
+
+    @cached_property
+    def likely_messages(self) -> set[UUID]:
+        """Those that the index finds nearest, and the latest, which may have no vector yet."""
+        if self._vectors is None:
+            return set()
+        hits = (similar(self._subject.id, indexing.KIND, wording) for wording in self._wordings)
+        latest = self._subject.messages.order_by("-at").values_list("id", flat=True)[:LATEST]
+        return {*latest, *(hit.id for found in hits for hit in found)}
+
+    def repeats(self, reply: str) -> set[str]:
+        """The sentences of any later reply that say the fact back."""
+        fact, nearness = self._fact, self._nearness(reply)
+        return {
+            sentence
+            for sentence in _sentences(reply)
+            if fact.is_named(sentence)
+            or nearness.get(sentence, 0) > self._nearness_needed(sentence)
+            or (
+                sentence not in nearness
+                and fact.has_key(sentence)
+                and fact.share_in(sentence) >= SHARE_WITHOUT_A_MODEL
+            )
+        }
+
+    def answers(self, reply: str, rest_of_message: str) -> set[str]:
+        """The sentences of a direct reply that concern the fact, and not what else was said."""
+        near = {it for it, at in self._nearness(reply, rest_of_message).items() if at > SUPPORTED}
+        return near | set(filter(self._fact.is_touched, _sentences(reply)))
+
+    def _nearness_needed(self, sentence: str) -> float:
+        return SUPPORTED if self._fact.has_key(sentence) or is_about_the_reader(sentence) else ALONE
+
+    @cached_property
+    def _vectors(self) -> embedding.Vectors | None:
+        is_on = self._wordings and self._subject.agent.semantic_search
+        return embedding.embed(self._wordings) if is_on else None
+
+    def _nearness(self, text: str, rival: str = "") -> dict[str, float]:
+        """By sentence, that of its nearest clause; 0 for one that is nearer to the rival."""
+        if self._vectors is None or self._budget <= 0:
+            return {}
+        pairs = [(it, clause) for it in _sentences(text) for clause in clauses_of(it)]
+        pairs = pairs[:MOST_CLAUSES_OF_A_MESSAGE]
+        self._budget -= len(pairs)
+        vectors = embedding.embed([rival or ".", *(it[:LONGEST_CLAUSE] for _, it in pairs)])
+        if vectors is None or not (model := embedding.model()):
+            return {}
+        cosines = (vectors[1:] @ self._vectors.T).max(axis=1)
+        if rival:
+            cosines = np.where(cosines > vectors[1:] @ vectors[0], cosines, 0)
+        found: dict[str, float] = {}
+        for (sentence, clause), cosine in zip(pairs, cosines, strict=True):
+            stays = self._fact.is_about_what_stays(clause)
+            nearness = 0 if stays else float(cosine - model.noise) / (1 - model.noise)
+            found[sentence] = max(found.get(sentence, 0), nearness)
+        return found
+
+
+def _sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
