@@ -1,4 +1,5 @@
 from apps.privacy.services.facts import forget_facts, forget_field, forget_note
+from apps.privacy.services.guests import forget_guests_messages
 from apps.privacy.services.people import forget_subject, forget_subscriber, forget_thread
 from apps.privacy.services.requests import dismiss_request, leave_open
 from apps.privacy.services.tenants import forget_agent, forget_workspace
@@ -9,6 +10,7 @@ __all__ = [
     "forget_agent",
     "forget_facts",
     "forget_field",
+    "forget_guests_messages",
     "forget_note",
     "forget_subject",
     "forget_subscriber",

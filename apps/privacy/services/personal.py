@@ -48,6 +48,8 @@ class PersonalErasure(Erasure):
     ``request`` is the message that it was read from. Reading can err, so it can then be undone.
     """
 
+    settles_requests = True  # the person's own that were left open
+
     def __init__(
         self,
         caller: Caller,
@@ -70,7 +72,8 @@ class PersonalErasure(Erasure):
     def close(self, kind: Receipt.Kind, object_ids: Collection[UUID] = (), **asked: Any) -> Receipt:
         """``asked`` is sealed with what went."""
         who = self._who
-        if self._subject and kind != Receipt.Kind.USER and any(self.counts.values()):
+        took_a_part = kind != Receipt.Kind.USER and any(self.counts.values())
+        if self._subject and took_a_part and self.settles_requests:
             requests.settle(self._subject)
         if not self._snapshot:
             holds.end(self, holds.of(who))
