@@ -175,3 +175,14 @@ def test_errors_carry_the_servers_code_and_detail(connect, server, slug, ada):
 
     assert (secret.value.status, secret.value.code, secret.value.field) == (422, "secret", "text")
     assert secret.value.detail in str(secret.value)
+
+
+def test_public_marks_and_the_speakers_name(server, live_workspace, slug):
+    with client.Memoryhub(server.url, live_workspace.key) as hub:
+        agent = hub.agent(slug)
+        document = agent.knowledge.upload(("hours.txt", b"We open at nine."), public=True)
+        assert document.public
+        assert not agent.knowledge.update(document.id, public=False).public
+        said = [{"role": "user", "name": "Gil", "content": "Hello"}]
+        agent.user("host").add_messages(said, thread="t", speaker="Hana")
+        assert b'"speaker":"Hana"' in agent.user("host").export()
