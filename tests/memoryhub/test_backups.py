@@ -1,4 +1,6 @@
+import json
 import shutil
+from uuid import uuid4
 
 import boto3
 import psycopg
@@ -77,6 +79,9 @@ def test_erasures_and_revocations_outlive_a_backup(installation, tmp_path):
 def test_files_move_to_s3_and_back_through_backups(installation, bucket, tmp_path):
     s3, s3_settings = bucket
     on_disk, on_s3 = installation(), installation(s3_settings)
+    entry = {"id": str(uuid4()), "created_at": "2026-01-01T00:00:00Z", "kind": "key"}
+    (on_disk.home / "ledger").mkdir(parents=True)
+    (on_disk.home / f"ledger/{entry['id']}.json").write_text(json.dumps(entry))
     on_disk.new_workspace()
     (on_disk.home / "files/a").mkdir(parents=True)
     (on_disk.home / "files/a/kept").write_text("stored")
@@ -84,6 +89,7 @@ def test_files_move_to_s3_and_back_through_backups(installation, bucket, tmp_pat
     assert on_disk.run("backup", tmp_path / "first").stderr == ""
     assert on_s3.run("restore", tmp_path / "first").stderr == ""
     assert s3.get_object(Bucket="files", Key="memoryhub/a/kept")["Body"].read() == b"stored"
+    assert s3.head_object(Bucket="files", Key=f"memoryhub/ledger/{entry['id']}.json")
 
     (on_disk.home / "files/later").touch()
     assert on_s3.run("backup", tmp_path / "second").stderr == ""

@@ -4,9 +4,10 @@ A savepoint stands for the backup here. tests/memoryhub/test_backups.py restores
 """
 
 import json
+from importlib import import_module
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 
 from apps.audit import ledger
 from apps.conversations.models import Message, Thread
@@ -230,3 +231,25 @@ def test_a_damaged_entry_is_named(system, ada, folder):
     file.write_bytes(file.read_bytes()[:-9])
     with pytest.raises(ledger.Unreadable, match=file.name):
         ledger.check_files()
+
+
+def test_the_upgrade_enters_the_erasures_made_before_it(api, system, talk, learn, agent, back_up):
+    key, secret = workspaces.create_key(system, name="old")
+    note = learn(*talk("I live in Zq7town"), "I live in Zq7town")
+    (said,) = talk("Zq7thread", thread="t2")
+    talk("I keep bees", thread="t3")
+    talk("Zq7user", who=access.identify(system, agent, "bob"))
+    restore = back_up()
+    with ledger.not_recording():
+        api.delete(f"{AGENT}/notes/{note.id}")
+        api.delete(f"{AGENT}/threads/{said.thread_id}")
+        api.post(f"{AGENT}/forget", user="bob")
+        workspaces.revoke_key(system, key)
+    upgrade = import_module("apps.privacy.migrations.0003_enter_past_erasures")
+    connection.cursor().execute(upgrade.ENTER)
+
+    assert restore() == 4
+
+    assert tables_holding("Zq7") == set()
+    assert tables_holding("bees")
+    assert Api(secret).get("/agents").status_code == 401

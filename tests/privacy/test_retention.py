@@ -1,6 +1,7 @@
 """Expiry, cleanup, pause and the two off switches, against a moving clock."""
 
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
 import time_machine
@@ -305,3 +306,16 @@ def test_history_is_kept_from_the_day_it_arrives(system, ada, say, served, pass_
     pass_days(91)
     retention.clean_up()
     assert tables_holding("Oslo") == set()
+
+
+def test_the_upgrade_neither_revives_a_message_nor_shortens_its_time(talk, served, pass_days):
+    def dated(text, days):
+        at = timezone.now() - timedelta(days=days)
+        return {"role": "user", "content": text, "at": at}
+
+    talk(dated("My kayak was green", 91), dated("My kayak is orange", 89))
+    upgrade = import_module("apps.conversations.migrations.0003_retention_from_arrival")
+    connection.cursor().execute(upgrade.Migration.operations[-1].sql)
+    pass_days(30)
+    assert "orange" in served("kayak")
+    assert "green" not in served("kayak")
