@@ -1,10 +1,15 @@
-"""What every format's reader yields: paragraphs and tables, each with its location."""
+"""What every format's reader yields: paragraphs, tables, pictures and what it could not read."""
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from .results import Location
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_HEADING_LENGTH = 120
 # Terminal colours, control characters, soft hyphens, direction marks and non-characters.
@@ -38,7 +43,6 @@ class Paragraph:
     text: str
     location: Location
     is_heading: bool = False
-    is_scan: bool = False  # a page with a picture and no text
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,36 @@ class Table:
         return "\n".join([self.header, *self.rows])
 
 
+@dataclass(frozen=True)
+class Scan:
+    """A picture to be read by OCR. It is drawn only when its turn comes."""
+
+    draw: Callable[[], "Image"]
+    location: Location
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image file inside a document. The text around it decides whether it counts as a scan."""
+
+    data: bytes
+    location: Location
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that was not read, or not for certain. It goes into the document's warning."""
+
+    what: str
+    where: Location | str = ""
+
+
+UNREAD_PICTURES = "Pictures were not read"
+UNREAD_OBJECTS = "Charts or embedded objects were not read"
+UNREAD_COMMENTS = "Comments were not read"
+
 Block = Paragraph | Table
+Part = Block | Scan | Picture | Gap
 
 
 class Outline:

@@ -1,4 +1,5 @@
-"""The parser process: a line of JSON and the file on standard input, JSON on standard output."""
+"""The parser process: a line of JSON and the file on standard input, lines of JSON on standard
+output. Each but the last reports the progress of OCR."""
 
 import json
 import os
@@ -23,9 +24,18 @@ def main() -> None:
     limits = Limits(**request["limits"])
     threading.Thread(target=_exit_with_parent, args=[request["parent"]], daemon=True).start()
     _restrict(limits)
+    output = sys.stdout.buffer
+
+    def say(message: dict[str, Any]) -> None:
+        output.write(json.dumps(message, ensure_ascii=False).encode() + b"\n")
+        output.flush()
+
+    def on_scan(done: int, total: int) -> None:
+        signal.alarm(limits.seconds + 1)
+        say({"progress": [done, total]})
+
     with redirect_stdout(sys.stderr):
-        answer = _answer(request["name"], limits, request["mask"])
-    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode())
+        say(_answer(request["name"], limits, on_scan=on_scan, **request["options"]))
 
 
 def _exit_with_parent(parent: int) -> None:
@@ -43,13 +53,15 @@ def _restrict(limits: Limits) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (limits.memory_bytes, limits.memory_bytes))
 
 
-def _answer(name: str, limits: Limits, mask: bool) -> dict[str, Any]:
+def _answer(name: str, limits: Limits, **options: Any) -> dict[str, Any]:
     try:
-        return asdict(read(sys.stdin.buffer.read(), name, limits, mask_secrets=mask))
+        return asdict(read(sys.stdin.buffer.read(), name, limits, **options))
     except ParseError as error:
         failure = error
     except MemoryError:
         failure = out_of_memory(limits)
+    except RecursionError:
+        failure = ParseError(Reason.TOO_LARGE, "its parts are nested too deeply")
     except ImportError:
         raise  # A broken installation is not the file's fault.
     except BaseException:  # A panic in a Rust library is not an Exception.

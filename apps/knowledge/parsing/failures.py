@@ -16,15 +16,15 @@ ADVICE = {
         "The file is password-protected. Save a copy without the password and upload that."
     ),
     Reason.NO_TEXT: (
-        "The file has no text, only pictures, as a scan does. "
-        "Run it through text recognition (OCR) and upload the result."
+        "The file holds only pictures, and text recognition (OCR) read no text in them. "
+        "Upload a sharper scan, or the file that it was printed from."
     ),
     Reason.DAMAGED: (
         "The file is damaged or incomplete. Check that it opens, save it again and upload that."
     ),
     Reason.UNSUPPORTED: (
-        "This kind of file is unsupported. "
-        "Save it as PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown or text."
+        "This kind of file is unsupported. Save it as PDF, DOCX, PPTX, XLSX, HTML or text. "
+        "If it is text already, state its encoding."
     ),
     Reason.EMPTY: "The file is empty: it has no text. Check that you chose the right one.",
     Reason.TOO_LARGE: "The file is too large: {limit}. Split it into smaller files.",

@@ -1,14 +1,12 @@
-"""The number formats of a workbook that change what a number means. Calamine reads none.
+"""The number formats of a workbook that change what a number means.
 
-Percentages, currencies and leading zeros are applied. Rounding is not, so no digit is lost.
+Percentages, currencies, units and leading zeros are applied. Rounding is not, so no digit is lost.
 """
 
-import posixpath
 import re
 from dataclasses import dataclass
-from zipfile import ZipFile
-
-from lxml import etree
+from datetime import datetime, time
+from functools import cache
 
 BUILT_IN = {"9": "0%", "10": "0.00%"}
 _CURRENCY_TAG = re.compile(r"\[\$([^\]-]{0,8})[^\]]{0,40}\]")
@@ -16,7 +14,7 @@ _NOT_SHOWN = re.compile(r"\[[^\]]{0,40}\]|[_*].")  # colours, conditions and pad
 _LITERAL = re.compile(r'"[^"]*"|\\.')
 _CURRENCY = re.compile("[$£¥\u20a0-\u20bf]")
 _DIGIT = re.compile("[0#?]")
-_CELL = re.compile(r"([A-Z]{1,3})(\d{1,7})")
+_UNIT = re.compile(r'[0#?](?:\\? )?"([^"]*)"$')
 _LONGEST_CODE = 255
 
 
@@ -32,54 +30,8 @@ class NumberFormat:
         return f"{'-' if value < 0 else ''}{self.before}{number}{self.after}"
 
 
-class NumberFormats:
-    def __init__(self, archive: ZipFile) -> None:
-        self._archive = archive
-        styles = self._part("xl/styles.xml")
-        codes = BUILT_IN | {
-            each.get("numFmtId", ""): each.get("formatCode", "")
-            for each in styles.iterfind("{*}numFmts/{*}numFmt")
-        }
-        self._by_style = {
-            str(number): found
-            for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-            if (found := _read_code(codes.get(style.get("numFmtId", ""), "")))
-        }
-        self._parts = self._sheet_parts() if self._by_style else {}
-
-    def of_sheet(self, name: str) -> dict[tuple[int, int], NumberFormat]:
-        """By row and column, counted from zero."""
-        found: dict[tuple[int, int], NumberFormat] = {}
-        if self._parts.get(name) not in self._archive.namelist():
-            return found
-        with self._archive.open(self._parts[name]) as part:
-            for _, row in etree.iterparse(part, tag="{*}row", resolve_entities=False):
-                for cell in row.iterfind("{*}c"):
-                    style = self._by_style.get(cell.get("s", "0"))
-                    if style and (place := _CELL.fullmatch(cell.get("r", ""))):
-                        found[int(place[2]) - 1, _column(place[1])] = style
-                row.clear()
-        return found
-
-    def _sheet_parts(self) -> dict[str, str]:
-        paths = {
-            link.get("Id"): posixpath.join("/xl", link.get("Target", "")).lstrip("/")
-            for link in self._part("xl/_rels/workbook.xml.rels").iterfind("{*}Relationship")
-        }
-        return {
-            sheet.get("name", ""): paths.get(link, "")
-            for sheet in self._part("xl/workbook.xml").iterfind("{*}sheets/{*}sheet")
-            for attribute, link in sheet.items()
-            if attribute.endswith("}id")
-        }
-
-    def _part(self, name: str) -> etree._Element:
-        if name not in self._archive.namelist():
-            return etree.Element("missing")
-        return etree.fromstring(self._archive.read(name), etree.XMLParser(resolve_entities=False))
-
-
-def _read_code(code: str) -> NumberFormat | None:
+@cache
+def read_code(code: str) -> NumberFormat | None:
     positive = code[:_LONGEST_CODE].partition(";")[0]
     shown = _NOT_SHOWN.sub("", _CURRENCY_TAG.sub(r"\1", positive))
     if "%" in shown:
@@ -90,8 +42,23 @@ def _read_code(code: str) -> NumberFormat | None:
         return (
             NumberFormat(after=f" {currency}") if follows_number else NumberFormat(before=currency)
         )
+    if (unit := _UNIT.search(shown)) and unit[1].strip():
+        return NumberFormat(after=f" {unit[1].strip()}")
     return NumberFormat(digits=len(shown)) if re.fullmatch("00+", shown) else None
 
 
-def _column(letters: str) -> int:
-    return sum((ord(it) - ord("@")) * 26**power for power, it in enumerate(letters[::-1])) - 1
+def hides(code: str) -> bool:
+    """Whether a format shows nothing of any value."""
+    return code.strip() in (";;", ";;;")
+
+
+def plain(value: object, number_format: NumberFormat | None = None) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if number_format and isinstance(value, int | float):
+        return number_format.show(value)
+    if isinstance(value, float):
+        return f"{value:.15g}"  # Excel's own precision: 0.1 + 0.2 shows as 0.3, and 4.0 as 4.
+    if isinstance(value, datetime) and value.time() == time.min:
+        return str(value.date())
+    return str(value)

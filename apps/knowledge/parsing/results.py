@@ -9,6 +9,8 @@ class Limits:
     unpacked_bytes: int = 500 * MIB
     memory_bytes: int = 2048 * MIB
     characters: int = 20_000_000
+    ocr_pages: int = 300
+    ocr_page_seconds: float = 30  # of processor time, so that a busy machine reads the same pages
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Location:
     slide: int | None = None
     sheet: str = ""
     heading: str = ""
+    ocr: bool = False
 
     def __str__(self) -> str:
         parts = (
@@ -26,6 +29,7 @@ class Location:
             self.slide and f"slide {self.slide}",
             self.sheet and f"sheet {self.sheet}",
             self.heading,
+            self.ocr and "read by OCR",
         )
         return ", ".join(part for part in parts if part)
 
@@ -43,3 +47,4 @@ class Parsed:
     passages: list[Passage]
     had_secrets: bool = False
     warning: str = ""
+    unread_scans: int = 0  # pages left out because of the limit on OCR
