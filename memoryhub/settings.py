@@ -223,6 +223,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 UPLOAD_MB = env.integer("UPLOAD_MB", 50)
 UNPACKED_MB = env.integer("UNPACKED_MB", 500)
 PARSE_SECONDS = env.integer("PARSE_SECONDS", 120)
+OCR_PAGES = env.integer("OCR_PAGES", 300, minimum=1)
+OCR_PAGE_SECONDS = env.integer("OCR_PAGE_SECONDS", 30, minimum=1)
 PARSE_MEMORY_MB = env.integer("PARSE_MEMORY_MB", 2048, minimum=256)
 
 MEDIA_ROOT = DATA_DIR / "files"

@@ -8,6 +8,7 @@ import numpy as np
 
 from apps.core import statements
 from apps.index import cache, embedding
+from apps.index.models import NO_MODEL, Entry
 from apps.index.ranking import keywords
 from apps.index.ranking.vectors import cosines
 from apps.language.terms import terms
@@ -24,6 +25,13 @@ def stamps(scope_ids: Iterable[UUID]) -> dict[UUID, UUID]:
     """The current stamp of each scope that exists."""
     sql = "SELECT id, stamp FROM index_scope WHERE id = ANY(%s::uuid[])"
     return dict(statements.run(sql, [list(scope_ids)]))
+
+
+def stored_vectors(scope_id: UUID, ids: Iterable[UUID]) -> dict[UUID, tuple[bytes, int]]:
+    """Of the items that have a vector, that and the tag of its model."""
+    entries = Entry.objects.filter(scope_id=scope_id, item_id__in=ids).exclude(model=NO_MODEL)
+    rows = entries.values_list("item_id", "vector", "model")
+    return {item_id: (bytes(vector), model) for item_id, vector, model in rows}
 
 
 def similar(

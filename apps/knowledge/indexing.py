@@ -1,12 +1,15 @@
 from collections.abc import Iterable
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import Q
 
+from apps.index import selectors as index_selectors
 from apps.index import services as index
 from apps.knowledge.models import Document, Passage
 
 KIND = "passage"
+EMBEDDED_AT_ONCE = 32
 
 
 def searchable_text(passage: Passage) -> str:
@@ -25,6 +28,24 @@ def indexable(document: Document, passage: Passage) -> index.Indexable:
         position=passage.position,
         confined=document.confined,
     )
+
+
+def prepare(document: Document, passages: list[Passage]) -> list[index.Prepared]:
+    """A passage that the document already has keeps its vector.
+
+    A few new ones are embedded now. More are left for later, so that keywords find them at once.
+    """
+    earlier = {each.id: searchable_text(each) for each in document.passages.all()}
+    stored = index_selectors.stored_vectors(document.scope_id, earlier)
+    known = {earlier[passage_id]: vector for passage_id, vector in stored.items()}
+    items = [indexable(document, passage) for passage in passages]
+    new = [item for item in items if item.text not in known]
+    embed = document.owning_agent.semantic_search and len(new) <= EMBEDDED_AT_ONCE
+    kept = index.prepare((item for item in items if item.text in known), embed=False)
+    return index.prepare(new, embed=embed) + [
+        replace(each, vector=known[each.item.text][0], model=known[each.item.text][1])
+        for each in kept
+    ]
 
 
 def put(document: Document) -> None:

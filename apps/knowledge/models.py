@@ -21,6 +21,10 @@ class Document(Record):
         READY = "ready"
         FAILED = "failed"
 
+    class Step(models.TextChoices):
+        OCR = "ocr", "Reading scanned pages"
+        EMBEDDING = "embedding", "Adding search by meaning"
+
     UNFINISHED = (Status.QUEUED, Status.PARSING)
 
     RULE = Rule("uploaded_at")
@@ -39,6 +43,8 @@ class Document(Record):
     public = models.BooleanField(default=False)  # knowledge that visitors' answers may draw on
 
     name = models.CharField(max_length=NAME_CHARS)
+    path = models.TextField(blank=True)  # where it comes from, for whoever keeps it current
+    encoding = models.CharField(max_length=40, blank=True)  # as its uploader stated it
     file = models.FileField(blank=True, db_index=True)  # empty if it held, or might hold, a secret
     size = models.PositiveBigIntegerField()
     digest = models.CharField(max_length=64)
@@ -52,8 +58,13 @@ class Document(Record):
     reason = models.CharField(max_length=32, blank=True)
     error = models.TextField(blank=True)
     job_id = models.UUIDField(null=True, blank=True)
+    # The slow work that is under way, in pages or passages.
+    step = models.CharField(max_length=16, choices=Step, blank=True)
+    step_done = models.PositiveIntegerField(default=0)
+    step_total = models.PositiveIntegerField(default=0)
 
     format = models.CharField(max_length=16, blank=True)
+    read_by = models.PositiveSmallIntegerField(default=0)  # the parser's version, once read whole
     warning = models.TextField(blank=True)  # what could not be read
     text = models.TextField(blank=True)
     characters = models.PositiveIntegerField(default=0)
@@ -95,6 +106,7 @@ class Passage(Record):
     slide = models.PositiveIntegerField(null=True, blank=True)
     sheet = models.TextField(blank=True)
     heading = models.TextField(blank=True)
+    ocr = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -103,7 +115,7 @@ class Passage(Record):
 
     @property
     def place(self) -> Location:
-        return Location(self.page, self.slide, self.sheet, self.heading)
+        return Location(self.page, self.slide, self.sheet, self.heading, self.ocr)
 
     @property
     def location(self) -> str:

@@ -20,8 +20,11 @@ _IGNORED = re.compile(
     "\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]"
 )
 _LOOKALIKES = str.maketrans(
-    {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+    {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "⁄": "/"}
 )
+# Decomposed, 1½ would read as 11/2 and 10⁵ as 105.
+_NOT_A_DIGIT = re.compile(r"(?<=[0-9])(?=[¼-¾⅐-⅞²³¹⁰⁴-⁹₀-₉])")
+_FRACTION = re.compile(r"\d{1,2}/\d{1,2}")
 _IDEOGRAPHS = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
 _SYLLABLES = "\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7af"  # kana and hangul
 _UNSPACED_ALPHABETS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
@@ -48,7 +51,7 @@ def fold(text: str) -> str:
     """Remove the differences that a reader ignores: case, accents and character width."""
     if text.isascii():
         return text.lower()
-    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", _NOT_A_DIGIT.sub(" ", text)).casefold())
     return unicodedata.normalize("NFC", bare).translate(_LOOKALIKES)
 
 
@@ -104,4 +107,5 @@ def _split_compound(token: str) -> list[str]:
         return [token]
     pieces = _JOINER.split(_CONTRACTION.sub("", token))
     parts = [part for piece in pieces for part in _LETTERS_OR_DIGITS.findall(piece)]
-    return [*parts, "".join(parts)] if len(parts) > 1 else parts
+    whole = token if _FRACTION.fullmatch(token) else "".join(parts)  # 1/2 is not 12
+    return [*parts, whole] if len(parts) > 1 else parts

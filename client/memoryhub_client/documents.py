@@ -12,6 +12,10 @@ from .results import Document
 File = str | PathLike[str] | tuple[str, bytes]  # a path, or a name with the content
 
 
+def _given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
 def _with_file(call: Call, file: File) -> Call:
     if not isinstance(file, tuple):
         file = Path(file).name, Path(file).read_bytes()
@@ -44,10 +48,17 @@ class Knowledge(_Documents[Mode]):
     """A call by id names the handle's user, since an id may be another user's attachment."""
 
     @action
-    def upload(self, file: File, *, public: bool | None = None) -> Plan[Document]:
+    def upload(
+        self,
+        file: File,
+        *,
+        public: bool | None = None,
+        encoding: str | None = None,
+        path: str | None = None,
+    ) -> Plan[Document]:
         """For the agent's users, and anonymous visitors if `public`. `wait` for it to be parsed."""
-        call = Call("POST", f"{self._path}/documents", {} if public is None else {"public": public})
-        return read(Document, _with_file(call, file))
+        fields = _given(public=public, encoding=encoding, path=path)
+        return read(Document, _with_file(Call("POST", f"{self._path}/documents", fields), file))
 
     @action
     def update(self, document_id: str, *, public: bool) -> Plan[Document]:
@@ -55,8 +66,11 @@ class Knowledge(_Documents[Mode]):
         return read(Document, Call("PATCH", path, {"public": public}))
 
     @action
-    def replace(self, document_id: str, file: File) -> Plan[Document]:
-        call = Call("PUT", f"{self._path}/documents/{segment(document_id)}")
+    def replace(
+        self, document_id: str, file: File, *, encoding: str | None = None, path: str | None = None
+    ) -> Plan[Document]:
+        address = f"{self._path}/documents/{segment(document_id)}"
+        call = Call("PUT", address, _given(encoding=encoding, path=path))
         return read(Document, _with_file(call, file))
 
     @listing
@@ -67,9 +81,13 @@ class Knowledge(_Documents[Mode]):
 
 class Attachments(_Documents[Mode]):
     @action
-    def upload(self, file: File, *, thread: str, throwaway: bool | None = None) -> Plan[Document]:
+    def upload(
+        self, file: File, *, thread: str, throwaway: bool | None = None, encoding: str | None = None
+    ) -> Plan[Document]:
         """For this user alone. `wait` for it to be parsed."""
-        call = self._call("POST", "/attachments", thread=thread, throwaway=throwaway)
+        call = self._call(
+            "POST", "/attachments", thread=thread, throwaway=throwaway, encoding=encoding
+        )
         return read(Document, _with_file(call, file))
 
     @listing

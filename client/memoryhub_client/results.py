@@ -175,6 +175,10 @@ class Document(Accepted):
     error: str | None
     thread_id: str | None
     public: bool
+    warning: str | None
+    path: str
+    sha256: str
+    progress: dict[str, Any] | None
 
 
 class Entry(Result):

@@ -141,6 +141,43 @@ def test_a_folder_is_uploaded_and_each_failure_explained(run, manager, slug, tmp
     assert json.loads(again.stdout)["results"][0]["id"] == by_status["ready"].id
 
 
+def test_a_folder_is_kept_current(run, manager, slug, tmp_path):
+    folder, knowledge = tmp_path / "manual", manager.agent(slug).knowledge
+    (folder / "eu").mkdir(parents=True)
+    for name, text in {
+        "fees.md": "Five",
+        "eu/fees.md": "Six",
+        "old.md": "Fax",
+        "a.md": "Tea",
+    }.items():
+        (folder / name).write_text(text)
+    by_hand, adopted = knowledge.upload(("own.md", b"Mine")), knowledge.upload(("a.md", b"Cocoa"))
+
+    def sync(*options):
+        return run("documents", "sync", str(folder), "--agent", slug, *options).stdout.splitlines()
+
+    def stored():
+        return {each.path: (each.id, knowledge.text(each.id)) for each in knowledge.list()}
+
+    assert sync()[-1] == "3 added, 1 replaced."
+    before = stored()
+    assert before["manual/a.md"] == (adopted.id, "Tea")
+    (folder / "eu/fees.md").write_text("Seven")
+    (folder / "copy.md").write_text("Five")
+    (folder / "a.md").rename(folder / "b.md")
+    (folder / "old.md").unlink()
+    assert "deleted: manual/old.md" in sync("--delete", "--dry-run")
+    assert stored() == before
+    assert "kept without a file: manual/old.md" in sync()
+    assert sync("--delete")[-1] == "3 unchanged, 1 duplicate, 1 deleted."
+    assert stored() == {
+        "": (by_hand.id, "Mine"),
+        "manual/b.md": before["manual/a.md"],
+        "manual/fees.md": before["manual/fees.md"],
+        "manual/eu/fees.md": (before["manual/eu/fees.md"][0], "Seven"),
+    }
+
+
 def test_a_bad_server_or_key_gets_one_line(run, dead_url):
     unreachable = run("fleets", "list", "--url", dead_url, exits=1).stderr
     refused = run("fleets", "list", "--key", "wrong", exits=1).stderr

@@ -171,4 +171,4 @@ def test_a_file_that_could_not_be_checked_for_secrets_is_not_kept(api, upload, s
 def test_the_warning_of_a_partly_scanned_file_is_shown_in_every_thread(api, upload):
     for thread in "t1", "t2":
         address = upload(samples.pdf("Lease", None), "lease.pdf", thread=thread)
-        assert "not read: 2." in api.get(address).json()["warning"]
+        assert "no text in pictures: page 2." in api.get(address).json()["warning"]

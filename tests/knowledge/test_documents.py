@@ -8,10 +8,13 @@ from django.utils import timezone
 
 from apps.audit.models import Entry as AuditEntry
 from apps.core.errors import Forbidden
+from apps.index import services as index
 from apps.index.models import Entry
+from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.knowledge import selectors, services, tasks
 from apps.knowledge.models import Document, Passage
+from apps.knowledge.services import processing, vectors
 from apps.workspaces.callers import Caller
 from tests.knowledge import samples
 
@@ -23,6 +26,16 @@ def served(system, agent):
     indexed = Entry.objects.filter(scope_id=agent.id).values_list("item_id", flat=True)
     assert {passage.id for passage in passages} == set(indexed)
     return [passage.text for passage in passages.order_by("id")]
+
+
+@pytest.fixture
+def embedded(agent, fake_embeddings, monkeypatch):
+    """The texts that are given a vector."""
+    agent.semantic_search = True
+    agent.save()
+    texts, make = [], index.make_vectors
+    monkeypatch.setattr(index, "make_vectors", lambda batch: texts.extend(batch) or make(batch))
+    return texts
 
 
 def route_of(address):
@@ -88,6 +101,71 @@ def test_replacing_swaps_the_passages_at_once(
     assert served(system, agent) == ["New price"]
     assert api.get(address).json()["name"] == "v2.md"
     assert [path.read_text() for path in stored_files()] == ["New price"]
+
+
+def test_a_replacement_embeds_only_what_changed(upload, send_file, work, embedded, agent):
+    address = upload("# A\nTea\n# B\nOld price\n# C\nMilk")
+    embedded.clear()
+    send_file(route_of(address), "# New\nJam\n# A\nTea\n# B\nNew price\n# C\nMilk", method="PUT")
+    work()
+    assert embedded == ["New\n\nJam", "B\n\nNew price"]
+    assert Entry.objects.filter(scope_id=agent.id).exclude(vector=b"").count() == 4
+
+
+def test_a_long_document_is_ready_before_it_is_embedded(
+    api, send_file, work, embedded, committed, monkeypatch
+):
+    monkeypatch.setattr(vectors, "SECONDS_AT_A_TIME", 0)
+    sent = send_file("documents", "".join(f"# Part {n}\nTea {n}\n" for n in range(40))).json()
+    with committed():
+        jobs.run(sent["job"])
+        tasks.tidy()
+    shown = api.get(f"{LIST}/{sent['id']}").json()
+    assert (shown["status"], Entry.objects.count(), embedded) == ("ready", 40, [])
+    assert shown["progress"] == {"step": "embedding", "done": 0, "total": 40}
+    jobs.run(Job.objects.get(kind=vectors.EMBED).id)
+    assert api.get(f"{LIST}/{sent['id']}").json()["progress"]["done"] == vectors.BATCH
+    work()
+    assert api.get(f"{LIST}/{sent['id']}").json()["progress"] is None
+    assert (len(embedded), Entry.objects.filter(vector=b"").count()) == (40, 0)
+
+
+def test_text_is_served_while_scanned_pages_are_read(api, upload, system, agent, monkeypatch):
+    meanwhile, show = [], processing._show_ocr_progress
+
+    def watch(*arguments):
+        show(*arguments)
+        meanwhile.append((api.get(LIST).json()["results"][0]["progress"], served(system, agent)))
+
+    monkeypatch.setattr(processing, "_show_ocr_progress", watch)
+    address = upload(samples.partly_scanned_pdf("Opening hours", "Closed on Sunday"), "a.pdf")
+    assert meanwhile == [({"step": "ocr", "done": 0, "total": 1}, ["Opening hours"])]
+    passages = api.get(f"{address}/passages").json()["results"]
+    assert [(each["text"], each["ocr"]) for each in passages] == [
+        ("Opening hours", False),
+        ("Closed on Sunday", True),
+    ]
+    found = api.post("/agents/helper/search", {"query": "closed Sunday", "user": "ada"}).json()
+    assert "page 2, read by OCR" in str(found)
+    assert api.get(address).json()["progress"] is None
+
+
+def test_the_same_bytes_are_read_again_in_a_stated_encoding(api, upload, send_file):
+    data = "Łódź".encode("cp1250")
+    address = upload(data)
+    assert "encoding" in api.get(address).json()["warning"]
+    assert upload(data, encoding="windows-1250") == address
+    assert api.get(f"{address}/text").json()["text"] == "Łódź"
+    assert api.get(address).json()["warning"] is None
+    for unknown in "klingon", "rot13", "punycode":
+        assert "not a known encoding" in str(send_file("documents", data, encoding=unknown).json())
+
+
+def test_what_an_earlier_release_read_is_read_again_when_sent_again(api, upload):
+    address = upload("Within ~~14~~30 days")
+    Document.objects.update(read_by=0, text="Within 1430 days")
+    upload("Within ~~14~~30 days")
+    assert api.get(f"{address}/text").json()["text"] == "Within 30 days"
 
 
 def test_the_old_version_stays_when_the_new_one_fails(api, upload, send_file, work, system, agent):

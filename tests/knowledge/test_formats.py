@@ -6,19 +6,10 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.knowledge.parsing import Limits, ParseError, Reason
+from apps.knowledge.parsing import ParseError, Reason
 from apps.knowledge.parsing.passages import PASSAGE_BYTES
-from apps.knowledge.parsing.reader import read
 from tests.knowledge import samples
-from tests.knowledge.samples import paragraph
-
-
-def parsed(content, name="file"):
-    return read(content.encode() if isinstance(content, str) else content, name, Limits())
-
-
-def cited(content, name="file"):
-    return [(str(passage.location), passage.text) for passage in parsed(content, name).passages]
+from tests.knowledge.samples import cited, paragraph, parsed
 
 
 def test_pdf_passages_cite_their_page():
@@ -72,7 +63,7 @@ def test_word_text_is_found_wherever_it_stands():
     assert cited(file) == [
         (
             "Returns",
-            "Returns\n\nWithin 30 days\n\nIn a box\n\nSale items aside\n\n"
+            "Returns\n\nWithin 30¹ days\n\nIn a box\n\n¹ Sale items aside\n\n"
             "Zone | Fee\nEU | 5\nEU | 9",
         ),
         ("Header", "Top line"),
@@ -183,7 +174,7 @@ def test_long_text_is_split_without_losing_a_sentence(sentence):
     assert all(any(sentence.strip() in text for text in texts) for sentence in sentences)
 
 
-PIECES = [*'ab1 ,;|"\n\r\t#-`\x1b', "<p>", "<table>", "<tr>", "<td>", "</td>", "<h1>", "é", "---"]
+PIECES = [*'ab1 ,;|"\n\r\t#-`', "\x1b[0m", "~~", "<li>", "<s>", "<p>", "<table>", "<tr>", "<td>", "</td>", "<h1>", "é", "---"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
@@ -194,11 +185,6 @@ def test_any_text_is_read_or_is_empty(pieces, name):
     except ParseError as error:
         outcome = error.reason == Reason.EMPTY
     assert outcome
-
-
-def test_a_partly_scanned_pdf_names_the_pages_that_were_not_read():
-    assert "not read: 2, 4." in parsed(samples.pdf("One", None, "", None)).warning
-    assert parsed(samples.pdf("One", "")).warning == ""
 
 
 @pytest.mark.parametrize(
@@ -225,8 +211,78 @@ def test_a_number_keeps_the_meaning_that_its_format_gives_it(code, value, shown)
     assert parsed(file.getvalue()).text == f"plain | formatted\n0.5 | {shown}"
 
 
-@pytest.mark.parametrize("stub", [b"\x89PNG\r\n\x1a\nxx", b"\xff\xd8\xff\xe0JFIF"])
-def test_the_first_bytes_of_a_picture_are_not_text(stub):
-    with pytest.raises(ParseError) as refusal:
-        parsed(stub)
-    assert refusal.value.reason == Reason.UNSUPPORTED
+def test_a_guessed_encoding_is_named_and_a_stated_one_is_obeyed():
+    data = "Łódź".encode("cp1250")
+    assert "The encoding is uncertain, and the text was read as " in parsed(data).warning
+    assert (parsed(data, encoding="cp1250").text, parsed("Łódź").warning) == ("Łódź", "")
+    assert "could not be read" in parsed(data, encoding="utf-8").warning
+
+
+def test_an_unclosed_quote_swallows_no_rows():
+    found = parsed('item,note\nPipe,"12 inch\nTap,brass\nHose,"green,\nlong"\nNut,"M8\n', "a.csv")
+    assert found.text == 'item | note\nPipe | "12 inch\nTap | brass\nHose | green, long\nNut | "M8'
+    assert found.warning.endswith("line 2; line 6.")
+
+
+def test_json_is_read_as_records():
+    record = '{"q": "\\u9000\\u8d27", "price": 1.10, "tags": ["a", "b"], "in": {"stock": true}}'
+    lines = "q: 退货\nprice: 1.10\ntags: a, b\nin:\n  stock: true"
+    assert (parsed(record).format, parsed(record).text) == ("json", lines)
+    for place, text in cited(f'{{"faq": [{", ".join([record] * 60)}]}}'):
+        assert (place, set(text.split("\n\n"))) == ("faq", {lines})
+    found = parsed(f'{record}\n{{"q": \\u9000\n{record}', "a.jsonl")
+    assert found.text == f'{lines}\n\n{{"q": 退\n\n{lines}'
+    assert found.warning.endswith("line 2.")
+
+
+def test_a_mail_is_read_with_its_attachments():
+    attached = {"plan_docx": samples.docx(paragraph("In May")), "key_pdf": samples.locked_pdf()}
+    mail = samples.mail("Plain", "<p>Rich</p>", **attached)
+    assert cited(mail) == [
+        ("", "From: Zoë <zoe@example.com>\nSubject: Größe\n\nRich"),
+        ("plan.docx", "In May"),
+    ]
+    assert parsed(mail).warning == "Attached files were not read: key.pdf (password protected)."
+    assert parsed("From: Ada\nSubject: Memo\n\nTea").format == "text"
+
+
+def test_a_book_is_read_in_the_order_of_its_spine():
+    book = samples.epub("<h1>One</h1><p>Tea<i class='gone'>!</i></p>", "<h2>Two</h2><p>Café</p>")
+    assert cited(book) == [("One", "One\n\nTea"), ("One > Two", "Two\n\nCafé")]
+
+
+def test_rich_text_has_headings_tables_notes_and_code_pages():
+    body = (
+        r"{\header Top\par}{\*\generator Tool;}\pard\s1 Fees\par\pard caf\'e9 {\f2 \'e4\'e0} "
+        r"\u-10179?\u-8704?{\super\chftn}{\footnote\pard{\super\chftn} Net}\par "
+        r'{\field{\*\fldinst HYPERLINK "x"}{\fldrslt Link}}\par '
+        r"\trowd\cellx10\cellx900\pard\intbl Zone\cell Fee\cell\row "
+        r"\trowd\cellx10\cellx900\pard\intbl EU\par West\cell 5\cell\row\pard End"
+    )
+    assert cited(samples.rtf(body)) == [
+        ("Fees", "Fees\n\ncafé да 😀¹\n\n¹ Net\n\nLink\n\nZone | Fee\nEU West | 5\n\nEnd"),
+        ("Header", "Top"),
+    ]
+
+
+def test_opendocument_slides_are_cited_and_hidden_ones_named():
+    frame = '<draw:frame presentation:class="{}"><draw:text-box><text:p>{}</text:p></draw:text-box>'
+    shown = f"{frame.format('title', 'Plan')}</draw:frame>{frame.format('', 'May')}</draw:frame>"
+    hide = (
+        '<style:style style:name="h" style:family="drawing-page">'
+        '<style:drawing-page-properties presentation:visibility="hidden"/></style:style>'
+    )
+    pages = f'<draw:page draw:style-name="h">{shown}</draw:page><draw:page>{shown}</draw:page>'
+    file = samples.opendocument("presentation", pages, hide)
+    assert cited(file) == [("slide 2, Plan", "Plan\n\nMay")]
+    assert parsed(file).warning == "Hidden slides were left out: slide 1."
+
+
+@pytest.mark.parametrize(("name", "joint"), [("a.txt", "\n\n"), ("b.txt", " "), ("a.csv", "\n")])
+def test_an_insertion_changes_only_the_passages_near_it(name, joint):
+    lines = [f"Item {number},is kept on shelf {number}." for number in range(3000)]
+    before, after = (
+        {text for _, text in cited(joint.join(each), name)}
+        for each in (lines, [*lines[:5], "A new,line about nothing much at all.", *lines[5:]])
+    )
+    assert len(after - before) < len(after) / 6

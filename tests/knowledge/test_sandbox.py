@@ -1,6 +1,8 @@
+import struct
 import subprocess
 import sys
 import time
+import zlib
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -13,7 +15,20 @@ from apps.knowledge.parsing.results import MIB
 from apps.knowledge.parsing.sandbox import IMPORT_ROOT
 from tests.knowledge import samples
 
-PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(64)
+
+def png_header(width, height):
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0)
+    chunks = b"\0\0\0\r" + header + struct.pack(">I", zlib.crc32(header)) + b"\0\0\0\0IDAT"
+    return b"\x89PNG\r\n\x1a\n" + chunks
+
+
+OLD_WORKBOOK = samples.old_workbook(lambda sheet: sheet.write(0, 0, "Private words"))
+DRM = '<e><CipherReference URI="b/text/c%200.xhtml"/></e>'
+REPEATS = (
+    '<table:table><table:table-row table:number-rows-repeated="999999">'
+    '<table:table-cell table:number-columns-repeated="9999"><text:p>a</text:p></table:table-cell>'
+    "</table:table-row></table:table>"
+)
 WORD_FILE = samples.docx(samples.paragraph("Private words"))
 FAILURES = {
     "no bytes": (b"", Reason.EMPTY),
@@ -31,8 +46,22 @@ FAILURES = {
         samples.xlsx({"S": [["a"], *[[]] * 10_000, [None] * 16_000 + ["b"]]}),
         Reason.TOO_LARGE,
     ),
-    "old Office file": (COMPOUND_FILE + bytes(504), Reason.UNSUPPORTED),
-    "picture": (PNG, Reason.UNSUPPORTED),
+    "truncated old workbook": (OLD_WORKBOOK[:1500], Reason.DAMAGED),
+    "other old Office file": (OLD_WORKBOOK.replace(b"W\0o\0r", b"X\0o\0r"), Reason.UNSUPPORTED),
+    "truncated picture": (samples.picture("Private words")[:-300], Reason.DAMAGED),
+    "picture bomb": (png_header(40_000, 40_000), Reason.TOO_LARGE),
+    "truncated RTF": (samples.rtf("Private words")[:-1], Reason.DAMAGED),
+    "bottomless RTF": (samples.rtf("{" * 100_000), Reason.TOO_LARGE),
+    "repeated cells": (samples.opendocument("spreadsheet", REPEATS), Reason.TOO_LARGE),
+    "locked OpenDocument file": (
+        samples.opendocument("text", "", **{"META-INF/manifest.xml": "<m><encryption-data/></m>"}),
+        Reason.PASSWORD_PROTECTED,
+    ),
+    "locked book": (
+        samples.epub("Private", **{"META-INF/encryption.xml": DRM}),
+        Reason.PASSWORD_PROTECTED,
+    ),
+    "book bomb": (samples.epub("<p/>" * 5 * MIB), Reason.TOO_LARGE),
     "plain archive": (samples.archive({"a.txt": "Private words"}), Reason.UNSUPPORTED),
 }
 
@@ -83,6 +112,17 @@ def test_too_much_text_is_refused():
 def test_memory_is_capped():
     far_apart = samples.xlsx({"S": [["a"], *[[]] * 5_000, [None] * 16_000 + ["b"]]})
     assert "memory" in str(failure(far_apart, memory_bytes=512 * MIB))
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [(b'{"a": [1, ', Reason.DAMAGED), (b"[" * 100_000, Reason.TOO_LARGE)],
+    ids="ab",
+)
+def test_json_that_is_cut_short_or_bottomless_is_refused(data, reason):
+    with pytest.raises(ParseError) as caught:
+        parse(data, "a.json", Limits())
+    assert caught.value.reason == reason
 
 
 def test_time_is_capped():

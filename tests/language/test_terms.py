@@ -32,6 +32,12 @@ def test_a_query_meets_the_text(query, text):
     assert set(terms(query)) <= set(terms(text))
 
 
+def test_a_fraction_or_a_power_is_not_the_number_that_its_digits_spell():
+    assert terms("½") == terms("1/2")
+    assert not {"12", "11", "112", "105"} & {*terms("½ 1½ 1/2 10⁵")}
+    assert terms("m²") == terms("m2")
+
+
 def test_stop_words_and_their_contractions_are_left_out():
     assert terms("I don't, and she won't; it's what we've had") == []
 

@@ -35,7 +35,7 @@ def knowledge(request: PageRequest, slug: str) -> HttpResponse:
     context = {
         "agent": agent,
         "page": listed,
-        "is_parsing": any(row.status in Document.UNFINISHED for row in listed.rows),
+        "is_parsing": any(row.status in Document.UNFINISHED or row.step for row in listed.rows),
         "statuses": Document.Status.choices,
         "upload_mb": settings.UPLOAD_MB,
     }

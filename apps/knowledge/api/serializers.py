@@ -1,15 +1,39 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from apps.knowledge.models import Document, Passage
+from apps.knowledge.parsing import is_encoding
 from apps.workspaces.api.base import IdentityIn
 from apps.workspaces.api.serializers import Input, NameField
 
+PATH_CHARS = 1024
 
-class DocumentIn(Input):
+
+class FileIn(Input):
     file = serializers.FileField(
-        allow_empty_file=True, help_text="PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown or text."
+        allow_empty_file=True,
+        help_text="A PDF, an Office or OpenDocument file, a picture of text, mail, EPUB or text.",
+    )
+    encoding = serializers.CharField(
+        required=False, max_length=40, help_text="Of a text file, in place of the guess."
+    )
+
+    def validate_encoding(self, name: str) -> str:
+        if not is_encoding(name):
+            raise serializers.ValidationError(
+                "This is not a known encoding. Use a name such as utf-8, windows-1252 or shift_jis."
+            )
+        return name
+
+
+class DocumentIn(FileIn):
+    path = serializers.CharField(
+        required=False,
+        max_length=PATH_CHARS,
+        trim_whitespace=False,
+        help_text="Where the file comes from, so that you can find its document again.",
     )
 
 
@@ -25,9 +49,15 @@ class KnowledgeIn(DocumentIn):
     )
 
 
-class AttachmentIn(DocumentIn, IdentityIn):
+class AttachmentIn(FileIn, IdentityIn):
     thread = NameField(help_text="Your name for the thread.")
     throwaway = serializers.BooleanField(default=False)
+
+
+class StepOut(serializers.Serializer[Any]):
+    step = serializers.CharField(help_text="`ocr` counts pages, and `embedding` passages.")
+    done = serializers.IntegerField(source="step_done")
+    total = serializers.IntegerField(source="step_total")
 
 
 class DocumentOut(serializers.ModelSerializer[Document]):
@@ -37,14 +67,20 @@ class DocumentOut(serializers.ModelSerializer[Document]):
     reason = serializers.SerializerMethodField(help_text="A stable code for `error`.")
     error = serializers.SerializerMethodField(help_text="Why it failed, and what to do.")
     warning = serializers.SerializerMethodField(help_text="What part of it could not be read.")
+    progress = serializers.SerializerMethodField(help_text="Of the slow work that is under way.")
+    sha256 = serializers.CharField(source="digest", help_text="Of the file that is served.")
 
     class Meta:
         model = Document
         fields = [
             *("id", "job", "status", "reason", "error", "name", "size", "format", "characters"),
             *("passage_count", "replacement_name", "user_id", "thread_id", "uploaded_at"),
-            *("warning", "public", "created_at"),
+            *("warning", "public", "path", "encoding", "sha256", "progress", "created_at"),
         ]
+
+    @extend_schema_field(StepOut(allow_null=True))
+    def get_progress(self, document: Document) -> Any:
+        return StepOut(document).data if document.step else None
 
     def get_reason(self, document: Document) -> str | None:
         return document.reason or None
@@ -65,4 +101,4 @@ class PassageOut(serializers.ModelSerializer[Passage]):
 
     class Meta:
         model = Passage
-        fields = ["id", "position", "text", "location", "page", "slide", "sheet", "heading"]
+        fields = ["id", "position", "text", "location", "page", "slide", "sheet", "heading", "ocr"]

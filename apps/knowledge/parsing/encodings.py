@@ -25,7 +25,7 @@ def decode(
     import chardet
 
     found = chardet.detect(
-        data.replace(b"\x1b[", b"["),  # A log's colour codes would pass for binary.
+        data.replace(b"\x1b[", b" ["),  # A log's colour codes would pass for binary.
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(data) + 1,
         prefer_superset=True,

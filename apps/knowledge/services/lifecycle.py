@@ -7,7 +7,7 @@ from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Refused
 from apps.jobs import services as jobs
-from apps.knowledge import files, indexing
+from apps.knowledge import files, indexing, parsing
 from apps.knowledge.models import Document
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -60,7 +60,8 @@ def set_public(caller: Caller, document: Document, *, public: bool) -> Document:
 
 def queue(caller: Caller, document: Document) -> None:
     """Save a document with a new job. Any earlier job of its own then changes nothing."""
-    has_work = document.replacement or not document.passage_count
+    is_outdated = document.file and document.read_by != parsing.VERSION
+    has_work = document.replacement or not document.passage_count or is_outdated
     document.job_id = jobs.enqueue(
         PARSE,
         workspace_id=caller.workspace_id,

@@ -1,8 +1,8 @@
 """The parse job. The slow parts run with no lock; one short transaction then swaps the passages."""
 
 import hashlib
-import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -18,13 +18,12 @@ from apps.jobs.models import Job
 from apps.jobs.services import JobFailed
 from apps.knowledge import files, indexing, parsing
 from apps.knowledge.models import Document, Passage
+from apps.knowledge.services import vectors
 from apps.knowledge.services.lifecycle import event, ids, lock
 from apps.workspaces.callers import Caller
 
-BATCH = 64
-# After this, passages are indexed by keyword only and get their vectors later, so that one huge
-# document does not keep the next ones waiting.
-SECONDS_TO_EMBED = 120
+Version = tuple[str, int]  # a file's digest and size
+
 INTERRUPTED = "Parsing stopped before it finished, through no fault of the file. Try it again."
 FILE_MISSING = "The stored file is missing. Delete the document and upload it again."
 
@@ -49,7 +48,7 @@ def fail_abandoned() -> int:
 @transaction.atomic
 def _mark_failed(document: Document, reason: str, error: str) -> bool:
     """Nothing has looked for secrets in an attachment that was not read, so its file goes."""
-    changes = {"status": Document.Status.FAILED, "reason": reason, "error": error}
+    changes = {"status": Document.Status.FAILED, "reason": reason, "error": error, "step": ""}
     if document.subject_id:
         changes["file"] = ""
     same = Document.objects.filter(id=document.id, job_id=document.job_id)
@@ -66,37 +65,69 @@ def _current(job: Job) -> QuerySet[Document]:
 
 def _parse(job: Job, document: Document) -> Document:
     caller = Caller.system(document.owning_agent.workspace)
-    _current(job).update(status=Document.Status.PARSING, reason="", error="")
+    _current(job).update(status=Document.Status.PARSING, reason="", error="", step="")
     if not (document.replacement or document.file):
         raise _failure(caller, job, document, "missing", FILE_MISSING)
     try:
         with (document.replacement or document.file).open("rb") as file:
             data = file.read()
-        digest = hashlib.sha256(data).hexdigest()
-        parsed = _from_twin(document, digest) or parsing.parse(
-            data,
-            document.replacement_name or document.name,
-            _limits(),
-            mask_secrets=document.subject_id is not None,
-        )
+        version = hashlib.sha256(data).hexdigest(), len(data)
+        parsed = _from_twin(document, version[0]) or _read(job, document, data, version)
     except parsing.ParseError as error:
         raise _failure(caller, job, document, error.reason, str(error)) from None
     except FileNotFoundError:
         raise _failure(caller, job, document, "missing", FILE_MISSING) from None
+    return _store(job, document, parsed, version, is_whole=True)
+
+
+def _read(job: Job, document: Document, data: bytes, version: Version) -> parsing.Parsed:
+    """Scanned pages take seconds each, so new knowledge is served without them meanwhile."""
+    parse = partial(
+        parsing.parse,
+        data,
+        document.replacement_name or document.name,
+        mask_secrets=document.subject_id is not None,
+        encoding=document.encoding,
+    )
+    without_scans = parse(replace(_limits(), ocr_pages=0))
+    if not without_scans.unread_scans:
+        return without_scans
+    if without_scans.passages and document.agent_id and not document.passage_count:
+        _store(job, document, replace(without_scans, warning=""), version, is_whole=False)
+    try:
+        return parse(_limits(), on_scan=partial(_show_ocr_progress, job))
+    except parsing.ParseError:
+        if not without_scans.passages:
+            raise
+        return without_scans
+
+
+def _show_ocr_progress(job: Job, done: int, total: int) -> None:
+    if not _current(job).update(step=Document.Step.OCR, step_done=done, step_total=total):
+        raise Document.DoesNotExist
+
+
+def _store(
+    job: Job, document: Document, parsed: parsing.Parsed, version: Version, *, is_whole: bool
+) -> Document:
+    caller = Caller.system(document.owning_agent.workspace)
     passages = [
         Passage(document=document, position=position, text=each.text, **asdict(each.location))
         for position, each in enumerate(parsed.passages)
     ]
     if document.replacement:
         document.uploaded_at = timezone.now()
-    prepared = _prepare(job, document, passages)
+    prepared = indexing.prepare(document, passages)
     with transaction.atomic():
         locked = _lock_current(caller, job, document)
         if locked.replacement:
             files.discard(locked.file.name)
             locked.file, locked.name = locked.replacement.name, locked.replacement_name
             locked.replacement, locked.replacement_name = "", ""
-            locked.digest, locked.size, locked.uploaded_at = digest, len(data), document.uploaded_at
+            (locked.digest, locked.size), locked.uploaded_at = version, document.uploaded_at
+        if is_whole:
+            locked.status, locked.read_by, locked.step = Document.Status.READY, parsing.VERSION, ""
+            vectors.queue(locked, lacking=sum(not each.vector for each in prepared))
         _swap(locked, parsed, passages, prepared)
         if (locked.confined, locked.uploaded_at) != (document.confined, document.uploaded_at):
             indexing.put(locked)  # It was sent again meanwhile.
@@ -110,13 +141,16 @@ def _limits() -> parsing.Limits:
         seconds=settings.PARSE_SECONDS,
         unpacked_bytes=settings.UNPACKED_MB * MIB,
         memory_bytes=settings.PARSE_MEMORY_MB * MIB,
+        ocr_pages=settings.OCR_PAGES,
+        ocr_page_seconds=settings.OCR_PAGE_SECONDS,
     )
 
 
 def _from_twin(document: Document, digest: str) -> parsing.Parsed | None:
     """What the same bytes gave for the same agent or subject."""
     owned = document.subject.attachments if document.subject else document.owning_agent.documents
-    twin = owned.filter(digest=digest, passage_count__gt=0).first()
+    alike = owned.filter(encoding=document.encoding, read_by=parsing.VERSION, replacement="")
+    twin = alike.filter(digest=digest, passage_count__gt=0).first()
     if twin is None:
         return None
     stored = twin.passages.filter(document__digest=digest).order_by("position")
@@ -124,18 +158,6 @@ def _from_twin(document: Document, digest: str) -> parsing.Parsed | None:
         return None
     passages = [parsing.Passage(each.text, each.place) for each in stored]
     return parsing.Parsed(twin.format, twin.text, passages, not twin.file, twin.warning)
-
-
-def _prepare(job: Job, document: Document, passages: list[Passage]) -> list[index.Prepared]:
-    deadline = time.monotonic() + SECONDS_TO_EMBED
-    prepared = []
-    for start in range(0, len(passages), BATCH):
-        if not _current(job).exists():
-            raise Document.DoesNotExist
-        items = [indexing.indexable(document, each) for each in passages[start : start + BATCH]]
-        embed = document.owning_agent.semantic_search and time.monotonic() < deadline
-        prepared += index.prepare(items, embed=embed)
-    return prepared
 
 
 def _swap(
@@ -153,7 +175,6 @@ def _swap(
         document.file = ""
     document.format, document.text, document.warning = parsed.format, parsed.text, parsed.warning
     document.characters, document.passage_count = len(parsed.text), len(passages)
-    document.status = Document.Status.READY
     document.save()
 
 

@@ -22,19 +22,32 @@ from apps.workspaces.services import ensure_subject
 
 
 def add_document(
-    caller: Caller, agent: Agent, *, file: "File[Any]", public: bool | None = None
+    caller: Caller,
+    agent: Agent,
+    *,
+    file: "File[Any]",
+    public: bool | None = None,
+    encoding: str = "",
+    path: str = "",
 ) -> Document:
     """Add knowledge. Bytes that the agent already has give the document that holds them."""
     facts = _describe(file)
     with files.saved(file) as stored:
         agent = lock_agent(caller, agent.id)
         same = agent.documents.defer("text").filter(digest=facts["digest"], replacement="").first()
-        document = _accept(caller, same or Document(agent=agent, file=stored, **facts))
+        new = Document(agent=agent, file=stored, path=path, **facts)
+        document = _accept(caller, same or new, encoding)
         return document if public is None else set_public(caller, document, public=public)
 
 
 def add_attachment(
-    caller: Caller, who: Identity, *, thread: str, file: "File[Any]", throwaway: bool = False
+    caller: Caller,
+    who: Identity,
+    *,
+    thread: str,
+    file: "File[Any]",
+    throwaway: bool = False,
+    encoding: str = "",
 ) -> Document:
     """Attach a file to a thread. Sending it there again renews its retention."""
     facts = _describe(file)
@@ -47,14 +60,16 @@ def add_attachment(
         subject.save(update_fields=["last_seen_at"])
         if same := found.attachments.defer("text").filter(digest=facts["digest"]).first():
             _renew(same, confined=confined)
-            if same.status == Document.Status.FAILED:
+            if same.status == Document.Status.FAILED or encoding not in ("", same.encoding):
                 files.discard(same.file.name)
                 same.file = stored
         new = Document(subject=subject, thread=found, confined=confined, file=stored, **facts)
-        return _accept(caller, same or new)
+        return _accept(caller, same or new, encoding)
 
 
-def replace_document(caller: Caller, document: Document, *, file: "File[Any]") -> Document:
+def replace_document(
+    caller: Caller, document: Document, *, file: "File[Any]", encoding: str = "", path: str = ""
+) -> Document:
     """Queue a new version. The old one serves until that is parsed, and stays if it fails."""
     if document.subject_id:
         raise Refused("An attachment cannot be replaced. Delete it and attach the new file.")
@@ -63,6 +78,10 @@ def replace_document(caller: Caller, document: Document, *, file: "File[Any]") -
         document = lock(caller, document)
         files.discard(document.replacement.name)
         document.replacement, document.replacement_name = "", ""
+        document.path = path or document.path
+        if document.digest != facts["digest"]:
+            document.encoding = encoding
+        _state_encoding(document, encoding)
         if document.passage_count and document.digest != facts["digest"]:
             document.replacement, document.replacement_name = stored, facts["name"]
         else:
@@ -106,8 +125,17 @@ def _renew(attachment: Document, *, confined: bool) -> None:
         indexing.put(attachment)
 
 
-def _accept(caller: Caller, document: Document) -> Document:
-    if document.job_id and document.status in Document.UNFINISHED:
+def _state_encoding(document: Document, encoding: str) -> bool:
+    """Whether it differs, in which case the same bytes must be read again."""
+    if encoding in ("", document.encoding):
+        return False
+    document.encoding, document.read_by = encoding, 0
+    return True
+
+
+def _accept(caller: Caller, document: Document, encoding: str) -> Document:
+    differs = _state_encoding(document, encoding)
+    if document.job_id and document.status in Document.UNFINISHED and not differs:
         document.save()
     else:
         queue(caller, document)

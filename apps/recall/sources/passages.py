@@ -20,9 +20,9 @@ from apps.recall.tokens import count_tokens
 
 TYPICAL_TOKENS = 200
 _FRAME_TOKENS = count_tokens(block.section("attachments", ()))
-_PLACE = ("page", "slide", "sheet", "heading")
+_PLACE = ("page", "slide", "sheet", "heading", "ocr")
 _KNOWLEDGE = """
-    SELECT p.id, p.text, p.position, d.id, d.name, d.uploaded_at, page, slide, sheet, heading
+    SELECT p.id, p.text, p.position, d.id, d.name, d.uploaded_at, page, slide, sheet, heading, ocr
     FROM knowledge_passage p JOIN knowledge_document d ON d.id = p.document_id
     WHERE p.id = ANY(%s::uuid[]) AND d.agent_id IS NOT DISTINCT FROM %s AND (d.public OR NOT %s)
 """
