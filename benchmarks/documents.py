@@ -3,7 +3,7 @@
     python -m benchmarks.documents FOLDER
 
 FOLDER/manifest.json lists `{file, phrase, note}`. A file must yield its phrase in one passage. One
-with no phrase must fail as a scan, and one whose note says "encrypted" as password-protected.
+with no phrase must be read by OCR, and one whose note says "encrypted" must fail as locked.
 """
 
 import argparse
@@ -16,19 +16,15 @@ from typing import Any
 from apps.knowledge.parsing import Limits, ParseError, Reason, parse
 
 
-def expected_failure(entry: dict[str, Any]) -> Reason | None:
-    if "encrypted" in entry.get("note", ""):
-        return Reason.PASSWORD_PROTECTED
-    return None if entry["phrase"] else Reason.NO_TEXT
-
-
 def check(folder: Path, entry: dict[str, Any]) -> tuple[bool, str]:
     try:
         parsed = parse((folder / entry["file"]).read_bytes(), entry["file"], Limits())
     except ParseError as error:
-        return error.reason == expected_failure(entry), error.reason
-    found = expected_failure(entry) is None and any(
-        entry["phrase"] in " ".join(passage.text.split()) for passage in parsed.passages
+        is_locked = "encrypted" in entry.get("note", "")
+        return is_locked and error.reason == Reason.PASSWORD_PROTECTED, error.reason
+    found = any(
+        entry["phrase"] in " ".join(each.text.split()) if entry["phrase"] else each.location.ocr
+        for each in parsed.passages
     )
     return found, f"{parsed.format}, {len(parsed.passages)} passages"
 

@@ -130,7 +130,8 @@ def drawn_pdf(content, annotations=(), page=""):
             f"<< /Type /Catalog /Pages 2 0 R /AcroForm << /Fields [{listed}] >> >>",
             "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Annots [{listed}] {page} "
-            f"/Resources << /Font << /F {font('Helvetica')} /S {font('Symbol')} >> >> /Contents 4 0 R >>",
+            f"/Resources << /Font << /F {font('Helvetica')} /S {font('Symbol')} >> >> "
+            "/Contents 4 0 R >>",
             _stream(content),
             *(f"<< /Type /Annot {each} >>" for each in annotations),
         ]

@@ -199,6 +199,10 @@ BOXES = {
         '<form:checkbox form:id="b" form:label="Milk"/></form:form></office:forms>'
         '<text:p><draw:control draw:control="a"/>Tea<draw:control draw:control="b"/></text:p>',
     ),
+    "printed": samples.drawn_pdf(
+        f"{at(40, 700, 'Tea')} {at(140, 700, 'Milk')} 22 699 11 11 re 122 699 11 11 re S "
+        "24 705 m 27 701 l 32 709 l S"
+    ),
     "pdf": samples.drawn_pdf(
         at(40, 700, "Tea") + at(140, 700, "Milk"),
         [field(700, "/FT /Btn /V /Yes /AS /Yes", x=20), field(700, "/FT /Btn /AS /Off")],
@@ -228,8 +232,14 @@ def test_a_form_gives_each_value_after_its_label():
 
 
 def word_list():
-    level = '<w:lvl w:ilvl="{}"><w:start w:val="{}"/><w:numFmt w:val="{}"/><w:lvlText w:val="{}"/></w:lvl>'
-    item = '<w:p><w:pPr><w:pStyle w:val="Step"/><w:numPr><w:ilvl w:val="{}"/></w:numPr></w:pPr>{}</w:p>'
+    level = (
+        '<w:lvl w:ilvl="{}"><w:start w:val="{}"/><w:numFmt w:val="{}"/>'
+        '<w:lvlText w:val="{}"/></w:lvl>'
+    )
+    item = (
+        '<w:p><w:pPr><w:pStyle w:val="Step"/>'
+        '<w:numPr><w:ilvl w:val="{}"/></w:numPr></w:pPr>{}</w:p>'
+    )
     return samples.docx(
         item.format(0, run("Mix")) + item.format(1, run("Stir")) + item.format(0, run("Bake")),
         styles='<w:style w:styleId="Step"><w:pPr><w:numPr><w:numId w:val="7"/></w:numPr></w:pPr>'

@@ -145,7 +145,7 @@ def test_text_is_served_while_scanned_pages_are_read(api, upload, system, agent,
         ("Opening hours", False),
         ("Closed on Sunday", True),
     ]
-    found = api.post("/agents/helper/search", {"query": "closed Sunday", "user": "ada"}).json()
+    found = api.post("/agents/helper/search", query="closed Sunday", user="ada").json()
     assert "page 2, read by OCR" in str(found)
     assert api.get(address).json()["progress"] is None
 

@@ -174,7 +174,21 @@ def test_long_text_is_split_without_losing_a_sentence(sentence):
     assert all(any(sentence.strip() in text for text in texts) for sentence in sentences)
 
 
-PIECES = [*'ab1 ,;|"\n\r\t#-`', "\x1b[0m", "~~", "<li>", "<s>", "<p>", "<table>", "<tr>", "<td>", "</td>", "<h1>", "é", "---"]
+PIECES = [
+    *'ab1 ,;|"\n\r\t#-`',
+    "\x1b[0m",
+    "~~",
+    "<li>",
+    "<s>",
+    "<p>",
+    "<table>",
+    "<tr>",
+    "<td>",
+    "</td>",
+    "<h1>",
+    "é",
+    "---",
+]
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

@@ -23,6 +23,14 @@ def test_a_table_in_a_pdf_keeps_its_columns(cells, lines):
     assert parsed(page).text == f"Prices\n\n{TABLE}\n\nAsk us."
 
 
+def test_a_name_centred_over_columns_heads_them_all():
+    rows = [["Shop", *"A B C A B C".split()], *[["Leeds", *"1 2 3 4 5 6".split()]] * 2]
+    drawn = "".join(at(20 + 60 * x, 680 - 20 * y, rows[y][x]) for y in range(3) for x in range(7))
+    page = samples.drawn_pdf(at(132, 700, "Plan") + at(312, 700, "Fact") + drawn)
+    names = "Shop | Plan / A | Plan / B | Plan / C | Fact / A | Fact / B | Fact / C"
+    assert parsed(page).text.startswith(f"{names}\nLeeds | 1 | 2")
+
+
 def test_a_turned_page_is_read_as_it_is_shown():
     drawn = "0 1 -1 0 800 0 cm " + "".join(at(*cell) for cell in CELLS)
     assert parsed(samples.drawn_pdf(drawn, page="/Rotate 90")).text == TABLE

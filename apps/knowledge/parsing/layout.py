@@ -9,13 +9,14 @@ from statistics import median
 
 from .blocks import Block, Paragraph
 from .results import Location
-from .tables import AS_LEFT, FIGURE, read_grid
+from .tables import AS_LEFT, FIGURE, YEAR, read_grid
 
 # What labels the phrase after it, however wide the gap: "Name:", a box, a bullet, a list's number.
 LABEL = re.compile(r".*[:：]|[^\w\s]|\(?(\d{1,3}|[a-zA-Z]|[ivx]{1,4})[.)]")
 PROSE_WORDS = 5
 PROSE_CHARACTERS = 14  # in scripts with no spaces
 JUMP_IN_LINES = 4
+MOST_CELL_LINES = 8
 MOST_PHRASES = 5000
 
 
@@ -29,10 +30,12 @@ class Phrase:
     right: float
     top: float
     order: float = 0
+    lines: int = 1  # more for a table's cell that wraps
 
     @property
     def height(self) -> float:
-        return self.top - self.bottom
+        """Of one line."""
+        return (self.top - self.bottom) / self.lines
 
     @property
     def middle(self) -> float:
@@ -59,7 +62,7 @@ def read(phrases: list[Phrase], location: Location, grids: Iterable[Grid] = ()) 
         number(phrases)
     found: Iterable[Phrase | Grid] = phrases
     if len(phrases) <= MOST_PHRASES:
-        found = (piece for flow in _written_columns(phrases) for piece in _arrange(flow))
+        found = (piece for flow in _written_columns(phrases) for piece in _arrange(_stacked(flow)))
     pieces = sorted([*grids, *found], key=attrgetter("order"))
     for is_table, group in groupby(pieces, lambda piece: isinstance(piece, Grid)):
         if is_table:
@@ -108,8 +111,60 @@ def _written_columns(phrases: list[Phrase]) -> Iterator[list[Phrase]]:
     yield phrases[start:]
 
 
+def _stacked(phrases: list[Phrase]) -> list[Phrase]:
+    """The lines of a cell that wraps are written one after another, and become one phrase."""
+    stacks: list[list[Phrase]] = []
+    for phrase in phrases:
+        if stacks and _is_next_line(stacks[-1][-1], phrase):
+            stacks[-1].append(phrase)
+        else:
+            stacks.append([phrase])
+    wholes = [_joined(stack, "\n", len(stack)) for stack in stacks]
+    found = []
+    for index, (stack, whole) in enumerate(zip(stacks, wholes, strict=True)):
+        near = wholes[max(index - 12, 0) : index + 13] if 1 < len(stack) <= MOST_CELL_LINES else []
+        row = sorted((it for it in near if it.is_level_with(whole)), key=attrgetter("left"))
+        is_cell = any(it.lines == 1 for it in row) and all(
+            a.right < b.left for a, b in pairwise(row)
+        )
+        found += [whole] if is_cell else stack
+    return found
+
+
+def _is_next_line(last: Phrase, phrase: Phrase) -> bool:
+    lefts, rights = phrase.left - last.left, phrase.right - last.right
+    is_aligned = min(abs(lefts), abs(rights), abs(lefts + rights)) < 0.3 * last.height
+    is_close = -0.3 < (last.bottom - phrase.top) / (last.height or 1) < 0.5
+    return is_aligned and is_close and not (FIGURE.match(last.text) and FIGURE.match(phrase.text))
+
+
+def _joined(phrases: list[Phrase], joint: str, lines: int) -> Phrase:
+    return Phrase(
+        joint.join(it.text for it in phrases),
+        min(it.left for it in phrases),
+        min(it.bottom for it in phrases),
+        max(it.right for it in phrases),
+        max(it.top for it in phrases),
+        phrases[0].order,
+        lines,
+    )
+
+
+def _interlocked(rows: list[Row]) -> list[Row]:
+    """A cell that is centred between two lines beside it counts with the upper one."""
+    joined: list[Row] = []
+    for row in rows:
+        above = joined[-1] if joined else []
+        is_beside = not any(_overlap(a, (b.left, b.right)) for a in above for b in row)
+        if above and is_beside and _gap(above, row) < 0:
+            joined[-1] = sorted(above + row, key=attrgetter("left"))
+        else:
+            joined.append(row)
+    return joined
+
+
 def _arrange(phrases: list[Phrase]) -> Iterator[Phrase | Grid]:
-    for region in _regions(rows_of(phrases)):
+    for region in _regions(_interlocked(rows_of(phrases))):
         if flows := _prose_columns(region):
             for flow in flows:
                 yield from _arrange(flow)
@@ -141,8 +196,8 @@ def _continues(region: list[Row], row: Row, below: Row) -> bool:
     if gap > 2.5 * height or len(row) > 1:
         return gap <= 2.5 * height
     is_set_off = len(region) > 1 and gap > _gap(*region[-2:]) + 0.5 * height
-    if is_set_off and len(below) > 1 and not any(FIGURE.match(it.text) for it in below):
-        return _is_prose(row)  # or else it is the heading of another table
+    if is_set_off and not (len(below) > 1 and any(FIGURE.match(it.text) for it in below)):
+        return False  # It names no further rows of figures.
     widest = max(region[-20:], key=len)
     return sum(_overlap(row[0], (it.left, it.right)) for it in widest) <= 1
 
@@ -152,6 +207,12 @@ def _without_loose_end(region: list[Row]) -> Iterator[list[Row]]:
     end = len(region)
     while end and len(region[end - 1]) == 1 and region[end - 1][0].left < region[0][0].right:
         end -= 1
+    if 1 < end < len(region):
+        last, rest = region[end - 1], region[end]
+        end += (
+            _gap(last, rest)
+            < min(_gap(region[end - 2], last), 0.5 * rest[0].height) - 0.3 * rest[0].height
+        )
     if end >= 5 and _is_prose([row[0] for row in region]):  # the longer of a page's columns
         end = len(region)
     yield from filter(None, [region[:end], *([row] for row in region[end:])])
@@ -160,7 +221,7 @@ def _without_loose_end(region: list[Row]) -> Iterator[list[Row]]:
 def _columns(rows: list[Row]) -> list[Span]:
     """From the fullest rows first, so that a name over two columns does not join them."""
     columns: list[Span] = []
-    for row in sorted(rows, key=len, reverse=True):
+    for row in sorted([*rows[1:], *rows[:1]], key=len, reverse=True):
         known = list(columns)
         for phrase in row:
             under = [column for column in columns if _overlap(phrase, column)]
@@ -218,8 +279,7 @@ def _with_labels_joined(row: Row) -> Row:
     for phrase in row[1:]:
         last = joined[-1]
         if LABEL.fullmatch(last.text) and (len(joined) == 1 or len(last.text) > 1):
-            text = f"{last.text} {phrase.text}"
-            joined[-1] = Phrase(text, last.left, last.bottom, phrase.right, last.top, last.order)
+            joined[-1] = _joined([last, phrase], " ", max(last.lines, phrase.lines))
         else:
             joined.append(phrase)
     return joined
@@ -253,7 +313,22 @@ def _cells(rows: list[Row], columns: list[Span]) -> list[list[str]]:
             grid[-1] = [f"{a} {b}" if b else a for a, b in zip(grid[-1], cells, strict=True)]
         else:
             grid.append(cells)
+    has_two_headers = len(grid) > 2 and len(rows[0]) < len(rows[1])
+    if has_two_headers and not any(FIGURE.match(it) and not YEAR.fullmatch(it) for it in grid[1]):
+        _widen_centred(grid[0], rows[0], columns)
     return grid
+
+
+def _widen_centred(cells: list[str], row: Row, columns: list[Span]) -> None:
+    """A name over a group of columns stands above the middle ones, and is put over them all."""
+    names = [phrase for phrase in row if phrase.left > columns[0][1]]
+    if len(names) < 2 or cells[1]:
+        return
+    last = None
+    for x, span in enumerate(columns[1:], 1):
+        distances = [abs(name.left + name.right - sum(span)) for name in names]
+        nearest = names[distances.index(min(distances))]
+        cells[x], last = AS_LEFT if nearest is last else nearest.text, nearest
 
 
 def _is_wrapped(
@@ -268,7 +343,7 @@ def _is_wrapped(
 
 
 def _gap(upper: Row, lower: Row) -> float:
-    return upper[0].bottom - lower[0].top
+    return min(it.bottom for it in upper) - max(it.top for it in lower)
 
 
 def _overlap(phrase: Phrase, span: Span) -> bool:

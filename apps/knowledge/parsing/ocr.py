@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
-from rapidocr import RapidOCR
+from rapidocr.main import RapidOCR, RapidOCRError
 
 from . import layout
 from .blocks import Gap, Part
@@ -44,7 +44,7 @@ def read(image: Image.Image, location: Location) -> Iterator[Part]:
     if np.ptp(np.asarray(image.convert("L"))) < BLANK_CONTRAST:
         return
     lines = _upright_lines(image)
-    legible = [line for line in lines if line.score >= LEGIBLE]
+    legible = [line for line in lines if line.score >= LEGIBLE and line.text.strip()]
     doubtful = [line for line in lines if line.score < LEGIBLE and line.width > 2 * line.height]
     if len(doubtful) > len(legible):  # The rest would be lucky guesses.
         legible = []
@@ -90,15 +90,22 @@ def _lines(image: Image.Image) -> list[Line]:
     scale = min(math.sqrt(PIXELS_TO_FIND_LINES / (image.width * image.height)), 1)
     engine._load_det_model().limit_side_len = max(image.size) * scale
     pixels = np.ascontiguousarray(np.asarray(image)[:, :, ::-1])
+    # Step by step, since the whole would drop the lines that it makes nothing of without a word.
+    unscaled = {"preprocess": {"ratio_h": 1.0, "ratio_w": 1.0}}
     try:
-        found = engine(pixels)
+        crops, found = engine.detect_and_crop(pixels, unscaled)
+        words = engine.recognize_txt(crops)
+    except RapidOCRError:  # It found no lines.
+        return []
     except Exception as error:
         if "alloc" in str(error).lower():  # onnxruntime has no error class for this.
             raise MemoryError from None
         raise
-    if not getattr(found, "txts", None):
-        return []
-    return list(map(Line, found.txts, found.boxes, found.scores))
+    lines = map(Line, words.txts, found.boxes, words.scores)
+    # Of a script that the model does not know, it reads only the punctuation, and is sure of that.
+    return [
+        it._replace(score=0) if it.width > 2.5 * it.height * len(it.text) else it for it in lines
+    ]
 
 
 def _level(lines: list[Line]) -> list[layout.Phrase]:
@@ -121,10 +128,7 @@ def _engine() -> Any:
     return RapidOCR(
         params={
             **{f"{step}.model_path": str(folder / name) for step, name in MODELS.items()},
-            "Global.use_cls": False,
-            "Global.use_preprocess_img": False,
             "Global.use_vertical_padding": False,
-            "Global.text_score": 0.0,
             "Global.log_level": "critical",
             "Det.limit_type": "max",
             "Rec.rec_batch_num": 1,

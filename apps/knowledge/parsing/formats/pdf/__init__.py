@@ -21,7 +21,6 @@ from .words import read_words
 LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 # What a font that does not name its characters gives.
 GARBLED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
-COLUMN_GAP = 0.8  # of a line's height
 STAMP_CHARACTERS = 200  # A scan may carry a page number, a stamp or a caption as text.
 NOTABLE_PICTURE = 0.1  # of the page
 OUTLINED_LETTERS = 150  # So many strokes on a page with no text may be letters drawn as shapes.
@@ -65,6 +64,7 @@ def _page(document: Any, page: Any, index: int) -> Iterator[Part]:
     elif drawing.pictured > NOTABLE_PICTURE:
         yield Gap(UNREAD_PICTURES, location)
     yield from annotations.fill_in(words, document, page, location)
+    annotations.add_drawn_boxes(words, drawing)
     layout.number(words)
     grids = []
     for frame in ruled_tables.frames(drawing.level, drawing.upright):
@@ -80,7 +80,11 @@ def _phrases(words: list[Phrase]) -> list[Phrase]:
     for word in words[1:]:
         last = phrases[-1]
         height = word.top - word.bottom
-        if -height < word.left - last.right < COLUMN_GAP * height and (
+        # In a typewriter's font, a space is as wide as a letter.
+        widest_space = min(
+            max(0.62 * height, 1.1 * (word.right - word.left) / (len(word.text) or 1)), height
+        )
+        if -height < word.left - last.right < widest_space and (
             word.bottom == last.bottom or word.is_level_with(last)
         ):
             last.text, last.right = f"{last.text} {word.text}", word.right

@@ -11,6 +11,7 @@ from ...blocks import UNREAD_COMMENTS, Gap
 from ...layout import Phrase
 from ...lettering import box
 from ...results import Location
+from .drawing import Drawing
 from .ruled_tables import Rule
 
 UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -51,6 +52,21 @@ def fill_in(words: list[Phrase], document: Any, page: Any, location: Location) -
             if top - bottom > 2 * LINE_HEIGHT:  # A tall field is filled from its top.
                 bottom = top - LINE_HEIGHT
             _insert(words, Phrase(" ".join(text.split()), left, bottom, right, top))
+
+
+def add_drawn_boxes(words: list[Phrase], drawing: Drawing) -> None:
+    """A printed form has only small squares and circles beside its words."""
+    for left, bottom, right, top in drawing.squares:
+        square = Phrase("", left, bottom, right, top)
+        level = [word for word in words if word.is_level_with(square)]
+        gaps = [max(word.left - right, left - word.right) for word in level]
+        if (
+            gaps
+            and -1 < min(gaps) < 2 * LINE_HEIGHT
+            and (state := drawing.tick_in(square)) is not None
+        ):
+            square.text = box(state)
+            _insert(words, square)
 
 
 def _value(form: Any, field: Any) -> str:

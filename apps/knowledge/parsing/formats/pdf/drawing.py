@@ -9,11 +9,13 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from ...layout import Phrase
 from .ruled_tables import Rule
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 THIN = 2.5  # points
 MOST_STROKES = 20_000
+MOST_SQUARES = 300
 MOST_DEPTH = 8
 PALE = 245
 FAINTEST_CONTRAST = 16
@@ -33,6 +35,7 @@ class Drawing:
         self.box: Box = self.turn.on_rect(*page.get_bbox())
         self.level: list[Rule] = []
         self.upright: list[Rule] = []
+        self.squares: list[Box] = []
         self.strokes = 0
         self.pictured = 0.0  # the share of the page
         self._texts: list[tuple[Any, Any]] = []
@@ -43,12 +46,25 @@ class Drawing:
         self._find_doubtful()
 
     def shows_nothing_in(self, box: Box) -> bool:
+        darkest, lightest = self._shades(box)
+        return lightest - darkest < FAINTEST_CONTRAST
+
+    def tick_in(self, square: Phrase) -> bool | None:
+        """None for a patch of one colour, as in a chart's legend."""
+        inset = square.height * 0.22
+        darkest, lightest = self._shades(
+            (square.left + inset, square.bottom + inset, square.right - inset, square.top - inset)
+        )
+        if lightest - darkest > 4 * FAINTEST_CONTRAST:
+            return True
+        return False if darkest > 220 else None
+
+    def _shades(self, box: Box) -> tuple[int, int]:
         image, scale = self._rendering
         left, top = box[0] - self.box[0], self.box[3] - box[3]
         right, bottom = box[2] - self.box[0], self.box[3] - box[1]
         area = [round(edge * scale) for edge in (left, top, right, bottom)]
-        darkest, lightest = image.crop(area).getextrema() or (0, 255)
-        return bool(lightest - darkest < FAINTEST_CONTRAST)
+        return image.crop(area).getextrema() or (0, 255)
 
     @cached_property
     def _rendering(self) -> tuple[Any, float]:
@@ -81,6 +97,9 @@ class Drawing:
             if min(box[2] - box[0], box[3] - box[1]) <= THIN:
                 self._add_rule(*box)
                 continue
+            width, height = box[2] - box[0], box[3] - box[1]
+            if 7 <= width <= 18 and abs(width - height) < 0.5 and len(points) > 3:
+                self.squares += [box] if len(self.squares) < MOST_SQUARES else []
             if is_filled:
                 self._covers.append((len(self._texts), box))
             if is_stroked:
