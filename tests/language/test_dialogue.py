@@ -2,7 +2,7 @@ import pytest
 
 from apps.language.secrets import Dialogue
 
-SEED = "apple river stone cloud tiger maple ocean piano robot sugar table zebra"
+SEED = "manzana river piedra nube tigre arce marea piano robot dulce mesa cebra"
 
 
 def answered(question, answer):

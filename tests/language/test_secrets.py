@@ -1,8 +1,11 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.language.secrets import find_secret, mask_secrets
+from apps.language.secrets import Dialogue, find_secret, mask_secrets
 
 # Every value here is made up or a published test number. Keys are assembled, to spare scanners.
 RANDOM = "Zx9Qw3Er7Ty1Ui5Op2As8Df4Gh6Jk0Lm"
@@ -181,6 +184,18 @@ def test_a_secret_is_masked_and_nothing_else(kind, case):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_is_left_alone(text):
     assert mask_secrets(text) == text
+
+
+def test_secrets_of_many_kinds_and_languages_are_masked_and_their_look_alikes_kept():
+    lines = Path(__file__).with_name("secret_cases.txt").read_text().splitlines()
+    wrong = {}
+    for line in (line for line in lines if line and not line.startswith("#")):
+        line = re.sub(r"(?<!\\)\\n", "\n", line.replace("RANDOM", RANDOM))
+        question, _, case = line.rpartition(" >> ")
+        masked = Dialogue([("assistant", question)]).mask("user", re.sub("[⟦⟧]", "", case))
+        if re.sub(r"\[redacted [^]]+\]", "⟦⟧", masked) != re.sub("⟦.*?⟧", "⟦⟧", case):
+            wrong[line] = masked
+    assert wrong == {}
 
 
 def test_every_secret_in_a_message_is_masked():

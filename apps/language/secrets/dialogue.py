@@ -3,21 +3,26 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ..letters import flattened
 from ..sentences import sentence_spans
+from . import labels
 from .labelled import labelled_answers
 from .masking import find_secrets, mask_secrets, masked
-from .passwords import password_answers, strong_words
+from .passwords import ASKS_ABROAD, password_answers, strong_words
+from .phrases import phrase_answers
 from .spans import Kind, Secret
 
 _LONGEST_QUESTION = 1000  # characters, from the end of the assistant's message
 _LONGEST_ANSWER = 400  # characters, from the start of the user's
+_LONGEST_UNASKED = 6  # words, of an answer to a message that holds no request
 _MOST_ECHOES = 8
 _ASKS = re.compile(
-    r"[?？]|:$|\b(?:enter|provide|send|give|tell|type|share|confirm|paste|choose|pick|set|supply"
-    r"|need|reply|read|verify)\b",
-    re.I,
+    r"[?؟]|:$|\b(?:enter|provide|send|give|tell|type|share|confirm|paste|choose|pick|set|supply"
+    rf"|need|reply|read|verify)\b|{ASKS_ABROAD.pattern}"
 )
-_WARNS = re.compile(r"\b(?:never|(?:do|will) not|(?:don|won)['’]?t) (?:\w+ ){0,2}$", re.I)
+_REFERS_BACK = re.compile(r"\b(?:it|them|the code|that code)\b")
+_FORBIDS = re.compile(r"\b(?:never|(?:do|will) not|(?:don|won)'?t) ")
+_WARNS = re.compile(rf"{_FORBIDS.pattern}(?:\w+ ){{0,2}}$")
 # A few words, or something that is no word, or nothing but words as in a recovery phrase.
 _MAY_ANSWER = re.compile(r"[\d@#$%^&*_+=~]|[a-z][A-Z]|\w{20}|^(?:\S++\s*+){1,9}$|^[a-z, ]++$")
 _PASSWORD_MASK = f"[redacted {Kind.PASSWORD}]"
@@ -57,7 +62,8 @@ class Dialogue:
                 yield Secret(*echo.span(), kind)
         # The password came in an earlier call, so only its looks can tell it now.
         if role == "assistant" and self._follows_password and not self._given:
-            yield from strong_words(text[:_LONGEST_ANSWER])
+            opening = text[:_LONGEST_ANSWER]
+            yield from strong_words(opening, flattened(opening))
 
 
 def may_be_an_answer(text: str) -> bool:
@@ -66,12 +72,17 @@ def may_be_an_answer(text: str) -> bool:
 
 
 def _answers(text: str, prompt: str) -> list[Secret]:
-    sentences = (prompt[start:end] for start, end in sentence_spans(prompt))
+    sentences = [flattened(prompt[start:end]) for start, end in sentence_spans(prompt)]
     question = "\n".join(filter(_is_request, sentences))
-    if not question:
-        return []
+    # "I sent you a code. What is it?", or "The next field is your passport number."
+    if not question or (_REFERS_BACK.search(question) and not labels.REFERENCE.search(question)):
+        if not question and len(text.split()) > _LONGEST_UNASKED:
+            return []
+        question = "\n".join(it for it in sentences[-3:] if not _FORBIDS.search(it))
     end = len(text) if len(text) <= _LONGEST_ANSWER else text.rfind(" ", 0, _LONGEST_ANSWER) + 1
-    return [*labelled_answers(text[:end], question), *password_answers(text[:end], question)]
+    answer, flat = text[:end], flattened(text[:end])
+    finders = (labelled_answers, phrase_answers, password_answers)
+    return [secret for find in finders for secret in find(answer, flat, question)]
 
 
 def _is_request(sentence: str) -> bool:

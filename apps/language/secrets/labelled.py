@@ -1,193 +1,251 @@
-"""Keys and numbers that look like any other, and are secret because of what they are called."""
+"""Keys and numbers that look like any other, and are secret because of what they are called.
+
+A value right after its label only needs the shape. One further on in the sentence must also be
+nothing else: no order number, year, amount or phone number.
+"""
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from .spans import ENDS_A_PHRASE, LABEL_START, Kind, Secret, is_placeholder
+from . import labels
+from .numbers import is_phone_number
+from .spans import ENDS_A_PHRASE, MASKED, Kind, Secret, is_placeholder
 
+_REACH = 64  # characters from a label to its value
 _LONGEST_LABEL = 24
 _LONGEST_VALUE = 8192
-_OWNER = re.compile(
-    r" (?:for|to|on|of|at|from|in|with|i|we)(?: [\w'’.@-]{1,30}){1,6}?"
-    r"(?= (?:is|was|are)\b| ?[:=,-])",
-    re.I,
-)
-_ASIDE = r"(?: ?\([^()\n\x1f]{1,40}\))?"
-_LINK = (
-    r"(?:[ \t\"'`*:=>#,.：是为は—–-]|\r?\n|\b(?:is|was|are|s|it['’]?s|now|to|be|will|should|still|"
-    r"number|num|no|nr|code|value|here|ist|lautet|es|est)\b|['’]s\b){0,14}+"
-)
-_RANDOM = r"(?:(?<=[\"'])[^\s\"']{16,}+(?=[\"'])|[A-Za-z0-9_+/~][\w+/=.~!$%*-]{6,}+)"
-_NUMBER = r"\d(?:[ .-]?\d){5,23}"
+
+_RANDOM = r"(?<=[\"'])[^\s\"']{16,}+(?=[\"'])|[A-Za-z0-9_+/~][A-Za-z0-9_+/=.~!$%*-]{6,}+"
+_ENDS = r"(?![A-Za-z0-9]|[-.,:/]\d)"
+_NUMBER = rf"\d(?:[ .-]?\d){{5,27}}{_ENDS}"
+_SPOKEN_DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 _SHORT_CODE = (
-    r"(?:\d{3,5}[ -]\d{3,5}|\d{4,8}|\d\d?(?:[ -]\d\d?){2,7})(?![\w-]|[.,:/]\d| (?:of|times)\b)"
+    rf"(?:{_SPOKEN_DIGIT}(?:,?[ -]{_SPOKEN_DIGIT}){{3,7}}"
+    r"|(?:[A-Z]-?)?(?:\d{3,5}[ -]\d{3,5}|\d{4,8})|\d\d?(?:[ -]\d\d?){2,7}"
+    rf"|(?=[A-Z\d]{{0,8}}\d[A-Z])[A-Z\d]{{5,10}})#?{_ENDS}"
 )
-_ID = r"(?:[A-Za-z]{1,5}-?|(?-i:[A-Z]{2} ))?\d(?:[ .-]?\d|(?-i:[A-Z])|[a-z]\b){5,20}(?-i: [A-D]\b)?"
-_CODE_THAT_WAS_SENT = re.compile(
-    r"\bdigit code\b|\bcode(?= (?:that )?(?:(?:we|i)(?:['’]ve| have)?(?: just)? (?:sent|texted"
-    r"|emailed)|you (?:just )?(?:got|received)|from (?:your|the) (?:authenticator|text|sms)))",
-    re.I,
+_GROUPED_CODE = (
+    r"(?:[A-Za-z\d]{4,8}(?:-[A-Za-z\d]{4,8}){1,11}|\d{3,6}(?: \d{3,6}){1,7}"
+    rf"|[A-Z\d]{{4,5}}(?: [A-Z\d]{{4,5}}){{1,7}}|(?=[A-Za-z]{{0,20}}\d)[A-Za-z\d]{{6,40}}){_ENDS}"
 )
-_UUID_OR_DATE = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d.*", re.I)
+_ID = (
+    r"(?:(?:[A-Za-z]{1,6}-?|[A-Z]{2} )?\d(?:[ ./-]?\d|-?[A-Z]"
+    r"|[a-z]\b){5,20}(?: [A-Z](?: \d{3})?\b(?<!I))?"
+    r"|[a-z\d]{9,18})(?![A-Za-z0-9])"
+)
+_DATE = re.compile(
+    r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d|\d\d/\d\d(?:/?\d\d)?"
+    r"|(?:19|20)\d\d-(?:19|20)\d\d|[0-3]\d [01]\d (?:19|20)\d\d"
+)
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _WORDS = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+|v?\d{1,4})(?:[-_./]+(?:[A-Za-z][a-z]*|[A-Z]+|v?\d{1,4}))*"
 )
+
+_LINK = re.compile(rf"(?: ?\([^()\n]{{1,40}}\))?{labels.LINK}(?:1[.)] )?")
+_WHOSE = re.compile(r" (?:for|to|on|of|at|from|in|with|i|we|fur|de|del|da|do|du|от|для) ")
+_STATES = re.compile(rf"(?:{labels.IS}|\b(?:to|as|auf|a|para|на)\b)(?: (?:le|el|now))?\W{{0,4}}\Z")
+_NEW_SENTENCE = re.compile(rf"[.!?。](?:\s|$)|\n\n|{MASKED}")
+_REFERS_BACK = re.compile(r"\b(?:it's|its|it is|they are|they're|here)\W{0,4}\Z")
+_MEASURES = re.compile(
+    r"(?:[$€£¥₹]|\+[\d ()]{0,9}|\b(?:in|since|until|at|on|by|has"
+    r"|had|have|of|than|about|lost|costs?|paid|error"
+    r"|seit|desde|depuis|en|em|um|в|с)) ?\Z"
+)
+_UNIT = re.compile(
+    r" ?(?:[$€£¥₹%円元원年년]|(?:times|of|euros?|dollars?"
+    r"|pounds?|yen|usd|eur|gbp|kr|zl|руб\w*|год\w*"
+    r"|lines|points|miles|km|ms|seconds|users|people|tokens|characters|street|st|road)\b)"
+)
+_NAMES_IT_AFTER = re.compile(
+    r"[\"']? ?(?:(?<= )(?:is|was|as|ist|als|es|est|e|como"
+    r"|comme|это|—) (?:[\w']{1,12} ){0,3}|是.{0,6})\Z"
+)
+_ANOTHER = re.compile(
+    r"(?:[\s,;/|*•\"'`-]|\d\d?[.)] |\b(?:and|or|und|et|y|e|и)\b){1,12}+"
+    r"(?:(?:but |the |my )?(?:new one|other one|now it|\w{1,12}'s|his|hers)(?: is|'s) |to )?| to "
+)
+_POSTAL = re.compile(r"address|deliver|ship|\b(?:area|city|road|nagar|sector|live)\b")
 
 
 def _is_random(value: str) -> bool:
     """Whether a value looks generated, unlike `expired`, `ERR-4012` or `config/keys.json`."""
     value = value.lstrip("~/.")
-    if is_placeholder(value) or (value.isdigit() and len(value) < 16):
+    if is_placeholder(value) or (value.isdigit() and len(value) < 16) or _DATE.match(value):
         return False
-    if len(value) <= 256 and _WORDS.fullmatch(value) and not re.search("[A-Za-z]{20}", value):
+    if len(value) <= 256 and _WORDS.fullmatch(value) and not re.search("[A-Za-z]{16}", value):
         is_grouped = len(value) >= 16 and len(re.findall(r"[-_]\d{3}", value)) > 1
         return is_grouped or value.startswith(("sk-", "sk_"))
-    return any(map(str.isdigit, value)) or len(value) >= 20
+    return any(map(str.isdigit, value)) or len(value) >= 20 or value.endswith("=")
 
 
 def _is_long_and_random(value: str) -> bool:
-    return len(value) >= 16 and _is_random(value) and not _UUID_OR_DATE.fullmatch(value)
+    return len(value) >= 16 and _is_random(value) and not _UUID.fullmatch(value)
 
 
-def _is_not_a_date(value: str) -> bool:
-    return not re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4}|\d{4}-\d{4}", value)
+def _is_a_code(value: str) -> bool:
+    """Unlike "self-service", its groups hold a digit or a capital, or are of one length."""
+    lengths = [len(group) for group in value.split("-")]
+    return not value.replace("-", "").isalpha() or value.isupper() or len(set(lengths)) == 1
 
 
-@dataclass(frozen=True)
-class _Rule:
+def _is_an_id(value: str) -> bool:
+    return sum(map(str.isdigit, value)) >= 4
+
+
+class _Rule(NamedTuple):
     kind: Kind
-    label: str
-    value: str
-    accepts: Callable[[str], bool] = bool
+    label: re.Pattern[str]
+    value: re.Pattern[str]
+    accepts: Callable[[str], bool]
+    is_vague: bool  # the label is also an everyday word, so the value must be stated outright
+
+
+def _rule(
+    kind: Kind,
+    label: re.Pattern[str],
+    value: str,
+    accepts: Callable[[str], bool] = bool,
+    is_vague: bool = False,
+) -> _Rule:
+    whole = re.compile(rf"(?<![A-Za-z0-9_@+/~])(?!//)(?<![A-Za-z0-9]-)(?<!\d\.)(?:{value})")
+    return _Rule(kind, label, whole, accepts, is_vague)
 
 
 _RULES = (
-    _Rule(
-        Kind.API_KEY,
-        r"(?:api|access|secret|account|auth|app|licen[cs]e|subscription|signing|encryption|master|"
-        r"admin|service)[ _-]?key(?:[_-]?(?:id|base))?|(?:client|app|api|jwt|webhook)[ _-]?secret|"
-        r"密钥|clave api",
-        _RANDOM,
-        _is_random,
-    ),
-    _Rule(Kind.PRIVATE_KEY, r"priv(?:ate)?[ _-]?key|私钥", _RANDOM, _is_long_and_random),
-    _Rule(
-        Kind.TOKEN,
-        r"(?:access|auth|api|refresh|session|bot|bearer)[ _-]?token|bearer|"
-        r"authorization\W{1,4}(?:basic|token)|(?<=_)(?:token|secret)|令牌",
-        _RANDOM,
-        _is_random,
-    ),
-    _Rule(
-        Kind.TOKEN,
-        r"token|secret|credentials?|pat|session[ _]?(?:id|cookie)|sig(?==)",
-        _RANDOM,
-        lambda value: len(value) >= 10 and _is_random(value),
-    ),
-    _Rule(
-        Kind.API_KEY,
-        r"(?<!public )(?<!public_)(?<!primary )(?<!foreign )(?<!cache )(?<!cache_)"
-        r"(?<!idempotency.)(?<!partition )key",
-        _RANDOM,
-        _is_long_and_random,
-    ),
-    _Rule(
-        Kind.RECOVERY_PHRASE,
-        r"(?:seed|recovery|mnemonic|wallet|backup) (?:phrase|words)|mnemonic",
-        r"(?:(?!(?:the|and|but|for|was|not|with|have)\b)[a-z]{3,8},? ){11,23}[a-z]{3,8}\b",
-    ),
-    _Rule(
-        Kind.CARD_CODE,
-        r"cv[vc]2?|csc|(?:card )?security code|(?:digits|code|numbers?) on the back|安全码",
-        r"\d{3,4}(?![\w-])",
-    ),
-    _Rule(
-        Kind.PIN,
-        r"(?<!to )(?<!gpio )pin(?:[ _-]?(?:code|number))?(?! to\b(?! (?:my|the)))|puk|otp|passcode|"
-        r"(?:door|gate|alarm|safe|lock|lockbox|unlock|keypad|garage|entry|access|security|"
-        r"verification|recovery|backup|2fa|mfa|one[ -]time|login) (?:codes?|combination|combo)|"
-        r"(?:code|combination) (?:for|to) (?:the|my|our) (?:\w{1,12} )?"
-        r"(?:door|gate|alarm|safe|lock|lockbox|garage)|验证码|暗証番号|пин(?:-код)?",
-        _SHORT_CODE,
-    ),
-    _Rule(Kind.PIN, r"pin(?= to \d{4})(?<=(?:my|he|ur) pin)", _SHORT_CODE),
-    _Rule(
-        Kind.CARD,
-        r"(?<!loyalty )(?<!library )(?<!gift )card|visa|mastercard|amex|cc|tarjeta|kreditkarte|"
-        r"卡号",
-        r"\d(?:[ -]?\d){12,18}",
-    ),
-    _Rule(
+    _rule(Kind.API_KEY, labels.API_KEY, _RANDOM, _is_random),
+    _rule(Kind.PRIVATE_KEY, labels.PRIVATE_KEY, _RANDOM, _is_long_and_random),
+    _rule(Kind.TOKEN, labels.TOKEN, _RANDOM, lambda it: len(it) >= 10 and _is_random(it), True),
+    _rule(Kind.RECOVERY_CODE, labels.RECOVERY_CODE, _GROUPED_CODE, _is_a_code),
+    _rule(Kind.API_KEY, labels.KEY, _RANDOM, _is_long_and_random, True),
+    _rule(Kind.CARD_CODE, labels.CARD_CODE, rf"\d{{3,4}}{_ENDS}(?! \d{{3}})"),
+    _rule(Kind.PIN, labels.PIN, _SHORT_CODE),
+    _rule(Kind.PASSWORD, labels.PASSWORD, rf"\d{{6,20}}{_ENDS}(?![@#$%^&*!_-])"),
+    _rule(Kind.CARD, labels.CARD, rf"\d(?:[ -]?\d){{12,18}}{_ENDS}"),
+    _rule(
         Kind.BANK_ACCOUNT,
-        r"iban",
-        r"[a-z]{2}\d\d(?: ?(?-i:[A-Z0-9]{4})){2,7}(?: ?(?-i:[A-Z0-9]{1,3})\b)?",
+        labels.BANK_ACCOUNT,
+        rf"[A-Za-z]{{2}}\d\d(?: ?[A-Z0-9]{{4}}){{2,7}}(?: ?[A-Z0-9]{{1,3}}\b)?|{_NUMBER}",
     ),
-    _Rule(
-        Kind.BANK_ACCOUNT,
-        r"(?:bank|checking|savings|current|chequing) (?:account|acct|details)|"
-        r"(?<!customer )(?<!aws )(?<!loyalty )(?:account|acct|acc|a/c)[ _]?(?:number|num|no|#)|"
-        r"account(?= \d{6,17}\W{1,3}(?:and )?(?:routing|sort))|"
-        r"routing|sort[ _-]?code|aba|bsb|clabe|kontonummer|n[uú]mero de cuenta|"
-        r"银行账[号户]|口座番号",
-        _NUMBER,
-        _is_not_a_date,
-    ),
-    _Rule(
-        Kind.BANK_ACCOUNT,
-        r"(?:routing|sort code|bsb)[\w :#-]{6,30}[,;/]? (?:and )?(?:the |my )?(?:account|acct|acc)",
-        _NUMBER,
-    ),
-    _Rule(
-        Kind.NATIONAL_ID,
-        r"ssn|social (?:security|insurance)|my social(?! sec| ins)|"
-        r"national (?:insurance|id|identity)(?: card)?|"
-        r"ni (?:number|no)|nino|nhs number|passport|driv(?:er['’]?s?|ing) licen[cs]e|"
-        r"(?:id|identity|pan) card|(?:tax|taxpayer|government|citizen|resident) (?:id|file number)|"
-        r"(?-i:SIN|TIN|NIE|PAN|NI|PPS)|itin|tfn|aadhaa?r|dni|nif|cpf|curp|bsn|pesel|nric|ppsn|"
-        r"personnummer|steuer-?id|personalausweis(?:nummer)?|codice fiscale|s[ée]curit[ée] sociale|"
-        r"pasaporte|身份证号?码?|"
-        r"护照号?码?|マイナンバー|паспорт|снилс",
-        _ID,
-        _is_not_a_date,
-    ),
+    _rule(Kind.NATIONAL_ID, labels.NATIONAL_ID, _ID, _is_an_id),
 )
-_LABELS = [re.compile(rf"{LABEL_START}(?:{rule.label})(?![a-z])", re.I) for rule in _RULES]
-_VALUES = [re.compile(rf"{_ASIDE}{_LINK}(?P<value>{rule.value})", re.I) for rule in _RULES]
-_BARE_VALUES = [re.compile(rf"(?<![\w@.+/~-])(?:{rule.value})", re.I) for rule in _RULES]
-_MAY_HOLD_A_VALUE = re.compile(r"\d|[A-Za-z+/_-]{20}|phrase|words|mnemonic")
+_ACCOUNT_BESIDE_BANK_CODE = re.compile(
+    rf"(?:routing|sort code|bsb|agencia|blz)[\w :#{MASKED}-]{{4,30}}[,;/]? (?:and )?(?:the |my )?"
+    rf"(?:account|acc|conta|konto){labels.LINK}({_NUMBER})"
+    rf"|account{labels.LINK}({_NUMBER})\W{{1,3}}(?:and )?(?:routing|sort|bsb)"
+)
+_MAY_HOLD_A_VALUE = re.compile(
+    rf"\d|[A-Za-z+/_=-]{{14}}|[A-Za-z]{{4}}-[A-Za-z]{{4}}|{_SPOKEN_DIGIT},?[ -]{_SPOKEN_DIGIT}"
+)
 
 
-def labelled_secrets(text: str) -> Iterator[Secret]:
+def labelled_secrets(text: str, flat: str) -> Iterator[Secret]:
     if not _MAY_HOLD_A_VALUE.search(text):
         return
-    for rule, labels, values in zip(_RULES, _LABELS, _VALUES, strict=True):
+    for rule in _RULES:
         position = 0
-        while label := labels.search(text, position):
+        while label := rule.label.search(flat, position):
             position = label.end()
-            for start in _value_positions(text, label.end()):
-                found = values.match(text, start, start + _LONGEST_VALUE)
-                value = found["value"].rstrip(".!*") if found else ""
-                if found and rule.accepts(value):
-                    position = found.start("value") + len(value)
-                    yield Secret(found.start("value"), position, rule.kind)
-                    break
-                if found:  # labels inside a rejected value need no second look
-                    position = max(position, found.end() - _LONGEST_LABEL)
+            if labels.is_qualified(flat, label):
+                continue
+            found, position = _value_after(text, flat, label, rule)
+            found = found or _value_before(text, flat, label, rule)
+            while found:
+                yield found
+                position = max(position, found.end)
+                found = _another(text, flat, found, rule)
+    for account in _ACCOUNT_BESIDE_BANK_CODE.finditer(flat):
+        yield Secret(*account.span(account.lastindex or 0), Kind.BANK_ACCOUNT)
 
 
-def labelled_answers(answer: str, question: str) -> Iterator[Secret]:
-    """The values whose label stands in the question."""
-    question = _CODE_THAT_WAS_SENT.sub("verification code", question)
-    for rule, labels, values in zip(_RULES, _LABELS, _BARE_VALUES, strict=True):
-        if any(ENDS_A_PHRASE.match(question, label.end()) for label in labels.finditer(question)):
-            for found in values.finditer(answer):
-                if rule.accepts(value := found[0].rstrip(".!*")):
-                    yield Secret(found.start(), found.start() + len(value), rule.kind)
+def labelled_answers(answer: str, flat: str, question: str) -> Iterator[Secret]:
+    """The values whose label stands in the flattened question."""
+    for rule in _RULES:
+        if any(ENDS_A_PHRASE.match(question, it.end()) for it in rule.label.finditer(question)):
+            for found in rule.value.finditer(answer):
+                if (secret := _accepted(found, flat, rule)) and not labels.is_reference(
+                    flat, found.start()
+                ):
+                    yield secret
 
 
-def _value_positions(text: str, label_end: int) -> Iterator[int]:
-    """Right after the label, or after words that say whose it is: "for the staging bot is"."""
-    yield label_end
-    if owner := _OWNER.match(text, label_end):
-        yield owner.end()
+def _accepted(found: re.Match[str] | None, flat: str, rule: _Rule) -> Secret | None:
+    value = found[0].rstrip(".!*") if found else ""
+    if not found or _DATE.fullmatch(value) or _UNIT.match(flat, found.end()):
+        return None
+    end = found.start() + len(value)
+    return Secret(found.start(), end, rule.kind) if rule.accepts(value) else None
+
+
+def _value_after(
+    text: str, flat: str, label: re.Match[str], rule: _Rule
+) -> tuple[Secret | None, int]:
+    """Also says where to look on, since labels inside a rejected value need no second look."""
+    start = position = label.end()
+    link = _LINK.match(flat, start)
+    linked = link.end() if link else start
+    for near in rule.value.finditer(text, start, start + 2 * _REACH):
+        if near.start() > start + _REACH:
+            break
+        found = rule.value.match(text, near.start(), start + _LONGEST_VALUE)
+        if secret := _accepted(found, flat, rule):
+            if secret.start <= linked:
+                return (None if _is_misread(flat, label, secret) else secret), position
+            return (secret if _belongs(flat, label, secret, rule) else None), position
+        if found and found.end() - found.start() > _REACH:
+            position = found.end() - _LONGEST_LABEL
+    return None, position
+
+
+def _is_misread(flat: str, label: re.Match[str], value: Secret) -> bool:
+    """To pin is also a verb, and in India a PIN code is a postcode."""
+    if label[0] == "pin" and flat.startswith((" to ", " the ", " it "), label.end()):
+        return not flat.endswith(("my ", "the ", "ur ", "card "), 0, label.start())
+    is_postcode = label[0] in ("pin code", "pincode") and value.end - value.start == 6
+    return is_postcode and bool(_POSTAL.search(flat, max(0, value.start - 100), value.end + 100))
+
+
+def _belongs(flat: str, label: re.Match[str], value: Secret, rule: _Rule) -> bool:
+    """Whether a value some words after the label is what the label names."""
+    gap, written = flat[label.end() : value.start], flat[value.start : value.end]
+    is_stated = _STATES.search(gap)
+    if _is_misread(flat, label, value) and not re.search(labels.IS, gap):
+        return False
+    if "://" in gap or (_NEW_SENTENCE.search(gap) and not _REFERS_BACK.search(gap)):
+        return False
+    if _RANDOM in rule.value.pattern and re.fullmatch(r"[a-z]{1,5}-?\d+|[a-z_]+=.+", written):
+        return False  # a ticket, or another setting
+    if rule.kind in (Kind.CARD, Kind.BANK_ACCOUNT) and labels.QUALIFIER.search(gap):
+        return False
+    if is_stated and _WHOSE.match(gap) and not re.search(r",| and | but ", gap):
+        return True  # "the PIN for my order is"
+    if rule.is_vague:
+        return bool(_REFERS_BACK.search(gap)) or (gap.rstrip().endswith(":") and len(gap) < 30)
+    if labels.REFERENCE.search(gap) or _MEASURES.search(gap) or is_phone_number(written):
+        return False
+    if not is_stated and re.search(r"\b(?:is|was|are) (?:in|at|on|with|under) ", gap):
+        return False  # it says where the thing is
+    if re.fullmatch(r"(?:19|20)\d\d", written):
+        return bool(_REFERS_BACK.search(gap))
+    is_elsewhere = re.search(r"\b(?:my|our) (?!\w+'s)\w+(?: \w+)? ?(?:is|:)? \Z", gap)
+    return not (is_elsewhere and re.search(r",| and | but ", gap))
+
+
+def _value_before(text: str, flat: str, label: re.Match[str], rule: _Rule) -> Secret | None:
+    """As in "4821 is my PIN"."""
+    start = max(0, label.start() - 2 * _REACH)
+    link = _NAMES_IT_AFTER.search(flat, max(0, label.start() - 48), label.start())
+    if link and ENDS_A_PHRASE.match(flat, label.end()):
+        for found in rule.value.finditer(text, start, link.start()):
+            if found.end() == link.start() and not labels.is_reference(flat, found.start()):
+                return _accepted(found, flat, rule)
+    return None
+
+
+def _another(text: str, flat: str, last: Secret, rule: _Rule) -> Secret | None:
+    """The next of a list of codes, or the one that takes its place."""
+    if _RANDOM in rule.value.pattern or not (link := _ANOTHER.match(flat, last.end)):
+        return None
+    found = rule.value.match(text, link.end())
+    return None if not found or is_phone_number(found[0]) else _accepted(found, flat, rule)

@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from ..letters import flattened
+from .commands import secrets_in_commands
 from .labelled import labelled_secrets
+from .numbers import known_numbers
 from .passwords import stated_passwords
+from .phrases import recovery_phrases, security_answers
 from .shapes import shaped_secrets
 from .spans import MASKED, Kind, Secret
 
@@ -12,6 +16,16 @@ _MASK = re.compile(rf"\[redacted (?:{'|'.join(Kind)})\]")
 _UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.I | re.A)
 # Masking one secret can expose the edge of another that was written hard against it.
 _MAX_ROUNDS = 4
+# Each gets the text and its flattened form. Of two that find the same secret, the first names it.
+_DETECTORS = (
+    shaped_secrets,
+    known_numbers,
+    labelled_secrets,
+    recovery_phrases,
+    security_answers,
+    stated_passwords,
+    secrets_in_commands,
+)
 
 
 def find_secret(text: str) -> str | None:
@@ -41,7 +55,8 @@ def masked(text: str, secrets: Iterable[Secret]) -> str:
 
 def find_secrets(text: str) -> list[Secret]:
     text = _MASK.sub(lambda mask: MASKED * len(mask[0]), text)
-    found = [*shaped_secrets(text), *labelled_secrets(text), *stated_passwords(text)]
+    flat = flattened(text)
+    found = [secret for detect in _DETECTORS for secret in detect(text, flat)]
     found = [secret for secret in found if not _is_part_of_a_uuid(text, secret)]
     return sorted(found, key=lambda secret: secret.start)
 
