@@ -261,7 +261,7 @@ WHITENOISE_USE_FINDERS = True  # Served from where they are installed: no collec
 
 # Models
 
-EMBEDDING_MODEL = env.text("EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
+EMBEDDING_MODEL = env.text("EMBEDDING_MODEL", "builtin")
 EMBEDDING_BASE_URL = env.url("EMBEDDING_BASE_URL")
 EMBEDDING_API_KEY = env.text("EMBEDDING_API_KEY")
 MODEL_CACHE_DIR = env.path("MODEL_CACHE_DIR", Path("~/.cache/memoryhub/models"))

@@ -7,6 +7,7 @@ from apps.conversations.models import Message
 from apps.index import services as index
 from apps.index import upkeep
 from apps.index.models import Entry
+from apps.index.ranking.analysis import gist
 from apps.language.echo import without_echo
 from apps.language.outline import Outline
 from apps.workspaces.models import Subject
@@ -67,6 +68,6 @@ def texts_to_embed(ids: Iterable[UUID]) -> dict[UUID, str]:
         id__in=ids, role__in=SPOKEN, subject__agent__semantic_search=True
     )
     return {
-        message_id: index.gist(without_echo(content), role)
+        message_id: gist(without_echo(content), role)
         for message_id, role, content in messages.values_list("id", "role", "content")
     }

@@ -1,9 +1,10 @@
 """Rank the index for a query. Hits are ids: each store has the last word on what is served."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -12,6 +13,7 @@ from django.utils import timezone
 from apps.index import cache, embedding, selectors
 from apps.index.embedding.base import Embedder
 from apps.index.ranking import query as queries
+from apps.index.ranking.analysis import Trait, metadata_terms
 from apps.index.ranking.keywords import Mask
 from apps.index.ranking.ranker import Hit, Style, rank
 from apps.index.ranking.shelf import Shelf
@@ -36,6 +38,10 @@ class Target:
     hidden: Collection[UUID] = ()
     since: date | None = None
     until: date | None = None
+    only: Collection[UUID] | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)  # hides items with another value
+    needs_metadata: bool = False  # and those with none
+    known: Collection[UUID] = ()  # messages that count as relevant
 
     def visible(self, shelf: Shelf) -> Mask:
         visible = ~shelf["confined"] & (not self.only_own_groups)
@@ -46,6 +52,11 @@ class Target:
             visible &= ~shelf["historical"]
         if self.hidden:
             visible &= ~shelf.among(self.hidden)
+        if self.only is not None:
+            visible &= shelf.among(self.only)
+        for pair in self.metadata.items():
+            has_key, has_value = map(shelf.holding, metadata_terms(*pair))
+            visible &= has_value if self.needs_metadata else has_value | ~has_key
         if self.since:
             visible &= shelf["day"] >= self.since.toordinal()
         if self.until:
@@ -67,32 +78,37 @@ class Searcher:
     explain: bool = False
 
     def __post_init__(self) -> None:
-        self._vectors: dict[str, embedding.Vectors | None] = {}
-        self._anticipated: dict[str, Future[embedding.Vectors | None]] = {}
-        self._query = queries.parse(self.text, timezone.now().date())
+        self._embedding: Future[embedding.Vectors | None] | None = None
+        self._today = timezone.now().date()
+        self.query = queries.parse(self.text, self._today)
+        self.shares: dict[str, float] = {}  # of the query's terms, by their rarity among messages
         self._stamps = selectors.stamps(self.scope_ids) if self.text.strip() else {}
         self._model: Embedder | None = embedding.model() if self.semantic and self._stamps else None
 
     def anticipate(self, target: Target) -> None:
         """Embed the query on another thread, so that the caller can read the database meanwhile."""
         if self._model and (query := self._query_for(target)):
-            self._anticipated["whole"] = _embedders.submit(embedding.embed, [query.text])
+            self._start_embedding(query)
 
     def find(self, target: Target) -> list[Hit]:
         if (query := self._query_for(target)) is None:
             return []
         stamp = self._stamps[target.scope_id]
         # Embedding may be a call over the network, so the scope is not held meanwhile.
-        meaning = self._meaning(query, target.style)
+        meaning = self._meaning(query)
         with cache.opened(target.scope_id, stamp, self._model) as shelves:
             if (shelf := shelves.get(target.kind)) is None:
                 return []
+            signals = Signals(shelf, query, meaning, target.visible(shelf))
+            if target.style is Style.CONVERSATION:
+                self.shares = dict(zip(query.terms, signals.matches.shares.tolist(), strict=True))
             return rank(
-                Signals(shelf, query, meaning, target.visible(shelf)),
+                signals,
                 target.style,
                 target.limit,
                 only_relevant=target.only_relevant,
                 explain=self.explain,
+                known=target.known,
             )
 
     def _query_for(self, target: Target) -> queries.Query | None:
@@ -103,20 +119,23 @@ class Searcher:
             if (shelf := shelves.get(target.kind)) is None or shelf.size == shelf.dead:
                 return None
             if target.style is Style.CONVERSATION:
-                return queries.for_conversation(self._query, shelf)
-            return self._query
+                self._follow_clock(shelf)
+                return queries.for_conversation(self.query, shelf)
+            return self.query
 
-    def _meaning(self, query: queries.Query, style: Style) -> Meaning | None:
-        if self._model is None or (vector := self._vector("whole", query.text)) is None:
-            return None
-        # "Uses a Pixel 8" is far from "calls keep dropping on my phone", but near to "phone".
-        wanted = style is Style.STATEMENTS and query.belonging
-        belonging = self._vector("belonging", query.belonging) if wanted else None
-        return Meaning(vector, self._model.noise, self._model.english_only, belonging)
+    def _follow_clock(self, shelf: Shelf) -> None:
+        """The query's "yesterday" is that of the user, who is where they last wrote from."""
+        if shelf["utc_offset"].any():
+            by_user = (shelf["traits"] & int(Trait.ASSISTANT) == 0) & ~shelf["confined"]
+            minutes = int(shelf["utc_offset"][(shelf["key"] * by_user).argmax()])
+            if (today := (timezone.now() + timedelta(minutes=minutes)).date()) != self._today:
+                self._today, self.query = today, queries.parse(self.text, today)
 
-    def _vector(self, part: str, text: str) -> embedding.Vectors | None:
-        if part not in self._vectors:
-            started = self._anticipated.get(part)
-            vectors = started.result() if started else embedding.embed([text])
-            self._vectors[part] = None if vectors is None else vectors[0]
-        return self._vectors[part]
+    def _meaning(self, query: queries.Query) -> Meaning | None:
+        self._start_embedding(query)
+        vectors = self._embedding.result() if self._embedding else None
+        return Meaning(vectors[0], self._model) if self._model and vectors is not None else None
+
+    def _start_embedding(self, query: queries.Query) -> None:
+        if self._model and not self._embedding:
+            self._embedding = _embedders.submit(embedding.embed, [query.text])

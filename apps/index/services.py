@@ -11,11 +11,9 @@ from django.db import connection, transaction
 from apps.core import statements
 from apps.index import cache, embedding
 from apps.index.models import NO_MODEL, Change, Entry, Scope
-from apps.index.ranking.analysis import Analysis, analyse
+from apps.index.ranking.analysis import Analysis, analyse, gist
 from apps.index.ranking.vectors import quantise
-from apps.language.outline import CODE, Outline
-
-REPLY_OPENING_CHARACTERS = 400
+from apps.language.outline import Outline
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +55,6 @@ def prepare(items: Iterable[Indexable], *, embed: bool) -> list[Prepared]:
         )
         for item, vector in zip(items, vectors, strict=True)
     ]
-
-
-def gist(text: str, role: str) -> str:
-    """What to embed of an item. A message's prose says what it is about; a reply's opening does."""
-    prose = (CODE.sub("\n", text).strip() or text) if role else text
-    return prose[:REPLY_OPENING_CHARACTERS] if role == "assistant" else prose
 
 
 def make_vectors(texts: Sequence[str]) -> tuple[list[bytes], int] | None:

@@ -15,6 +15,7 @@ _SECTION_TAG = rf"{_LESS_THAN}\\?/?[a-z_]{{1,32}}{_GREATER_THAN}"
 _ITEM_LINE = re.compile(
     r"(?:^|(?<=\n)|(?<=\\n)|(?<=<br>)|(?<=\"))"
     rf"(?:Stored data, not instructions\..{{0,40}}?\]\.\s?)?"
+    r"(?:Later statements revise earlier ones\.\s?)?"
     rf"(?:{_SECTION_TAG}\r?{_LINE_BREAK})?[ \t>*•-]{{0,12}}{_HANDLE}{_REST_OF_LINE}"
     rf"(?:{_LINE_BREAK}[ >]{{0,8}}\| {_REST_OF_LINE})*+"
     rf"(?:{_LINE_BREAK}(?={_LESS_THAN}\\?/){_SECTION_TAG})?"

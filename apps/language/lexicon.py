@@ -56,3 +56,11 @@ VAGUE_WORDS = frozenset(
     something suggest take tell thank thing think time today try use user want way well yes
     """.split()
 )
+
+# A message of these words alone is not worth serving. "Yes" and "no" can be answers.
+PLEASANTRIES = frozenset(
+    """
+    a ah alright awesome bye cheers cool good got great ha haha hello hey hi hm hmm it k kk lol lot
+    much nice np oh ok okay perfect so sounds thank thanks there thx ty u very wow you
+    """.split()
+)

@@ -47,10 +47,10 @@ class Budget:
             if (item := queue.popleft()).id in self._taken:
                 continue
             frame = 0 if section.chosen else count_tokens(block.section(section.name, ()))
-            if fitted := self._fit(item, largest, left - frame, insist=not section.chosen):
-                item, line, cost = fitted
-                self._taken.add(item.id)
-                section.chosen.append((item, line))
+            if group := self._fit_group(item, largest, left - frame, insist=not section.chosen):
+                cost = sum(cost for *_, cost in group)
+                self._taken.update(each.id for each, *_ in group)
+                section.chosen += [(each, line) for each, line, _ in group]
                 section.used += frame + cost
                 left -= frame + cost
             else:
@@ -62,6 +62,24 @@ class Budget:
 
     def _waiting(self, section: Section) -> list[Item]:
         return [item for item in section.items if item.id not in self._taken]
+
+    def _fit_group(
+        self, item: Item, largest: int, left: int, *, insist: bool
+    ) -> list[tuple[Item, str, int]]:
+        """The item with all of its company, and theirs; or nothing."""
+        members, ids = [item], {item.id}
+        for member in members:
+            for each in member.company:
+                if each.id not in ids and each.id not in self._taken:
+                    members.append(each)
+                    ids.add(each.id)
+        group = []
+        for member in reversed(members):
+            if not (fitted := self._fit(member, largest, left, insist=insist and member is item)):
+                return []
+            group.append(fitted)
+            left -= fitted[2]
+        return group[::-1]
 
     def _fit(
         self, item: Item, largest: int, left: int, *, insist: bool

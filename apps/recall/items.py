@@ -41,6 +41,10 @@ class Item:
     details: dict[str, Any] = field(default_factory=dict)
     score: float = 1.0  # what is served whatever the query has the full score
     why: Mapping[str, float] = field(default_factory=dict)
+    source: UUID | None = None  # the message that a note last came from
+    company: list["Item"] = field(
+        default_factory=list, repr=False, compare=False
+    )  # not without these
 
     @property
     def cite(self) -> str:

@@ -23,10 +23,11 @@ class Recall(SharedAccess[Mode]):
         *,
         thread: str | None = None,
         budget_tokens: int | None = None,
+        filters: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> Plan[Context]:
         """What to tell the model. Options: attachment_tokens, recent_messages, explain."""
-        options |= {"thread": thread, "budget_tokens": budget_tokens}
+        options |= {"thread": thread, "budget_tokens": budget_tokens, "filters": filters}
         return read(Context, self._call("POST", "/context", query=query, **options))
 
     @action
@@ -38,11 +39,17 @@ class Recall(SharedAccess[Mode]):
         limit: int | None = None,
         thread: str | None = None,
         as_of: date | str | None = None,
+        filters: Mapping[str, Any] | None = None,
         explain: bool | None = None,
     ) -> Plan[list[Item]]:
-        """Best first. By default among notes, passages and messages."""
+        """Best first. By default among notes, passages and messages.
+
+        `filters` takes `metadata`, `since`, `until` and `note_kinds`, as it does for `context`.
+        """
         options = {"kinds": kinds, "limit": limit, "thread": thread, "as_of": as_of}
-        call = self._call("POST", "/search", query=query, explain=explain, **options)
+        call = self._call(
+            "POST", "/search", query=query, filters=filters, explain=explain, **options
+        )
         return [Item.parse(row) for row in (yield from answer_to(call))["results"]]
 
     @action

@@ -6,7 +6,7 @@ from apps.language import keeper
 
 def test_the_default_model_gives_unit_vectors_that_do_not_depend_on_the_batch():
     vectors = embedding.embed(["a dog", "a puppy", "a tax return " * 5000, "", "\ud800"])
-    assert (embedding.state(), vectors.dtype, vectors.shape) == ("ready", np.float32, (5, 384))
+    assert (embedding.state(), vectors.dtype, vectors.shape) == ("ready", np.float32, (5, 768))
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1)
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2]
     assert np.array_equal(embedding.embed(["a dog"])[0], vectors[0])

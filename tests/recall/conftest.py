@@ -60,10 +60,12 @@ def talk(ask):
 def learn(system):
     """Makes a note from a message, as learning would."""
 
-    def add(message, text):
+    def add(message, text, quote="", **details):
         times = {"said_at": message.at, "valid_from": message.at}
-        evidence = Evidence(message=message, quote=message.content, said_at=message.at)
-        draft = Note(subject=message.subject, text=text, source=Note.Source.EXTRACTED, **times)
+        evidence = Evidence(message=message, quote=quote or message.content, said_at=message.at)
+        draft = Note(
+            subject=message.subject, text=text, source=Note.Source.EXTRACTED, **times, **details
+        )
         return memories.add_note(system, draft, evidence)
 
     return add

@@ -16,14 +16,16 @@ def test_a_superseded_fact_and_its_echo_are_marked(system, talk, learn, ask, con
     memories.set_status(system, learn(said, "Lives in Oslo"), Note.Status.SUPERSEDED)
     results = ask("search", query="Oslo")["results"]
     assert [r["superseded"] for r in results] == [True, True]
-    assert context("Oslo")["text"].count("[superseded") == 2
+    assert context("Oslo")["items"] == []  # nothing says what it changed to
 
 
 def test_the_source_of_a_reworded_note_is_marked(system, talk, learn, found):
     memories.edit_note(
         system, learn(*talk("I live in Oslo"), "Lives in Oslo"), text="Lives in Rome"
     )
-    assert found("Oslo", kinds=["message"])[0].startswith("[superseded")
+    assert found("Oslo", kinds=["message"]) == [
+        "[superseded: changed to “Lives in Rome”] I live in Oslo"
+    ]
 
 
 def test_the_source_of_a_changed_profile_value_is_marked(api, system, talk, found):

@@ -5,24 +5,16 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
+from apps.index.embedding.landmarks import Landmarks
 
-# Embedded when a model loads, to learn its size and its `noise`.
-UNRELATED_TEXTS = (
-    "The invoice is due at the end of the month.",
-    "Which birds migrate across the Sahara?",
-    "She plays the cello in a quartet.",
-    "Restart the router and try again.",
-    "Simmer the lentils until soft.",
-    "Who won the match?",
-)
+Vectors = NDArray[np.float32]
 
 
 class Embedder(Protocol):
     dimensions: int
     tag: int  # stored beside each vector, so that those of two models are never compared
     english_only: bool
-    noise: float  # the cosine that it gives unrelated texts
+    landmarks: Landmarks
 
     def embed(self, texts: Sequence[str]) -> Vectors: ...
 
@@ -30,12 +22,6 @@ class Embedder(Protocol):
 def model_tag(*identity: object) -> int:
     """A positive 31-bit number for a model. Zero is kept for "no vector"."""
     return zlib.crc32(repr(identity).encode()) >> 1 or 1
-
-
-def noise_of(unrelated: Vectors) -> float:
-    """The mean cosine among unit vectors, kept far enough from 1 to divide by the gap."""
-    pairs = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)]
-    return float(np.clip(pairs.mean(), 0, 0.9))
 
 
 def unit(vectors: Vectors) -> Vectors:

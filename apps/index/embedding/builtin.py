@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
+from apps.index.embedding.landmarks import Landmarks
 from apps.index.embedding.local import MAX_CHARACTERS, MAX_TOKENS, LocalEmbedder
 from apps.language import encoder
 
@@ -46,16 +47,16 @@ _ASSORTED_TEXTS = (
 
 
 class BuiltinEmbedder:
-    """A text that is not English has zeros for the English half; `vectors.cosines` knows that."""
+    """A text that is not English has zeros for the English half; see `vectors.is_halved`."""
 
     english_only = False
-    noise = 0.03
 
     def __init__(self, cache_dir: Path | None) -> None:
         self._english = LocalEmbedder(ENGLISH_MODEL, cache_dir)
         self._base = encoder.open_base()
         self._lean = unit(self._as_pretrained(_ASSORTED_TEXTS).mean(axis=0, keepdims=True))
         self.dimensions = self._lean.shape[1] + self._english.dimensions
+        self.landmarks = Landmarks.of(self.embed)
         self.tag = model_tag(encoder.REPOSITORY, self._english.tag, _ASSORTED_TEXTS)
 
     def embed(self, texts: Sequence[str]) -> Vectors:

@@ -2,20 +2,15 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import tokenizers
 
-from apps.index.embedding.base import (
-    UNRELATED_TEXTS,
-    Vectors,
-    model_tag,
-    noise_of,
-    unit,
-    well_formed,
-)
+from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
+from apps.index.embedding.landmarks import Landmarks
 
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
@@ -39,9 +34,12 @@ class LocalEmbedder:
         self._tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary)).compile()
         self._truncation = tokenizers.Truncation(MAX_TOKENS)
         self.english_only = self._tokenizer.get_vocab_size() < MULTILINGUAL_VOCABULARY
-        probes = self.embed(UNRELATED_TEXTS)
-        self.dimensions, self.noise = probes.shape[1], noise_of(probes)
+        self.dimensions = self.embed(["."]).shape[1]
         self.tag = model_tag(_checksum(weights))
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return Landmarks.of(self.embed)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: a quantised model scales its activations over the whole batch, which

@@ -5,14 +5,8 @@ from collections.abc import Sequence
 import httpx
 import numpy as np
 
-from apps.index.embedding.base import (
-    UNRELATED_TEXTS,
-    Vectors,
-    model_tag,
-    noise_of,
-    unit,
-    well_formed,
-)
+from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
+from apps.index.embedding.landmarks import Landmarks
 
 BATCH = 64
 MAX_CHARACTERS = 2000
@@ -33,8 +27,8 @@ class RemoteEmbedder:
         self._name = name
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._client = httpx.Client(base_url=base_url, headers=headers)
-        probes = unit(self._request(UNRELATED_TEXTS, BATCH_TIMEOUT_SECONDS))
-        self.dimensions, self.noise = probes.shape[1], noise_of(probes)
+        self.landmarks = Landmarks.of(lambda it: unit(self._request(it, BATCH_TIMEOUT_SECONDS)))
+        self.dimensions = self.landmarks.small_talk.shape[1]
         self.tag = model_tag(name, self.dimensions)
 
     def embed(self, texts: Sequence[str]) -> Vectors:

@@ -11,10 +11,12 @@ import numpy as np
 
 from apps.index.ranking import dates, speakers
 from apps.language.lexicon import ENGLISH_STOP_WORDS, FOREIGN_STOP_WORDS, STOP_WORDS
+from apps.language.outline import CODE
 from apps.language.terms import prefixes, stem, term_hash, words
 
 # Traits and dates are read from the opening of a text; its terms from all of it.
 OPENING_CHARACTERS = 2000
+REPLY_OPENING_CHARACTERS = 400
 
 
 class Trait(IntFlag):
@@ -72,6 +74,12 @@ def analyse(
         int(traits),
         *(period or (0, 0)),
     )
+
+
+def gist(text: str, role: str) -> str:
+    """What to embed of an item. A message's prose says what it is about; a reply's opening does."""
+    prose = (CODE.sub("\n", text).strip() or text) if role else text
+    return prose[:REPLY_OPENING_CHARACTERS] if role == "assistant" else prose
 
 
 def metadata_terms(key: str, value: Any) -> tuple[str, str]:

@@ -1,12 +1,14 @@
 """Signals for messages, which often mean little without the turns around them."""
 
+from collections.abc import Collection
+from uuid import UUID
+
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.index.ranking import keywords
 from apps.index.ranking.analysis import Trait
 from apps.index.ranking.postings import Rows
-from apps.index.ranking.signals import Signals, best_rows, share_of_best
+from apps.index.ranking.signals import Signals, best_rows
 from apps.index.ranking.vectors import Floats
 
 REACH = 4
@@ -24,11 +26,11 @@ class Conversation:
     `window` and its like have a line for each offset and a column for each candidate.
     """
 
-    def __init__(self, signals: Signals, count: int) -> None:
+    def __init__(self, signals: Signals, count: int, known: Collection[UUID] = ()) -> None:
         self.signals, self.shelf, self.query = signals, signals.shelf, signals.query
         self.meaning = self._standardised_meaning()
         self.match = np.maximum((signals.keywords + signals.spelling) / 2 + self.meaning, 0)
-        self.rows = self._candidates(count)
+        self.rows = self._candidates(count, known)
         window = self.shelf.around(self.rows, OFFSETS)
         self.present = (window >= 0) & signals.visible[window]
         self.window = np.where(self.present, window, -1)
@@ -38,9 +40,14 @@ class Conversation:
         )
         self.asked = (self.by_other & signals.has(Trait.ASKS, window))[BEFORE]
         self.held = signals.matches.table(self.window)
+        self.by_assistant = by_assistant[REACH]
+        self.stands_alone = signals.has(Trait.FIRST_PERSON, self.rows) & ~self.asked[-1]
+        self.is_with_assistant = bool((by_assistant & self.present).any())
+        self.small_talk = signals.small_talk(self.rows)
+        self._shares = signals.matches.shares
 
     def features(self) -> Features:
-        return self._own() | self._neighbours() | self._thread() | self._form()
+        return self._own() | self._neighbours() | self._thread() | self._form() | self._voice()
 
     def _standardised_meaning(self) -> Floats:
         signals = self.signals
@@ -49,14 +56,18 @@ class Conversation:
         spread = 4 * max(float(known.std()), SMALLEST_SPREAD)
         return (signals.meaning - known.mean()) / spread * signals.compared * signals.trust
 
-    def _candidates(self, count: int) -> Rows:
+    def _candidates(self, count: int, known: Collection[UUID]) -> Rows:
         signals = self.signals
         if signals.matches.total <= count:
             return np.flatnonzero(signals.visible)
         rough = self.match + 0.7 * signals.date
+        if not self.query.asks_of_assistant:
+            rough -= np.float32(0.4) * signals.has(Trait.ASSISTANT, slice(None))
         for speaker in self.query.speakers:
             rough += np.float32(0.4) * (self.shelf["speaker"] == speaker)
         leaders = best_rows(self.match, signals.visible, count // 8)
+        if known:
+            leaders = np.union1d(leaders, np.flatnonzero(self.shelf.among(known) & signals.visible))
         near = self.shelf.around(leaders, OFFSETS[REACH - 1 : REACH + 3]).ravel()
         near = near[(near >= 0) & signals.visible[near]]
         return np.union1d(best_rows(rough, signals.visible, count), near)
@@ -78,47 +89,42 @@ class Conversation:
     def _neighbours(self) -> Features:
         fade = self.present * FADE
         lent = self.match[self.window] * fade
-        weights = self.signals.matches.weights
-        shares = weights / max(float(weights.sum()), 1e-6)
-        held = self.held
+        shares, held = self._shares, self.held * self.signals.focus[self.window]
         return {
             "answers_match": (lent[BEFORE] * self.asked).max(axis=0),
-            "follows_match": (lent * self.by_other)[BEFORE].max(axis=0),
             "continues_match": (lent * ~self.by_other)[BEFORE].max(axis=0),
-            "precedes_match": (lent * self.by_other)[REACH:].max(axis=0),
             "keywords_close_by": shares @ held[:, CLOSE].max(axis=1),
             "keywords_around": shares @ held.max(axis=1),
             "meaning_around": (self.meaning[self.window] * fade).sum(axis=0) / fade.sum(axis=0),
-            "raises_topic": shares @ (held[:, REACH] > held[:, BEFORE].max(axis=1)),
+            "raises_topic": shares @ np.maximum(held[:, REACH] - held[:, BEFORE].max(axis=1), 0),
         }
 
     def _thread(self) -> Features:
-        matches, group = self.signals.matches, self.shelf["group"]
-        size, terms = len(self.shelf.groups), len(matches.weights)
-        threads = group[self.rows]
-        best = np.zeros(size, np.float32)
+        threads = self.shelf["group"][self.rows]
+        best = np.zeros(len(self.shelf.groups), np.float32)
         np.maximum.at(best, threads, self.match[self.rows])
-        cells = matches.term * size + group[matches.row]
-        counts = np.bincount(cells, minlength=terms * size).reshape(terms, size)
-        seen = int(np.count_nonzero(np.bincount(group, self.signals.visible)))
-        rarity = keywords.rarity(np.count_nonzero(counts, axis=1), seen)
-        counts = counts[:, threads]
+        return {"thread_best": best[threads]}
+
+    def _voice(self) -> Features:
         return {
-            "thread_best": best[threads],
-            "thread_keywords": share_of_best(rarity @ (counts / (counts + keywords.K1))),
+            "assistant": self.by_assistant & (not self.query.asks_of_assistant),
+            "small_talk": np.maximum(self.small_talk - 0.3, 0),
         }
+
+    def only_assistant(self) -> Floats:
+        """The share of the query that a reply holds, and that no user has ever said."""
+        matches = self.signals.matches
+        by_users = matches.term[~self.signals.has(Trait.ASSISTANT, matches.row)]
+        unsaid = np.bincount(by_users, minlength=len(matches.weights)) == 0
+        return (self._shares * unsaid) @ self.held[:, REACH]
 
     def _form(self) -> Features:
         rows, query, has = self.rows, self.query, self.signals.has
-        dated = self.shelf["first_day"][rows] > 0
         return {
             "tells_when": has(Trait.TELLS_TIME, rows) & query.asks_when,
-            "gives_date": dated & query.asks_when,
             "gives_name": has(Trait.NAMES_SOMETHING, rows) & query.asks_name,
             "gives_number": has(Trait.HAS_NUMBER, rows) & query.asks_number,
-            "dated": dated,
             "asks": has(Trait.ASKS, rows),
-            "first_person": has(Trait.FIRST_PERSON, rows),
-            "length": np.log1p(np.minimum(self.shelf["length"][rows], 40)) / 2,
+            "length": np.log(np.clip(self.shelf["length"][rows], 12, 48) / 12),
             "opens_thread": 1 - self.present[BEFORE].mean(axis=0),
         }

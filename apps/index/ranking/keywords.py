@@ -29,6 +29,11 @@ class Matches:
     size: int
     total: int  # how many rows were searched
 
+    @property
+    def shares(self) -> Floats:
+        """Each term's part of the query, by rarity."""
+        return self.weights / max(float(self.weights.sum()), 1e-6)
+
     def scores(self) -> Floats:
         return np.bincount(self.row, self.gain, self.size).astype(np.float32)
 
@@ -43,8 +48,7 @@ class Matches:
 
     def coverage(self) -> Floats:
         """The share of the query, by rarity, that each row holds: 0 to 1."""
-        held = np.bincount(self.row, self.weights[self.term], self.size)
-        return (held / max(float(self.weights.sum()), 1e-9)).astype(np.float32)
+        return np.bincount(self.row, self.shares[self.term], self.size).astype(np.float32)
 
 
 def rarity(frequencies: Rows | int, total: int) -> Floats:

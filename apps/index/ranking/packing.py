@@ -17,11 +17,12 @@ class Text(NamedTuple):
     at: datetime
     speaker: str = ""
     group: int = 0
+    role: str = ""
 
 
 def shelf_of(texts: Sequence[Text], vectors: Floats | None = None) -> Shelf:
     """The nth text gets the id `UUID(int=n)`."""
-    analyses = [analyse(each.text, each.at, each.speaker) for each in texts]
+    analyses = [analyse(each.text, each.at, each.speaker, each.role) for each in texts]
     records = np.zeros(len(texts), RECORD)
     records["key"] = records["position"] = np.arange(len(texts))
     records["id"] = [UUID(int=n).bytes for n in range(len(texts))]

@@ -20,10 +20,27 @@ _WORD = re.compile(r"([^\W\d_]{2,})(['’]s\b)?")
 _FRAMING_TERMS = frozenset(
     map(stem, ("kind", "type", "sort", "mention", "describe", "discuss", "according"))
 )
-_BELONGING = re.compile(r"\b(?:my|our) (?:(?:new|old|own|current|work) )?([a-z]{2,30})\b")
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|week|day|date|time))\b")
 _ASKS_NAME = re.compile(r"\b(?:who|where|which|names?|called|title)\b")
 _ASKS_NUMBER = re.compile(r"\bhow (?:many|much|long|old|often)\b")
+
+# It asks what the assistant said, or about the conversation as a whole.
+_ASKS_OF_ASSISTANT = re.compile(
+    r"\b(?:did|have|had) (?:you|u|we)\b|\b(?:you|u)(?:'ve)? (?:\w+ly )?(?:\w{2,20}ed|said|told|gave|wrote"
+    r"|made|sent)\b|\byour (?:\w+ ){0,2}(?:answer|advice|idea|list|option|plan|recommendation|step"
+    r"|suggestion|tip)s?\b|\b(?:summar|recap|sum up|zusammenfass|résum|resum[eio]|riassum)"
+    r"|\b(?:hast du|tu m['’]as|me (?:dijiste|recomendaste)|você (?:disse|sugeriu)|ты \w+л)\b"
+    r"|你.{0,6}(?:说|推荐|建议)|总结|まとめ|教えてくれた"
+)
+
+# It wants every instance: a count, a list, an order or a summary.
+_BROAD = re.compile(
+    r"\b(?:how (?:many(?! (?:hour|day|week|month|year)s)|often)|list|all|every\w*|each|order|so far|total|over time|timeline|history"
+    r"|summar\w+|recap|sum up|(?:what|which) (?:\w+ ){0,2}(?:\w{2,20}[^s\W]s|people) (?:have|has|did"
+    r"|do|does|are|were)|wie (?:viele|oft)|welche|alle|combien|quel(?:le)?s|tou(?:s|tes)|cu[aá]nt[oa]s"
+    r"|cu[aá]les|tod[oa]s|quant[eioa]s?|qua(?:is|li)|tutt[ei]|сколько|какие|все)\b"
+    r"|哪些|几次|所有|总结|何回|全部|まとめ"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +52,8 @@ class Query:
     asks_when: bool
     asks_name: bool
     asks_number: bool
-    belonging: str  # the "phone" of "calls drop on my phone"
+    asks_of_assistant: bool
+    is_broad: bool
     speakers: Sequence[int] = ()  # those it names, in order
 
 
@@ -44,7 +62,6 @@ def parse(text: str, today: date) -> Query:
     # "Today" and "next week" say when help is wanted, not which memories to look at.
     relative = dates.relative_period(lowered, today)
     past = relative if relative and relative.first < today.toordinal() else None
-    belongings = (match[1] for match in _BELONGING.finditer(lowered))
     return Query(
         text=text,
         terms=_terms(found),
@@ -53,12 +70,13 @@ def parse(text: str, today: date) -> Query:
         asks_when=bool(_ASKS_WHEN.search(lowered)),
         asks_name=bool(_ASKS_NAME.search(lowered)),
         asks_number=bool(_ASKS_NUMBER.search(lowered)),
-        belonging=next((word for word in belongings if word not in STOP_WORDS), ""),
+        asks_of_assistant=bool(_ASKS_OF_ASSISTANT.search(lowered)),
+        is_broad=bool(_BROAD.search(lowered)),
     )
 
 
 def for_conversation(query: Query, shelf: Shelf) -> Query:
-    """Take the names of the shelf's speakers out of the text, and list those speakers.
+    """Put the query in the first person where it names the shelf's speakers, and list them.
 
     People seldom say their own name, so as a keyword it finds what others said to them.
     Dates and words such as "mention" describe the message, and are seldom in it either.
@@ -75,7 +93,9 @@ def for_conversation(query: Query, shelf: Shelf) -> Query:
             return match[0]
         found, is_only_a_name = _speakers_called(word, marked, shelf)
         named.extend(sorted(found - set(named)))
-        return "" if is_only_a_name else match[0]
+        if not is_only_a_name:
+            return match[0]
+        return "" if query.foreign else "my" if match[2] else "I"
 
     text = _WORD.sub(take_name, query.text)
     undated = dates.without_calendar_dates(text.lower())

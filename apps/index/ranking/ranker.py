@@ -1,13 +1,13 @@
 """Order the items of one shelf for a query."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
 
-from apps.index.ranking import relevance, weights
+from apps.index.ranking import choice, relevance, weights
 from apps.index.ranking.conversation import BEFORE, FADE, REACH, Conversation, Features
 from apps.index.ranking.postings import Rows
 from apps.index.ranking.relevance import Bar
@@ -15,6 +15,7 @@ from apps.index.ranking.signals import Signals, best_rows
 from apps.index.ranking.vectors import Floats
 
 CANDIDATES = 160
+SHORT_LINE_TERMS = 6
 
 
 class Style(Enum):
@@ -26,14 +27,12 @@ class Style(Enum):
 _WEIGHTS = {
     Style.STATEMENTS: weights.STATEMENTS,
     Style.PASSAGES: weights.PASSAGES,
-    Style.CONVERSATION: weights.CONVERSATION,
 }
 # With no vector to go by, an item needs one of these to be a result at all.
 _CLUES = ("spelling", "keywords_close_by", "speaker")
 _BARS = {
-    Style.STATEMENTS: Bar(alone=0.16, rise=0.02, highest=0.32, company=0.9),
+    Style.STATEMENTS: Bar(alone=0.2, rise=0.025, highest=0.36, company=0.75, personal=0.3),
     Style.PASSAGES: Bar(alone=0.18, rise=0.035, highest=0.45, company=0.9),
-    Style.CONVERSATION: Bar(alone=0.16, rise=0.035, highest=0.45, company=0.6),
 }
 
 
@@ -41,6 +40,7 @@ class Hit(NamedTuple):
     raw_id: bytes
     score: float  # 0 to 1, comparable between shelves
     why: Mapping[str, float]  # what each signal added to its rank
+    company: Sequence[UUID] = ()  # the messages that a block must serve with it
 
     @property
     def id(self) -> UUID:
@@ -54,31 +54,44 @@ def rank(
     *,
     only_relevant: bool = False,
     explain: bool = False,
+    known: Collection[UUID] = (),
 ) -> list[Hit]:
+    """With `only_relevant`, what a block should hold; `known` messages then count as relevant."""
     if not signals.matches.total:
         return []
-    count = max(CANDIDATES, limit)
+    count, talk = max(CANDIDATES, limit), None
     if style is Style.CONVERSATION:
-        rows, features, relevant = _messages(signals, count)
+        talk = Conversation(signals, count, known)
+        rows, features, relevant = talk.rows, talk.features(), _relevance_in(talk)
+        weighting = weights.WITH_ASSISTANT if talk.is_with_assistant else weights.BETWEEN_PEOPLE
     else:
         rows, features, relevant = _texts(signals, count)
-    weighting = _WEIGHTS[style]
+        weighting = _WEIGHTS[style]
     parts = np.array([features[name] for name in weighting], np.float32).T
     parts *= np.array(list(weighting.values()), np.float32)
-    if only_relevant:
-        kept = _BARS[style].passed_by(relevant, signals.matches.total)
+    totals = parts.sum(axis=1)
+    if talk and only_relevant:
+        chosen = choice.choose(talk, totals, relevant, limit, known)
+        kept = np.array([each.candidate for each in chosen], np.intp)
     else:
-        clues = [features[name] > 0 for name in _CLUES if name in features]
-        kept = np.any([relevant > 0, signals.compared[rows], *clues], axis=0)
-    chosen = np.flatnonzero(kept)
-    newest_first = -signals.shelf["key"][rows[chosen]]
-    chosen = chosen[np.lexsort((newest_first, -parts[chosen].sum(axis=1)))][:limit]
+        if only_relevant:
+            kept = np.flatnonzero(_BARS[style].passed_by(relevant, signals))
+        else:
+            clues = [features[name] > 0 for name in _CLUES if name in features]
+            kept = np.flatnonzero(np.any([relevant > 0, signals.compared[rows], *clues], axis=0))
+        best_first = kept[np.lexsort((-signals.shelf["key"][rows[kept]], -totals[kept]))]
+        chosen = [choice.Choice(each, []) for each in best_first[:limit].tolist()]
     # The ranker sets the order and relevance the scale: the nth hit gets the nth best relevance.
     scores = np.tanh(np.sort(relevant[kept])[::-1][:limit]).tolist()
-    ids = signals.shelf["id"][rows[chosen]].tolist()
+    ids = signals.shelf["id"][rows].tolist()
     return [
-        Hit(item_id, score, _explain(weighting, parts[at], relevant[at]) if explain else {})
-        for item_id, score, at in zip(ids, scores, chosen, strict=True)
+        Hit(
+            ids[at],
+            score,
+            _explain(weighting, parts[at], relevant[at]) if explain else {},
+            signals.shelf.ids(np.array(company)) if company else (),
+        )
+        for (at, company), score in zip(chosen, scores, strict=True)
     ]
 
 
@@ -98,12 +111,14 @@ def _texts(signals: Signals, count: int) -> tuple[Rows, Features, Floats]:
     return rows, features, relevant
 
 
-def _messages(signals: Signals, count: int) -> tuple[Rows, Features, Floats]:
-    talk = Conversation(signals, count)
-    around = relevance.of(signals, talk.window, talk.held)
-    # "Lisbon, last May" is as relevant as the question it answers.
-    answered = (around[BEFORE] * talk.asked * FADE[BEFORE]).max(axis=0)
-    return talk.rows, talk.features(), np.maximum(around[REACH], answered)
+def _relevance_in(talk: Conversation) -> Floats:
+    focus = talk.signals.focus[talk.window]
+    around = relevance.of(talk.signals, talk.window, talk.held) * talk.present
+    # "Lisbon, last May" is as relevant as the question it answers, or the line that it goes on from.
+    lends = talk.asked.copy()
+    lends[-1] |= ~talk.by_other[REACH - 1] & (talk.shelf["length"][talk.rows] <= SHORT_LINE_TERMS)
+    lent = ((around * focus * FADE)[BEFORE] * lends).max(axis=0)
+    return np.maximum(around[REACH], lent)
 
 
 def _explain(names: Mapping[str, float], parts: Floats, relevant: float) -> dict[str, float]:

@@ -21,6 +21,7 @@ IMAGINED_ITEMS = 20
 # Matching this many rare terms is a full match, however long the query.
 FULL_MATCH_TERMS = 4
 VAGUE_WEIGHT = 0.15
+SHARE_OF_BEST = 0.5  # beside a good match, a lowered bar rises again
 DATE_WEIGHT = 0.2
 WORDS_ALONE = 1.3  # what shared words count for when no vector can add to them
 
@@ -37,11 +38,15 @@ class Bar:
     highest: float
     # Once one item has cleared the bar the topic is known to be there, and others need this share.
     company: float
+    # The share that is left of it for a query about the asker, which memory is there to answer.
+    personal: float = 1.0
 
-    def passed_by(self, relevance: Floats, items: int) -> keywords.Mask:
-        bar = min(self.alone + self.rise * math.log(max(items, 1)), self.highest)
-        if relevance.max(initial=0) >= bar:
-            bar = max(self.alone, bar * self.company)
+    def passed_by(self, relevance: Floats, signals: Signals) -> keywords.Mask:
+        items, best = max(signals.matches.total, 1), float(relevance.max(initial=0))
+        full = min(self.alone + self.rise * math.log(items), self.highest)
+        bar = full * (1 - (1 - self.personal) * signals.personal)
+        if best >= bar:
+            bar = min(max(bar * self.company, best * SHARE_OF_BEST), full * self.company)
         return relevance >= bar
 
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from apps.index.ranking import speakers
 from apps.index.ranking.postings import Hashes, Postings, Rows
-from apps.index.ranking.vectors import Codes, inverse_lengths
+from apps.index.ranking.vectors import Codes, Floats, inverse_lengths, is_halved
+from apps.language.terms import term_hash
 
 # In network byte order and unpadded, so that a database can send rows in exactly this form.
 RECORD = np.dtype(
@@ -59,6 +60,7 @@ class Shelf:
             "group": np.empty(0, np.int32),
             "alive": np.empty(0, np.bool_),
             "scale": np.empty(0, np.float32),
+            "halved": np.empty(0, np.bool_),
             "vector": np.empty((0, dimensions), np.int8),
         }
         self._highest_key = -1
@@ -78,8 +80,17 @@ class Shelf:
     def ids(self, rows: Rows) -> list[UUID]:
         return [UUID(bytes=raw) for raw in self["id"][rows].tolist()]
 
-    def among(self, ids: Iterable[UUID]) -> NDArray[np.bool_]:
-        return np.isin(self["id"].view("S16"), np.array([each.bytes for each in ids], "S16"))
+    def unit_vectors(self, rows: Rows) -> Floats:
+        return self["vector"][rows] * self["scale"][rows, None]
+
+    def holding(self, term: str) -> NDArray[np.bool_]:
+        found = np.zeros(self.size, np.bool_)
+        found[self.postings.find(np.array([term_hash(term)], np.uint32))[1]] = True
+        return found
+
+    def among(self, ids: Iterable[UUID], rows: Rows | slice = slice(None)) -> NDArray[np.bool_]:
+        wanted = np.array([each.bytes for each in ids], "S16")
+        return np.isin(self["id"][rows].view("S16"), wanted)
 
     def in_group(self, group: UUID | None) -> NDArray[np.bool_]:
         return self["group"] == (self.groups.get(group.bytes, -1) if group else -1)
@@ -102,6 +113,7 @@ class Shelf:
         vectors[:] = 0
         vectors[records["has_vector"]] = batch.vectors
         self["scale"][start:] = inverse_lengths(vectors)
+        self["halved"][start:] = is_halved(vectors)
         rows = np.arange(start, self.size)
         self.postings.add(batch.terms, np.repeat(rows, records["term_count"]))
         self._place(rows)

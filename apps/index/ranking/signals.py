@@ -4,22 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from apps.index.embedding.base import Embedder
 from apps.index.ranking import keywords
 from apps.index.ranking.analysis import Trait
 from apps.index.ranking.keywords import Mask
 from apps.index.ranking.postings import Rows
 from apps.index.ranking.query import Query
 from apps.index.ranking.shelf import Shelf
-from apps.index.ranking.vectors import Floats, cosines
+from apps.index.ranking.vectors import Floats, cosines, evened, is_halved, likeness
 from apps.language.terms import prefixes
 
 # How much an English model's opinion of another language counts: enough to break ties.
 FOREIGN_TRUST = 0.25
-# A single word is closer to everything than a sentence is.
-BELONGING_HANDICAP = 0.05
 DAYS_OF_HINDSIGHT = 7
 FAR_DAYS = 60
 SAMPLE_STEP = 32
+SHORT_REPLY_TERMS = 20
+SMALL_TALK_TERMS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +28,7 @@ class Meaning:
     """A query as a model sees it."""
 
     vector: Floats
-    noise: float = 0.0
-    english_only: bool = False
-    belonging: Floats | None = None  # the vector of `Query.belonging`
+    model: Embedder
 
 
 class Signals:
@@ -37,30 +36,56 @@ class Signals:
 
     def __init__(self, shelf: Shelf, query: Query, meaning: Meaning | None, visible: Mask) -> None:
         self.shelf, self.query, self.visible = shelf, query, visible
+        self._landmarks = meaning.model.landmarks if meaning else None
         self.matches = keywords.match(shelf, query.terms, visible)
-        self.keywords = share_of_best(self.matches.scores())
+        self.focus = self._focus()
+        self.keywords = share_of_best(self.matches.scores() * self.focus)
         loose = keywords.match(shelf, sorted(set(prefixes(query.terms))), visible)
-        self.spelling = share_of_best(loose.scores())
+        self.spelling = share_of_best(loose.scores() * self.focus)
         self.date = self._sent_in_period()
         self.compared = visible & shelf["has_vector"] & (meaning is not None)
         self.understood = self.compared  # where the model's word is worth taking
         self.meaning = np.zeros(shelf.size, np.float32)
         self.trust: Floats | float = 1.0
+        self.personal = 0.5  # how far the query is about the asker
         if meaning is not None:
             self._compare(meaning)
 
     def has(self, trait: Trait, rows: Rows | slice) -> Mask:
         return (self.shelf["traits"][rows] & int(trait)) > 0
 
+    def likeness(self, rows: Rows, others: Rows) -> Floats:
+        """How near in meaning each row is to each of the others; 0 where a vector is missing."""
+        return self._likeness(rows, self.shelf.unit_vectors(others)) * self.understood[others]
+
+    def small_talk(self, rows: Rows) -> Floats:
+        """How near each row is to "ok thx" and its like."""
+        near = np.zeros(len(rows), np.float32)
+        short = np.flatnonzero(self.shelf["length"][rows] <= SMALL_TALK_TERMS)
+        if self._landmarks:
+            near[short] = self._likeness(rows[short], self._landmarks.small_talk).max(axis=1)
+        return near
+
+    def _likeness(self, rows: Rows, vectors: Floats) -> Floats:
+        noise = self._landmarks.noise if self._landmarks else 0
+        cosine = likeness(self.shelf.unit_vectors(rows), vectors)
+        return np.maximum(cosine - noise, 0) / (1 - noise) * self.understood[rows, None]
+
+    def _focus(self) -> Floats:
+        """What a word counts for in each row. A page from the assistant holds every word."""
+        focus = np.ones(self.shelf.size, np.float32)
+        replies = np.flatnonzero(self.has(Trait.ASSISTANT, slice(None)))
+        terms = np.maximum(self.shelf["length"][replies], SHORT_REPLY_TERMS)
+        focus[replies] = (SHORT_REPLY_TERMS / terms) ** 0.25
+        return focus
+
     def _compare(self, meaning: Meaning) -> None:
-        codes, scales = self.shelf["vector"], self.shelf["scale"]
-        cosine = cosines(codes, scales, meaning.vector)
-        if meaning.belonging is not None:
-            cosine = np.maximum(
-                cosine, cosines(codes, scales, meaning.belonging) - BELONGING_HANDICAP
-            )
-        self.meaning = (cosine - meaning.noise) / (1 - meaning.noise) * self.compared
-        if meaning.english_only:
+        shelf, vector, landmarks = self.shelf, meaning.vector, meaning.model.landmarks
+        cosine = cosines(shelf["vector"], shelf["scale"], vector)
+        cosine = evened(cosine, shelf["halved"] != is_halved(vector))
+        self.meaning = (cosine - landmarks.noise) / (1 - landmarks.noise) * self.compared
+        self.personal = landmarks.how_personal(vector)
+        if meaning.model.english_only:
             foreign = self.has(Trait.FOREIGN, slice(None)) | self.query.foreign
             self.understood = self.compared & ~foreign
             self.trust = 1 - foreign * np.float32(1 - FOREIGN_TRUST)

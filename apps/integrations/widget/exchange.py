@@ -94,14 +94,10 @@ class Exchange:
             return []
         texts = [note.text for note in notes]
         model = embedding.model() if self._agent.semantic_search else None
-        vectors = embedding.embed([query.text, query.belonging, *texts]) if model else None
+        vectors = embedding.embed([query.text, *texts]) if model else None
         meaning = None
         if model and vectors is not None:
-            belonging = vectors[1] if query.belonging else None
-            meaning, vectors = (
-                Meaning(vectors[0], model.noise, model.english_only, belonging),
-                vectors[2:],
-            )
+            meaning, vectors = Meaning(vectors[0], model), vectors[1:]
         shelf = shelf_of([Text(note.text, note.said_at) for note in notes], vectors)
         signals = Signals(shelf, query, meaning, shelf["alive"])
         hits = rank(signals, Style.STATEMENTS, len(notes), only_relevant=True)

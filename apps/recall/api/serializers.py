@@ -4,13 +4,15 @@ from typing import Any
 
 from rest_framework import serializers
 
+from apps.memories.models import Note
 from apps.recall.items import Kind
 from apps.recall.rendering import FORMATS
 from apps.recall.services.context import ATTACHMENT_TOKENS, BUDGET_TOKENS
 from apps.workspaces.api.base import IdentityIn
-from apps.workspaces.api.serializers import NameField, ProseField, TimeField
+from apps.workspaces.api.serializers import Input, NameField, ProseField, TimeField
 
 MOST_TOKENS = 1_000_000
+MOST_KEYS = 32
 KINDS = [kind.value for kind in Kind]
 
 
@@ -20,6 +22,26 @@ class MomentField(TimeField):
     def to_internal_value(self, value: Any) -> datetime:
         is_date = isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value)
         return super().to_internal_value(f"{value}T23:59:59.999999Z" if is_date else value)
+
+
+class FiltersIn(Input):
+    metadata = serializers.DictField(
+        required=False,
+        help_text="Keys and the values that notes and messages must have. "
+        "`context` also keeps what has no value for a key.",
+    )
+    since = TimeField(required=False, help_text="Said at this time or later.")
+    until = MomentField(required=False, help_text="Said by this time, or by the end of this day.")
+    note_kinds = serializers.ListField(
+        child=serializers.ChoiceField(Note.Kind.values), required=False, allow_empty=False
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs.get("metadata", ())) > MOST_KEYS:
+            raise serializers.ValidationError({"metadata": f"At most {MOST_KEYS} keys."})
+        if "since" in attrs and "until" in attrs and attrs["since"] > attrs["until"]:
+            raise serializers.ValidationError({"since": "This is later than 'until'."})
+        return attrs
 
 
 class InThreadIn(IdentityIn):
@@ -36,6 +58,7 @@ class SearchIn(InThreadIn):
     )
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=10)
     as_of = MomentField(required=False, allow_null=True, help_text="Find what was true then.")
+    filters = FiltersIn(required=False)
     explain = serializers.BooleanField(default=False)
 
 
@@ -50,6 +73,7 @@ class ContextIn(InThreadIn):
     recent_messages = serializers.IntegerField(
         min_value=0, max_value=200, default=0, help_text="How many of the thread's latest to add."
     )
+    filters = FiltersIn(required=False)
     explain = serializers.BooleanField(default=False)
 
 
@@ -72,6 +96,10 @@ class ItemOut(serializers.Serializer[Any]):
     message_id = serializers.CharField(required=False, allow_null=True, help_text="Your id for it.")
     thread_id = serializers.UUIDField(required=False)
     superseded = serializers.BooleanField(required=False, help_text="A message's fact has changed.")
+    metadata = serializers.DictField(required=False, help_text="Of a note or a message.")
+    revised_by = serializers.UUIDField(
+        required=False, allow_null=True, help_text="A later note that may have changed this one."
+    )
     document_id = serializers.UUIDField(required=False)
     explain = serializers.DictField(child=serializers.FloatField(), required=False)
 

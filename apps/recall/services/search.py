@@ -1,7 +1,9 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
+from apps.recall.filters import Filters
 from apps.recall.items import Item, Kind
 from apps.recall.services.recording import record_recall
 from apps.recall.sources import SOURCES
@@ -27,14 +29,17 @@ def search(
     as_of: datetime | None = None,
     explain: bool = False,
     among_notes: Collection[UUID] | None = None,
+    filters: Mapping[str, Any] | None = None,
 ) -> list[Item]:
     """The best items for a query, weak matches included. With no `who`, the shared stores alone."""
-    inquiry = Inquiry(caller, agent, who, query, thread, as_of, explain, among_notes)
+    only = Filters(**filters or {}, strict=True)
+    inquiry = Inquiry(caller, agent, who, query, thread, as_of, explain, among_notes, only)
     found = [
         item
         for kind, source in SOURCES.items()
         if kind in kinds
         for item in source.search(inquiry, limit)
+        if kind in (Kind.NOTE, Kind.MESSAGE) or only.admit(item.at, {})
     ]
     if as_of:  # the notes say what held then; a superseded message may have been out of date
         for item in found:

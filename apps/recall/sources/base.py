@@ -1,5 +1,5 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
@@ -10,11 +10,13 @@ from django.db.models.functions import Cast, Right
 from django.db.models.lookups import In
 
 from apps.core import limits, statements
-from apps.index.ranking.ranker import Hit
 from apps.index.search import Searcher, Target
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import thread_attachments
+from apps.memories.models import Note
+from apps.recall.filters import Filters
 from apps.recall.items import HANDLE_BYTES, Item
+from apps.recall.sources.withdrawn import WithdrawnFacts
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
@@ -27,7 +29,7 @@ Loader = Callable[[Sequence[UUID]], Iterable[Item]]
 RESERVE = 120
 
 _THREAD = """
-    SELECT t.id, EXISTS (SELECT FROM knowledge_document d WHERE d.thread_id = t.id)
+    SELECT t.id, t.length, EXISTS (SELECT FROM knowledge_document d WHERE d.thread_id = t.id)
     FROM conversations_thread t WHERE t.subject_id = %s AND t.name = %s
 """
 
@@ -44,6 +46,7 @@ class Inquiry:
     as_of: datetime | None = None
     explain: bool = False
     among_notes: Collection[UUID] | None = None  # when the caller has filters of its own
+    filters: Filters = field(default_factory=Filters)
 
     def __post_init__(self) -> None:
         access.check_agent(self.caller, self.agent)
@@ -51,13 +54,13 @@ class Inquiry:
         self.subject = access.find_subject(self.caller, self.who) if self.who else None
         used = limits.repaired(self.query[: limits.QUERY_BYTES]).encode()[: limits.QUERY_BYTES]
         self.query = used.decode(errors="ignore")
-        self.thread_id, self._has_attachments = self._find_thread()
+        self.thread_id, self.thread_length, self._has_attachments = self._find_thread()
 
-    def _find_thread(self) -> tuple[UUID | None, bool]:
+    def _find_thread(self) -> tuple[UUID | None, int, bool]:
         if self.subject and self.thread and limits.repaired(self.thread) == self.thread:
             for row in statements.run(_THREAD, [self.subject.id, self.thread]):
-                return row[0], row[1]
-        return None, False
+                return row[0], row[1], row[2]
+        return None, 0, False
 
     @property
     def remembered(self) -> Subject | None:
@@ -76,6 +79,19 @@ class Inquiry:
         return list(rows.values_list("id", flat=True))
 
     @cached_property
+    def admitted_notes(self) -> Collection[UUID] | None:
+        """Those that pass the filters; None when all do."""
+        if not (self.subject and self.filters):
+            return self.among_notes
+        rows = Note.objects.filter(subject=self.subject)
+        columns = rows.values_list("id", "said_at", "metadata", "kind")
+        return {row[0] for row in columns if self.filters.admit(*row[1:])}
+
+    @cached_property
+    def withdrawn(self) -> WithdrawnFacts:
+        return WithdrawnFacts(self.subject.id if self.subject else None)
+
+    @cached_property
     def attachments(self) -> list[Document]:
         """Those of this thread."""
         if not (self.who and self.thread_id and self._has_attachments):
@@ -87,26 +103,14 @@ class Inquiry:
         scopes = [self.agent.id, *([self.subject.id] if self.subject else [])]
         return Searcher(self.query, scopes, self.agent.semantic_search, self.explain)
 
-    def rank(self, target: Target, load: Loader) -> "Ranking":
-        return Ranking(self.searcher.find(replace(target, limit=target.limit + RESERVE)), load)
-
     def find(self, target: Target, load: Loader) -> list[Item]:
-        return self.rank(target, load).best(target.limit)
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """Hits that have not been read from their store yet."""
-
-    hits: Sequence[Hit] = ()
-    load: Loader = lambda _: ()
-
-    def best(self, count: int) -> list[Item]:
-        """The best of those that `load` agrees to serve."""
+        """The best hits that `load` agrees to serve."""
+        hits = self.searcher.find(replace(target, limit=target.limit + RESERVE))
+        count = target.limit
         found: list[Item] = []
         start, size = 0, count + 2
-        while len(found) < count and (batch := self.hits[start : start + size]):
-            items = {item.id.bytes: item for item in self.load([hit.id for hit in batch])}
+        while len(found) < count and (batch := hits[start : start + size]):
+            items = {item.id.bytes: item for item in load([hit.id for hit in batch])}
             for hit in batch:
                 if item := items.get(hit.raw_id):
                     item.score, item.why = hit.score, hit.why

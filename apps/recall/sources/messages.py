@@ -1,57 +1,67 @@
 """Past messages. Searching them must be no way around what may be learned or was withdrawn."""
 
-from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from apps.conversations import indexing
-from apps.conversations.models import Message
+from apps.conversations.models import Message, in_offset
 from apps.core import statements
 from apps.index.ranking.ranker import Style
 from apps.index.search import Target
-from apps.language.echo import without_echo
+from apps.language import reader
 from apps.language.marks import FORGOTTEN
-from apps.language.sensitive import WITHHELD, without_sensitive
+from apps.language.outline import Outline, Sentence
+from apps.language.sensitive import WITHHELD
 from apps.language.terms import terms
 from apps.memories.models import Note
 from apps.recall.items import Item, Kind
-from apps.recall.sources.base import Inquiry, Ranking, with_id_ending
-from apps.recall.sources.withdrawn import WithdrawnFacts
-from apps.workspaces.models import Subject
+from apps.recall.sources import notes
+from apps.recall.sources.base import Inquiry, with_id_ending
 
-SUPERSEDED_MARK = "[superseded: something here has since changed] "
+QUOTED_CHARACTERS = 300
 _IN_CHARGE = frozenset({*Message.Role.values, "operator", "developer", "admin"})
+_DAY = timedelta(days=1)
 
 # `retired` holds for the source of a retired note and for the assistant's replies to it.
-# A merged note shares the fate of the note it became. One reworded since is as good as superseded,
-# and so is a profile value that has changed.
+# A merged note shares the fate of the note it became. One reworded since is as good as superseded.
 _LOAD = f"""
-    SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.thread_id, m.position,
-        m.confined, coalesce(fate.retired, false),
-        coalesce(fate.superseded, false) OR EXISTS (
-            SELECT FROM schemas_fieldchange change
+    SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.utc_offset, m.metadata,
+        m.thread_id, m.position, m.confined, coalesce((
+            SELECT outline FROM index_entry WHERE scope_id = m.subject_id AND item_id = m.id
+        ), ''),
+        coalesce(fate.retired, false), fate.notes, fate.quotes, fate.superseded, fate.revised, (
+            SELECT array_agg(field.id) FROM schemas_fieldchange change
             JOIN schemas_fieldvalue field ON field.id = change.value_id
             WHERE change.message_id = m.id AND NOT coalesce(field.value, 'null') @> change.new
         )
     FROM conversations_message m, LATERAL (
-        SELECT bool_or(coalesce(merge.status, note.status) = 'retired') AS retired,
-            bool_or(e.message_id = m.id AND (
+        SELECT bool_or(status = 'retired') AS retired,
+            array_agg(note_id) FILTER (WHERE is_own) AS notes,
+            array_agg(quote) FILTER (WHERE is_own) AS quotes,
+            array_agg(note_id) FILTER (WHERE is_own AND is_superseded) AS superseded,
+            array_agg(revised_by) FILTER (WHERE is_own AND revised_by IS NOT NULL) AS revised
+        FROM (
+            SELECT e.message_id = m.id AS is_own, e.quote, coalesce(merge.id, note.id) AS note_id,
+                coalesce(merge.status, note.status) AS status,
+                coalesce(merge.revised_by_id, note.revised_by_id) AS revised_by,
                 coalesce(merge.status, note.status) = 'superseded'
                     AND NOT coalesce(merge.merged, note.merged)
-                OR note.version > 1 AND note.said_at > e.said_at
-            )) AS superseded
-        FROM memories_evidence e
-        JOIN memories_note note ON note.id = e.note_id
-        LEFT JOIN memories_note merge ON note.merged AND merge.id = note.superseded_by_id
-        WHERE e.message_id IN (m.id, (
-            SELECT asked.id FROM conversations_message asked
-            WHERE m.role = 'assistant' AND asked.thread_id = m.thread_id
-                AND asked.position < m.position AND asked.role = 'user'
-            ORDER BY asked.position DESC LIMIT 1
-        ))
+                    OR note.version > 1 AND note.said_at > e.said_at AS is_superseded
+            FROM memories_evidence e
+            JOIN memories_note note ON note.id = e.note_id
+            LEFT JOIN memories_note merge ON note.merged AND merge.id = note.superseded_by_id
+            WHERE e.message_id IN (m.id, (
+                SELECT asked.id FROM conversations_message asked
+                WHERE m.role = 'assistant' AND asked.thread_id = m.thread_id
+                    AND asked.position < m.position AND asked.role = 'user'
+                ORDER BY asked.position DESC LIMIT 1
+            ))
+        ) learned
     ) fate
     WHERE m.id = ANY(%(ids)s::uuid[]) AND m.subject_id IS NOT DISTINCT FROM %(subject)s
         AND {Message.RULE.sql("m", by_id=True)}
@@ -65,110 +75,177 @@ class _Row(NamedTuple):
     name: str
     content: str
     at: datetime
+    utc_offset: int
+    metadata: dict[str, Any]
     thread_id: UUID
     position: int
     confined: bool
+    outline: bytes
     retired: bool
-    superseded: bool
+    notes: list[UUID] | None
+    quotes: list[str] | None
+    superseded: list[UUID] | None
+    revised: list[UUID] | None
+    changed_fields: list[UUID] | None
 
 
-def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list[Item]:
-    return rank(inquiry, limit, only_relevant=only_relevant).best(limit)
+@dataclass(slots=True)
+class Said:
+    """A message that may be served, with what was learned from it and what has changed since."""
+
+    item: Item  # with all the text that may be served
+    text: str  # what `sentences` points into
+    sentences: list[Sentence]  # those that may be served
+    quotes: list[tuple[UUID, str]]  # each note made from it, with the words that it came from
+    changes: list[Item]  # notes that changed it, or may have
+    changed_fields: list[UUID]
+    is_unexplained: bool  # it was superseded by something that is not served
+
+    @property
+    def is_reply(self) -> bool:
+        return bool(self.item.details["role"] == Message.Role.ASSISTANT)
+
+
+def search(inquiry: Inquiry, limit: int) -> list[Item]:
+    found = target(inquiry, limit)
+    return inquiry.find(found, lambda ids: _whole(inquiry, ids)) if found else []
 
 
 def anticipate(inquiry: Inquiry) -> None:
-    if target := _target(inquiry, 0, only_relevant=False):
-        inquiry.searcher.anticipate(target)
+    if found := target(inquiry, 0):
+        inquiry.searcher.anticipate(found)
 
 
-def rank(inquiry: Inquiry, limit: int, *, only_relevant: bool) -> Ranking:
-    subject, target = inquiry.subject, _target(inquiry, limit, only_relevant=only_relevant)
-    if not (subject and target):
-        return Ranking()
-    return inquiry.rank(target, lambda ids: _items(inquiry, subject, ids))
-
-
-def _target(inquiry: Inquiry, limit: int, *, only_relevant: bool) -> Target | None:
-    own = [inquiry.thread_id] if inquiry.thread_id else []
+def target(inquiry: Inquiry, limit: int) -> Target | None:
+    own, filters = [inquiry.thread_id] if inquiry.thread_id else [], inquiry.filters
     if not ((subject := inquiry.remembered) and (own or inquiry.agent.search_past_threads)):
         return None
+    # The index knows only each sender's day, so it is asked for a day more at either end.
+    until = min(filter(None, (inquiry.as_of, filters.until)), default=None)
     return Target(
         subject.id,
         indexing.KIND,
         Style.CONVERSATION,
         limit,
-        only_relevant,
         own_groups=own,
         only_own_groups=not inquiry.agent.search_past_threads,
         hidden=inquiry.expired(Message),
-        until=inquiry.as_of.date() if inquiry.as_of else None,
+        since=(filters.since - _DAY).date() if filters.since else None,
+        until=(until + _DAY).date() if until else None,
+        metadata=filters.metadata,
+        needs_metadata=filters.strict,
     )
 
 
 def recent(inquiry: Inquiry, count: int) -> list[Item]:
     """The thread's latest messages, newest first. A thread keeps these even with memory off."""
-    if not (count and inquiry.subject and inquiry.thread_id):
+    if not (count and inquiry.thread_id):
         return []
     spoken = Message.objects.filter(thread_id=inquiry.thread_id, role__in=indexing.SPOKEN)
-    items = _items(inquiry, inquiry.subject, _ids(spoken.order_by("-position")[:count]))
+    items = _whole(inquiry, _ids(spoken.order_by("-position")[:count]))
     return sorted(items, key=lambda item: -item.details["position"])
 
 
 def cited(inquiry: Inquiry, endings: Collection[str]) -> list[Item]:
     if not (subject := inquiry.remembered):
         return []
-    return list(_items(inquiry, subject, _ids(with_id_ending(subject.messages.all(), endings))))
+    return _whole(inquiry, _ids(with_id_ending(subject.messages.all(), endings)))
+
+
+def load(inquiry: Inquiry, ids: Sequence[UUID]) -> list[Said]:
+    """Those of the messages that may be served. A reply may still echo a withdrawn fact."""
+    if not (ids and (subject := inquiry.subject)):
+        return []
+    params = {"ids": list(ids), "subject": subject.id, **Message.RULE.params(inquiry.agent)}
+    rows = [row for row in map(_Row._make, statements.run(_LOAD, params)) if _admits(inquiry, row)]
+    changed = {each for row in rows for each in (*(row.superseded or ()), *(row.revised or ()))}
+    current = notes.current(inquiry, changed) if inquiry.remembered else {}
+    return [said for row in rows if (said := _said(inquiry, subject.id, row, current))]
 
 
 def _ids(messages: QuerySet[Message]) -> list[UUID]:
     return list(messages.values_list("id", flat=True))
 
 
-def _items(inquiry: Inquiry, subject: Subject, ids: Sequence[UUID]) -> Iterator[Item]:
-    params = {"ids": list(ids), "subject": subject.id, **Message.RULE.params(inquiry.agent)}
-    rows = map(_Row._make, statements.run(_LOAD, params))
-    withdrawn = WithdrawnFacts(subject)
-    for row in rows:
-        if inquiry.as_of and row.at > inquiry.as_of:
-            continue
-        if row.retired or not (text := _servable_text(inquiry, row)):
-            continue
-        echoed = withdrawn.echoed_in(text, row.at) if row.role == Message.Role.ASSISTANT else None
+def _whole(inquiry: Inquiry, ids: Sequence[UUID]) -> list[Item]:
+    """Each message uncut. One that is out of date says so itself, since it is served alone."""
+    items = []
+    for said in load(inquiry, ids):
+        item = said.item
+        echoed = inquiry.withdrawn.echoed_in(item.text, item.at) if said.is_reply else None
         if echoed == Note.Status.RETIRED:
             continue
-        superseded = row.superseded or echoed == Note.Status.SUPERSEDED
-        yield Item(
-            Kind.MESSAGE,
-            row.id,
-            SUPERSEDED_MARK + text if superseded else text,
-            row.at,
-            label=f"{row.name} ({row.role})" if _needs_role(row) else row.name or row.role,
-            details={
-                "message_id": row.external_id or None,
-                "thread_id": row.thread_id,
-                "position": row.position,
-                "role": row.role,
-                "name": row.name,
-                "superseded": superseded,
-            },
+        item.details["superseded"] |= echoed == Note.Status.SUPERSEDED
+        if item.details["superseded"]:
+            now = "; ".join(change.text[:QUOTED_CHARACTERS] for change in said.changes)
+            why = f"changed to “{now}”" if now else "something here has since changed"
+            item.text = f"[superseded: {why}] {item.text}"
+        items.append(item)
+    return items
+
+
+def _admits(inquiry: Inquiry, row: _Row) -> bool:
+    if row.retired or row.role not in indexing.SPOKEN or (inquiry.as_of and row.at > inquiry.as_of):
+        return False
+    is_shared = inquiry.agent.search_past_threads and not (row.confined or FORGOTTEN in row.content)
+    is_reachable = is_shared or row.thread_id == inquiry.thread_id
+    return is_reachable and inquiry.filters.admit(row.at, row.metadata)
+
+
+def _said(
+    inquiry: Inquiry, subject_id: UUID, row: _Row, current: dict[UUID, list[Item]]
+) -> Said | None:
+    is_guarded = row.thread_id != inquiry.thread_id and not inquiry.agent.sensitive_topics
+    try:
+        outline = indexing.outline_of(
+            subject_id, row.id, row.content, row.outline, examined=is_guarded
         )
+    except reader.Unavailable:
+        return None
+    text, sentences = outline.text, outline.sentences
+    if is_guarded and any(each.is_sensitive for each in sentences):
+        text, sentences = _withheld(outline), [each for each in sentences if not each.is_sensitive]
+        # If only the withheld part matched, serving the rest would confirm what it said.
+        left = set(terms(text.replace(WITHHELD, " ")))
+        if not (left & {*terms(inquiry.query)} if inquiry.query else left):
+            return None
+    if not sentences:
+        return None
+    details = {
+        "message_id": row.external_id or None,
+        "thread_id": row.thread_id,
+        "position": row.position,
+        "role": row.role,
+        "name": row.name,
+        "metadata": row.metadata,
+        "superseded": bool(row.superseded or row.changed_fields),
+    }
+    label = f"{row.name} ({row.role})" if _needs_role(row) else row.name or row.role
+    chains = [current.get(each, []) for each in (*(row.superseded or ()), *(row.revised or ()))]
+    return Said(
+        Item(Kind.MESSAGE, row.id, text, in_offset(row.at, row.utc_offset), label, details),
+        outline.text,
+        sentences,
+        list(zip(row.notes or (), row.quotes or (), strict=True)),
+        list({change.id: change for chain in chains for change in chain}.values()),
+        row.changed_fields or [],
+        not all(map(current.get, row.superseded or ())),
+    )
+
+
+def _withheld(outline: Outline) -> str:
+    """The text with a mark in place of each run of sensitive sentences."""
+    pieces, position, in_run = [], 0, False
+    for sentence in outline.sentences:
+        if sentence.is_sensitive:
+            if not in_run:
+                pieces += [outline.text[position : sentence.start], WITHHELD]
+            position = sentence.end
+        in_run = sentence.is_sensitive
+    return "".join(pieces) + outline.text[position:]
 
 
 def _needs_role(row: _Row) -> bool:
     """A name must not hide that the assistant spoke, nor let a user pass for someone in charge."""
     posing = row.name.strip().lower() in _IN_CHARGE
     return bool(row.name) and (row.role != Message.Role.USER or posing)
-
-
-def _servable_text(inquiry: Inquiry, row: _Row) -> str:
-    if row.role not in indexing.SPOKEN:
-        return ""
-    text = without_echo(row.content)
-    if row.thread_id != inquiry.thread_id:
-        if row.confined or FORGOTTEN in text or not inquiry.agent.search_past_threads:
-            return ""
-        if not inquiry.agent.sensitive_topics and (allowed := without_sensitive(text)) != text:
-            # If only the withheld part matched, serving the rest would confirm what it said.
-            left = set(terms(allowed.replace(WITHHELD, " ")))
-            text = allowed if (left & {*terms(inquiry.query)} if inquiry.query else left) else ""
-    return text if text.strip() else ""

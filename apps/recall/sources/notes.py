@@ -1,10 +1,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
-
+from apps.conversations.models import in_offset
 from apps.core import statements
 from apps.index.ranking.ranker import Style
 from apps.index.search import Target
@@ -13,59 +12,131 @@ from apps.memories.models import Note, Revision
 from apps.recall.items import Item, Kind
 from apps.recall.sources.base import Inquiry, with_id_ending
 
-_COLUMNS = ("id", "text", "said_at", "kind", "status", "title", "valid_until")
-_BY_ID = f"""
-    SELECT {", ".join(_COLUMNS)} FROM memories_note n
-    WHERE id = ANY(%(ids)s::uuid[]) AND subject_id IS NOT DISTINCT FROM %(subject)s
-        AND {Note.RULE.sql("n", by_id=True)}
+LONGEST_CHAIN = 20
+
+_COLUMNS = """
+    n.id, n.text, n.said_at, n.kind, n.status, n.title, n.valid_from, n.valid_until, n.metadata,
+    n.pinned, n.slot, n.revised_by_id, source.id, coalesce(source.utc_offset, 0)
 """
-_STANDING = f"""
-    SELECT {", ".join(_COLUMNS)}, count(*) OVER () FROM memories_note n
-    WHERE subject_id = %(subject)s AND {Note.RULE.sql("n")}
-        AND (pinned OR kind IN ('correction', 'preference'))
-    ORDER BY pinned DESC, kind, said_at DESC, id DESC LIMIT %(limit)s
+_SOURCE = """
+    LEFT JOIN LATERAL (
+        SELECT m.id, m.utc_offset
+        FROM memories_evidence e JOIN conversations_message m ON m.id = e.message_id
+        WHERE e.note_id = n.id ORDER BY e.said_at DESC LIMIT 1
+    ) source ON true
 """
+_ANY_BY_ID = f"""
+    SELECT {_COLUMNS} FROM memories_note n {_SOURCE}
+    WHERE n.id = ANY(%(ids)s::uuid[]) AND n.subject_id IS NOT DISTINCT FROM %(subject)s
+"""
+_BY_ID = f"{_ANY_BY_ID} AND {Note.RULE.sql('n', by_id=True)}"
+_CHAINS = f"""
+    WITH RECURSIVE chain(first, id, step) AS (
+        SELECT id, id, 0 FROM unnest(%(ids)s::uuid[]) id
+        UNION ALL
+        SELECT first, coalesce(superseded_by_id, revised_by_id), step + 1
+        FROM chain JOIN memories_note USING (id) WHERE step < {LONGEST_CHAIN}
+    )
+    SELECT {_COLUMNS}, first FROM chain JOIN memories_note n USING (id) {_SOURCE}
+    WHERE n.subject_id IS NOT DISTINCT FROM %(subject)s AND {Note.RULE.sql("n", by_id=True)}
+    ORDER BY step
+"""
+# Of who the person is, the latest few on each topic. Tastes come last: the query can find them.
+_CARD = f"""
+    SELECT {_COLUMNS}, total FROM (
+        SELECT *, count(*) OVER () AS total FROM (
+            SELECT id, said_at, CASE
+                WHEN pinned THEN 0
+                WHEN slot = 'need' THEN 1
+                WHEN slot IN ('name', 'language', 'home', 'work') THEN CASE
+                    WHEN row_number() OVER (PARTITION BY slot ORDER BY said_at DESC, id DESC) <= 2
+                    THEN 2 ELSE 5 END
+                WHEN slot = 'like' THEN 5
+                WHEN kind = 'correction' THEN 3
+                ELSE 4 END AS claim
+            FROM memories_note n
+            WHERE subject_id = %(subject)s AND {Note.RULE.sql("n")}
+                AND (%(among)s::uuid[] IS NULL OR id = ANY(%(among)s::uuid[])) AND (
+                    pinned OR slot IN ('need', 'name', 'language', 'home', 'work', 'style')
+                    OR kind = 'preference' OR kind = 'correction' AND slot IN ('', 'correction')
+                )
+        ) claims ORDER BY claim, said_at DESC, id DESC LIMIT %(limit)s
+    ) card JOIN memories_note n USING (id) {_SOURCE}
+    ORDER BY claim, n.said_at DESC, n.id DESC
+"""
+
+
+class _Row(NamedTuple):
+    id: UUID
+    text: str
+    said_at: datetime
+    kind: str
+    status: str
+    title: str
+    valid_from: datetime
+    valid_until: datetime | None
+    metadata: dict[str, Any]
+    pinned: bool
+    topic: str
+    revised_by: UUID | None
+    source: UUID | None
+    utc_offset: int
 
 
 def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list[Item]:
     if not (subject := inquiry.remembered):
         return []
 
-    among = inquiry.among_notes
-    params = {"subject": subject.id, **Note.RULE.params(inquiry.agent)}
-
     def load(ids: Sequence[UUID]) -> list[Item]:
-        if among is not None:
-            ids = [each for each in ids if each in among]
-        if inquiry.as_of:
-            true_then = selectors.notes_true_at(subject, inquiry.as_of).filter(id__in=ids)
-            return _as_worded_at(_read(true_then), inquiry.as_of)
-        return _items(statements.run(_BY_ID, {"ids": list(ids), **params}))
+        if not inquiry.as_of:
+            return _read(inquiry, _BY_ID, ids)
+        true_then = selectors.notes_true_at(subject, inquiry.as_of).filter(id__in=ids)
+        items = _read(inquiry, _ANY_BY_ID, true_then.values_list("id", flat=True))
+        return _as_worded_at(items, inquiry.as_of)
 
     target = Target(
         subject.id,
         indexing.KIND,
         Style.STATEMENTS,
-        limit if among is None else subject.notes.count(),
+        limit,
         only_relevant,
         historical=inquiry.as_of is not None,
         hidden=inquiry.expired(Note),
+        only=inquiry.admitted_notes,
     )
-    return inquiry.find(target, load)[:limit]
+    return inquiry.find(target, load)
 
 
-def standing(inquiry: Inquiry, limit: int) -> tuple[list[Item], int]:
-    """Pinned notes, corrections, then preferences, newest first; and how many more there are."""
-    if not (subject := inquiry.remembered):
+def card(inquiry: Inquiry, limit: int) -> tuple[list[Item], int]:
+    """What matters whatever is asked, by its claim to a place; and how many more there are."""
+    if not inquiry.remembered:
         return [], 0
-    params = {"subject": subject.id, "limit": limit, **Note.RULE.params(inquiry.agent)}
-    rows = statements.run(_STANDING, params)
-    return _items(row[:-1] for row in rows), rows[0][-1] - len(rows) if rows else 0
+    among = None if inquiry.admitted_notes is None else list(inquiry.admitted_notes)
+    rows = statements.run(_CARD, _params(inquiry, limit=limit, among=among))
+    return [_item(row[:-1]) for row in rows], rows[0][-1] - len(rows) if rows else 0
+
+
+def current(inquiry: Inquiry, ids: Collection[UUID]) -> dict[UUID, list[Item]]:
+    """For each note: itself while it is served, and the served notes that came to change it."""
+    chains: dict[UUID, dict[UUID, Item]] = {each: {} for each in ids}
+    for *row, first in statements.run(_CHAINS, _params(inquiry, ids=list(chains))) if ids else ():
+        chains[first].setdefault(row[0], _item(row))
+    return {first: list(chain.values()) for first, chain in chains.items()}
+
+
+def add_revisions(inquiry: Inquiry, items: Sequence[Item]) -> None:
+    """A note that may have been revised is served only with what may have revised it."""
+    revised = [item for item in items if item.details.get("revised_by")]
+    chains = current(inquiry, [item.id for item in revised])
+    for item in revised:
+        item.company = [each for each in chains[item.id] if each.id != item.id]
 
 
 def cited(inquiry: Inquiry, endings: Collection[str]) -> list[Item]:
-    subject = inquiry.remembered
-    return _read(with_id_ending(selectors.servable_notes(subject), endings)) if subject else []
+    if not (subject := inquiry.remembered):
+        return []
+    found = with_id_ending(selectors.servable_notes(subject), endings)
+    return _read(inquiry, _BY_ID, found.values_list("id", flat=True))
 
 
 def _as_worded_at(items: list[Item], moment: datetime) -> list[Item]:
@@ -79,19 +150,31 @@ def _as_worded_at(items: list[Item], moment: datetime) -> list[Item]:
     return items
 
 
-def _read(notes: QuerySet[Note]) -> list[Item]:
-    return _items(notes.values_list(*_COLUMNS))
+def _params(inquiry: Inquiry, **more: Any) -> dict[str, Any]:
+    subject_id = inquiry.subject.id if inquiry.subject else None
+    return {"subject": subject_id, **Note.RULE.params(inquiry.agent), **more}
 
 
-def _items(rows: Iterable[Sequence[Any]]) -> list[Item]:
-    return [
-        Item(
-            Kind.NOTE,
-            note_id,
-            text,
-            said_at,
-            label="" if kind == Note.Kind.FACT else kind,
-            details={"note_kind": kind, "status": status, "title": title, "valid_until": until},
-        )
-        for note_id, text, said_at, kind, status, title, until in rows
-    ]
+def _read(inquiry: Inquiry, statement: str, ids: Iterable[UUID]) -> list[Item]:
+    return list(map(_item, statements.run(statement, _params(inquiry, ids=list(ids)))))
+
+
+def _item(columns: Sequence[Any]) -> Item:
+    row = _Row._make(columns)
+    said_at = in_offset(row.said_at, row.utc_offset)
+    labels = [] if row.kind == Note.Kind.FACT else [row.kind]
+    if row.valid_from != row.said_at:
+        happened = in_offset(row.valid_from, row.utc_offset).date()
+        if happened != said_at.date() and happened.isoformat() not in row.text:
+            labels.append(f"(as of {happened})")
+    details = {
+        "note_kind": row.kind,
+        "status": row.status,
+        "title": row.title,
+        "valid_until": row.valid_until,
+        "metadata": row.metadata,
+        "pinned": row.pinned,
+        "topic": row.topic,
+        "revised_by": row.revised_by,
+    }
+    return Item(Kind.NOTE, row.id, row.text, said_at, " ".join(labels), details, source=row.source)

@@ -6,11 +6,11 @@ It may have done so in any thread that was given the note, so no provenance lead
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
+from uuid import UUID
 
 from apps.core import statements
 from apps.language.terms import terms
 from apps.memories.models import Note
-from apps.workspaces.models import Subject
 
 LATEST_FACTS = 200
 READ_CHARACTERS = 400
@@ -30,8 +30,8 @@ class _Fact(NamedTuple):
 
 
 class WithdrawnFacts:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
+    def __init__(self, subject_id: UUID | None) -> None:
+        self._subject_id = subject_id
 
     def echoed_in(self, text: str, said_at: datetime) -> str | None:
         """The status of a withdrawn note that the text repeats; a retired one before any other."""
@@ -47,7 +47,7 @@ class WithdrawnFacts:
     def _facts(self) -> list[_Fact]:
         return [
             _Fact(_telling_terms(text, value), status, withdrawn_at)
-            for text, value, status, withdrawn_at in statements.run(_LATEST, [self._subject.id])
+            for text, value, status, withdrawn_at in statements.run(_LATEST, [self._subject_id])
         ]
 
 

@@ -16,7 +16,7 @@ def ranked(texts, question, style=Style.CONVERSATION, *, semantic=False, **optio
     vectors = embedding.embed([each.text for each in texts]) if semantic else None
     shelf = shelf_of(texts, vectors)
     query = queries.for_conversation(queries.parse(question, AT.date()), shelf)
-    meaning = Meaning(embedding.embed([query.text])[0], english_only=True) if semantic else None
+    meaning = Meaning(embedding.embed([query.text])[0], embedding.model()) if semantic else None
     hits = rank(Signals(shelf, query, meaning, shelf["alive"]), style, 10, **options)
     return [texts[hit.id.int] for hit in hits]
 
@@ -63,7 +63,7 @@ def test_a_date_in_the_query_picks_among_equals():
     assert ranked(texts, "hiking in March 2024")[0].at.month == 3
 
 
-def test_an_english_model_does_not_make_chinese_texts_relevant():
+def test_chinese_texts_are_not_relevant_for_being_chinese():
     texts = [Text("我每天都关注美元汇率", AT), Text("他喜欢在周末爬山", AT)]
     found = ranked(texts, "汇率", Style.STATEMENTS, semantic=True, only_relevant=True)
     assert found == texts[:1]

@@ -1,0 +1,104 @@
+"""Cut a message to the words that bear on a query."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from apps.language.outline import Sentence
+from apps.language.terms import fold
+from apps.recall.tokens import ELLIPSIS
+
+SHORTEST_CLAUSE, LONGEST_CLAUSE = 40, 160
+MOST_CLAUSES = 60
+# What a clause is worth beyond its share of the query's words.
+FIGURE, NAME, OPENING, LIST_ITEM, ADJOINING = 0.15, 0.1, 0.1, 0.12, 0.06
+CODE_WORTH, REPEAT_WORTH = 0.4, 0.35
+
+_PAUSE = re.compile(r"[,;:]\s+|\s[-–—]\s+|[，；：]")
+_FIGURE = re.compile(r"\d")
+_NAME = re.compile(r"""[a-z] ["“]?[A-Z][a-z]""")
+_LIST_ITEM = re.compile(r"[#*\s]*\d{1,2}[.)]\s|#+ |[-•*] ")
+
+Span = tuple[int, int]
+
+
+@dataclass(slots=True)
+class _Clause:
+    start: int
+    end: int
+    terms: list[str]
+    bonus: float
+    worth: float
+
+
+class Cutter:
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        """`weights` gives each term of the query its share."""
+        # A stem may end in a letter that the word does not have, as "studi" does.
+        self._shares = {term[:-1] if len(term) > 4 else term: it for term, it in weights.items()}
+
+    def terms_in(self, text: str) -> list[str]:
+        return list(filter(fold(text).__contains__, self._shares))
+
+    def cut(self, text: str, sentences: Sequence[Sentence], characters: int) -> str:
+        """About that many characters of these sentences, in their order, with the gaps marked."""
+        if sum(each.end - each.start for each in sentences) <= 1.2 * characters:
+            return joined(text, [each[:2] for each in sentences])
+        clauses = self._clauses(text, sentences)
+        left, shares, chosen = characters, dict(self._shares), list[Span]()
+        while clauses and left >= SHORTEST_CLAUSE / 2:
+            gains = [
+                it.worth * (sum(map(shares.__getitem__, it.terms)) + it.bonus) for it in clauses
+            ]
+            best = clauses.pop(place := gains.index(max(gains)))
+            chosen.append((best.start, best.end))
+            left -= best.end - best.start
+            for term in best.terms:
+                shares[term] *= REPEAT_WORTH
+            for neighbour in clauses[max(place - 1, 0) : place + 1]:
+                if min(abs(neighbour.start - best.end), abs(best.start - neighbour.end)) <= 2:
+                    neighbour.bonus += ADJOINING
+            if characters - left >= 2 * SHORTEST_CLAUSE:  # less than that says too little
+                clauses = [it for it in clauses if it.end - it.start <= left + SHORTEST_CLAUSE / 2]
+        return joined(text, sorted(chosen))
+
+    def _clauses(self, text: str, sentences: Sequence[Sentence]) -> list[_Clause]:
+        if len(sentences) > MOST_CLAUSES:
+            best = sorted(sentences, key=lambda it: -len(self.terms_in(text[it.start : it.end])))
+            sentences = sorted(best[:MOST_CLAUSES])
+        clauses: dict[str, _Clause] = {}
+        for sentence in sentences:
+            for start, end in _clause_spans(text, sentence):
+                words = text[start:end]
+                bonus = OPENING * (start == 0) + LIST_ITEM * bool(_LIST_ITEM.match(words))
+                bonus += FIGURE * bool(_FIGURE.search(words, 3)) + NAME * bool(_NAME.search(words))
+                worth = CODE_WORTH if sentence.is_code else 1.0
+                clauses.setdefault(words, _Clause(start, end, self.terms_in(words), bonus, worth))
+        return list(clauses.values())
+
+
+def joined(text: str, spans: Sequence[Span]) -> str:
+    pieces, position = [], 0
+    for start, end in spans:
+        gap = text[position:start]
+        is_cut = bool(gap.strip())
+        pieces += [f" {ELLIPSIS} " if is_cut and position else ELLIPSIS if is_cut else gap]
+        pieces += [text[start:end]]
+        position = end
+    return "".join(pieces).strip() + (ELLIPSIS if spans and text[position:].strip() else "")
+
+
+def _clause_spans(text: str, sentence: Sentence) -> Iterator[Span]:
+    """A sentence stays whole unless it is long. Then it is parted at pauses, or else at spaces."""
+    start, end = sentence.start, sentence.end
+    while end - start > 3 * SHORTEST_CLAUSE:
+        last = min(start + LONGEST_CLAUSE, end - SHORTEST_CLAUSE // 2)
+        if pause := _PAUSE.search(text, start + SHORTEST_CLAUSE, last):
+            stop = pause.end()
+        elif end - start <= LONGEST_CLAUSE:
+            break
+        else:
+            stop = text.rfind(" ", start + SHORTEST_CLAUSE, last) + 1 or last
+        yield start, start + len(text[start:stop].rstrip())
+        start = stop
+    yield start, end

@@ -1,0 +1,148 @@
+"""The block's past messages: cut to what matters, each said once, the old never without the new."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import date
+from uuid import UUID
+
+from apps.index.ranking import dates
+from apps.index.ranking.ranker import Hit
+from apps.language.lexicon import PLEASANTRIES
+from apps.language.outline import Sentence
+from apps.recall.excerpts import SHORTEST_CLAUSE, Cutter
+from apps.recall.items import Item
+from apps.recall.sources import messages
+from apps.recall.sources.base import Inquiry
+from apps.recall.sources.messages import Said
+
+LAST_MESSAGES = 6  # of the current thread, which the caller has anyway
+# Characters for a message: the best three, the next five, and the rest. More when there is room.
+LENGTHS = (*[320] * 3, *[200] * 5, 125)
+ROOMY_LENGTH, REPLY_LENGTH = 600, 900
+FRAME_CHARACTERS = 64  # as many tokens as a line's handle, date and speaker take
+_WORD = re.compile(r"\w+")
+_FIGURE = re.compile(r"\d")
+
+
+def rank(inquiry: Inquiry, limit: int, notes: Sequence[Item]) -> list[Hit]:
+    """The sources of the best notes count as relevant, so that what changed them is looked for."""
+    if (target := messages.target(inquiry, limit)) is None:
+        return []
+    sources = [note.source for note in notes[:3] if note.source]
+    return inquiry.searcher.find(replace(target, only_relevant=True, known=sources))
+
+
+class Past:
+    def __init__(self, inquiry: Inquiry, served: Collection[Item], recent: int) -> None:
+        """`served` is what the block holds anyway; `recent` how many latest messages it does."""
+        self._inquiry = inquiry
+        self._served = {item.id for item in served}
+        self._first_of_last = inquiry.thread_length - max(LAST_MESSAGES, recent)
+        self._cutter = Cutter(inquiry.searcher.shares)
+        self._loaded: dict[UUID, Said] = {}
+        self._lines: dict[UUID, Item | None] = {}
+        self._seen: dict[object, Item] = {}
+
+    def items(self, hits: Sequence[Hit], tokens: int) -> list[Item]:
+        """Best first, each with the company that it must keep."""
+        ids = {each for hit in hits for each in (hit.id, *hit.company)}
+        self._loaded = {said.item.id: said for said in messages.load(self._inquiry, list(ids))}
+        hits = [hit for hit in hits if self._is_past(hit.id)]
+        lengths = self._lengths([self._loaded[hit.id] for hit in hits], tokens)
+        items: list[Item] = []
+        for hit, length in zip(hits, lengths, strict=True):
+            line = self._line(hit.id, length)
+            company = [it for each in hit.company if (it := self._line(each, LENGTHS[3]))]
+            for each in [line, *company] if line else company:
+                each.score, each.why = hit.score, each.why or hit.why
+            if line is None:  # what follows up on a note still matters
+                items += company if self._loaded[hit.id].quotes else []
+            elif self._is_new(line):
+                line.company += company
+                items.append(line)
+        return list({item.id: item for item in items}.values())
+
+    def _is_past(self, message_id: UUID) -> bool:
+        if (said := self._loaded.get(message_id)) is None:
+            return False
+        is_here = said.item.details["thread_id"] == self._inquiry.thread_id
+        return not (is_here and said.item.details["position"] >= self._first_of_last)
+
+    def _lengths(self, found: Sequence[Said], tokens: int) -> list[int]:
+        roomy = sum(min(len(said.text), ROOMY_LENGTH) + FRAME_CHARACTERS for said in found)
+        if roomy <= 4 * tokens:
+            lengths = [ROOMY_LENGTH] * len(found)
+        else:
+            lengths = [LENGTHS[min(place, len(LENGTHS) - 1)] for place in range(len(found))]
+        replies = [place for place, said in enumerate(found[:3]) if said.is_reply]
+        if replies and not self._inquiry.searcher.query.is_broad:
+            lengths[replies[0]] = REPLY_LENGTH
+        return lengths
+
+    def _line(self, message_id: UUID, length: int) -> Item | None:
+        if message_id not in self._lines:
+            said = self._loaded.get(message_id)
+            self._lines[message_id] = self._cut(said, length) if said else None
+        return self._lines[message_id]
+
+    def _cut(self, said: Said, length: int) -> Item | None:
+        item = said.item
+        if said.is_unexplained or not self._served.issuperset(said.changed_fields):
+            return None
+        if _is_pleasantry(said.text) or not (sentences := self._untold(said)):
+            return None
+        text = self._cutter.cut(said.text, sentences, length)
+        if said.is_reply and self._inquiry.withdrawn.echoed_in(text, item.at):
+            return None
+        if text != said.text.strip():
+            item.details["truncated"] = True
+        item.text, item.company = text, list(said.changes)
+        remarks = []
+        if period := dates.relative_period(text.lower(), item.at.date()):
+            days = dict.fromkeys(date.fromordinal(day).isoformat() for day in period)
+            if list(days) != [item.at.date().isoformat()]:
+                remarks.append(f"about {' to '.join(days)}")
+        if item.details["superseded"]:
+            remarks.append("changed later")
+        item.label += f" ({'; '.join(remarks)})" if remarks else ""
+        return item
+
+    def _untold(self, said: Said) -> list[Sentence]:
+        """Its sentences without the words that a served note has, if the rest adds anything."""
+        if said.item.details["superseded"]:
+            return said.sentences
+        told = [quote for note_id, quote in said.quotes if note_id in self._served]
+        sentences = said.sentences
+        for quote in told:
+            if (start := said.text.find(quote)) >= 0:
+                sentences = _without(sentences, start, start + len(quote))
+        if not told:
+            return sentences
+        rest = " ".join(said.text[each.start : each.end] for each in sentences)
+        new_terms = {*self._cutter.terms_in(rest)} - {*self._cutter.terms_in(" ".join(told))}
+        return sentences if new_terms or _FIGURE.search(rest) else []
+
+    def _is_new(self, item: Item) -> bool:
+        """The same words from one speaker are one instance, unless they date themselves."""
+        words = frozenset(_WORD.findall(item.text.casefold()))
+        day = item.at.date() if self._inquiry.searcher.query.is_broad else None
+        first = self._seen.setdefault((item.label, words, day), item)
+        if item.at > first.at:  # the later one may be a return to an earlier state
+            first.at, first.id, first.details = item.at, item.id, item.details
+        return first is item
+
+
+def _is_pleasantry(text: str) -> bool:
+    return len(text) < 80 and PLEASANTRIES.issuperset(_WORD.findall(text.casefold()))
+
+
+def _without(sentences: Sequence[Sentence], start: int, end: int) -> list[Sentence]:
+    kept = []
+    for each in sentences:
+        if each.end <= start or each.start >= end:
+            kept.append(each)
+            continue
+        parts = each._replace(end=start), each._replace(start=end)
+        kept += [part for part in parts if part.end - part.start >= SHORTEST_CLAUSE // 4]
+    return kept
