@@ -34,6 +34,10 @@ SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 SETS = {"LoCoMo": (1.0, 10), "LoCoMo in bursts": (0.6, 10), "BEAM": (1.0, 30)}
 # BEAM has few questions, so it only adjusts these few of the weights that LoCoMo gives.
 ADJUSTED = ("keywords", "meaning", "assistant", "length", "raises_topic", "opens_thread")
+ECHOED = (
+    "keywords_close_by",
+    "keywords_around",
+)  # a reply repeats the words, so these count nothing
 # No set has small talk, or marks every line of a burst as evidence.
 SET_BY_HAND = {"small_talk": -8.0, "continues_match": 0.5}
 SHRINKAGE = 0.002
@@ -133,7 +137,10 @@ def between_people(cases: Sequence[Case]) -> np.ndarray:
 
 
 def with_assistant(cases: Sequence[Case], start: np.ndarray) -> np.ndarray:
-    return Table(cases).likeliest(start, np.isin(cases[0].names, ADJUSTED))
+    names = cases[0].names
+    return Table(cases).likeliest(
+        np.where(np.isin(names, ECHOED), 0, start), np.isin(names, ADJUSTED)
+    )
 
 
 def report(cases: Sequence[Case]) -> None:
@@ -151,7 +158,7 @@ def report(cases: Sequence[Case]) -> None:
         {name: round(float(it), 2) for name, it in zip(cases[0].names, weights, strict=True)}
         for weights in (people, with_assistant(of_beam, people))
     )
-    adjusted = {name: second[name] for name in ADJUSTED}
+    adjusted = {name: second[name] for name in (*ADJUSTED, *ECHOED)}
     click.echo(f"BETWEEN_PEOPLE = {json.dumps(first, indent=4)}")
     click.echo(f"WITH_ASSISTANT = BETWEEN_PEOPLE | {json.dumps(adjusted, indent=4)}")
 

@@ -41,6 +41,7 @@ class Past:
         self._first_of_last = inquiry.thread_length - max(LAST_MESSAGES, recent)
         self._cutter = Cutter(inquiry.searcher.shares)
         self._loaded: dict[UUID, Said] = {}
+        self._changes: dict[UUID, Item] = {}
         self._lines: dict[UUID, Item | None] = {}
         self._seen: dict[object, Item] = {}
 
@@ -48,12 +49,14 @@ class Past:
         """Best first, each with the company that it must keep."""
         ids = {each for hit in hits for each in (hit.id, *hit.company)}
         self._loaded = {said.item.id: said for said in messages.load(self._inquiry, list(ids))}
+        self._changes = {it.id: it for said in self._loaded.values() for it in said.changes}
         hits = [hit for hit in hits if self._is_past(hit.id)]
         lengths = self._lengths([self._loaded[hit.id] for hit in hits], tokens)
         items: list[Item] = []
         for hit, length in zip(hits, lengths, strict=True):
             line = self._line(hit.id, length)
-            company = [it for each in hit.company if (it := self._line(each, LENGTHS[3]))]
+            beside = (self._line(each, LENGTHS[3]) for each in filter(self._is_past, hit.company))
+            company = list(filter(None, beside))
             for each in [line, *company] if line else company:
                 each.score, each.why = hit.score, each.why or hit.why
             if line is None:  # what follows up on a note still matters
@@ -90,6 +93,9 @@ class Past:
         item = said.item
         if said.is_unexplained or not self._served.issuperset(said.changed_fields):
             return None
+        for note_id, _ in said.quotes:
+            if note_id in self._changes and not item.details["superseded"]:
+                return self._changes[note_id]  # it is served as the change to another message
         if _is_pleasantry(said.text) or not (sentences := self._untold(said)):
             return None
         text = self._cutter.cut(said.text, sentences, length)

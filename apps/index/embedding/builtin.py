@@ -64,7 +64,7 @@ class BuiltinEmbedder:
         with ThreadPoolExecutor(1) as beside:  # a reply may be waiting
             english = beside.submit(self._in_english, texts)
             vectors = self._as_pretrained(texts)
-            upright = unit(vectors - vectors @ self._lean.T * self._lean)
+            upright = unit(vectors - (vectors * self._lean).sum(axis=1, keepdims=True) * self._lean)
             return unit(np.hstack([upright, english.result()]))
 
     def _as_pretrained(self, texts: Sequence[str]) -> Vectors:

@@ -6,6 +6,7 @@ from uuid import UUID
 
 import numpy as np
 
+from apps.index.ranking.analysis import Trait
 from apps.index.ranking.conversation import REACH, Conversation
 from apps.index.ranking.keywords import Mask
 from apps.index.ranking.postings import Rows
@@ -16,12 +17,12 @@ BAR = Bar(alone=0.22, rise=0.047, highest=0.55, company=0.48, personal=0.35)
 # How far below the best score a message may be, for a narrow question and for a broad one.
 NARROW_GAP, BROAD_GAP = 6.5, 10.0
 LEADERS = 4  # the best few, which show what the question is about
-ALIKE = 0.4  # from here on, two messages are about the same kind of thing
-REWORDED, REWORDING_COST = 0.7, 4.0
+ALIKE = 0.18  # a message that is this near to the leaders is about the same kind of thing
+REWORDED, REWORDING_COST = 0.8, 8.0
 SMALL_TALK = 0.43
 FRAGMENT_TERMS = 3  # a line this short may mean nothing alone
 CORRECTION_TERMS = 10
-MAY_REVISE, MAY_CORRECT = 0.25, 0.08
+MAY_REVISE, MAY_CORRECT = 0.25, 0.12
 ONLY_ASSISTANT = 0.3
 
 
@@ -46,7 +47,9 @@ def choose(
     leaders = np.union1d(leaders, np.flatnonzero(is_known))
     near = talk.signals.likeness(rows, rows[leaders])
     if talk.query.is_broad:  # "ran the Leeds half" is one of "my races", if another run is
-        passed |= says_something & (near.max(axis=1, initial=0) >= ALIKE)
+        to_others = near * (np.arange(len(rows))[:, None] != leaders)
+        kinship = to_others.sum(axis=1) / max(len(leaders), 1)
+        passed |= says_something & (kinship >= ALIKE)
     gap = BROAD_GAP if talk.query.is_broad else NARROW_GAP
     passed &= (scores >= scores[passed].max() - gap) | is_known
     order = order[passed[order]]
@@ -102,6 +105,7 @@ def _may_revise(talk: Conversation, leader: int, near: Floats) -> list[int]:
     own = talk.present[following, leader] & ~talk.by_other[following, leader]
     for row in talk.window[following, leader][own][:1].tolist():
         is_short = shelf["length"][row] <= CORRECTION_TERMS
+        is_short &= not talk.signals.has(Trait.ASKS, np.array([row]))[0]
         if is_short and row not in found and near[rows == row].sum() >= MAY_CORRECT:
             found.append(row)
     return found

@@ -65,8 +65,8 @@ def calendar_period(text: str, today: date) -> Period | None:
     return None
 
 
-def without_calendar_dates(text: str) -> str:
-    for pattern in _CALENDAR:
+def without_dates(text: str) -> str:
+    for pattern in (*_CALENDAR, _RELATIVE):
         text = pattern.sub(" ", text)
     return text
 

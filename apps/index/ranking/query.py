@@ -98,7 +98,7 @@ def for_conversation(query: Query, shelf: Shelf) -> Query:
         return "" if query.foreign else "my" if match[2] else "I"
 
     text = _WORD.sub(take_name, query.text)
-    undated = dates.without_calendar_dates(text.lower())
+    undated = dates.without_dates(text.lower())
     if terms := [term for term in _terms(words(undated)) if term not in _FRAMING_TERMS]:
         return replace(query, text=text, terms=terms, speakers=named)
     return replace(query, speakers=named)

@@ -21,7 +21,7 @@ IMAGINED_ITEMS = 20
 # Matching this many rare terms is a full match, however long the query.
 FULL_MATCH_TERMS = 4
 VAGUE_WEIGHT = 0.15
-SHARE_OF_BEST = 0.5  # beside a good match, a lowered bar rises again
+SHARE_OF_BEST = 0.65  # beside a good match, a lowered bar rises again
 DATE_WEIGHT = 0.2
 WORDS_ALONE = 1.3  # what shared words count for when no vector can add to them
 

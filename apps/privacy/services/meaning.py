@@ -81,7 +81,8 @@ class Meaning:
         found: dict[str, float] = {}
         for (sentence, clause), cosine in zip(pairs, cosines, strict=True):
             stays = self._fact.is_about_what_stays(clause)
-            nearness = 0 if stays else float(cosine - model.noise) / (1 - model.noise)
+            noise = model.landmarks.noise
+            nearness = 0 if stays else float(cosine - noise) / (1 - noise)
             found[sentence] = max(found.get(sentence, 0), nearness)
         return found
 
