@@ -19,7 +19,7 @@ def test_the_relevant_note_comes_with_its_date_and_handle(note, context, text):
         note(other)
     note(text)
     answer = context(PHONE_TROUBLE)
-    [item] = [each for each in answer["items"] if each["section"] == "notes"]
+    [item] = [each for each in answer["items"] if each["section"] != "standing"]
     assert f"{item['cite']} {item['at'][:10]}: {text}\n" in answer["text"]
     assert without_echo(answer["text"]) == ""
 

@@ -81,7 +81,7 @@ def _varied(talk: Conversation, order: Rows, scores: Floats) -> Rows:
 
 
 def _other_half(talk: Conversation, each: int) -> list[int]:
-    """A fragment comes with the turn that it answers, and an offer with the fragment that took it."""
+    """A fragment comes with the turn that it answers, and an offer with its short answer."""
     asker, answer = (REACH, REACH + 1) if talk.by_assistant[each] else (REACH - 1, REACH)
     other = asker + answer - REACH
     if not talk.by_other[other, each]:

@@ -26,20 +26,28 @@ _ASKS_NUMBER = re.compile(r"\bhow (?:many|much|long|old|often)\b")
 
 # It asks what the assistant said, or about the conversation as a whole.
 _ASKS_OF_ASSISTANT = re.compile(
-    r"\b(?:did|have|had) (?:you|u|we)\b|\b(?:you|u)(?:'ve)? (?:\w+ly )?(?:\w{2,20}ed|said|told|gave|wrote"
-    r"|made|sent)\b|\byour (?:\w+ ){0,2}(?:answer|advice|idea|list|option|plan|recommendation|step"
-    r"|suggestion|tip)s?\b|\b(?:summar|recap|sum up|zusammenfass|résum|resum[eio]|riassum)"
-    r"|\b(?:hast du|tu m['’]as|me (?:dijiste|recomendaste)|você (?:disse|sugeriu)|ты \w+л)\b"
-    r"|你.{0,6}(?:说|推荐|建议)|总结|まとめ|教えてくれた"
+    r"""\b(?:(?:did|have|had)\ (?:you|u|we)
+        | (?:you|u)(?:'ve)?\ (?:\w{2,20}ly\ )?(?:\w{2,20}ed|said|told|gave|wrote|made|sent)
+        | your\ (?:\w{1,20}\ ){0,2}(?:answer|advice|idea|list|option|plan|recommendation|step
+            |suggestion|tip)s?
+        | (?:summar|recap|zusammenfass|résum|resum[aei][rn ]|riassum)\w* | sum\ up
+        | hast\ du | tu\ m['’]as | me\ (?:dijiste|recomendaste) | você\ (?:disse|sugeriu)
+        | ты\ (?:мне\ )?\w{2,20}л)\b
+    | 你.{0,6}(?:说|推荐|建议)(?:过|的|了) | 总结 | まとめ | 教えてくれた""",
+    re.X,
 )
-
 # It wants every instance: a count, a list, an order or a summary.
 _BROAD = re.compile(
-    r"\b(?:how (?:many(?! (?:hour|day|week|month|year)s)|often)|list|all|every\w*|each|order|so far|total|over time|timeline|history"
-    r"|summar\w+|recap|sum up|(?:what|which) (?:\w+ ){0,2}(?:\w{2,20}[^s\W]s|people) (?:have|has|did"
-    r"|do|does|are|were)|wie (?:viele|oft)|welche|alle|combien|quel(?:le)?s|tou(?:s|tes)|cu[aá]nt[oa]s"
-    r"|cu[aá]les|tod[oa]s|quant[eioa]s?|qua(?:is|li)|tutt[ei]|сколько|какие|все)\b"
-    r"|哪些|几次|所有|总结|何回|全部|まとめ"
+    r"""\b(?:how\ (?:many(?!\ (?:hour|day|week|month|year)s)|often)
+        | list | all | every\w* | each | (?:in|the|what|which)\ order | so\ far | total
+        | over\ time | timeline | history | summar\w+ | recap | sum\ up
+        | (?:what|which)\ (?:\w{1,20}\ ){0,2}(?:\w{2,20}[^s\W]s|people)
+            \ (?:have|has|did|do|does|are|were)
+        | wie\ (?:viele|oft) | welche | alle | combien | quel(?:le)?s | tou(?:s|tes)
+        | cu[aá]nt[oa]s | cu[aá]les | tod[oa]s | quant(?:[ei]|[oa]s) | qua(?:is|li) | tutt[ei]
+        | сколько | какие | все)\b
+    | 哪些 | 几次 | 所有 | 总结 | 何回 | 全部 | まとめ""",
+    re.X,
 )
 
 

@@ -8,6 +8,7 @@ from uuid import UUID
 import numpy as np
 
 from apps.index.ranking import choice, relevance, weights
+from apps.index.ranking.analysis import Trait
 from apps.index.ranking.conversation import BEFORE, FADE, REACH, Conversation, Features
 from apps.index.ranking.postings import Rows
 from apps.index.ranking.relevance import Bar
@@ -15,7 +16,7 @@ from apps.index.ranking.signals import Signals, best_rows
 from apps.index.ranking.vectors import Floats
 
 CANDIDATES = 160
-SHORT_LINE_TERMS = 6
+SHORT_LINE_TERMS = 5
 
 
 class Style(Enum):
@@ -75,7 +76,8 @@ def rank(
         kept = np.array([each.candidate for each in chosen], np.intp)
     else:
         if only_relevant:
-            kept = np.flatnonzero(_BARS[style].passed_by(relevant, signals))
+            of_words = relevant - np.maximum(signals.meaning[rows], 0) * signals.understood[rows]
+            kept = np.flatnonzero(_BARS[style].passed_by(relevant, signals, of_words))
         else:
             clues = [features[name] > 0 for name in _CLUES if name in features]
             kept = np.flatnonzero(np.any([relevant > 0, signals.compared[rows], *clues], axis=0))
@@ -114,9 +116,11 @@ def _texts(signals: Signals, count: int) -> tuple[Rows, Features, Floats]:
 def _relevance_in(talk: Conversation) -> Floats:
     focus = talk.signals.focus[talk.window]
     around = relevance.of(talk.signals, talk.window, talk.held) * talk.present
-    # "Lisbon, last May" is as relevant as the question it answers, or the line that it goes on from.
+    # "Lisbon, last May" is as relevant as the question it answers, or the line it goes on from.
+    is_fragment = ~talk.signals.has(Trait.ASKS | Trait.FIRST_PERSON, talk.rows)
+    is_fragment &= talk.shelf["length"][talk.rows] <= SHORT_LINE_TERMS
     lends = talk.asked.copy()
-    lends[-1] |= ~talk.by_other[REACH - 1] & (talk.shelf["length"][talk.rows] <= SHORT_LINE_TERMS)
+    lends[-1] |= ~talk.by_other[REACH - 1] & is_fragment
     lent = ((around * focus * FADE)[BEFORE] * lends).max(axis=0)
     return np.maximum(around[REACH], lent)
 

@@ -41,13 +41,17 @@ class Bar:
     # The share that is left of it for a query about the asker, which memory is there to answer.
     personal: float = 1.0
 
-    def passed_by(self, relevance: Floats, signals: Signals) -> keywords.Mask:
-        items, best = max(signals.matches.total, 1), float(relevance.max(initial=0))
-        full = min(self.alone + self.rise * math.log(items), self.highest)
-        bar = full * (1 - (1 - self.personal) * signals.personal)
-        if best >= bar:
-            bar = min(max(bar * self.company, best * SHARE_OF_BEST), full * self.company)
-        return relevance >= bar
+    def passed_by(
+        self, relevance: Floats, signals: Signals, of_words: Floats | float = 0.0
+    ) -> keywords.Mask:
+        """`of_words` is the part that shared words gave, for which the bar is not lowered."""
+        full = min(self.alone + self.rise * math.log(max(signals.matches.total, 1)), self.highest)
+        share = 1 - (1 - self.personal) * signals.personal
+        eased = relevance - (1 - share) * of_words
+        if (best := float(eased.max(initial=0))) < full * share:
+            return np.zeros(len(relevance), np.bool_)
+        lowered = max(full * share * self.company, best * SHARE_OF_BEST)
+        return (eased >= lowered) | (relevance >= full * self.company)
 
 
 def of(signals: Signals, rows: Rows, held: Floats) -> Floats:
