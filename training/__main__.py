@@ -5,7 +5,7 @@ import hashlib
 import random
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,19 +14,19 @@ import torch
 from apps.language.encoder import open_base
 from apps.language.reader.model import WEIGHTS
 from training import examples
+from training.batches import epoch
 from training.encoding import encode
 from training.examples import Example
 from training.losses import Teacher
 from training.network import Encoder, Heads, shipped
 
 SEED = 7
-BATCH = 32
 ENCODER_RATE, HEAD_RATE, WARM_UP = 2e-4, 1.5e-3, 0.05
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=float, default=3)
+    parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
@@ -35,14 +35,16 @@ def main() -> None:
     torch.manual_seed(SEED)
     studied = [it for it in examples.load() if not it.is_held_out]
     encoder, heads = Encoder(open_base()), Heads()
-    train(encoder, heads, studied, int(arguments.epochs * len(studied) / BATCH))
+    train(encoder, heads, studied, arguments.epochs)
     weights = shipped(encoder, heads)
     tag = hashlib.blake2b(weights["heads.tags.weight"].tobytes(), digest_size=4).digest()
     np.savez_compressed(arguments.out, tag=np.frombuffer(tag, np.uint8), **weights)
 
 
-def train(encoder: Encoder, heads: Heads, studied: Sequence[Example], steps: int) -> None:
+def train(encoder: Encoder, heads: Heads, studied: Sequence[Example], epochs: int) -> None:
     chance = random.Random(SEED)
+    batches = [batch for _ in range(epochs) for batch in epoch(studied, chance)]
+    steps = len(batches)
     with torch.no_grad():
         sample = [encode(encoder.base, it.messages[0]).ids for it in chance.sample(studied, 200)]
         heads.centre.copy_(torch.cat(encoder(sample)).mean(0))
@@ -55,7 +57,7 @@ def train(encoder: Encoder, heads: Heads, studied: Sequence[Example], steps: int
         optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
     )
     teacher, seen = Teacher(encoder, heads, chance), defaultdict(list)
-    for step, batch in zip(range(1, steps + 1), _batches(studied, chance), strict=False):
+    for step, batch in enumerate(batches, 1):
         losses = teacher.losses(batch)
         torch.stack(list(losses.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_([*encoder.parameters(), *heads.parameters()], 2.0)
@@ -68,13 +70,6 @@ def train(encoder: Encoder, heads: Heads, studied: Sequence[Example], steps: int
             means = " ".join(f"{name} {np.mean(it):.3f}" for name, it in sorted(seen.items()))
             print(f"{step}/{steps} {time.process_time():.0f} s: {means}", flush=True)
             seen.clear()
-
-
-def _batches(studied: Sequence[Example], chance: random.Random) -> Iterator[list[Example]]:
-    while True:
-        shuffled = chance.sample(studied, len(studied))
-        for start in range(0, len(shuffled) - BATCH + 1, BATCH):
-            yield shuffled[start : start + BATCH]
 
 
 if __name__ == "__main__":

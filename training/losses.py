@@ -1,7 +1,6 @@
 """What one batch of examples teaches. Each text passes through the encoder once."""
 
 import random
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -32,7 +31,7 @@ RELATIONS = [
 # Two examples on one of these topics may well be about the same thing, so neither is a negative.
 NARROW_TOPICS = {"name", "language", "home", "work", "need", "style"}
 TEMPERATURE = 0.08
-WEIGHTS = {"roles": 2.0, "sensitive": 1.5, "nearness": 0.25, "value": 2.0, "option": 0.5}
+WEIGHTS = {"roles": 3, "sensitive": 2, "nearness": 0.1, "relation": 1.5, "meant": 0.7, "value": 3}
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,13 @@ Pairs = list[tuple[Sensed, Sensed, int]]
 class Teacher:
     def __init__(self, encoder: Encoder, heads: Heads, chance: random.Random) -> None:
         self.encoder, self.heads, self.chance = encoder, heads, chance
-        # Statements and descriptions of earlier batches, which serve as negatives at no cost.
-        self.strangers: deque[Sensed] = deque(maxlen=192)
+        self.statements: list[tuple[Example, Sensed]] = []  # the batch's, to serve as negatives
         self.read: dict[Message, tuple[Encoded, Tensor]] = {}
+        self.sensed: dict[tuple[Message, Mark | None], Sensed] = {}
 
     def losses(self, batch: Sequence[Example]) -> dict[str, Tensor]:
         self._read(batch)
+        self.statements = [(it, each) for it in batch for each in self._statements(it)]
         found = self._tags([message for it in batch for message in it.messages])
         near: list[tuple[Sensed, Sensed, list[Sensed]]] = []
         relations: Pairs = []
@@ -68,10 +68,9 @@ class Teacher:
             found["relation"] = functional.cross_entropy(scores, wanted, label_smoothing=0.01)
         if meant:
             found["meant"] = _yes_or_no(*self._scores(self.heads.meant, meant))
-        if near and self.strangers:
-            found["nearness"] = torch.stack([self._nearness(*it) for it in near]).mean()
+        if near:
+            found["nearness"] = torch.stack([_nearness(*it) for it in near]).mean()
         found |= self._fields([it for it in batch if it.fields])
-        self._remember(batch)
         return {name: loss * WEIGHTS.get(name, 1.0) for name, loss in found.items()}
 
     def _read(self, batch: Sequence[Example]) -> None:
@@ -80,12 +79,16 @@ class Teacher:
         encoded = {it: encode(self.encoder.base, it) for it in described}
         encoded |= {it: encode(self.encoder.base, it, self.chance) for it in said}
         states = self.encoder([it.ids for it in encoded.values()])
+        self.sensed = {}
         self.read = {it: (encoded[it], each) for it, each in zip(encoded, states, strict=True)}
 
     def _sensed(self, message: Message, mark: Mark | None = None) -> Sensed:
-        encoded, states = self.read[message]
-        vector = self.heads.vectors(states[encoded.rows_of(mark)].mean(0))
-        return Sensed(vector, encoded.wording(self.encoder.base, mark), mark.label if mark else "")
+        if (message, mark) not in self.sensed:
+            encoded, states = self.read[message]
+            vector = self.heads.vectors(states[encoded.rows_of(mark)].mean(0))
+            wording = encoded.wording(self.encoder.base, mark)
+            self.sensed[message, mark] = Sensed(vector, wording, mark.label if mark else "")
+        return self.sensed[message, mark]
 
     def _tags(self, messages: Sequence[Message]) -> dict[str, Tensor]:
         read = [self.read[it] for it in messages]
@@ -117,10 +120,10 @@ class Teacher:
     def _change(self, example: Example, pairs: Pairs, near: list) -> None:
         four = [self._sensed(it, it.marks[0]) for it in example.messages]
         pairs += [(four[first], four[second], wanted) for first, second, wanted in RELATIONS]
-        pairs += [(it, four[CHANGE], APART) for it in self._unrelated(four[CHANGE], 5)]
-        pairs += [(it, four[BESIDE], APART) for it in self._unrelated(four[BESIDE], 2)]
-        pairs += [(four[FACT], it, APART) for it in self._unrelated(four[FACT], 2)]
-        near += [(four[CHANGE], four[FACT], []), (four[REPEAT], four[FACT], [])]
+        others = self._unrelated(example, four[FACT].topic)
+        pairs += [(it, four[CHANGE], APART) for it in self._some(others, 4)]
+        pairs += [(four[FACT], it, APART) for it in self._some(others, 2)]
+        near += [(four[CHANGE], four[FACT], others), (four[REPEAT], four[FACT], others)]
 
     def _request(self, example: Example, pairs: Pairs, near: list) -> None:
         message = example.messages[0]
@@ -131,9 +134,10 @@ class Teacher:
         meant, missed = (
             [self._sensed(it) for it in each] for each in (example.meant, example.missed)
         )
+        others = self._unrelated(example)
         pairs += [(request, it, 1) for it in meant * 2]
-        pairs += [(request, it, 0) for it in [*missed, *self._unrelated(request, 5)]]
-        near += [(request, it, missed) for it in meant]
+        pairs += [(request, it, 0) for it in [*missed, *self._some(others, 3)]]
+        near += [(request, it, missed + others) for it in meant]
 
     def _fields(self, examples: Sequence[Example]) -> dict[str, Tensor]:
         options: Pairs = []
@@ -148,7 +152,7 @@ class Teacher:
                 for option, each in zip(field.options, described, strict=False):
                     named = replace(each, wording=Wording.of(self.encoder.base, option))
                     options.append((named, said, option in field.values))
-                    options += [(named, it, 0) for it in self._unrelated(named, 1)]
+                    options += [(named, it, 0) for it in self._some(self._unrelated(example), 1)]
                 if not field.options:
                     wanted.append(described[0].vector.expand_as(own))
                     tokens.append(own)
@@ -159,21 +163,15 @@ class Teacher:
         if tokens:
             targets = torch.cat(inside)
             scores = self.heads.value(torch.cat(wanted), torch.cat(tokens), targets[:, None][:, :0])
-            found["value"] = 2 * _yes_or_no(scores, targets)
+            found["value"] = _yes_or_no(scores, targets)
         return found
 
-    def _unrelated(self, to: Sensed, count: int) -> list[Sensed]:
-        others = self._others(to)
+    def _unrelated(self, example: Example, topic: str = "") -> list[Sensed]:
+        others = [it for source, it in self.statements if source is not example]
+        return [it for it in others if it.topic != topic or topic not in NARROW_TOPICS]
+
+    def _some(self, others: list[Sensed], count: int) -> list[Sensed]:
         return self.chance.sample(others, min(count, len(others)))
-
-    def _others(self, to: Sensed) -> list[Sensed]:
-        return [
-            it for it in self.strangers if it.topic != to.topic or it.topic not in NARROW_TOPICS
-        ]
-
-    def _nearness(self, anchor: Sensed, partner: Sensed, missed: list[Sensed]) -> Tensor:
-        rivals = torch.stack([it.vector for it in [partner, *missed, *self._others(partner)]])
-        return -(rivals @ anchor.vector / TEMPERATURE).log_softmax(0)[0]
 
     def _scores(self, head: Pair, pairs: Pairs) -> tuple[Tensor, Tensor]:
         firsts, seconds, wanted = zip(*pairs, strict=True)
@@ -181,12 +179,17 @@ class Teacher:
         vectors = (torch.stack([it.vector for it in side]) for side in (firsts, seconds))
         return head(*vectors, shared), torch.tensor(wanted).long()
 
-    @torch.no_grad()
-    def _remember(self, batch: Sequence[Example]) -> None:
-        for example in batch:
-            message = self.chance.choice(example.messages)
-            marks = [it for it in message.marks if it.label in labels.TOPICS]
-            self.strangers += [self._sensed(message, it) for it in marks[:1]]
+    def _statements(self, example: Example) -> list[Sensed]:
+        marked = [(it, mark) for it in example.messages for mark in it.marks]
+        return [
+            *(self._sensed(it, mark) for it, mark in marked if mark.label in labels.TOPICS),
+            *(self._sensed(it) for it in example.missed),
+        ]
+
+
+def _nearness(anchor: Sensed, partner: Sensed, others: list[Sensed]) -> Tensor:
+    rivals = torch.stack([it.vector for it in [partner, *others]])
+    return -(rivals @ anchor.vector / TEMPERATURE).log_softmax(0)[0]
 
 
 def _descriptions(field: Field) -> list[Message]:
