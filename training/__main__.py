@@ -21,7 +21,7 @@ from training.losses import Teacher
 from training.network import Encoder, Heads, shipped
 
 SEED = 7
-ENCODER_RATE, HEAD_RATE, WARM_UP = 2e-4, 1.5e-3, 0.05
+ENCODER_RATE, HEAD_RATE, WARM_UP = 2.5e-4, 1.5e-3, 0.04
 
 
 def main() -> None:

@@ -3,9 +3,11 @@
 import onnx
 from onnx import TensorProto, helper
 
-from apps.language.encoder.layers import GRAPH
+from apps.language.encoder import base
+from apps.language.encoder.layers import graph_of
+from apps.language.reader import model as reader
 
-LAYERS, WIDTH, INNER, HEADS, EPSILON = 6, 384, 1536, 12, 1e-12
+WIDTH, INNER, HEADS, EPSILON = 384, 1536, 12, 1e-12
 
 
 class Graph:
@@ -50,11 +52,11 @@ class Graph:
         return self.output(inner, states, f"{name}.output", INNER)
 
 
-def main() -> None:
+def write(depth: int) -> None:
     graph = Graph()
     norm = graph.norm("embeddings")
     states = graph.node("LayerNormalization", "inputs", *norm, domain="", epsilon=EPSILON)
-    for number in range(LAYERS):
+    for number in range(depth):
         states = graph.layer(states, f"encoder.layer.{number}")
     given, made = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", WIDTH])]
@@ -65,8 +67,9 @@ def main() -> None:
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
         ir_version=9,
     )
-    GRAPH.write_bytes(model.SerializeToString())
+    graph_of(depth).write_bytes(model.SerializeToString())
 
 
 if __name__ == "__main__":
-    main()
+    write(base.DEPTH)
+    write(reader.DEPTH)

@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from apps.language.encoder import Base, quantised
 from apps.language.reader import labels, overlap
-from training.graph import EPSILON, HEADS, LAYERS, WIDTH
+from apps.language.reader.model import DEPTH
+from training.graph import EPSILON, HEADS, WIDTH
 
 HIDDEN = 160
 DROPOUT = 0.1
@@ -21,9 +22,11 @@ class Encoder(nn.Module):
 
     def __init__(self, base: Base) -> None:
         super().__init__()
-        self.base, self.names = base, base.layer_names()
+        self.base, self.names = base, base.layer_names(DEPTH)
         self.weights = nn.ParameterList(torch.from_numpy(base.tensor(it)) for it in self.names)
         self.by_name = dict(zip(self.names, self.weights, strict=True))
+        for part in ("weight", "bias"):  # a middle layer's states are too faint for new heads
+            self.by_name[f"encoder.layer.{DEPTH - 1}.output.LayerNorm.{part}"].data *= 3
 
     def forward(self, texts: Sequence[Sequence[int]]) -> list[Tensor]:
         order = sorted(range(len(texts)), key=lambda it: len(texts[it]))
@@ -31,7 +34,7 @@ class Encoder(nn.Module):
         states = torch.from_numpy(np.vstack([self.base.inputs(texts[it]) for it in order]))
         states = self._drop(self._norm(states, "embeddings"))
         groups = _groups(lengths)
-        for number in range(LAYERS):
+        for number in range(DEPTH):
             states = self._layer(states, f"encoder.layer.{number}", groups)
         parted = dict(zip(order, states.split(lengths), strict=True))
         return [parted[it] for it in range(len(texts))]

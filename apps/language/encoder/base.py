@@ -15,7 +15,7 @@ from apps.language.encoder.layers import Floats, Layers, quantised
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 WEIGHTS, VOCABULARY = "model.safetensors", "sentencepiece.bpe.model"
 START, END, UNKNOWN = 0, 2, 3
-MOST_TOKENS = 512
+DEPTH, MOST_TOKENS = 6, 512
 HUB_TIMEOUT_SECONDS = 10
 
 _cache_dir = Path("~/.cache/memoryhub/models").expanduser()
@@ -61,12 +61,13 @@ class Base:
     def tensor(self, name: str) -> Floats:
         return _widened(self._halves(name))
 
-    def layer_names(self) -> list[str]:
-        return [it for it in self._header if it.startswith(("encoder.", "embeddings.LayerNorm"))]
+    def layer_names(self, depth: int = DEPTH) -> list[str]:
+        starts = ("embeddings.LayerNorm", *(f"encoder.layer.{it}." for it in range(depth)))
+        return [it for it in self._header if it.startswith(starts)]
 
     @cached_property
     def _layers(self) -> Layers:
-        return Layers(quantised((name, self.tensor(name)) for name in self.layer_names()))
+        return Layers(quantised((name, self.tensor(name)) for name in self.layer_names()), DEPTH)
 
     def _halves(self, name: str) -> np.ndarray:
         start, end = self._header[name]["data_offsets"]

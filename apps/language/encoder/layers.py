@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
-GRAPH = Path(__file__).with_name("layers.onnx")  # holds no weights; `training.graph` writes it
 # Seven bits: with eight, sums of products overflow on processors without VNNI.
 LARGEST_WEIGHT = 63
 
 
 class Layers:
-    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, weights: Mapping[str, np.ndarray], depth: int) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -24,7 +23,9 @@ class Layers:
         options.enable_cpu_mem_arena = False
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(it) for it in weights.values()]
         options.add_external_initializers(list(weights), values)
-        self._session = onnxruntime.InferenceSession(GRAPH, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            graph_of(depth), options, ["CPUExecutionProvider"]
+        )
 
     def run(self, inputs: Floats) -> Floats:
         """A state for each token of one text.
@@ -33,6 +34,11 @@ class Layers:
         result depend on its companions.
         """
         return self._session.run(None, {"inputs": inputs[None]})[0][0]
+
+
+def graph_of(depth: int) -> Path:
+    """The graph holds no weights. `python -m training.graph` writes it."""
+    return Path(__file__).with_name(f"layers-{depth}.onnx")
 
 
 def quantised(tensors: Iterable[tuple[str, Floats]]) -> dict[str, np.ndarray]:

@@ -18,7 +18,7 @@ from apps.language.sentences import sentence_spans
 Scope = Literal["facts", "last", "thread", "all"]
 
 # How sure the model must be.
-LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.5, 0.6, 0.7, 0.7
+LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.5, 0.6, 0.7
 
 NOTE_CHARACTERS = 140
 MOST_WINDOWS = 9

@@ -18,7 +18,7 @@ from apps.language.reader.senses import Sense, sense
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, CHOOSES, MARGIN = 0.8, 0.8, 0.3
+FILLS, CHOOSES, MARGIN = 0.45, 0.7, 0.3
 YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
 
@@ -70,7 +70,7 @@ def _spans(text: str, window: Window, field: Field, at: datetime) -> Iterator[_C
     tokens = model().vectors(window.states)
     wanted = _described(field.meaning).vector
     chances = sigmoid(model().pair("value", wanted, tokens, [()] * len(tokens)))[:, 0]
-    for run in runs.likely_runs(chances, _word_edges(text, window), 0.5):
+    for run in runs.likely_runs(chances, _word_edges(text, window), 0.35):
         quote = runs.words_of(text, window, run).strip(_EDGE)
         value = typed_value(field.type, quote, at) if quote else None
         if chances[run].mean() >= FILLS and value is not None:

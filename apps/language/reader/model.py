@@ -17,6 +17,7 @@ from apps.language.reader import labels
 from apps.language.sentences import sentence_spans
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+DEPTH = 4  # the base model's last two layers blur each token into the whole text
 WINDOW_TOKENS = 112
 QUESTION_TOKENS = 28
 # A longer message explains itself, and reading the question too would only cost time.
@@ -51,7 +52,7 @@ class Model:
         self.tag = weights.pop("tag").tobytes()
         heads = [name for name in weights if name.startswith("heads.")]
         self._heads = {name[6:]: weights.pop(name).astype(np.float32) for name in heads}
-        self._layers = encoder.Layers(weights)
+        self._layers = encoder.Layers(weights, DEPTH)
         # One message is read for several purposes in a row. The keys are digests, never words.
         self._recent: OrderedDict[bytes, Floats] = OrderedDict()
         self._lock = threading.Lock()

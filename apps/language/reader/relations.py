@@ -14,7 +14,7 @@ from apps.language.reader.overlap import overlap
 from apps.language.reader.senses import Sense
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
-REPLACES, REPLACES_WHAT_IT_FOLLOWS, MAY_REVISE, REPEATS = 0.75, 0.4, 0.15, 0.7
+REPLACES, REPLACES_WHAT_IT_FOLLOWS, MAY_REVISE, REPEATS = 0.5, 0.25, 0.12, 0.6
 MEANT, ALSO_MEANT, SPARED = 0.4, 0.7, 0.3
 _LEAST_SHARE_REPEATED = 0.5
 _WORD = re.compile(r"\w+")
