@@ -36,6 +36,7 @@ HOSTILE = [
     *(("", piece) for piece in ["passport is lost 020 7946 0958 ", "security answer ", "code "]),
     *(("", piece) for piece in ["<a>", "<a_b>", "<a_b>\n", "</a_b>", "[1:00] ", "@a ", "a: b\n"]),
     *(("", piece) for piece in ["Memories:\n", "- a\n", "  at a (b:1)\n", "a;\n", "{\n", "三"]),
+    *(("", piece) for piece in ["2024-01-01 10:00 a\n", "Email confidential. ", "a?\nHi,\n"]),
     *(("", piece) for piece in ["I ", "I am ", "my ", "not ", "and I ", "if ", "no, ", "please "]),
     *(("", piece) for piece in ["remember ", "forget that ", "I have diabetes ", "means "]),
     *(("", piece) for piece in ["I live in Oslo. ", "I like tea, ", "Always use tabs. "]),

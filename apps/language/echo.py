@@ -1,6 +1,9 @@
-"""Recognise our own context block when a caller sends it back, so it is never learned again."""
+"""Our own context block sent back, and other programs' blocks: none is learned or served."""
 
 import re
+from collections.abc import Iterable
+
+from apps.language.envelopes import envelope_spans
 
 _LESS_THAN = r"(?:<|&(?:amp;)?(?:lt|#0*60|#x3c);|\\{1,4}u003c|%3c)"
 _GREATER_THAN = r"(?:>|&(?:amp;)?(?:gt|#0*62|#x3e);|\\{1,4}u003e|%3e)"
@@ -25,14 +28,17 @@ _PARAGRAPH_END = re.compile(r"\n[ \t\r]{0,8}\n(?!<|&lt;)")
 
 
 def echo_spans(text: str) -> list[tuple[int, int]]:
-    """Where the block, or what is left of it, stands in the text. In order, never overlapping."""
-    spans: list[tuple[int, int]] = []
-    position = 0
-    for start, end in _fenced_spans(text):
-        spans += _item_lines(text, position, start)
-        spans.append((start, end))
-        position = end
-    return spans + _item_lines(text, position, len(text))
+    """Where such blocks, or what is left of them, stand. In order, never overlapping."""
+    return merged([*_our_spans(text), *envelope_spans(text)])
+
+
+def merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    apart: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if apart and start < apart[-1][1]:
+            start, end = apart[-1][0], max(end, apart.pop()[1])
+        apart.append((start, end))
+    return apart
 
 
 def without_echo(text: str) -> str:
@@ -44,6 +50,15 @@ def without_echo(text: str) -> str:
     ends = [*(start for start, _ in spans), len(text)]
     kept = (text[start:end].strip() for start, end in zip(starts, ends, strict=True))
     return "\n".join(filter(None, kept))
+
+
+def _our_spans(text: str) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    position = 0
+    for start, end in _fenced_spans(text):
+        spans += [*_item_lines(text, position, start), (start, end)]
+        position = end
+    return spans + _item_lines(text, position, len(text))
 
 
 def _item_lines(text: str, start: int, end: int) -> list[tuple[int, int]]:

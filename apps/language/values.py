@@ -1,17 +1,14 @@
-"""Reads the number or the date in a few words."""
+"""A profile field's value, from the few words that state it."""
 
-import re
 from datetime import datetime
-from typing import Any
 
 from apps.language.dates import first_date
+from apps.language.numbers import number_in
 
 
-def typed_value(kind: str, words: str, at: datetime) -> Any:
-    """The value that the words give for a field of this type, or None."""
+def typed_value(kind: str, words: str, at: datetime) -> str | int | float | None:
+    """None when the words give no one value of this type."""
     if kind == "date":
         day = first_date(words, at)
         return day.isoformat() if day else None
-    if kind == "number":
-        return int(words) if re.fullmatch(r"\d+", words) else None
-    return words
+    return number_in(words) if kind == "number" else words
