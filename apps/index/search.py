@@ -138,4 +138,4 @@ class Searcher:
 
     def _start_embedding(self, query: queries.Query) -> None:
         if self._model and not self._embedding:
-            self._embedding = _embedders.submit(embedding.embed, [query.text])
+            self._embedding = _embedders.submit(embedding.embed, [query.text], as_query=True)

@@ -4,7 +4,7 @@ from .chat import chat, chat_stream
 from .endpoint import is_configured
 from .errors import Failure, ModelError
 from .sizes import tokens_of
-from .structured import Answer, ask_for_json
+from .structured import Answer, ask_for_json, text_of
 
 __all__ = [
     "Answer",
@@ -14,5 +14,6 @@ __all__ = [
     "chat",
     "chat_stream",
     "is_configured",
+    "text_of",
     "tokens_of",
 ]

@@ -57,7 +57,7 @@ def ask_for_json(instructions: str, data: str, schema: Json, max_tokens: int) ->
         if choice["message"].get("refusal") or choice.get("finish_reason") == "content_filter":
             raise ModelError(Failure.REFUSED, tokens_used=tokens)
         cut_short = choice.get("finish_reason") == "length"
-        value = _object_in(_text_of(choice["message"]), set(schema["properties"]), cut_short)
+        value = _object_in(text_of(choice["message"]), set(schema["properties"]), cut_short)
         if value is not None:
             return Answer(value, tokens)
         if cut_short:
@@ -90,7 +90,7 @@ def _chat_in_best_format(request: Json, schema: Json, temperature: float) -> Jso
     return completion
 
 
-def _text_of(message: Json) -> str:
+def text_of(message: Json) -> str:
     content = message.get("content")
     if isinstance(content, list):
         content = "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from ._handles import Mode, action, answer_to, read, segment
 from ._transport import Plan
 from .documents import Knowledge
-from .results import CitedAnswer, Context, Item, Toolset
+from .results import Answer, CitedAnswer, Context, Item, Toolset
 from .shared import SharedAccess
 
 
@@ -63,6 +63,13 @@ class Recall(SharedAccess[Mode]):
         """Turn the handles in a model's answer into links, and drop invented ones."""
         call = self._call("POST", "/citations", answer=answer, format=format, thread=thread)
         return read(CitedAnswer, call)
+
+    @action
+    def ask(
+        self, question: str, *, format: Literal["markdown", "html", "slack", "text"] | None = None
+    ) -> Plan[Answer]:
+        """Have the server's language model answer a question about the user, with citations."""
+        return read(Answer, self._call("POST", "/ask", question=question, format=format))
 
     @action
     def tools(

@@ -69,6 +69,11 @@ class CitedAnswer(Result):
     blocks: list[dict[str, Any]] | None = None
 
 
+class Answer(Result):
+    answer: str
+    citations: list[Citation]
+
+
 class Accepted(Result):
     """Work that goes on in the background. `job` is None when there is none to do."""
 

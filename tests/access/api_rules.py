@@ -150,6 +150,7 @@ PERSONAL = [
         f"POST {A}/context", READERS, QUERY | {"thread": "{thread}", "explain": True}, reads=True
     ),
     named(f"POST {A}/search", READERS, QUERY | {"explain": True}, reads=True),
+    named(f"POST {A}/ask", READERS, {"question": "Who is this?"}, reads=True),
     named(f"POST {A}/citations", READERS, {"answer": "Yes."}, reads=True),
     named(f"POST {A}/messages", WRITERS, {"thread": "new", "messages": TURN}),
     named(f"POST {A}/feedback", WRITERS, {"thread": "{thread}", "rating": "up"}),

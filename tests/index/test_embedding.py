@@ -1,6 +1,9 @@
 import numpy as np
+import pytest
 
 from apps.index import embedding
+from apps.index.embedding import local, recipe
+from apps.index.embedding.builtin import ENGLISH_MODEL
 from apps.language import keeper
 
 
@@ -31,6 +34,36 @@ def test_an_endpoint_is_called_with_its_key_and_read_in_order(fake_embeddings):
 
 def test_a_text_too_long_for_the_endpoint_is_cut(fake_embeddings):
     assert embedding.embed(["tea", "coffee " * 1000]).shape == (2, 64)
+
+
+def test_a_server_that_takes_ten_texts_and_stumbles_still_embeds_all(fake_embeddings):
+    fake_embeddings.most_texts = 10
+    texts = [f"text {number}" for number in range(70)]
+    assert embedding.embed(texts).shape == (70, 64)
+
+    fake_embeddings.requests, fake_embeddings.failures = [], [429, 503]
+    assert np.array_equal(embedding.embed(texts)[69], embedding.embed(texts[69:])[0])
+    assert max(len(sent) for *_, sent in fake_embeddings.requests) <= 10
+
+
+def test_a_local_model_is_run_as_its_own_files_say(settings, tmp_path):
+    weights, vocabulary = local._find_files(ENGLISH_MODEL, settings.MODEL_CACHE_DIR)
+    (tmp_path / "model.onnx").symlink_to(weights)
+    (tmp_path / "tokenizer.json").symlink_to(vocabulary)
+    plain = local.LocalEmbedder(str(tmp_path), None)
+    (tmp_path / recipe.PROMPTS).write_text('{"prompts": {"query": "query: "}}')
+    prefixed = local.LocalEmbedder(str(tmp_path), None)
+    (tmp_path / "1_Pooling").mkdir()
+    (tmp_path / recipe.POOLING).write_text('{"pooling_mode_cls_token": true}')
+    first_token = local.LocalEmbedder(str(tmp_path), None)
+
+    assert np.array_equal(prefixed.embed(["tea"], as_query=True), plain.embed(["query: tea"]))
+    assert np.array_equal(prefixed.embed(["tea"]), plain.embed(["tea"]))
+    assert not np.allclose(first_token.embed(["tea"]), plain.embed(["tea"]), atol=0.01)
+    assert first_token.tag != plain.tag
+    (tmp_path / recipe.POOLING).write_text('{"pooling_mode_weightedmean_tokens": true}')
+    with pytest.raises(ValueError, match="weightedmean"):
+        local.LocalEmbedder(str(tmp_path), None)
 
 
 def test_an_endpoint_that_is_down_is_left_alone_for_a_while(fake_embeddings, caplog):

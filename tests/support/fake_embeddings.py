@@ -23,8 +23,10 @@ class Handler(BaseHTTPRequestHandler):
             {"index": index, "embedding": bag_of_words(text, request["model"])}
             for index, text in enumerate(request["input"])
         ]
-        too_long = max(map(len, request["input"])) > 600
-        self.send_response(413 if too_long else self.server.status)
+        too_much = max(map(len, request["input"])) > 600 or len(rows) > self.server.most_texts
+        status = self.server.failures.pop() if self.server.failures else self.server.status
+        self.send_response(413 if too_much else status)
+        self.send_header("Retry-After-Ms", "1")
         self.end_headers()
         self.wfile.write(json.dumps({"data": rows[::-1]}).encode())
 
@@ -36,6 +38,7 @@ class Handler(BaseHTTPRequestHandler):
 def fake_embeddings(settings):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.status = [], 200
+        server.most_texts, server.failures = 32, []  # statuses that each come once
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         settings.EMBEDDING_BASE_URL = f"http://127.0.0.1:{server.server_port}/v1"
         settings.EMBEDDING_MODEL, settings.EMBEDDING_API_KEY = "first-64", "key"

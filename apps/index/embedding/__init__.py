@@ -36,7 +36,7 @@ def model() -> Embedder | None:
     return keeper.get() if keeper else None
 
 
-def embed(texts: Sequence[str]) -> Vectors | None:
+def embed(texts: Sequence[str], *, as_query: bool = False) -> Vectors | None:
     """One float32 unit vector for each text, or None when no model is at hand."""
     keeper = _keeper()
     if not keeper or not (embedder := keeper.get()) or keeper.state != "ready":
@@ -44,7 +44,7 @@ def embed(texts: Sequence[str]) -> Vectors | None:
     if not texts:
         return np.empty((0, embedder.dimensions), np.float32)
     try:
-        return embedder.embed(texts)
+        return embedder.embed(texts, as_query=as_query)
     except Exception as error:
         # Only the type: the message of such an error can quote the text.
         keeper.fail(type(error).__name__)

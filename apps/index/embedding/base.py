@@ -16,7 +16,7 @@ class Embedder(Protocol):
     english_only: bool
     landmarks: Landmarks
 
-    def embed(self, texts: Sequence[str]) -> Vectors: ...
+    def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors: ...
 
 
 def model_tag(*identity: object) -> int:

@@ -13,6 +13,7 @@ import numpy as np
 from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
 from apps.index.embedding.landmarks import Landmarks
 from apps.index.embedding.local import MAX_CHARACTERS, MAX_TOKENS, LocalEmbedder
+from apps.index.embedding.recipe import Recipe
 from apps.language import encoder
 
 ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -52,14 +53,14 @@ class BuiltinEmbedder:
     english_only = False
 
     def __init__(self, cache_dir: Path | None) -> None:
-        self._english = LocalEmbedder(ENGLISH_MODEL, cache_dir)
+        self._english = LocalEmbedder(ENGLISH_MODEL, cache_dir, Recipe())
         self._base = encoder.open_base()
         self._lean = unit(self._as_pretrained(_ASSORTED_TEXTS).mean(axis=0, keepdims=True))
         self.dimensions = self._lean.shape[1] + self._english.dimensions
         self.landmarks = Landmarks.of(self.embed)
         self.tag = model_tag(encoder.REPOSITORY, self._english.tag, _ASSORTED_TEXTS)
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
         texts = [well_formed(text, MAX_CHARACTERS) for text in texts]
         with ThreadPoolExecutor(1) as beside:  # a reply may be waiting
             english = beside.submit(self._in_english, texts)

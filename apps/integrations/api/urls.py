@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.integrations.api import tools
+from apps.integrations.api import asking, tools
 from apps.integrations.chat import views as chat
 from apps.integrations.widget import api as widget
 
@@ -10,6 +10,7 @@ urlpatterns = [
     path("agents/<slug:slug>/tools", tools.Tools.as_view()),
     path("agents/<slug:slug>/tools/<slug:name>", tools.CallTool.as_view()),
     path("agents/<slug:slug>/chat/completions", chat.Completions.as_view()),
+    path("agents/<slug:slug>/ask", asking.Ask.as_view()),
     path("agents/<slug:slug>/models", chat.Models.as_view()),
     path("agents/<slug:slug>/public", widget.PublicSettings.as_view()),
     path(

@@ -50,7 +50,7 @@ class OpenAiView(ApiView):
 
     def handle_exception(self, error: Exception) -> Any:
         is_model = isinstance(error, llm.ModelError)
-        problem = _problem_of(error) if isinstance(error, llm.ModelError) else None
+        problem = problem_of(error) if isinstance(error, llm.ModelError) else None
         if (problem := problem or problems.as_problem(error)) is None:
             raise error
         response = problems.problem_response(problem)
@@ -129,7 +129,7 @@ def _events(first: Json, chunks: Generator[Json, None, None]) -> Iterator[bytes]
             yield _event(first)
             yield from map(_event, chunks)
         except llm.ModelError as error:
-            yield _event(_error(_problem_of(error)))
+            yield _event(_error(problem_of(error)))
     yield b"data: [DONE]\n\n"
 
 
@@ -137,7 +137,7 @@ def _event(data: Json) -> bytes:
     return b"data: %b\n\n" % json.dumps(data)
 
 
-def _problem_of(error: llm.ModelError) -> Problem:
+def problem_of(error: llm.ModelError) -> Problem:
     detail = str(error)
     if error.reason == llm.Failure.OVER_BUDGET:
         detail += " Raise the workspace's daily_token_cap, or wait until midnight UTC."

@@ -94,10 +94,11 @@ class Exchange:
             return []
         texts = [note.text for note in notes]
         model = embedding.model() if self._agent.semantic_search else None
-        vectors = embedding.embed([query.text, *texts]) if model else None
+        vectors = embedding.embed(texts) if model else None
+        asked = embedding.embed([query.text], as_query=True) if model else None
         meaning = None
-        if model and vectors is not None:
-            meaning, vectors = Meaning(vectors[0], model), vectors[1:]
+        if model and vectors is not None and asked is not None:
+            meaning = Meaning(asked[0], model)
         shelf = shelf_of([Text(note.text, note.said_at) for note in notes], vectors)
         signals = Signals(shelf, query, meaning, shelf["alive"])
         hits = rank(signals, Style.STATEMENTS, len(notes), only_relevant=True)
