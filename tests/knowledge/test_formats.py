@@ -100,6 +100,18 @@ def test_every_passage_of_a_table_has_the_column_names(kind):
     assert "part 299 |  | 299" in texts[-1]
 
 
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        ("Who,,Cost,\nname,town,net,tax", "Who / name | Who / town | Cost / net | Cost / tax"),
+        ("name,town,net,tax\n-,,$,%", "name | town | net / $ | tax / %"),
+        ("From:,,To:,\nname,town,net,tax", "From: To:\n\nname | town | net | tax"),
+    ],
+)
+def test_groups_above_and_units_below_belong_to_the_column_names(top, names):
+    assert parsed(f"{top}\nAda,Leeds,4,20", "a.csv").text == f"{names}\nAda | Leeds | 4 | 20"
+
+
 def test_a_second_table_on_a_sheet_has_its_own_column_names():
     text = parsed("item,price\nTea,4\n\nshop,town\nCorner,Leeds\n", "two.csv").text
     assert text == "item | price\nTea | 4\n\nshop | town\nCorner | Leeds"

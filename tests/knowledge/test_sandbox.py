@@ -46,7 +46,7 @@ FAILURES = {
         samples.xlsx({"S": [["a"], *[[]] * 10_000, [None] * 16_000 + ["b"]]}),
         Reason.TOO_LARGE,
     ),
-    "truncated old workbook": (OLD_WORKBOOK[:1500], Reason.DAMAGED),
+    "truncated old workbook": (OLD_WORKBOOK[:512] + OLD_WORKBOOK[-512:], Reason.DAMAGED),
     "other old Office file": (OLD_WORKBOOK.replace(b"W\0o\0r", b"X\0o\0r"), Reason.UNSUPPORTED),
     "truncated picture": (samples.picture("Private words")[:-300], Reason.DAMAGED),
     "picture bomb": (png_header(40_000, 40_000), Reason.TOO_LARGE),

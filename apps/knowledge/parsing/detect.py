@@ -39,6 +39,7 @@ OPENINGS = {
     "tiff": (b"II*\0", b"MM\0*", b"II+\0"),
 }
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+WORKBOOK_STREAMS = ("Workbook".encode("utf-16-le"), "Book\0".encode("utf-16-le"))
 # PostScript and gzip: whole or cut short, these could pass for text.
 UNSUPPORTED_OPENINGS = (b"%!PS", b"\x1f\x8b")
 SAMPLE_LENGTH = 8192
@@ -55,7 +56,7 @@ def open_file(
     data: bytes, name: str, limits: Limits, encoding: str = ""
 ) -> tuple[str, Iterable[Part]]:
     """A file's format, and its parts in reading order."""
-    if format_name := _binary_format(data, limits):
+    if format_name := _binary_format(data, name, limits):
         return format_name, _reader(format_name).read(data)
     if _is_mail(data, name):
         return "eml", _reader("eml").read(data, limits, encoding)
@@ -70,14 +71,16 @@ def _reader(format_name: str) -> Any:
     return import_module(f"{__package__}.formats.{READERS.get(format_name, format_name)}")
 
 
-def _binary_format(data: bytes, limits: Limits) -> str | None:
+def _binary_format(data: bytes, name: str, limits: Limits) -> str | None:
     if data.startswith(b"PK\x03\x04"):
         return archives.format_of(data, limits)
     if data.startswith(COMPOUND_FILE):
         # The container of both the old Office formats and the new ones once encrypted.
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise ParseError(Reason.PASSWORD_PROTECTED)
-        return "xls"
+        if _suffix(name) == ".xls" or any(stream in data for stream in WORKBOOK_STREAMS):
+            return "xls"
+        raise ParseError(Reason.UNSUPPORTED)
     if data.startswith(UNSUPPORTED_OPENINGS):
         raise ParseError(Reason.UNSUPPORTED)
     for format_name, openings in OPENINGS.items():
@@ -87,7 +90,8 @@ def _binary_format(data: bytes, limits: Limits) -> str | None:
 
 
 def _is_mail(data: bytes, name: str) -> bool:
-    headers = MAIL_HEADERS.match(data[: 8 * SAMPLE_LENGTH].removeprefix(b"\xef\xbb\xbf"))
+    opening = data[: 8 * SAMPLE_LENGTH].removeprefix(b"\xef\xbb\xbf")
+    headers = MAIL_HEADERS.match(b"\n".join([*opening.splitlines(), b""]))
     if headers is None or _suffix(name) == ".eml":
         return headers is not None
     return b"\nfrom:" in b"\n" + headers[0].lower() and bool(MAIL_SERVER_HEADER.search(headers[0]))

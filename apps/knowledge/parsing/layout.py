@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from operator import attrgetter
 from statistics import median
 
@@ -64,12 +64,15 @@ def read(phrases: list[Phrase], location: Location, grids: Iterable[Grid] = ()) 
     if len(phrases) <= MOST_PHRASES:
         found = (piece for flow in _written_columns(phrases) for piece in _arrange(_stacked(flow)))
     pieces = sorted([*grids, *found], key=attrgetter("order"))
-    for is_table, group in groupby(pieces, lambda piece: isinstance(piece, Grid)):
-        if is_table:
-            for grid in group:
-                yield from read_grid(grid.cells, location)
+    prose: list[Phrase] = []
+    for piece in pieces:
+        if isinstance(piece, Phrase):
+            prose.append(piece)
         else:
-            yield Paragraph(text_of(list(group)), location)
+            yield Paragraph(_text_of(prose), location)
+            yield from read_grid(piece.cells, location)
+            prose = []
+    yield Paragraph(_text_of(prose), location)
 
 
 def number(phrases: list[Phrase]) -> None:
@@ -77,8 +80,8 @@ def number(phrases: list[Phrase]) -> None:
         phrase.order = order
 
 
-def text_of(phrases: list[Phrase]) -> str:
-    return phrases[0].text + "".join(
+def _text_of(phrases: list[Phrase]) -> str:
+    return "".join(first.text for first in phrases[:1]) + "".join(
         (" " if phrase.is_level_with(last) else "\n") + phrase.text
         for last, phrase in pairwise(phrases)
     )

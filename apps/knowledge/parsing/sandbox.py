@@ -55,8 +55,10 @@ def parse(
         raise _death(child.returncode, limits)
     if "reason" in answer:
         raise ParseError(Reason(answer["reason"]), answer["limit"])
-    passages = [Passage(item["text"], Location(**item["location"])) for item in answer["passages"]]
-    return Parsed(**answer | {"passages": passages})
+    answer["passages"] = [
+        Passage(it["text"], Location(**it["location"])) for it in answer["passages"]
+    ]
+    return Parsed(**answer)
 
 
 def out_of_memory(limits: Limits) -> ParseError:

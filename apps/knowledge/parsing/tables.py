@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 
 from .blocks import Block, Paragraph, Table, one_line
 from .results import Location
@@ -18,6 +18,7 @@ SEPARATOR = " | "
 MAX_TITLE_ROWS = 10
 MAX_HEADER_ROWS = 4
 FIGURE = re.compile(r"\W{0,2}\d")  # $5 and -$5, but not Q1
+UNIT = re.compile(r"(?!n/?a$|null$|none$|nan$|tb[cd]$|[#?])\D{1,8}", re.IGNORECASE)
 YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -66,7 +67,15 @@ def _header_rows(rows: list[Row]) -> tuple[int, int]:
         start -= 1
     while end < min(len(rows) - 1, start + MAX_HEADER_ROWS) and _groups(rows[end - 1], rows[end]):
         end += 1
-    return start, end
+    return start, end + (end + 1 < len(rows) and _gives_units(rows[end], rows[end + 1]))
+
+
+def _gives_units(row: Row, below: Row) -> bool:
+    """Whether a row has only short signs, such as kg, and only over figures."""
+    pairs = [pair for pair in zip_longest(row, below, fillvalue="") if pair[0].strip("-")]
+    return bool(pairs) and all(
+        UNIT.fullmatch(unit) and FIGURE.match(value) for unit, value in pairs
+    )
 
 
 def _header_index(rows: list[Row]) -> int:
@@ -103,8 +112,8 @@ def _groups(upper: Row, lower: Row) -> bool:
         return True
     # Under a name that heads one column, a second name would be the first value.
     has_values = any(len(span) == 1 and names for span, names in zip(spans, under, strict=True))
-    has_corner = not upper[0] or len(spans[0]) == 1
-    return not (figures or has_values) and (is_merged or (len(wide) > 1 and has_corner))
+    are_names = not any(cell.endswith(":") or FIGURE.match(cell) for cell in upper)
+    return not (figures or has_values) and (is_merged or (len(wide) > 1 and are_names))
 
 
 def _is_title(row: Row) -> bool:
@@ -135,9 +144,13 @@ def _spread(upper: Row, lower: Row) -> Row:
 
 def _column_names(rows: list[Row]) -> Row:
     """Such as "Budget / Spring"."""
+    if len(rows) == 1:
+        return _across_merges(rows[0])
     levels = [*(_spread(*pair) for pair in pairwise(rows)), _across_merges(rows[-1])]
     return [
-        " / ".join(dict.fromkeys(level[x] for level in levels if x < len(level) and level[x]))
+        " / ".join(
+            dict.fromkeys(level[x] for level in levels if x < len(level) and level[x].strip("-"))
+        )
         for x in range(max(map(len, levels)))
     ]
 

@@ -22,7 +22,6 @@ from ..tables import AS_ABOVE, AS_LEFT, read_grid
 TOKEN = re.compile(
     r"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}]+)", re.DOTALL
 )
-SWITCHES = {"v": "hidden", "deleted": "hidden", "strike": "struck", "striked": "struck"}
 SHIFTS = {"super": 1, "up": 1, "sub": -1, "dn": -1, "nosupersub": 0}
 CODE_PAGES = {"mac": "mac_roman", "pc": "cp437", "pca": "cp850"}
 # Groups whose text is gathered apart from the paragraph that they stand in.
@@ -145,8 +144,10 @@ class _Reader:
             self._set(group, word, value)
 
     def _set(self, group: Group, word: str, value: int) -> None:
-        if word in SWITCHES:
-            group.look = group.look._replace(**{SWITCHES[word]: bool(value)})
+        if word in ("v", "deleted"):
+            group.look = group.look._replace(hidden=bool(value))
+        elif word in ("strike", "striked"):
+            group.look = group.look._replace(struck=bool(value))
         elif word in SHIFTS:
             group.look = group.look._replace(shift=SHIFTS[word] * bool(value))
         elif word == "plain":

@@ -24,7 +24,8 @@ class Cells:
             if attribute(column, "visibility", "visible") != "visible":
                 sheet.hidden_columns.update(range(len(styles), len(styles) + count))
             styles += [attribute(column, "default-cell-style-name")] * count
-        merges, y = [], 0
+        merges: list[tuple[int, int, int, int]] = []
+        y = 0
         for row in _members(table, "table-row"):
             if attribute(row, "visibility", "visible") != "visible":
                 sheet.hidden_rows.add(y)

@@ -36,10 +36,12 @@ class Drawing:
         self.level: list[Rule] = []
         self.upright: list[Rule] = []
         self.squares: list[Box] = []
+        self._colour = c_uint(), c_uint(), c_uint(), c_uint()
         self.strokes = 0
         self.pictured = 0.0  # the share of the page
         self._texts: list[tuple[Any, Any]] = []
         self._covers: list[tuple[int, Box]] = []  # each with how many texts were drawn before it
+        self._dark_grounds: list[Box] = []
         self._visit(_children(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject), self.turn)
         self.has_ocr_layer = False
         self.doubtful: dict[int, Box] = {}  # the texts that may not be seen, by address
@@ -102,6 +104,8 @@ class Drawing:
                 self.squares += [box] if len(self.squares) < MOST_SQUARES else []
             if is_filled:
                 self._covers.append((len(self._texts), box))
+                if len(points) <= 5 and not self._is_pale(path):
+                    self._dark_grounds.append(box)
             if is_stroked:
                 for (x0, y0), (x1, y1) in pairwise(points):
                     self._add_rule(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
@@ -114,7 +118,6 @@ class Drawing:
 
     def _find_doubtful(self) -> None:
         """Text that is white, unpainted or painted over. Only a rendering can tell for sure."""
-        red, green, blue, alpha = colour = c_uint(), c_uint(), c_uint(), c_uint()
         covers = self._covers[-200:]
         last_covered = covers[-1][0] if covers else 0
         for index, (text, matrix) in enumerate(self._texts):
@@ -123,14 +126,19 @@ class Drawing:
                     self.has_ocr_layer = True
                 else:
                     self.doubtful[address(text)] = _bounds(text, matrix)
-            elif raw.FPDFPageObj_GetFillColor(text, *colour) and (
-                min(red.value, green.value, blue.value) >= PALE or not alpha.value
-            ):
-                self.doubtful[address(text)] = _bounds(text, matrix)
-            elif index < last_covered:
+            elif (is_pale := self._is_pale(text)) or index < last_covered:
                 box = _bounds(text, matrix)
-                if any(index < before and _meet(box, cover) for before, cover in covers):
+                if (
+                    is_pale and not any(_holds(it, box) for it in self._dark_grounds[-200:])
+                ) or any(index < before and _meet(box, cover) for before, cover in covers):
                     self.doubtful[address(text)] = box
+
+    def _is_pale(self, page_object: Any) -> bool:
+        red, green, blue, alpha = self._colour
+        has_colour = raw.FPDFPageObj_GetFillColor(page_object, red, green, blue, alpha)
+        return bool(has_colour) and (
+            min(red.value, green.value, blue.value) >= PALE or not alpha.value
+        )
 
 
 def _children(parent: Any, count: Any, get: Any) -> Iterator[Any]:
@@ -165,6 +173,15 @@ def _bounds(page_object: Any, matrix: Any) -> Box:
 
 def _area(box: Box) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    return (
+        outer[0] <= inner[0]
+        and outer[1] <= inner[1]
+        and inner[2] <= outer[2]
+        and inner[3] <= outer[3]
+    )
 
 
 def _meet(one: Box, other: Box) -> bool:
