@@ -19,8 +19,8 @@ MARKUP = re.compile(
     r"|(?P<unseen><!--(?:(?!<!--)[\s\S])*?-->|~~(?![\s~])(?:[^~\n]|\n(?!\n))+(?<!\s)~~)"
     r"|(?P<entity>&#?\w{2,8};)"
     r"|<input\b[^<>]*>"
-    r"|<(?P<tag>del|s|strike|su[bp]|\w{1,10}+(?=[^<>]*(?:\shidden|display: ?none|line-through)))\b[^<>]*>"
-    r"(?:(?!<(?P=tag)\b)[\s\S])*?</(?P=tag)>"
+    r"|<(?P<tag>del|s|strike|su[bp]|\w{1,10}+(?=[^<>]*(?:\shidden|display: ?none|line-through)))"
+    r"\b[^<>]*>(?:(?!<(?P=tag)\b)[\s\S])*?</(?P=tag)>"
 )
 
 

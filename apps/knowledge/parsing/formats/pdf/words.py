@@ -77,7 +77,20 @@ class _Words:
                     self.last_end, self.anchor, self.shifting = end, end - 1, (0, "", "")
         else:
             for span in spans:
-                self._add_word(*span)
+                if not self._add_plain_word(*span):
+                    self._add_word(*span)
+
+    def _add_plain_word(self, start: int, end: int) -> bool:
+        """The quick way for most words: letters alone, on the line of the word before."""
+        text = self.text[start:end]
+        if not (text.isalpha() and self.words and self.text[self.last_end : start] == " "):
+            return False
+        first, last, before = self._box(start), self._box(end - 1), self.words[-1]
+        if not (first[1] == last[1] == before.bottom and last[2] <= self.drawing.box[2]):
+            return False
+        self.words.append(Phrase(text, first[0], first[1], last[2], first[3]))
+        self.last_end, self.anchor, self.shifting = end, end - 1, (0, "", "")
+        return True
 
     def _add_word(self, start: int, end: int) -> None:
         """A word is cut where the way in which it is drawn changes."""
