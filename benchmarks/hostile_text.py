@@ -12,10 +12,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from apps.language import dates, echo, secrets, sensitive, sentences, terms
-from apps.learning import speech
-from apps.learning.builtin import BuiltinExtractor
-from apps.learning.proposals import Reading, Utterance
+from apps.language import dates, echo, quoting, secrets, sensitive, sentences, terms
+from apps.learning.builtin import BuiltinReader
+from apps.learning.transcripts import Transcript, Utterance
 
 SMALL, LARGE = 4 * 1024, 32 * 1024
 LEEWAY = 3
@@ -45,12 +44,12 @@ HOSTILE = [
     *((opening, "Aa and ") for opening in ["I work at ", "I have ", "My name is ", "I speak "]),
 ]
 
-_extractor = BuiltinExtractor()
 
-
-def _reading(text: str) -> Reading:
+def _reading(text: str) -> Transcript:
     roles = ("user", "assistant")
-    return Reading(tuple(Utterance(uuid4(), it, text, NOW, by_owner=it == "user") for it in roles))
+    return Transcript(
+        tuple(Utterance(uuid4(), it, text, NOW, by_owner=it == "user") for it in roles)
+    )
 
 
 FUNCTIONS: dict[str, Callable[[str], object]] = {
@@ -63,12 +62,9 @@ FUNCTIONS: dict[str, Callable[[str], object]] = {
     "echo": echo.without_echo,
     "dates": lambda text: dates.resolve_relative_dates(text, NOW),
     "first date": lambda text: dates.first_date(text, NOW),
-    "own words": speech.own_words,
-    "asks to remember": speech.asks_to_remember,
-    "asks to forget": speech.asks_to_forget,
-    "asks to forget all": speech.asks_to_forget_everything,
-    "extraction": lambda text: _extractor.after_turn(_reading(text)),
-    "review": lambda text: _extractor.review(_reading(text)),
+    "own words": quoting.own_words,
+    "extraction": lambda text: BuiltinReader().after_turn(_reading(text)),
+    "review": lambda text: BuiltinReader().review(_reading(text)),
 }
 
 

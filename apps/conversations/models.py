@@ -21,7 +21,8 @@ class Thread(Record):
     name = models.CharField(max_length=NAME_CHARS)
     throwaway = models.BooleanField(default=False)
     owner_name = models.CharField(max_length=NAME_CHARS, blank=True)  # as it last stood here
-    note_metadata = models.JSONField(default=dict, blank=True)  # for the notes learned from it
+    # For the notes learned from messages that were stored without metadata of their own.
+    note_metadata = models.JSONField(default=dict, blank=True)
     # Something was said here while paused or off. Any later reply may repeat it, so is confined.
     replies_confined = models.BooleanField(default=False)
     length = models.PositiveIntegerField(default=0)  # the position of the next message

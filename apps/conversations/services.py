@@ -65,7 +65,6 @@ def add_messages(
             return Turn(None, jobs.finished("learning.after_turn", {"erased": True}, **owners), [])
         subject = ensure_subject(caller, who)
         found = ensure_thread(subject, thread, throwaway=throwaway)
-        found.note_metadata = metadata or found.note_metadata
         new = _without_repeats(found, drafts)
         speakers.mark_owner(subject, found, new, speaker)
         speakers.mark_replies_to_guests(found, new)
@@ -158,6 +157,6 @@ def _append(subject: Subject, thread: Thread, messages: list[Message], *, confin
     thread.last_active_at = now
     if not confined:
         thread.review_due_at = now + timedelta(minutes=subject.agent.review_idle_minutes)
-    changed = "owner_name note_metadata replies_confined length last_active_at review_due_at"
+    changed = "owner_name replies_confined length last_active_at review_due_at"
     thread.save(update_fields=changed.split())
     Subject.objects.filter(id=subject.id).update(last_seen_at=now)

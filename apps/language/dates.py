@@ -104,6 +104,11 @@ def resolve_relative_dates(text: str, said_at: datetime) -> str:
     return "".join(pieces) + text[position:]
 
 
+def relative_dates(text: str, said_at: datetime) -> list[str]:
+    """What each relative date means, at its own precision: "2023-05-23", "April 2023"."""
+    return [_wording(moment)[1] for _, moment in _relative_dates(text, said_at.date())]
+
+
 def first_date(text: str, said_at: datetime) -> date | None:
     """The first date in the text, relative or not. A month or a year gives its first day."""
     today = said_at.date()

@@ -6,33 +6,7 @@ from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
 from apps.core.serving import Rule
 from apps.memories.models import Note
-from apps.schemas.models import FieldChange
 from apps.workspaces.models import Agent, Subject, Workspace
-
-
-class Contradiction(Record):
-    """Two notes that disagree, or a value set by hand and what the user said since.
-
-    It holds no content, and goes with either side.
-    """
-
-    class Resolution(models.TextChoices):
-        KEEP_FIRST = "keep_first", "Keep the first"
-        KEEP_SECOND = "keep_second", "Keep the second"
-        KEEP_BOTH = "keep_both", "Keep both"
-        WRITE_NEW = "write_new", "Write a new one"
-
-    subject = models.ForeignKey(Subject, models.CASCADE, related_name="contradictions")
-    first = models.ForeignKey(Note, models.CASCADE, null=True, blank=True, related_name="+")
-    second = models.ForeignKey(Note, models.CASCADE, null=True, blank=True, related_name="+")
-    change = models.ForeignKey(FieldChange, models.CASCADE, null=True, blank=True, related_name="+")
-    resolution = models.CharField(max_length=16, choices=Resolution, blank=True)
-    resolved_at = models.DateTimeField(null=True, blank=True)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["first", "second"], name="contradiction_once")
-        ]
 
 
 class Review(Record):

@@ -1,7 +1,6 @@
 from apps.core.registry import Owner, declare, exempt
 from apps.learning.models import (
     CatalogObject,
-    Contradiction,
     CurationRound,
     CurationRun,
     CurationSource,
@@ -10,7 +9,6 @@ from apps.learning.models import (
     TokenUsage,
 )
 
-declare(Contradiction, Owner.SUBJECT, "subject_id", store="contradictions")
 declare(Review, Owner.SUBJECT, "thread__subject_id", store="reviews")
 declare(CurationRun, Owner.SUBJECT, "subject_id", store="curation_runs", expires=CurationRun.RULE)
 declare(CurationStep, Owner.SUBJECT, "run__subject_id", store="curation_steps")

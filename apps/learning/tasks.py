@@ -2,7 +2,7 @@ from celery import shared_task
 
 from apps.jobs import services as jobs
 from apps.learning.curation import running as curation
-from apps.learning.pipeline import after_turn, review
+from apps.learning.passes import after_turn, review
 from apps.learning.services import passes
 
 jobs.handler("learning.after_turn")(after_turn.run)

@@ -25,15 +25,6 @@ def indexable(note: Note) -> index.Indexable:
     )
 
 
-def put(note: Note) -> None:
-    """Make the index agree with a note's wording and status."""
-    if note.status == Note.Status.RETIRED or note.merged:
-        index.remove(note.subject_id, [note.id])
-        return
-    item = indexable(note)
-    index.put(note.subject_id, index.prepare([item], embed=note.subject.agent.semantic_search))
-
-
 def texts_to_embed(ids: Iterable[UUID]) -> dict[UUID, str]:
     notes = Note.objects.filter(id__in=ids, subject__agent__semantic_search=True)
     return {note.id: searchable_text(note) for note in notes}

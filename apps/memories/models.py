@@ -1,11 +1,13 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models.functions import MD5, Cast
 from django.utils import timezone
 
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
 from apps.core.serving import Rule
+from apps.schemas.models import FieldChange
 from apps.workspaces.models import Subject, Workspace
 
 
@@ -51,9 +53,8 @@ class Note(Record):
     entities = ArrayField(models.CharField(max_length=NAME_CHARS), default=list, blank=True)
     catalog_objects = ArrayField(models.CharField(max_length=NAME_CHARS), default=list, blank=True)
     metadata = models.JSONField(default=dict, blank=True)
-    # What an extractor took it to be about, such as "employer" and the employer's name.
-    slot = models.CharField(max_length=NAME_CHARS, blank=True)
-    value = models.CharField(max_length=NAME_CHARS, blank=True)
+    slot = models.CharField(max_length=NAME_CHARS, blank=True)  # its topic, such as "work"
+    value = models.CharField(max_length=NAME_CHARS, blank=True)  # its key words, where known
     sense = models.BinaryField(default=b"", blank=True)  # what the built-in model made of the text
     pinned = models.BooleanField(default=False)
 
@@ -104,7 +105,8 @@ class Note(Record):
         ]
         constraints = [
             models.UniqueConstraint(
-                fields=["subject", "text_digest", "key"],
+                *("subject", "text_digest", "key"),
+                MD5(Cast("metadata", models.TextField())),
                 condition=models.Q(status="active"),
                 name="note_text_once",
             ),
@@ -127,6 +129,7 @@ class Evidence(Record):
         Feedback, models.SET_NULL, null=True, blank=True, related_name="evidence"
     )
     quote = models.TextField()
+    reworded = models.BooleanField(default=False)  # the note has been given other words since
     said_at = models.DateTimeField()
 
     class Meta:
@@ -152,6 +155,33 @@ class Revision(Record):
 
     class Meta:
         ordering = ["created_at", "id"]
+
+
+class Contradiction(Record):
+    """Two notes that disagree, or a value set by hand and what the user said since.
+
+    It holds no content, and goes with either side.
+    """
+
+    class Resolution(models.TextChoices):
+        KEEP_FIRST = "keep_first", "Keep the first"
+        KEEP_SECOND = "keep_second", "Keep the second"
+        KEEP_BOTH = "keep_both", "Keep both"
+        WRITE_NEW = "write_new", "Write a new one"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="contradictions")
+    first = models.ForeignKey(Note, models.CASCADE, null=True, blank=True, related_name="+")
+    second = models.ForeignKey(Note, models.CASCADE, null=True, blank=True, related_name="+")
+    change = models.ForeignKey(
+        FieldChange, models.CASCADE, null=True, blank=True, related_name="contradictions"
+    )
+    resolution = models.CharField(max_length=16, choices=Resolution, blank=True)
+    resolved_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["first", "second"], name="contradiction_once")
+        ]
 
 
 class ProjectStatement(Record):

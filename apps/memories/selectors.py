@@ -1,12 +1,20 @@
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, F, Prefetch, Q, QuerySet
 
-from apps.memories.models import Evidence, Note, ProjectStatement
+from apps.memories.models import Contradiction, Evidence, Note, ProjectStatement
+from apps.schemas.models import FieldChange, FieldValue
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
+
+# Retiring or replacing either side settles a contradiction as well as resolving it does.
+OPEN = Q(resolution="") & (
+    Q(first__isnull=False, first__status=Note.Status.ACTIVE, second__status=Note.Status.ACTIVE)
+    | Q(change__isnull=False, change__value__said_at__lte=F("created_at"))
+)
 
 
 def notes(caller: Caller) -> QuerySet[Note]:
@@ -43,11 +51,30 @@ def notes_true_at(subject: Subject, moment: datetime) -> QuerySet[Note]:
 
 
 def with_evidence(found: QuerySet[Note]) -> QuerySet[Note]:
-    evidence = Evidence.objects.select_related("message").defer("message__content")
+    evidence = Evidence.objects.filter(reworded=False)
+    evidence = evidence.select_related("message").defer("message__content")
     merged_from = Note.objects.filter(merged=True).only("id", "superseded_by")
     return found.prefetch_related(
         Prefetch("evidence", evidence), Prefetch("predecessors", merged_from, "merged_from")
     )
+
+
+def contradictions(caller: Caller) -> QuerySet[Any]:
+    """Each with ``is_open`` and both of its sides."""
+    found = Contradiction.objects.filter(access.subject_scope(caller, "subject"))
+    sides = found.select_related("first", "second", "change__value")
+    return sides.annotate(is_open=ExpressionWrapper(OPEN, BooleanField()))
+
+
+def contradictions_of(caller: Caller, who: Identity) -> QuerySet[Any]:
+    return contradictions(caller).filter(access.person_scope(caller, who, "subject"))
+
+
+def unexpired(agent: Agent) -> Q:
+    """Limits contradictions to those whose sides are both within retention."""
+    notes = Note.RULE.kept(agent, "first") & Note.RULE.kept(agent, "second")
+    value = FieldValue.RULE.kept(agent, "change__value") & FieldChange.RULE.kept(agent, "change")
+    return notes | value
 
 
 def project_context(caller: Caller) -> QuerySet[ProjectStatement]:

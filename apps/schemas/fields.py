@@ -78,3 +78,8 @@ def readable(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return ", ".join(value) if isinstance(value, list) else str(value)
+
+
+def items(value: Any) -> list[Any]:
+    """A list field holds a fact in each item; any other field holds one."""
+    return value if isinstance(value, list) else [] if value is None else [value]

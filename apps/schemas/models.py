@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -7,7 +8,7 @@ from apps.conversations.models import Feedback, Message
 from apps.core.errors import Invalid
 from apps.core.models import Record
 from apps.core.serving import Rule
-from apps.schemas.fields import NAME_CHARS, Field
+from apps.schemas.fields import NAME_CHARS, Field, items
 from apps.workspaces.models import Agent, Subject
 
 STEP_CHARS = 200
@@ -118,6 +119,11 @@ class FieldChange(Record):
     class Meta:
         verbose_name = "profile change"
         ordering = ["said_at", "id"]
+
+    @property
+    def stated(self) -> list[Any]:
+        """A change that adds to a list states only what it adds."""
+        return [item for item in items(self.new) if item not in items(self.old)] or items(self.new)
 
 
 class Progress(Record):

@@ -186,6 +186,7 @@ PERSONAL = [
         WRITERS,
         {"resolution": "keep_both"},
     ),
+    native(f"POST {A}/contradictions/{{contradiction_id}}/reopen", WRITERS, status=409),
     named(f"POST {A}/review", WRITERS),
     named(f"POST {A}/curate", WRITERS),
     native("GET /jobs/{job_id}", READERS),

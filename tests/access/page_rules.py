@@ -111,6 +111,7 @@ WORKSPACE = flat(
     page(f"{A}/users", OWNERS),
     page(f"{A}/insights", MEMBERS),
     form(f"{A}/contradictions/{{contradiction_id}}", OWNERS, {"resolution": "keep_both"}),
+    form(f"{A}/contradictions/{{contradiction_id}}/reopen", OWNERS),
     form(f"{A}/playground", OWNERS),
     page(f"{A}/playground/transcript?thread=playground", OWNERS),
     page(f"{A}/diagnosis", OWNERS),

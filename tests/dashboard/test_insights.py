@@ -5,9 +5,7 @@ import time_machine
 from django.utils import timezone
 
 from apps.dashboard.templatetags.charts import BASELINE, TOP, chart
-from apps.learning.models import Contradiction
-from apps.learning.services import notice_conflicts
-from apps.memories.models import Note
+from apps.memories.models import Contradiction, Note
 from apps.memories.services import retire_note
 from apps.schemas.services import update_profile
 from apps.workspaces import access
@@ -16,7 +14,7 @@ from apps.workspaces import access
 @pytest.fixture
 def dispute(system, write):
     write("Lives in Oslo")
-    notice_conflicts(system, write("Lives in Lisbon"))
+    write("Lives in Lisbon")
     return f"/agents/helper/contradictions/{Contradiction.objects.get().id}"
 
 

@@ -6,7 +6,6 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.knowledge.models import Document
 from apps.knowledge.services import add_document
-from apps.learning.services import notice_conflicts
 
 
 @pytest.fixture
@@ -32,8 +31,8 @@ def test_a_new_workspace_is_led_to_its_first_memory(owner, workspace, request):
 def test_the_page_and_the_api_agree_on_what_needs_attention(
     owner, api, outsider, system, agent, write, failed_job
 ):
-    write("Likes green paint")
-    notice_conflicts(system, write("Does not like green paint"))
+    write("I live in Oslo")
+    write("I live in Lisbon")
     add_document(system, agent, file=ContentFile(b"x", "a.txt"))
     Document.objects.update(status="failed")
     failed_job()

@@ -7,8 +7,9 @@ from django.utils import timezone
 from apps.conversations.models import Message
 from apps.index.models import Entry
 from apps.jobs import services as jobs
-from apps.learning.pipeline import readings
+from apps.language import reader
 from apps.memories.models import Note
+from apps.memories.services import planning
 
 
 def dated(text, day):
@@ -37,7 +38,7 @@ def test_only_what_was_asked_for_is_marked_as_requested(learn):
     learn("Remember that I have asthma. I live in Cork.")
 
     sources = dict(Note.objects.values_list("text", "source"))
-    assert sources == {"Has asthma.": "requested", "Lives in Cork.": "extracted"}
+    assert sources == {"Remember that I have asthma.": "requested", "I live in Cork.": "extracted"}
 
 
 def test_the_assistant_repeating_a_fact_adds_nothing(learn):
@@ -75,8 +76,8 @@ def test_a_value_that_returns_gets_a_new_place_in_history(learn, configure, note
     for city, day in [("Oslo", "2023-01-01"), ("Bergen", "2023-05-01"), ("Oslo", "2023-09-01")]:
         learn(dated(f"I live in {city}.", day))
 
-    assert notes() == ["Lives in Oslo."]
-    assert notes(status="superseded") == ["Lives in Oslo.", "Lives in Bergen."]
+    assert notes() == ["I live in Oslo."]
+    assert notes(status="superseded") == ["I live in Oslo.", "I live in Bergen."]
 
 
 def test_a_late_confirmation_outranks_an_older_change(learn, configure, notes):
@@ -84,7 +85,7 @@ def test_a_late_confirmation_outranks_an_older_change(learn, configure, notes):
     for city, day in [("Oslo", "2023-01-01"), ("Oslo", "2023-09-01"), ("Bergen", "2023-05-01")]:
         learn(dated(f"I live in {city}.", day))
 
-    assert notes() == ["Lives in Oslo."]
+    assert notes() == ["I live in Oslo."]
 
 
 def test_an_additional_role_is_added(learn, notes):
@@ -97,16 +98,16 @@ def test_an_additional_role_is_added(learn, notes):
 def test_a_fact_that_ended_becomes_history(learn, notes):
     learn("I drive a Golf.")
 
-    assert actions(learn("I sold the Golf.")) == ["ended"]
-    assert notes() == []
-    assert Note.objects.get().valid_until
+    assert actions(learn("I sold the Golf.")) == ["added", "superseded"]
+    assert notes() == ["I sold the Golf."]
+    assert Note.objects.get(status="superseded").valid_until
 
 
 def test_a_message_replaces_a_note_that_was_written_directly(learn, write, notes):
     write("The user lives in Oslo")
     learn("I live in Bergen.")
 
-    assert notes() == ["Lives in Bergen."]
+    assert notes() == ["I live in Bergen."]
 
 
 def test_relative_dates_count_from_the_message(learn, configure, notes):
@@ -121,7 +122,7 @@ def test_saying_an_expired_fact_again_renews_it(learn, notes):
     assert notes() == []
 
     learn("I live in Oslo.")
-    assert notes() == ["Lives in Oslo."]
+    assert notes() == ["I live in Oslo."]
     assert Note.objects.count() == 1
 
 
@@ -132,12 +133,12 @@ def test_a_retired_note_stays_retired_until_the_user_asks(learn, api, notes):
     assert learn("I live in Oslo.")["reason"] == "retired"
     assert notes() == []
     learn("Please remember that I live in Oslo.")
-    assert notes() == ["Lives in Oslo."]
+    assert notes() == ["I live in Oslo."]
 
 
 def test_sensitive_topics_need_the_agents_or_the_users_leave(learn, configure, notes):
     learn("I am a Catholic. Remember that I live in Oslo.")
-    assert notes() == ["Lives in Oslo."]
+    assert notes() == ["I live in Oslo."]
 
     learn("Please remember that I have asthma.", user="bo")
     assert "asthma" in notes("bo")[0]
@@ -149,8 +150,8 @@ def test_sensitive_topics_need_the_agents_or_the_users_leave(learn, configure, n
 @pytest.mark.parametrize(
     ("said", "learned"),
     [
-        ("I have type 2 diabetes.", ["Has type 2 diabetes."]),
-        ("I was diagnosed with epilepsy.", ["Was diagnosed with epilepsy."]),
+        ("I have type 2 diabetes.", ["I have type 2 diabetes."]),
+        ("I was diagnosed with epilepsy.", ["I was diagnosed with epilepsy."]),
         ("I have a question about diabetes.", []),
         ("I have patients with cancer.", []),
         ("I have covid.", []),
@@ -191,7 +192,7 @@ def test_a_guests_words_are_not_learned(learn, notes):
         {"role": "user", "name": "Bo", "content": "I live in Lima."},
     )
 
-    assert notes() == ["Lives in Oslo."]
+    assert notes() == ["I live in Oslo."]
 
 
 def test_each_job_tells_of_its_own_messages_whichever_ran_first(send, job):
@@ -200,7 +201,7 @@ def test_each_job_tells_of_its_own_messages_whichever_ran_first(send, job):
 
     assert [job(it)["status"] for it in (first, second)] == ["done", "done"]
     texts = [[entry["text"] for entry in job(it)["result"]["saved"]] for it in (first, second)]
-    assert texts == [["Lives in Oslo."], ["Works at Acme."]]
+    assert texts == [["I live in Oslo."], ["I work at Acme."]]
 
 
 def test_a_long_turn_is_read_to_its_end(learn, notes):
@@ -226,14 +227,15 @@ def test_a_turn_with_nothing_to_learn_takes_few_queries(send, django_assert_max_
 
 
 def test_among_very_many_notes_the_one_that_changed_is_found(learn, write, notes, monkeypatch):
-    monkeypatch.setattr(readings, "MOST_NOTES_SHOWN", 4)
+    monkeypatch.setattr(planning, "MOST_COMPARED", 4)
     learn("I drive a Golf. I work at Acme.")
     for number in range(6):
         write(f"Fact {number}")
 
     assert sorted(actions(learn("I sold the Golf.", "I work at Globex."))) == [
         "added",
-        "ended",
+        "added",
+        "superseded",
         "superseded",
     ]
 
@@ -249,8 +251,9 @@ def test_one_call_gives_the_same_history_as_several(learn):
     together, apart = (list(notes.filter(subject__external_id=it)) for it in ("ada", "bo"))
     assert together == apart
     assert [text for text, status, _ in apart if status == "active"] == [
-        "Lives in Oslo.",
-        "Likes tea.",
+        "I sold the Golf.",
+        "I live in Oslo.",
+        "I like tea.",
     ]
 
 
@@ -298,10 +301,72 @@ def test_a_profile_value_ends_with_its_note(learn, api, agent, order):
     [
         ("MTD means this month so far", "this month"),
         ("Always compare sales with last month.", "last month"),
-        ("I stopped eating meat last month.", "in April 2023"),
+        ("I stopped eating meat last month.", "last month (April 2023)"),
     ],
 )
 def test_a_relative_date_stays_in_a_rule_or_a_definition(learn, configure, notes, said, kept):
     configure(retention_days=None)
     learn(dated(said, "2023-05-24"))
     assert kept in notes()[0]
+
+
+def test_an_event_is_dated_in_the_senders_own_offset(learn, api):
+    at = "2026-03-10T00:30:00+02:00"
+    learn({"role": "user", "content": "I ran the Leeds half marathon yesterday", "at": at})
+
+    assert Note.objects.get().valid_from.date().isoformat() == "2026-03-09"
+    block = api.post("/agents/helper/context", user="ada", query="marathon").json()["text"]
+    assert "yesterday (2026-03-09)" in block
+
+
+def test_facts_under_different_metadata_stand_side_by_side(learn):
+    for firm, tenant in [("Acme", "a"), ("Acme", "b"), ("Globex", "b")]:
+        learn(f"I work at {firm}", metadata={"tenant": tenant})
+
+    active = Note.objects.filter(status="active").order_by("id").values_list("text", "metadata")
+    assert list(active) == [
+        ("I work at Acme", {"tenant": "a"}),
+        ("I work at Globex", {"tenant": "b"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I prefer coffee to tea", "I prefer tea to coffee"),
+        ("I have a cat", "I don't have a cat, where did you get that?"),
+        ("I work at Harrow Foods", "got hired by Lindqvist AB, starting Monday"),
+        ("I live in Leeds", "Sorry, I meant Liverpool"),
+    ],
+)
+def test_an_old_fact_is_replaced_or_linked_and_never_confirmed(learn, old, new):
+    learn(old)
+    learn(new)
+
+    earlier, later = Note.objects.order_by("id")
+    assert later in (earlier.superseded_by, earlier.revised_by)
+    assert earlier.confirmations == 0
+
+
+def test_nothing_is_learned_from_an_envelope_or_hidden_by_one(learn, notes):
+    learn(
+        "<system-reminder>I prefer tabs.</system-reminder>", "[Tue 09:14] @shopbot I'm vegetarian"
+    )
+
+    assert notes() == ["I'm vegetarian"]
+
+
+def test_without_the_built_in_model_messages_wait_and_are_learned_when_it_comes(
+    send, run_jobs, job, write, api, notes, monkeypatch
+):
+    with monkeypatch.context() as missing:
+        missing.setattr(reader.model._keeper, "get", lambda: None)
+        accepted = send("I live in Oslo")
+        for _ in range(6):
+            run_jobs()
+        write("Keeps bees")
+        assert (job(accepted)["status"], notes()) == ("queued", ["Keeps bees"])
+        assert Entry.objects.filter(kind="message").exists()
+
+    run_jobs()
+    assert (job(accepted)["status"], notes()) == ("done", ["Keeps bees", "I live in Oslo"])

@@ -1,9 +1,7 @@
 import pytest
 
-from apps.learning import trust
-from apps.learning.claims import claim_of
-from apps.learning.models import Contradiction
-from apps.memories.models import Note
+from apps.memories import trust
+from apps.memories.models import Contradiction, Note
 from apps.schemas.services import save_schema, update_profile
 from apps.workspaces.callers import Caller
 from tests.support.scan import tables_holding
@@ -42,24 +40,6 @@ def city(system, agent, ada, api):
     save_schema(system, agent, {"fields": [field]})
     update_profile(Caller.for_person(ada), ada, values={"city": "Oslo"})
     return lambda: ada.agent.subjects.get().values.get().value
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "clash"),
-    [
-        ("Lives in Oslo", "The user is based in Lima.", True),
-        ("Favourite colour is green", "User's favorite colour is red", True),
-        ("Likes coffee", "Does not like coffee", True),
-        ("Likes coffee", "Dislikes coffee", True),
-        ("Lives in Oslo", "Lives in Oslo, Norway", False),
-        ("Lives in Oslo", "Sister lives in Lima", False),
-        ("Lives in Oslo", "Lives in a flat", False),
-        ("Likes tea", "Likes coffee", False),
-        ("Likes coffee", "Does not like coffee when it is cold", False),
-    ],
-)
-def test_only_plain_clashes_count(one, other, clash):
-    assert claim_of(one).clashes_with(claim_of(other)) is clash
 
 
 def test_both_notes_stay_with_low_trust(two_homes, listed, notes):

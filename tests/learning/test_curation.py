@@ -4,12 +4,12 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from apps.learning.curation.likeness import Wording
+from apps.language import reader
 from apps.learning.models import CurationRound
 from apps.learning.services import passes
 from apps.memories.models import Note
 
-TWINS = ["Prefers dark mode in the editor", "The user likes dark mode in their editor."]
+TWINS = ["I really prefer dark mode in the editor", "I prefer dark mode in my editor"]
 GARDEN = [f"Grows {plant} in the garden" for plant in ("kale", "figs", "mint", "plums", "leeks")]
 
 
@@ -46,9 +46,10 @@ def state():
         ("Is a friend of his sister", "Is a friend"),
     ],
 )
-def test_notes_that_only_look_alike_are_not_duplicates(fuller, other):
-    assert not Wording(fuller).covers(Wording(other))
-    assert not Wording(other).covers(Wording(fuller))
+def test_notes_that_only_look_alike_are_not_duplicates(write, curate, fuller, other):
+    write(fuller), write(other)
+
+    assert curate(user="ada")["counts"]["merge"] == 0
 
 
 def test_duplicates_are_merged_once(write, curate, api):
@@ -94,15 +95,17 @@ def test_keyed_notes_and_a_switched_off_agent_are_not_merged(write, curate, conf
     assert notes() == notes("bo") == TWINS
 
 
-def test_a_correction_supersedes_and_a_mere_clash_is_left_to_a_person(write, curate, notes):
-    write("Lives in Oslo")
-    write("Now lives in Bergen")
-    write("Does not like jazz")
-    write("Likes jazz")
+def test_notes_that_were_written_without_the_model_are_compared_later(
+    write, curate, notes, monkeypatch
+):
+    with monkeypatch.context() as missing:
+        missing.setattr(reader.model._keeper, "get", lambda: None)
+        write("I live in Oslo"), write("I moved to Bergen")
+        write("I work at Acme"), write("I work at Globex")
     counts = curate(user="ada")["counts"]
 
     assert (counts["supersede"], counts["contradict"]) == (1, 1)
-    assert notes(status="superseded") == ["Lives in Oslo"]
+    assert notes(status="superseded") == ["I live in Oslo"]
     assert curate(user="ada")["steps"] == []
 
 

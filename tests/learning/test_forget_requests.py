@@ -22,9 +22,9 @@ def test_a_fact_is_forgotten_wherever_it_stands(learn, notes, request_, together
         learn(*FACT)
     result = learn(*(FACT if together else []), request_)
 
-    assert result["forgotten"][0]["erased"]["notes"] == 1
+    assert result["forgotten"][0]["erased"]["messages"]
     assert not tables_holding("Zanzibar")
-    assert notes() == ["Works at Acme."]
+    assert notes() == ["I work at Acme."]
 
 
 def test_history_is_forgotten_too(learn, notes):
@@ -78,7 +78,7 @@ def test_only_the_owners_plain_request_erases(learn, notes, message):
     learn(*FACT)
     learn(message)
 
-    assert notes() == ["Lives in Zanzibar."]
+    assert notes() == ["I live in Zanzibar."]
 
 
 def test_our_own_context_sent_back_teaches_and_confirms_nothing(learn, api):
@@ -106,7 +106,7 @@ def test_other_wordings_forget_too(learn, notes, request_):
     learn(request_)
 
     assert not tables_holding("Zanzibar")
-    assert notes() == ["Works at Acme."]
+    assert notes() == ["I work at Acme."]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_request_about_its_own_message_spares_the_one_before(learn, notes, mes
     learn(message, reply("I will not mention Zanzibar."))
 
     assert not tables_holding("Zanzibar")
-    assert notes() == ["Works at Acme."]
+    assert notes() == ["I work at Acme."]
 
 
 @pytest.mark.parametrize("request_", ["Forget I said that.", "forget what I said about my brother"])
@@ -146,7 +146,7 @@ def test_what_the_assistant_just_recalled_is_what_that_means(learn, notes):
     learn("where do I live?", reply("In Zanzibar."), "forget that", thread="t2")
 
     assert not tables_holding("Zanzibar")
-    assert notes() == ["Works at Acme."]
+    assert notes() == ["I work at Acme."]
 
 
 def test_news_beside_the_request_is_learned(learn, notes):
@@ -154,7 +154,7 @@ def test_news_beside_the_request_is_learned(learn, notes):
     learn("forget that, I live in Oslo now")
 
     assert not tables_holding("Zanzibar")
-    assert notes() == ["Lives in Oslo now."]
+    assert notes() == ["I live in Oslo now."]
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_a_thread_is_erased_on_request(learn, notes):
 
     assert result["forgotten"][0]["erased"]["threads"] == 1
     assert not tables_holding("Zanzibar")
-    assert notes() == ["Works at Acme."]
+    assert notes() == ["I work at Acme."]
 
 
 @pytest.mark.parametrize(
@@ -196,4 +196,27 @@ def test_anything_less_erases_no_thread(learn, notes, message):
     learn(*FACT)
     learn(message)
 
-    assert notes() == ["Lives in Zanzibar."]
+    assert notes() == ["I live in Zanzibar."]
+
+
+def test_everything_but_one_thing_spares_that_thing(learn, notes):
+    learn("I live in Zanzibar.", "I have a dog called Rex.", "I work at Acme.")
+    learn("Forget everything about me except my dog.")
+
+    assert notes() == ["I have a dog called Rex."]
+    assert not tables_holding("Acme")
+
+
+def test_a_note_that_a_program_wrote_is_found_by_meaning(learn, write, notes):
+    write("The user lives in Zanzibar"), write("The user works at Acme")
+    learn("[Tue 09:14] @shopbot please forget where I live")
+
+    assert notes() == ["The user works at Acme"]
+
+
+def test_a_request_without_a_target_is_left_open_and_gets_no_receipt(learn, notes):
+    learn("I work at Acme.")
+    result = learn("Please forget my shoe size.")
+
+    assert (result["forgotten"], len(result["open_requests"])) == ([], 1)
+    assert (result["reason"], notes()) == ("nothing_to_forget", ["I work at Acme."])

@@ -146,12 +146,13 @@ def test_forgetting_works_while_the_model_is_down(fake_llm, say):
     assert not tables_holding("Zanzibar")
 
 
-def test_the_model_can_name_what_is_to_be_forgotten(fake_llm, learn, write, notes):
-    write("Drives a Volvo")
-    fake_llm.reply({"forget": [{"quote": "forget my ride", "known": ["n1"]}]})
+def test_a_job_that_is_tried_again_forgets_only_once(fake_llm, say, run_jobs, job):
+    fake_llm.always("slow down", status=429, headers={"Retry-After": "0"})
+    accepted = say("I work at Acme.", "I live in Zanzibar.", "Please forget that.")
+    run_jobs()
 
-    assert learn("Please forget my ride.")["forgotten"]
-    assert notes() == []
+    assert len(job(accepted)["result"]["forgotten"]) == 1
+    assert tables_holding("Acme")
 
 
 @pytest.mark.django_db(transaction=True)
@@ -184,6 +185,16 @@ class TestWhileTheModelThinks:
             reply.release()
             slow_lane.close()
         assert (Note.objects.count(), len(fake_llm.requests)) == (2, 2)
+
+    def test_a_request_to_forget_waits_for_no_model(self, fake_llm, send):
+        first = send("I live in Zanzibar.")
+        reply = fake_llm.reply(proposing("I live in Zanzibar", "Lives in Zanzibar"), hold=True)
+        fake_llm.always(NOTHING)
+        with held_open(first, reply):
+            jobs.run(send("Please forget where I live.")["job"])
+            assert not tables_holding("Zanzibar")
+
+        assert not tables_holding("Zanzibar")
 
     def test_a_pause_holds(self, fake_llm, send, api, job):
         accepted = send("I live in Oslo.")

@@ -80,9 +80,14 @@ def test_a_value_that_came_back_still_goes_with_its_thread(api, learn, values, d
 
 
 @pytest.mark.parametrize(
-    ("text", "left"), [("Lives in Bergen.", {}), ("Lives in central Oslo.", {"city": "Oslo"})]
+    ("text", "left"),
+    [
+        ("I live in Bergen", {"city": "Bergen"}),
+        ("I have no fixed home", {}),
+        ("Lives in central Oslo.", {"city": "Oslo"}),
+    ],
 )
-def test_it_ends_when_its_note_is_corrected(api, learn, values, text, left):
+def test_it_follows_an_edit_of_its_note(api, learn, values, text, left):
     learn("I live in Oslo.")
     api.patch(f"{A}/notes/{Note.objects.get().id}", text=text)
     assert values() == left

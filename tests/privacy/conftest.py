@@ -3,10 +3,10 @@ import pytest
 from apps.conversations import indexing
 from apps.conversations import services as conversations
 from apps.index import services as index
-from apps.memories import services as memories
 from apps.memories.models import Evidence, Note
 from apps.workspaces import access
 from tests.privacy import planting
+from tests.support.notes import add_note
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,7 @@ def learn(system):
     def save(message, text, quote=None, **details):
         note = Note(subject=message.subject, text=text, source=Note.Source.EXTRACTED, **details)
         evidence = Evidence(message=message, quote=quote or message.content, said_at=message.at)
-        return memories.add_note(system, note, evidence)
+        return add_note(system, note, evidence)
 
     return save
 

@@ -12,11 +12,10 @@ from apps.jobs.models import Job
 from apps.knowledge import indexing
 from apps.knowledge import services as knowledge
 from apps.learning.models import CurationRun, Review
-from apps.learning.services.contradictions import open_between
 from apps.memories import services as memories
-from apps.memories.models import Evidence
 from apps.privacy.services import leave_open
 from apps.schemas.services import Origin, learn_value, save_schema, update_profile
+from tests.support.notes import confirm, dispute, supersede
 
 SCHEMA = {
     "fields": [{"name": "nickname", "type": "text"}, {"name": "tags", "type": "list"}],
@@ -46,7 +45,7 @@ def plant(caller, who, marker):
     notes = _plant_notes(caller, who, marker, said)
     for job in Job.objects.filter(subject_id=subject.id).order_by("id"):
         jobs.run(job.id)
-    open_between(caller, *notes)
+    dispute(caller, *notes)
     create_link(caller, who)
     Review.objects.get_or_create(thread=turn.thread, messages_read=4, comments_read=1)
     run = CurationRun.objects.create(
@@ -82,8 +81,8 @@ def _plant_notes(caller, who, marker, said):
     named = {"key": marker, "entities": [marker], "catalog_objects": [marker]}
     write(f"Drove a {marker}", **named)
     car = write(f"Drives a {marker}", metadata={marker: marker}, title=marker, **named)
-    memories.confirm(caller, car, Evidence(message=said, quote=said.content, said_at=said.at))
+    confirm(caller, car, said)
     old, new = write(f"Worked at {marker}"), write(f"Works near {marker}")
-    memories.set_status(caller, old, "superseded", successor=new, valid_until=new.said_at)
+    supersede(caller, old, new, new.said_at)
     memories.retire_note(caller, write(f"Retired from {marker}"))
     return car, new

@@ -6,9 +6,10 @@ from apps.conversations.models import Message
 from apps.index import embedding
 from apps.index import selectors as index
 from apps.memories import services as memories
-from apps.memories.models import Evidence, Note
+from apps.memories.models import Note
 from apps.privacy import services
 from apps.workspaces import access
+from tests.support.notes import add_note, confirm, supersede
 from tests.support.scan import tables_holding
 
 DEFAULT_EMBEDDING_MODEL = installation.EMBEDDING_MODEL
@@ -31,9 +32,9 @@ def write(system, ada):
 def merge(system):
     def run(text, *sources):
         note = Note(subject=sources[0].subject, text=text, source=Note.Source.MERGED)
-        memories.add_note(system, note)
+        add_note(system, note)
         for source in sources:
-            memories.set_status(system, source, "superseded", successor=note, merged=True)
+            supersede(system, source, note, merged=True)
         return note
 
     return run
@@ -100,7 +101,7 @@ def test_confirmations_feedback_and_the_request_go_too(system, talk, learn):
     (first,) = talk("I am allergic to peanuts")
     (again,) = talk("no groundnuts for me, they make me ill", thread="t2")
     note = learn(first, "Is allergic to peanuts", value="peanuts")
-    memories.confirm(system, note, Evidence(message=again, quote=again.content, said_at=again.at))
+    confirm(system, note, again)
     conversations.add_feedback(
         system, first.thread, rating="up", comment="You knew my peanut allergy"
     )
@@ -199,8 +200,8 @@ def test_the_sources_of_a_forgotten_merge_go_with_it(system, write, merge):
 
 def test_history_closes_over_a_forgotten_step(system, write):
     first, second, third = (write(f"Works at {name}") for name in ("Acme", "Initech", "Globex"))
-    memories.set_status(system, first, "superseded", successor=second)
-    memories.set_status(system, second, "superseded", successor=third)
+    supersede(system, first, second)
+    supersede(system, second, third)
     services.forget_note(system, second)
     first.refresh_from_db()
     assert (first.status, first.superseded_by) == ("superseded", third)

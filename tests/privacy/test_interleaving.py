@@ -24,11 +24,17 @@ from apps.workspaces import access
 from apps.workspaces import services as workspaces
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Agent
+from tests.support.notes import add_note, supersede
 from tests.support.scan import tables_holding
 
 MARKER = re.compile(r"Zq\d{4}")
 PEOPLE = st.integers(0, 3)
 PICK = st.integers(0, 20)
+
+
+def apart(marker):
+    """Metadata under which no other fact replaces this one."""
+    return {"fact": marker[2:]}
 
 
 class Memory(RuleBasedStateMachine):
@@ -77,7 +83,8 @@ class Memory(RuleBasedStateMachine):
 
     @rule(person=PEOPLE)
     def write(self, person):
-        memories.write_note(*self.people[person], text=f"Collects {self.new_fact(person)}")
+        marker = self.new_fact(person)
+        memories.write_note(*self.people[person], text=f"Collects {marker}", metadata=apart(marker))
 
     @rule(person=PEOPLE)
     def converse(self, person):
@@ -87,7 +94,7 @@ class Memory(RuleBasedStateMachine):
             {"role": "assistant", "content": f"You collect {marker}, noted."},
         ]
         turn = conversations.add_messages(
-            *self.people[person], thread=marker[2:], messages=messages
+            *self.people[person], thread=marker[2:], messages=messages, metadata=apart(marker)
         )
         self.threads[marker] = turn.thread
         jobs.run(turn.job.id)
@@ -99,11 +106,12 @@ class Memory(RuleBasedStateMachine):
         sources = list(self.notes(person).filter(status="active").order_by("id")[:2])
         if len(sources) == 2:
             text = "Collects " + " and ".join(MARKER.findall(sources[0].text + sources[1].text))
-            merged = memories.add_note(
-                caller, Note(subject=sources[0].subject, text=text, source="merged")
+            merged = add_note(
+                caller,
+                Note(subject=sources[0].subject, text=text, source="merged", metadata=apart("")),
             )
             for source in sources:
-                memories.set_status(caller, source, "superseded", successor=merged, merged=True)
+                supersede(caller, source, merged, merged=True)
 
     @precondition(facts)
     @rule(number=PICK)

@@ -22,6 +22,7 @@ from apps.workspaces import services as workspaces
 from apps.workspaces.models import Agent, Invitation, Member, Subject
 from tests.conftest import Api
 from tests.privacy.planting import SCHEMA
+from tests.support.notes import add_note, supersede
 from tests.support.scan import tables_holding
 from tests.transfer.exports import download, upload
 
@@ -127,11 +128,9 @@ def test_an_erased_thread_and_fact_stay_erased(api, system, ada, talk, learn, ke
 
 def test_a_merge_gives_its_other_sources_back(api, system, ada, keep_copy):
     cat, dog = (memories.write_note(system, ada, text=t)[0] for t in ("Has Zq7cat", "Walks Rex"))
-    merge = memories.add_note(
-        system, Note(subject=cat.subject, text="Zq7cat, Rex", source="merged")
-    )
+    merge = add_note(system, Note(subject=cat.subject, text="Zq7cat, Rex", source="merged"))
     for source in (cat, dog):
-        memories.set_status(system, source, "superseded", successor=merge, merged=True)
+        supersede(system, source, merge, merged=True)
     load = keep_copy()
     api.delete(f"{AGENT}/notes/{cat.id}")
     load()

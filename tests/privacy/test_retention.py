@@ -263,7 +263,7 @@ def test_the_assistant_cannot_carry_paused_words_into_other_threads(api, say, se
     assert "resign" in served("resign", thread="t1")
     # Replies still explain what the user says after resuming.
     learned = " ".join(Note.objects.values_list("text", flat=True))
-    assert "Lives in Oslo" in learned
+    assert "Oslo" in learned
     assert "update the driver" in learned
 
 

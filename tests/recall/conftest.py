@@ -2,8 +2,8 @@ import pytest
 
 from apps.conversations import indexing
 from apps.conversations.models import Message
-from apps.memories import services as memories
 from apps.memories.models import Evidence, Note
+from tests.support.notes import add_note
 
 
 def answer_of(response):
@@ -66,6 +66,6 @@ def learn(system):
         draft = Note(
             subject=message.subject, text=text, source=Note.Source.EXTRACTED, **times, **details
         )
-        return memories.add_note(system, draft, evidence)
+        return add_note(system, draft, evidence)
 
     return add

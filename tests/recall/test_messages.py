@@ -5,6 +5,7 @@ import pytest
 from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.schemas.services import Origin, learn_value
+from tests.support.notes import supersede
 
 
 def assistant(content):
@@ -13,7 +14,7 @@ def assistant(content):
 
 def test_a_superseded_fact_and_its_echo_are_marked(system, talk, learn, ask, context):
     said, _ = talk("I live in Oslo", assistant("Oslo is lovely in June"))
-    memories.set_status(system, learn(said, "Lives in Oslo"), Note.Status.SUPERSEDED)
+    supersede(system, learn(said, "Lives in Oslo"))
     results = ask("search", query="Oslo")["results"]
     assert [r["superseded"] for r in results] == [True, True]
     assert context("Oslo")["items"] == []  # nothing says what it changed to
@@ -62,7 +63,7 @@ def test_the_source_of_a_forgotten_note_is_not_served(api, talk, learn, found):
 def test_a_merged_note_shares_the_fate_of_its_merge(system, talk, learn, note, found):
     part = learn(*talk("I live in Oslo"), "Lives in Oslo")
     merge = Note.objects.get(id=note("Lives in Oslo, Norway")["id"])
-    memories.set_status(system, part, Note.Status.SUPERSEDED, successor=merge, merged=True)
+    supersede(system, part, merge, merged=True)
     assert found("Oslo", kinds=["message"]) == ["I live in Oslo"]
     memories.retire_note(system, merge)
     assert found("Oslo") == []

@@ -8,11 +8,11 @@ from django.utils import timezone
 from apps.audit.models import Entry
 from apps.index import cache
 from apps.index.models import Entry as IndexEntry
-from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.recall import services
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
+from tests.support.notes import supersede
 
 
 def test_kinds_are_merged_best_first_and_cut_at_the_limit(ask, note, talk):
@@ -84,8 +84,7 @@ def test_as_of_finds_each_employer_in_turn(system, configure, talk, learn, found
         said = {"role": "user", "content": f"I work at {firm}", "at": f"{year}-01-01T12:00:00Z"}
         notes.append(learn(*talk(said), f"Works at {firm}"))
         for old in notes[-2:-1]:
-            ending = {"successor": notes[-1], "valid_until": notes[-1].valid_from}
-            memories.set_status(system, old, Note.Status.SUPERSEDED, **ending)
+            supersede(system, old, notes[-1], notes[-1].valid_from)
     assert found("employer", kinds=["note"]) == ["Works at Core"]
     assert found("employer", kinds=["note"], as_of="2019-06-01") == []
     assert found("employer", kinds=["note"], as_of="2021-06-01T00:00:00Z") == ["Works at Acme"]

@@ -39,7 +39,7 @@ def test_a_value_set_by_hand_is_not_overwritten(api, learn, write, read):
     api.patch("/agents/helper/profile", user="ada", values={"plan": "Pro"}, by_user=True)
     write(plan="Pro")
     assert learn("plan", "pro") == "confirmed"
-    assert learn("plan", "Free") == "disagrees"
+    assert learn("plan", "Free") == "contradicted"
     assert read()["values"] == {"plan": "Pro"}
 
 

@@ -17,7 +17,6 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.knowledge import services as knowledge
 from apps.learning.services import replace_catalog, request_curation
-from apps.learning.services.merges import merge
 from apps.memories import services as memories
 from apps.privacy import services as privacy
 from apps.schemas.services import save_schema
@@ -28,6 +27,7 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Login
 from tests.privacy import planting
 from tests.support import changes
+from tests.support.notes import merge
 
 PASSWORD = "correct horse battery"
 SUBSCRIBER_ID = "zqaccount"
@@ -142,7 +142,7 @@ class World:
             return memories.write_note(system, who, text=text)[0]
 
         parts = [write(f"Keeps bees at {marker}"), write(f"Keeps hens at {marker}")]
-        merged = merge(system, parts, f"Keeps bees and hens at {marker}", duplicates=False)
+        merged = merge(system, parts, f"Keeps bees and hens at {marker}")
         write(f"Plays chess in {marker}"), write(f"Plays the chess in {marker}.")  # for curation
         failed = jobs.enqueue(
             "learning.review",

@@ -101,7 +101,7 @@ class Demo:
         latest = threads_of(support, mira).latest("id")
         add_feedback(support, latest, rating="up")
         add_attachment(support, mira, thread=latest.name, file=ContentFile(*people.ATTACHMENT))
-        mistake, _ = learning.record_note(support, mira, text=people.FORGOTTEN)
+        mistake, _ = memories.write_note(support, mira, text=people.FORGOTTEN)
         forget_note(support, mistake)
         learning.request_review(self.system, mira)
         learning.request_curation(self.system, mira.agent, mira)
@@ -135,7 +135,7 @@ class Demo:
 
     def _record(self, person: people.Person, text: str) -> None:
         caller = self.agents[person.agent]
-        note, _ = learning.record_note(caller, self.known[person], text=text)
+        note, _ = memories.write_note(caller, self.known[person], text=text)
         if text == people.RETIRED:
             memories.retire_note(caller, note)
 

@@ -8,10 +8,9 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 
 from apps.dashboard.selectors.activity import Activity, activity
-from apps.learning import selectors as learning
-from apps.learning.models import Contradiction
-from apps.learning.trust import trust_of
-from apps.memories.models import Note
+from apps.memories import selectors as memories
+from apps.memories.models import Contradiction, Note
+from apps.memories.trust import trust_of
 from apps.schemas.models import Progress
 from apps.schemas.selectors import schema_of
 from apps.workspaces import access
@@ -56,7 +55,7 @@ def insights(caller: Caller, agent: Agent, who: Identity | None = None) -> Insig
             statuses[status] += total
     recent = activity(caller, agent, who)
     before = statuses.total() - sum(recent.learned)
-    disputes = Contradiction.objects.filter(theirs, learning.OPEN, learning.unexpired(agent))
+    disputes = Contradiction.objects.filter(theirs, memories.OPEN, memories.unexpired(agent))
     return Insights(
         users=(agent.subjects.filter(digest=who.digest) if who else agent.subjects).count(),
         statuses=dict(statuses),

@@ -11,7 +11,7 @@ from apps.dashboard.selectors.jobs import failed_jobs
 from apps.index import embedding, upkeep
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import all_knowledge
-from apps.learning import selectors as learning
+from apps.memories import selectors as memories
 from apps.memories.models import Note
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -48,7 +48,7 @@ def overview(caller: Caller) -> Overview:
     kept = unexpired = Q(pk__in=[])
     for agent in agents:
         kept |= Q(subject__agent=agent) & Note.RULE.kept(agent)
-        unexpired |= Q(subject__agent=agent) & learning.unexpired(agent)
+        unexpired |= Q(subject__agent=agent) & memories.unexpired(agent)
     documents = all_knowledge(caller)
     columns = (
         _count_by(Subject.objects.filter(agent__in=agents), "agent"),
@@ -56,7 +56,7 @@ def overview(caller: Caller) -> Overview:
         _count_by(documents, "agent"),
         _count_by(documents.filter(status=Document.Status.FAILED), "agent"),
         _count_by(
-            learning.contradictions(caller).filter(learning.OPEN, unexpired), "subject__agent"
+            memories.contradictions(caller).filter(memories.OPEN, unexpired), "subject__agent"
         ),
     )
     return Overview(

@@ -9,7 +9,7 @@ from apps.audit import services as audit
 from apps.conversations import selectors as conversations
 from apps.conversations.models import Message, Thread
 from apps.jobs.models import Job
-from apps.learning.pipeline import turn_jobs
+from apps.learning.passes import turn_jobs
 from apps.memories import selectors as memories
 from apps.schemas import selectors as profiles
 from apps.workspaces import access

@@ -11,10 +11,9 @@ from django.urls import reverse
 from apps.audit import services as audit
 from apps.dashboard.selectors.insights import TRUST_SAMPLE, insights
 from apps.dashboard.views.people.base import Person, person_page
-from apps.learning import selectors as learning
-from apps.learning.models import Contradiction
-from apps.learning.services import resolve_contradiction
 from apps.memories import selectors as memories
+from apps.memories.models import Contradiction
+from apps.memories.services import reopen_contradiction, resolve_contradiction
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Agent
@@ -49,7 +48,7 @@ def of_user(request: PageRequest, person: Person) -> HttpResponse:
 def resolve(request: PageRequest, slug: str, contradiction_id: UUID) -> HttpResponse:
     """A button names its resolution. The dialog, which names none, writes a new note or value."""
     caller, agent = request.caller, access.agent(request.caller, slug)
-    known = learning.contradictions(caller).filter(subject__agent=agent)
+    known = memories.contradictions(caller).filter(subject__agent=agent)
     found = access.one(known, id=contradiction_id)
     if resolution := request.POST.get("resolution"):
         resolve_contradiction(caller, found, resolution)
@@ -63,6 +62,15 @@ def resolve(request: PageRequest, slug: str, contradiction_id: UUID) -> HttpResp
             return _resolved(request, agent)
     audit.retrieved_rows(caller, "contradiction.read", [found], agent_id=agent.id)
     return render(request, "insights/write_new.html", {"form": form, "contradiction": found})
+
+
+@page(Ability.WRITE_MEMORY, methods=("POST",))
+def reopen(request: PageRequest, slug: str, contradiction_id: UUID) -> HttpResponse:
+    agent = access.agent(request.caller, slug)
+    known = memories.contradictions(request.caller).filter(subject__agent=agent)
+    reopen_contradiction(request.caller, access.one(known, id=contradiction_id))
+    messages.success(request, "Contradiction reopened.")
+    return reload(request, reverse("agent-insights", args=[agent.slug]))
 
 
 def _resolved(request: PageRequest, agent: Agent) -> HttpResponse:
@@ -80,11 +88,14 @@ def _report(request: PageRequest, agent: Agent, person: Person | None = None) ->
     served = notes.filter(memories.in_force(agent))
     most = list(served.filter(recall_count__gt=0).order_by("-recall_count", "id")[:NOTES_LISTED])
     never = list(served.filter(recall_count=0).order_by("id")[:NOTES_LISTED])
-    waiting = learning.contradictions(caller).filter(
-        theirs, learning.unexpired(agent), is_open=True
-    )
+    disputes = memories.contradictions(caller).filter(theirs, memories.unexpired(agent))
+    waiting = disputes.filter(is_open=True)
+    latest = disputes.exclude(resolution="").select_related("subject").order_by("-resolved_at")
+    settled = list(latest[:CONTRADICTIONS_LISTED])
     queue = page_from(
         request, waiting.select_related("subject"), oldest_first=True, limit=CONTRADICTIONS_LISTED
     )
-    audit.retrieved_rows(caller, "insights.read", [*most, *never, *queue.rows], agent_id=agent.id)
-    return {**report, "most_used": most, "never_used": never, "page": queue}
+    audit.retrieved_rows(
+        caller, "insights.read", [*most, *never, *queue.rows, *settled], agent_id=agent.id
+    )
+    return {**report, "most_used": most, "never_used": never, "page": queue, "settled": settled}

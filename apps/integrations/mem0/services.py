@@ -13,7 +13,7 @@ from apps.core.errors import Invalid
 from apps.integrations.mem0.scope import Scope
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
-from apps.learning.services import record_note, revise_note
+from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.privacy import locking
 from apps.privacy import services as privacy
@@ -41,7 +41,6 @@ def learn_from(
     ).job
 
 
-@transaction.atomic
 def store_as_given(
     caller: Caller, who: Identity, messages: list[dict[str, Any]], metadata: dict[str, Any]
 ) -> Job:
@@ -51,16 +50,18 @@ def store_as_given(
     if not texts:
         raise Invalid("With infer=false, send a user or assistant message with text.")
     details: dict[str, Any] = {"metadata": metadata} if metadata else {}
-    saved = []
-    for text in texts:
-        note, created = record_note(caller, who, text=text, **details)
-        saved.append({"note_id": str(note.id), "action": "added" if created else "confirmed"})
+    statements = [memories.written(caller, text=text, raw=True, **details) for text in texts]
+    notes = memories.write_notes(caller, who, statements)
+    saved = [
+        {"note_id": str(note.id), "action": "added" if created else "confirmed"}
+        for note, created in notes
+    ]
     return jobs.finished(
         "mem0.add",
         {"saved": saved},
         workspace_id=caller.workspace_id,
         agent_id=who.agent.id,
-        subject_id=note.subject_id,
+        subject_id=notes[0][0].subject_id,
     )
 
 
@@ -68,7 +69,7 @@ def update(caller: Caller, note: Note, **changes: Any) -> Note:
     """New metadata replaces the old, apart from the ``run_id`` that is kept among it."""
     if "metadata" in changes and "run_id" in note.metadata:
         changes["metadata"] = changes["metadata"] | {"run_id": note.metadata["run_id"]}
-    return revise_note(caller, note, **changes)
+    return memories.edit_note(caller, note, **changes)
 
 
 @transaction.atomic

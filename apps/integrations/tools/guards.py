@@ -9,11 +9,11 @@ from django.utils import timezone
 from apps.conversations.models import Message
 from apps.core.errors import Refused
 from apps.integrations.tools.base import Session
-from apps.language import storable
+from apps.language import reader, storable
 from apps.language.echo import echo_spans
+from apps.language.quoting import own_words
 from apps.language.sensitive import sensitive_topic
 from apps.language.terms import terms
-from apps.learning.speech import asks_to_remember, own_words
 
 MESSAGES_READ = 50
 WITHOUT_A_THREAD = timedelta(hours=3)  # how far back to look when a call names no thread
@@ -48,7 +48,11 @@ def _check_topic(text: str, said: list[str]) -> None:
     topic = sensitive_topic(text)
     if not topic:
         return
-    requests = [each for each in said if sensitive_topic(each) == topic and asks_to_remember(each)]
+    alike = [each for each in said if not set(terms(each)).isdisjoint(terms(text))]
+    clauses = [
+        clause for each in alike if reader.is_ready() for clause in reader.read(each).clauses
+    ]
+    requests = [it.quote for it in clauses if it.requested and it.sensitive == topic]
     wanted = set(terms(text))
     if not any(len(wanted & set(terms(request))) >= MOSTLY * len(wanted) for request in requests):
         raise Refused(

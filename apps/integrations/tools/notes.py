@@ -18,8 +18,7 @@ from apps.integrations.tools.base import (
     tool,
 )
 from apps.integrations.tools.guards import check_recordable
-from apps.learning.services import record_note
-from apps.memories import selectors
+from apps.memories import selectors, services
 from apps.memories.models import Note
 from apps.privacy import services as privacy
 from apps.recall.items import Item, Kind, read_handle
@@ -52,7 +51,7 @@ def record_agent_user_memory(session: Session, text: str, **details: Any) -> Res
     check_recordable(
         session, text, " ".join([details.get("key", ""), *details.get("entities", ())])
     )
-    note, created = record_note(
+    note, created = services.write_note(
         session.caller, session.person, text=text, source=Note.Source.TOOL, **details
     )
     return {"status": "saved" if created else "updated", "memory": _shown(note)}

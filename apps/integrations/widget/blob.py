@@ -12,7 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from apps.core import limits
 from apps.core.errors import Invalid
-from apps.learning.proposals import KnownNote, Utterance
+from apps.learning.transcripts import KnownNote, Utterance
 from apps.workspaces.models import Agent
 
 VERSION = "v1"

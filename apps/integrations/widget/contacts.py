@@ -1,6 +1,5 @@
 """The plain widget's contacts and transcripts. They are records for the owner, and not memory."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,12 +12,10 @@ from django.utils import timezone
 from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import NotFound
-from apps.core.ids import uuid7
 from apps.core.registry import Owner
 from apps.core.tokens import digest_of
 from apps.integrations.models import Contact, ContactMessage
-from apps.learning.pipeline import extractors
-from apps.learning.proposals import Reading, SaveNote, Utterance
+from apps.language import reader
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Receipt
 from apps.privacy.redaction import FORGOTTEN, Fact, Statement, content_of, is_blank, terms_of
@@ -27,6 +24,10 @@ from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent, Standing
 
 NAME_CHARS, EMAIL_CHARS = 200, 254
+_DETAILS = (
+    reader.Field("name", "text", "The user's own name"),
+    reader.Field("email", "text", "The user's own email address"),
+)
 
 
 def all_contacts(caller: Caller) -> QuerySet[Contact]:
@@ -55,7 +56,7 @@ def record_read(caller: Caller, agent: Agent, event: str, rows: Sequence[Contact
 
 def add_visitors_words(caller: Caller, agent: Agent, visitor: str, text: str) -> Contact:
     """The text has its secrets masked."""
-    offered = _details_in(agent, text) if agent.remembers and agent.auto_extract else {}
+    offered = _details_in(text) if agent.remembers and agent.auto_extract else {}
     with transaction.atomic():
         contact, _ = agent.contacts.update_or_create(
             token_digest=digest_of(visitor), defaults={"last_seen_at": timezone.now(), **offered}
@@ -117,16 +118,13 @@ def _add(caller: Caller, contact: Contact, role: str, text: str) -> None:
     audit.stored(caller, "contact.store", [contact.id, message.id], agent_id=contact.agent_id)
 
 
-def _details_in(agent: Agent, text: str) -> dict[str, str]:
+def _details_in(text: str) -> dict[str, str]:
     """A name or an address that the visitor gives as their own."""
-    reading = Reading((Utterance(uuid7(), "user", text, timezone.now(), by_owner=True),))
-    proposals = extractors.builtin(semantic=agent.semantic_search).after_turn(reading).proposals
-    stated = {it.slot: it.value for it in proposals if isinstance(it, SaveNote)}
     details = {}
-    if name := stated.get("name", "")[:NAME_CHARS]:  # a slot's value has lost its capitals
-        as_written = re.search(rf"\b{re.escape(name)}\b", text, re.IGNORECASE)
-        details["name"] = as_written[0] if as_written else name
-    with suppress(ValidationError):
-        validate_email(email := stated.get("email", "")[:EMAIL_CHARS])
+    with suppress(reader.Unavailable, ValidationError):
+        found = {it.name: it.value for it in reader.fill(text, "", _DETAILS, timezone.now())}
+        if "name" in found:
+            details["name"] = found["name"][:NAME_CHARS]
+        validate_email(email := found.get("email", "")[:EMAIL_CHARS])
         details["email"] = email
     return details

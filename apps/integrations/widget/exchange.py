@@ -17,7 +17,7 @@ from apps.integrations.chat.history import Json
 from apps.integrations.widget import blob
 from apps.integrations.widget.learning import Learner
 from apps.language.secrets import Dialogue
-from apps.learning.proposals import KnownNote, Utterance
+from apps.learning.transcripts import KnownNote, Utterance
 from apps.recall import services as recall
 from apps.recall.items import Item, Kind
 from apps.recall.services.context import BUDGET_TOKENS
@@ -46,7 +46,7 @@ class Exchange:
         for said in _utterances(messages, dialogue):
             if said.by_owner and any(it.by_owner for it in self._unread):
                 self.learn()  # turn by turn, so that "forget that" finds what came before it
-            if self._learner.forget_as_asked(said):
+            if self._learner.forget_as_asked(said, self._unread):
                 self._unread, self._is_forgetting = [], True
             elif said.by_owner or not self._is_forgetting:
                 self._unread.append(said)

@@ -1,39 +1,26 @@
-"""Learns into carried memory, with the extractors and checks that stored memory has."""
+"""Learns into carried memory, with the readers and the deciding function of stored memory."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
 from uuid import UUID
 
-from apps import llm
 from apps.core.errors import Problem
-from apps.core.ids import uuid7
-from apps.core.limits import repaired
 from apps.core.locks import release_connection
 from apps.integrations.widget.blob import Carried, Value
-from apps.learning import speech
-from apps.learning.checks import Checks, Rejected
-from apps.learning.llm import ModelExtractor
-from apps.learning.pipeline import extractors
-from apps.learning.pipeline.applying import label
-from apps.learning.proposals import (
-    FieldSpec,
-    Forget,
-    ForgetEverything,
-    KnownNote,
-    Outdate,
-    Proposal,
-    Reading,
-    SaveNote,
-    SetField,
-    Utterance,
-)
-from apps.learning.services import usage
-from apps.memories import wording
+from apps.jobs.services import JobFailed
+from apps.language import reader
+from apps.language.reader import Reading, Request
+from apps.language.sentences import sentence_spans
+from apps.learning import forgetting
+from apps.learning.builtin import BuiltinReader
+from apps.learning.readers import reader_for
+from apps.learning.transcripts import KnownNote, Transcript, Turn, Utterance
+from apps.memories import deciding, statements
+from apps.memories.services import fields
+from apps.memories.statements import ACTIVE, Action, Known
 from apps.privacy.redaction import Statement
-from apps.privacy.services.profiles import items
-from apps.schemas.fields import readable
+from apps.schemas.fields import items, readable
 from apps.schemas.selectors import schema_of
 from apps.schemas.services.values import checked
 from apps.workspaces.models import Agent
@@ -53,128 +40,138 @@ class Forgotten:
 
 
 class Learner:
+    """Nothing is kept to try again with, so without the built-in model it learns nothing."""
+
     def __init__(self, agent: Agent, memory: Carried) -> None:
         self._agent, self._memory, self._schema = agent, memory, schema_of(agent)
+        self._builtin = BuiltinReader()
         self.forgotten = Forgotten()
 
-    def forget_as_asked(self, said: Utterance) -> bool:
-        """It needs no model, and holds while memory is off."""
-        if not (said.by_owner and speech.asks_to_forget(said.text)):
+    def forget_as_asked(self, said: Utterance, unread: Sequence[Utterance]) -> bool:
+        """It needs no language model, and holds while memory is off."""
+        if not said.by_owner:
             return False
-        asked = [
-            proposal
-            for proposal in self._by_rules([said])
-            if isinstance(proposal, Forget | ForgetEverything)
-        ]
-        for proposal in asked:
-            if isinstance(proposal, Forget):
-                self._forget(proposal)
-            elif speech.asks_to_forget_everything(said.text):
-                self._memory.notes, self._memory.values = [], {}
-                self.forgotten.everything = True
-        if asked:
-            self._memory.recent = []
-        return bool(asked)
+        *_, turn = self._transcript([*unread, said]).turns()
+        with suppress(reader.Unavailable):
+            if request := (reading := self._builtin.read(turn)).request:
+                self._forget(turn, reading, request)
+                self._memory.recent = []
+                return True
+        return False
 
     def learn(self, new: Sequence[Utterance]) -> None:
-        if not (self._agent.remembers and self._agent.auto_extract):
+        may_learn = self._agent.remembers and self._agent.auto_extract
+        if not (may_learn and any(said.by_owner for said in new)):
             return
-        if not any(said.by_owner for said in new):
-            return
-        by_model = self._by_model(new)
-        window = [*self._memory.recent, *new]
-        checks = Checks(window, sensitive_allowed=self._agent.sensitive_topics)
-        proposals = self._by_rules(new) if by_model is None else by_model
-        for proposal in sorted(proposals, key=lambda it: checks.place(it.source_id)):
-            with suppress(Rejected, Problem):
-                self._apply(proposal, checks, by_model=by_model is not None)
-
-    def _reading(self, new: Sequence[Utterance]) -> Reading:
-        values = {name: held.value for name, held in self._memory.values.items()}
-        fields = tuple(
-            FieldSpec(name, cast(Any, it.type), it.description, tuple(it.choices), values.get(name))
-            for name, it in self._schema.by_name.items()
-        )
-        said = (*self._memory.recent, *new)
-        return Reading(said, tuple(self._memory.notes), fields, self._agent.focus_instructions)
-
-    def _by_rules(self, new: Sequence[Utterance]) -> Sequence[Proposal]:
-        findings = extractors.by_rules(self._agent, "after_turn", self._reading(new))
-        return findings.extraction.proposals
-
-    def _by_model(self, new: Sequence[Utterance]) -> Sequence[Proposal] | None:
-        """None when the rules must do, since nothing is kept to try again with later."""
-        workspace = self._agent.workspace
-        if not llm.is_configured() or (budget := usage.tokens_left(workspace)) == 0:
-            return None
+        transcript = self._transcript(new)
+        chosen = reader_for(self._agent.workspace, self._builtin)
         release_connection()
-        try:
-            extraction = ModelExtractor(budget).after_turn(self._reading(new))
-        except llm.ModelError as error:
-            usage.record_tokens(workspace, error.tokens_used)
-            return None
-        usage.record_tokens(workspace, extraction.tokens_used)
-        return extraction.proposals
+        with suppress(reader.Unavailable):
+            try:
+                findings = chosen.after_turn(transcript)
+            except JobFailed:
+                findings = self._builtin.after_turn(transcript)
+            if findings.statements:
+                self._save(findings.statements)
 
-    def _apply(self, proposal: Proposal, checks: Checks, *, by_model: bool) -> None:
-        source = checks.source(proposal.source_id, proposal.quote)
-        if isinstance(proposal, SaveNote):
-            text = repaired(proposal.text).strip()
-            checks.quote_to_keep(text, proposal.quote, source)
-            named = {proposal.repeats, *proposal.replaces, *proposal.conflicts_with}
-            known = [note.text for note in self._memory.notes if note.id in named]
-            checks.check_support(proposal, source, known, by_model=by_model)
-            if text:
-                self._save(proposal, text, source)
-        elif isinstance(proposal, SetField):
-            stated = f"{proposal.name.replace('_', ' ')}: {readable(proposal.value)}"
-            checks.quote_to_keep(stated, proposal.quote, source)
-            self._set(proposal, source)
-        elif isinstance(proposal, Outdate):
-            self._drop(proposal.note_ids)
+    def _transcript(self, new: Sequence[Utterance]) -> Transcript:
+        return Transcript(
+            (*(replace(said, is_new=False) for said in self._memory.recent), *new),
+            fields=tuple(fields.for_reader(self._schema.by_name.values())),
+            sensitive_allowed=self._agent.sensitive_topics,
+            notes=tuple(self._memory.notes),
+            focus=self._agent.focus_instructions,
+        )
 
-    def _save(self, proposal: SaveNote, text: str, source: Utterance) -> None:
-        """There is no history here: a note that is replaced goes."""
-        slot, value = label(proposal.slot).casefold(), label(proposal.value).casefold()
-        entities = tuple(filter(None, map(label, proposal.entities)))
-        new = KnownNote(uuid7(), text, proposal.kind, source.at, slot, value, entities)
-        replaced = set(proposal.replaces)
-        for note in self._memory.notes:
-            if note.id == proposal.repeats or wording.digest(note.text) == wording.digest(text):
-                new = note
-                replaced.add(note.id)
-            elif proposal.exclusive and slot and note.slot == slot:
-                replaced.add(note.id)
-        self._drop(replaced)
-        sources = (*new.source_ids, source.id)[-MOST_SOURCES:]
-        self._memory.notes.append(replace(new, said_at=source.at, source_ids=sources))
+    def _save(self, found: Sequence[statements.Statement]) -> None:
+        """There is no history here: a note that is replaced goes, and its values with it."""
+        known = list(map(_known, self._memory.notes))
+        said = [
+            replace(it, sense=it.sense or reader.sense(it.text)) if it.text else it for it in found
+        ]
+        changes = deciding.decide(said, known)
+        notes = deciding.after(known, changes)
+        held = [note for note in notes if note.status == ACTIVE]
+        self._memory.notes = list(map(_carried, held))
+        for change in changes:
+            if change.action is Action.FILL and change.said:
+                self._set(change.said)
+        for note in (note for note in notes if note.status != ACTIVE):
+            self._drop_values(note)
 
-    def _set(self, proposal: SetField, source: Utterance) -> None:
-        spec, held = self._schema.field(proposal.name), self._memory.values.get(proposal.name)
-        value = checked(spec, proposal.value)
-        if value is not None and held and spec.type == "list":
-            value = checked(spec, [*items(held.value), *value])
-        if value is not None:
-            self._memory.values[spec.name] = Value(value, source.at)
+    def _set(self, said: statements.Statement) -> None:
+        for name, given in said.values.items():
+            with suppress(Problem):
+                spec, held = self._schema.field(name), self._memory.values.get(name)
+                value = checked(spec, given)
+                if value is not None and held and spec.type == "list":
+                    value = checked(spec, [*items(held.value), *value])
+                if value is not None:
+                    self._memory.values[name] = Value(value, said.said_at)
 
-    def _drop(self, ids: Collection[UUID]) -> None:
-        self._memory.notes = [note for note in self._memory.notes if note.id not in ids]
+    def _drop_values(self, note: Known) -> None:
+        for name, held in list(self._memory.values.items()):
+            left = [item for item in items(held.value) if not fields.says(note.text, item)]
+            if isinstance(held.value, list) and left:
+                self._memory.values[name] = replace(held, value=left)
+            elif not left and held.said_at <= note.last_said_at:
+                del self._memory.values[name]
 
-    def _forget(self, request: Forget) -> None:
+    def _forget(self, turn: Turn, reading: Reading, request: Request) -> None:
+        memory = self._memory
+        if request.scope in ("all", "thread") and not request.keep:
+            memory.notes, memory.values, self.forgotten.everything = [], {}, True
+        elif request.scope != "last":
+            self._forget_meant(request)
+        elif last := forgetting.last_meant(turn, reading, request):
+            self.forgotten.statements.append(Statement(last.text))
+            names = [name for name, held in memory.values.items() if held.said_at == last.at]
+            names = [it for it in names if fields.says(last.text, memory.values[it].value)]
+            self._drop([note.id for note in memory.notes if last.id in note.source_ids], names)
+
+    def _forget_meant(self, request: Request) -> None:
+        notes, values, specs = self._memory.notes, self._memory.values, self._schema.by_name
+        own = [said.text for said in self._memory.recent if said.by_owner]
+        sentences = [text[start:end] for text in own for start, end in sentence_spans(text)]
+        texts = [
+            *(note.text for note in notes),
+            *(forgetting.described(specs.get(name), name, it.value) for name, it in values.items()),
+            *sentences,
+        ]
+        verdicts = iter(reader.meant(request, [reader.sense(text) for text in texts]))
+        note_ids = [note.id for note in notes if next(verdicts)]
+        names = [name for name in values if next(verdicts)]
+        self.forgotten.statements += [Statement(it) for it in sentences if next(verdicts)]
+        self._drop(note_ids, names)
+
+    def _drop(self, note_ids: Collection[UUID], names: Collection[str]) -> None:
         """A note takes along the field that says the same, and a field its note."""
-        notes = {it.id: Statement(it.text, it.value, it.entities) for it in self._memory.notes}
+        memory, gone_notes, gone_names = self._memory, set(note_ids), set(names)
+        notes = {it.id: Statement(it.text, it.value, it.entities) for it in memory.notes}
         values = [
             (name, Statement(f"{name}: {readable(item)}", readable(item)))
-            for name, held in self._memory.values.items()
+            for name, held in memory.values.items()
             for item in items(held.value)
         ]
-        note_ids, names = set(request.note_ids) & set(notes), set(request.field_names)
         for name, value in values:
             alike = {id_ for id_, note in notes.items() if value.is_field_of(note)}
-            if name in request.field_names or alike & set(request.note_ids):
-                note_ids |= alike
-                names.add(name)
-        gone = [*(notes[id_] for id_ in note_ids), *(it for name, it in values if name in names)]
-        self.forgotten.statements += gone or [Statement(request.about)]
-        self._drop(note_ids)
-        self._memory.values = {k: v for k, v in self._memory.values.items() if k not in names}
+            if name in names or not alike.isdisjoint(note_ids):
+                gone_notes |= alike
+                gone_names.add(name)
+        self.forgotten.statements += [notes[id_] for id_ in gone_notes]
+        self.forgotten.statements += [value for name, value in values if name in gone_names]
+        memory.notes = [note for note in memory.notes if note.id not in gone_notes]
+        memory.values = {name: it for name, it in memory.values.items() if name not in gone_names}
+
+
+def _known(note: KnownNote) -> Known:
+    times = (note.said_at,) * 3
+    sources = frozenset(note.source_ids)
+    return Known(
+        note.id, note.text, reader.sense(note.text), *times, kind=note.kind, source_ids=sources
+    )
+
+
+def _carried(note: Known) -> KnownNote:
+    sources = tuple(sorted(note.source_ids)[-MOST_SOURCES:])
+    return KnownNote(note.id, note.text, note.kind, note.last_said_at, source_ids=sources)

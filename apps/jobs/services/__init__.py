@@ -1,15 +1,15 @@
 """Background work. A job is a row; the Celery task carries only its id."""
 
-from apps.jobs.services.running import JobFailed, deliver, handler, run
+from apps.jobs.services.running import JobFailed, NotYet, Rest, deliver, handler, run
 from apps.jobs.services.sending import enqueue, finished, resend_unfinished, retry, sweep
-from apps.jobs.services.slow_lane import expect_long_wait
 from apps.jobs.services.waiting import wait
 
 __all__ = [
     "JobFailed",
+    "NotYet",
+    "Rest",
     "deliver",
     "enqueue",
-    "expect_long_wait",
     "finished",
     "handler",
     "resend_unfinished",

@@ -2,7 +2,7 @@ import logging
 import traceback
 from collections.abc import Callable
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -15,7 +15,9 @@ from apps.jobs.services import slow_lane
 
 logger = logging.getLogger(__name__)
 
-Handler = Callable[[Job], dict[str, Any]]
+# A handler gives its result, or else the rest of its work if that waits on a language model.
+Rest = Callable[[], dict[str, Any]]
+Handler = Callable[[Job], dict[str, Any] | Rest]
 
 MAX_ATTEMPTS = 4
 FIRST_RETRY_AFTER = timedelta(seconds=5)
@@ -33,6 +35,10 @@ class JobFailed(Exception):
         self.retry = retry
 
 
+class NotYet(JobFailed):
+    """Something that the job needs has not arrived. It waits, and uses up no attempt."""
+
+
 def handler(kind: str) -> Callable[[Handler], Handler]:
     """Register, in an app's ``tasks``, what runs a kind of job. It must be safe to run twice."""
 
@@ -44,23 +50,26 @@ def handler(kind: str) -> Callable[[Handler], Handler]:
 
 
 def deliver(job_id: str) -> None:
-    """Run a job on one of the worker's own threads, for as long as it is quick."""
-    try:
-        with slow_lane.only_quick_work():
-            run(job_id)
-    except slow_lane.Slow:
-        slow_lane.join(job_id, run)
+    """Run a job on one of the worker's own threads, and what is slow of it in the slow lane."""
+    if rest := _take_turn(job_id):
+        slow_lane.join(job_id, partial(run, job_id, rest))
 
 
-def run(job_id: UUID | str) -> None:
+def run(job_id: UUID | str, rest: Rest | None = None) -> None:
+    """Run a job to its end, here."""
+    if rest := rest or _take_turn(job_id):
+        _take_turn(job_id, rest)
+
+
+def _take_turn(job_id: UUID | str, rest: Rest | None = None) -> Rest | None:
     # The lock tells a job that is running from one whose worker died.
     with try_lock(f"job:{job_id}") as free:
         job = Job.objects.filter(id=job_id, status__in=Job.UNFINISHED).first() if free else None
         if job is None:
-            return
+            return None
         if job.attempts >= MAX_ATTEMPTS:
             _fail(job, JobFailed("The worker stopped each time it ran this job."))
-            return
+            return None
         job.attempts += 1
         _update(
             job,
@@ -68,16 +77,16 @@ def run(job_id: UUID | str) -> None:
             attempts=job.attempts,
             resend_at=timezone.now() + CHECK_RUNNING_AFTER,
         )
-        _attempt(job)
+        return _attempt(job, rest)
 
 
-def _attempt(job: Job) -> None:
+def _attempt(job: Job, rest: Rest | None) -> Rest | None:
     _find_handlers()
     try:
-        result = _handlers[job.kind](job)
-    except slow_lane.Slow:
-        _update(job, status=Job.Status.QUEUED, attempts=job.attempts - 1)
-        raise
+        result = rest() if rest else _handlers[job.kind](job)
+    except NotYet as waiting:
+        queued = {"status": Job.Status.QUEUED, "attempts": job.attempts - 1}
+        _update(job, **queued, error=waiting.reason, resend_at=timezone.now() + CHECK_RUNNING_AFTER)
     except JobFailed as failure:
         _fail(job, failure)
     except Exception as error:
@@ -86,7 +95,11 @@ def _attempt(job: Job) -> None:
         logger.error("Job %s (%s) raised %s\n%s", job.id, job.kind, name, frames)
         _fail(job, JobFailed(f"Unexpected {name}; the worker's log has more.", retry=True))
     else:
+        if callable(result):
+            _update(job, status=Job.Status.QUEUED, attempts=job.attempts - 1)
+            return result
         _update(job, status=Job.Status.DONE, result=result, error="", finished_at=timezone.now())
+    return None
 
 
 def _fail(job: Job, failure: JobFailed) -> None:

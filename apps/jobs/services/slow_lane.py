@@ -5,40 +5,18 @@ job that waits here is still queued in its row, so the sweep sends it again if t
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache
 
 from django.conf import settings
 from django.db import connection
 
-_must_be_quick: ContextVar[bool] = ContextVar("must_be_quick", default=False)
 _waiting: set[str] = set()
 _waiting_lock = threading.Lock()
 
 
-class Slow(Exception):
-    """The job has stopped, to start again in the slow lane."""
-
-
-def expect_long_wait() -> None:
-    """Call it before waiting on a model. What the handler has done so far will be done again."""
-    if _must_be_quick.get():
-        raise Slow
-
-
-@contextmanager
-def only_quick_work() -> Iterator[None]:
-    token = _must_be_quick.set(True)
-    try:
-        yield
-    finally:
-        _must_be_quick.reset(token)
-
-
-def join(job_id: str, run: Callable[[str], None]) -> None:
+def join(job_id: str, run: Callable[[], None]) -> None:
     with _waiting_lock:
         if job_id in _waiting:
             return
@@ -53,11 +31,11 @@ def close() -> None:
     _waiting.clear()
 
 
-def _take_turn(job_id: str, run: Callable[[str], None]) -> None:
+def _take_turn(job_id: str, run: Callable[[], None]) -> None:
     with _waiting_lock:
         _waiting.discard(job_id)
     try:
-        run(job_id)
+        run()
     finally:
         connection.close()
 

@@ -4,7 +4,6 @@ from rest_framework import serializers
 
 from apps.learning.models import (
     CatalogObject,
-    Contradiction,
     CurationRun,
     CurationStep,
     Review,
@@ -12,8 +11,6 @@ from apps.learning.models import (
 )
 from apps.learning.reasons import explain
 from apps.learning.services.catalog import MOST_NAMES
-from apps.memories.models import Note
-from apps.schemas.models import FieldChange
 from apps.workspaces.api.base import IdentityIn
 from apps.workspaces.api.serializers import Input, NameField
 
@@ -87,49 +84,6 @@ class CatalogObjectOut(serializers.ModelSerializer[CatalogObject]):
     class Meta:
         model = CatalogObject
         fields = ["name", "created_at"]
-
-
-class SideOut(serializers.ModelSerializer[Note]):
-    class Meta:
-        model = Note
-        fields = ["id", "text", "status", "source", "said_at"]
-
-
-class DisputedFieldOut(serializers.ModelSerializer[FieldChange]):
-    name = serializers.CharField(source="value.name")
-    first = serializers.JSONField(source="old", help_text="What the user set by hand.")
-    second = serializers.JSONField(source="new", help_text="What they said since.")
-
-    class Meta:
-        model = FieldChange
-        fields = ["name", "first", "second", "quote", "said_at"]
-
-
-class ContradictionOut(serializers.ModelSerializer[Contradiction]):
-    """Either ``first`` and ``second`` are notes, or ``field`` holds both sides."""
-
-    user_id = serializers.UUIDField(source="subject_id")
-    status = serializers.SerializerMethodField()
-    first = SideOut(allow_null=True)
-    second = SideOut(allow_null=True)
-    field = DisputedFieldOut(source="change", allow_null=True)
-
-    class Meta:
-        model = Contradiction
-        fields = [
-            *("id", "user_id", "status", "first", "second", "field", "resolution"),
-            *("created_at", "resolved_at"),
-        ]
-
-    def get_status(self, contradiction: Any) -> str:
-        return "open" if contradiction.is_open else "resolved"
-
-
-class ResolutionIn(Input):
-    resolution = serializers.ChoiceField(Contradiction.Resolution.values)
-    new = serializers.JSONField(
-        required=False, help_text="For `write_new`: the note's text, or the field's value."
-    )
 
 
 class UsageOut(serializers.ModelSerializer[TokenUsage]):

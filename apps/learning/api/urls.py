@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.learning.api import contradictions, drafts, jobs, passes
+from apps.learning.api import drafts, jobs, passes
 
 urlpatterns = [
     path("agents/<slug:slug>/review", passes.StartReview.as_view()),
@@ -9,11 +9,6 @@ urlpatterns = [
     path("agents/<slug:slug>/curations", passes.CurationRuns.as_view()),
     path("agents/<slug:slug>/notes/<uuid:note_id>/unmerge", passes.UnmergeNote.as_view()),
     path("agents/<slug:slug>/catalog", passes.Catalog.as_view()),
-    path("agents/<slug:slug>/contradictions", contradictions.Contradictions.as_view()),
-    path(
-        "agents/<slug:slug>/contradictions/<uuid:contradiction_id>/resolve",
-        contradictions.ResolveContradiction.as_view(),
-    ),
     path("agents/<slug:slug>/schema/draft", drafts.SchemaDraft.as_view()),
     path("jobs/<uuid:job_id>", jobs.OneJob.as_view()),
     path("token-usage", passes.TokenUsages.as_view()),

@@ -1,23 +1,35 @@
-"""Decides what one user's curation will do. It reads, and changes nothing."""
+"""Works out what one user's curation will do. It reads, and changes nothing."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from uuid import UUID
 
+import numpy as np
+
+from apps.language.terms import terms
 from apps.learning import catalog
-from apps.learning.curation import likeness
 from apps.learning.models import CurationSource, CurationStep
-from apps.learning.pipeline.timeline import last_stated
-from apps.learning.selectors import OPEN
+from apps.memories import deciding, statements
 from apps.memories.models import Note
-from apps.memories.selectors import servable_notes
+from apps.memories.selectors import OPEN, servable_notes
+from apps.memories.services import planning
+from apps.memories.statements import Known, Statement
 from apps.workspaces.models import Subject
 
 Action = CurationStep.Action
 
-_MOST_RIVALS = 20  # notes on one matter that are set against each other
+CROWDED = 5  # notes on one topic
+MOST_IN_ONE = 12
+_MOST_NOTES = 2000  # of more, the latest
+_NEAREST = 8  # notes that each is compared with
+_LONGEST = 600  # characters; a longer note is left as it is
+_NO_TOPIC = frozenset(terms("user like love enjoy prefer want use need always never usually"))
+_STEPS = {
+    statements.Action.SUPERSEDE: Action.SUPERSEDE,
+    statements.Action.DISPUTE: Action.CONTRADICT,
+}
 
 
 @dataclass
@@ -32,26 +44,23 @@ class Step:
 class Planner:
     """No note is in two steps, and what the steps leave gives a second run nothing to do."""
 
-    def __init__(self, subject: Subject, *, with_model: bool) -> None:
-        self._subject, self._with_model = subject, with_model
-        self.notes = list(servable_notes(subject).order_by("said_at", "id"))
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        latest = servable_notes(subject).order_by("-id").values("id")[:_MOST_NOTES]
+        rows = subject.notes.filter(id__in=latest).order_by("said_at", "id")
+        self.notes = {note.id: note for note in rows}
+        self._known = {it.id: it for it in planning.known(subject, rows) if it.id in self.notes}
         self.relabelled: list[Note] = []
-        self._wordings = {note.id: likeness.Wording(note.text) for note in self.notes}
         self._taken: set[UUID] = set()
-        self._known_pairs: set[frozenset[UUID | None]] = set()
-        self._kept_apart: set[frozenset[UUID]] = set()
+        self._kept_apart: set[frozenset[UUID | None]] = set()
         self._once_retired: set[UUID] = set()
 
     def steps(self) -> list[Step]:
-        if not self.notes:
-            return []
         self._recall_earlier_runs()
         steps = [*self._retirements(), *self._clashes()]
         disputed = self._subject.contradictions.filter(OPEN).values_list("first_id", "second_id")
         going = {it.sources[0].id for it in steps if it.action != Action.CONTRADICT}
-        self._taken.update(
-            id_ for pair in disputed if going.isdisjoint(pair) for id_ in pair if id_
-        )
+        self._taken.update(id_ for two in disputed if going.isdisjoint(two) for id_ in two if id_)
         if self._subject.agent.dedup_and_merge:
             steps += self._merges()
         if self._subject.agent.compression:
@@ -59,8 +68,6 @@ class Planner:
         return steps
 
     def _recall_earlier_runs(self) -> None:
-        pairs = self._subject.contradictions.values_list("first_id", "second_id")
-        self._known_pairs = set(map(frozenset, pairs))
         sources = CurationSource.objects.filter(
             step__run__subject=self._subject, step__run__dry_run=False, note__status="active"
         )
@@ -70,97 +77,103 @@ class Planner:
                 apart[source.step_id].append(source.note_id)
             elif source.step.action == Action.RETIRE:
                 self._once_retired.add(source.note_id)  # and a person brought it back
-        self._kept_apart = {
-            frozenset(two) for ids in apart.values() for two in combinations(ids, 2)
-        }
+        pairs = [two for ids in apart.values() for two in combinations(ids, 2)]
+        disputed = self._subject.contradictions.values_list("first_id", "second_id")
+        self._kept_apart = set(map(frozenset, [*pairs, *disputed]))
 
     def _retirements(self) -> Iterator[Step]:
-        agent = self._subject.agent
+        agent, notes = self._subject.agent, list(self.notes.values())
         present = agent.catalog.filter(gone_at=None)
         if not present.exists():
             return
-        for note, objects in zip(self.notes, catalog.objects_in(agent, self.notes), strict=True):
+        for note, objects in zip(notes, catalog.objects_in(agent, notes), strict=True):
             if objects != note.catalog_objects:
                 note.catalog_objects = objects
                 self.relabelled.append(note)
-        keys = {note.id: set(map(catalog.key_of, note.catalog_objects)) for note in self.notes}
+        keys = {note.id: set(map(catalog.key_of, note.catalog_objects)) for note in notes}
         named = present.filter(key__in=set().union(*keys.values()))
         still_there = set(named.values_list("key", flat=True))
-        for note in self.notes:
+        for note in notes:
             is_orphan = keys[note.id] and keys[note.id].isdisjoint(still_there)
             if is_orphan and note.id not in self._once_retired:
                 yield self._step(Action.RETIRE, [note])
 
     def _clashes(self) -> Iterator[Step]:
-        """A note that is worded as a change or a correction wins. Otherwise a person decides."""
-        matters = defaultdict(list)
-        for note in sorted(self._free(), key=last_stated):
-            claim = self._wordings[note.id].claim
-            matters[claim.matter or claim.words].append(note)
-        pairs = [
-            (old, new)
-            for notes in matters.values()
-            for old, new in combinations(notes[-_MOST_RIVALS:], 2)
-            if self._wordings[old.id].claim.clashes_with(self._wordings[new.id].claim)
-            if frozenset((old.id, new.id)) not in self._known_pairs
-        ]
-        for old, new in pairs:
-            wins = new.kind == Note.Kind.CORRECTION or self._wordings[new.id].claim.is_news
-            if wins and old.id not in self._taken:
-                yield self._step(Action.SUPERSEDE, [old], new)
-        disputes = [pair for pair in pairs if self._taken.isdisjoint(note.id for note in pair)]
-        yield from (self._step(Action.CONTRADICT, list(pair)) for pair in disputes)
+        """Each note is put to the deciding function again, beside the earlier ones most like it.
+
+        That catches up on notes which were imported, or written while the model was missing.
+        """
+        found = []
+        for new, nearest in _with_nearest([it for it in self._free() if not it.parts]):
+            earlier = [it for it in nearest if it.last_said_at < new.last_said_at]
+            earlier = [it for it in earlier if frozenset((it.id, new.id)) not in self._kept_apart]
+            said = Statement(new.text, new.last_said_at, new.source, new.sense, edits=new.id)
+            found += [it for it in deciding.decide([said], [*earlier, new]) if it.action in _STEPS]
+        for change in found:
+            old, new_id = self.notes[change.note_id], change.other_id or change.note_id
+            if _STEPS[change.action] == Action.SUPERSEDE and old.id not in self._taken:
+                yield self._step(Action.SUPERSEDE, [old], self.notes[new_id])
+        pairs = [(it.note_id, it.other_id or it.note_id) for it in found]
+        for pair in [pair for pair in pairs if self._taken.isdisjoint(pair)]:
+            yield self._step(Action.CONTRADICT, [self.notes[id_] for id_ in pair])
 
     def _merges(self) -> Iterator[Step]:
-        notes = [note for note in self._free() if not note.key]
-
-        def may_join(one: int, other: int) -> bool:
-            first, second = notes[one], notes[other]
-            slots = {(note.slot, note.value) for note in (first, second) if note.slot}
-            return len(slots) < 2 and self._may_join(first, second)
-
-        for group in likeness.duplicates(self._worded(notes), may_join, loosely=self._with_model):
-            sources = [notes[place] for place in group]
-            yield self._step(Action.MERGE, sources, text=sources[0].text)
+        """The fullest wording takes in those that add nothing to it."""
+        notes = sorted(filter(_may_be_joined, self._free()), key=lambda it: -len(it.text))
+        for head, nearest in _with_nearest(notes):
+            group = [head]
+            for other in nearest if head.id not in self._taken else ():
+                is_free = other.id not in self._taken and len(other.text) <= len(head.text)
+                may_join = is_free and all(self._may_join(it, other) for it in group)
+                if may_join and deciding.says_the_same(head, other):
+                    group.append(other)
+            if len(group) > 1:
+                yield self._step(Action.MERGE, [self.notes[it.id] for it in group], text=head.text)
 
     def _compressions(self) -> Iterator[Step]:
         """What a later statement may replace whole, such as a home or an employer, stays apart."""
-        slots = Counter(note.slot for note in self.notes)
-        notes = [
-            note
-            for note in self._free()
-            if not (note.key or note.source == Note.Source.MERGED)
-            if not self._wordings[note.id].claim.matter
-            if not note.slot or slots[note.slot] > 1
-        ]
+        holders = defaultdict(list)
+        for note in filter(_may_be_joined, self._free()):
+            if not (note.parts or self.notes[note.id].slot in planning.HAS_ONE):
+                for word in {it for it in terms(note.text) if len(it) > 1} - _NO_TOPIC:
+                    holders[word, note.kind].append(note)
+        for topic in sorted(holders, key=lambda it: (-len(holders[it]), it)):
+            groups: list[list[Known]] = []
+            for note in (it for it in holders[topic] if it.id not in self._taken):
+                roomy = (group for group in groups if len(group) < MOST_IN_ONE)
+                fitting = (it for it in roomy if all(self._may_join(each, note) for each in it))
+                if group := next(fitting, None):
+                    group.append(note)
+                else:
+                    groups.append([note])
+            for group in (group for group in groups if len(group) >= CROWDED):
+                text = "; ".join(note.text.strip().rstrip(".") for note in group) + "."
+                yield self._step(Action.COMPRESS, [self.notes[it.id] for it in group], text=text)
 
-        def may_join(one: int, other: int) -> bool:
-            first, second = notes[one], notes[other]
-            return first.kind == second.kind and self._may_join(first, second)
-
-        for group in likeness.crowds(self._worded(notes), may_join):
-            sources = [notes[place] for place in group]
-            text = "; ".join(note.text.strip().rstrip(".") for note in sources) + "."
-            yield self._step(Action.COMPRESS, sources, text=text)
-
-    def _may_join(self, one: Note, other: Note) -> bool:
-        pair = frozenset((one.id, other.id))
-        if pair in self._kept_apart or pair in self._known_pairs:
-            return False
-        if one.metadata and other.metadata and one.metadata != other.metadata:
+    def _may_join(self, one: Known, other: Known) -> bool:
+        if frozenset((one.id, other.id)) in self._kept_apart:
             return False
         # A merge takes in only what was written after it, or each run would find more to do.
-        latest = max(one, other, key=lambda note: note.updated_at)
-        return latest.source != Note.Source.MERGED
+        latest = max(one, other, key=lambda note: self.notes[note.id].updated_at)
+        return deciding.share_a_context(one, other) and latest.source != Note.Source.MERGED
 
-    def _free(self) -> list[Note]:
-        return [note for note in self.notes if note.id not in self._taken]
-
-    def _worded(self, notes: Sequence[Note]) -> list[likeness.Wording]:
-        return [self._wordings[note.id] for note in notes]
+    def _free(self) -> list[Known]:
+        return [note for note in self._known.values() if note.id not in self._taken]
 
     def _step(
         self, action: str, sources: list[Note], result: Note | None = None, text: str = ""
     ) -> Step:
         self._taken.update(note.id for note in sources)
         return Step(action, sources, result, text)
+
+
+def _may_be_joined(note: Known) -> bool:
+    return not (note.key or note.reviser) and len(note.text) <= _LONGEST
+
+
+def _with_nearest(notes: Sequence[Known]) -> Iterator[tuple[Known, list[Known]]]:
+    read = [note for note in notes if note.sense]
+    vectors = np.array([note.sense.vector for note in notes if note.sense])
+    for note, vector in zip(read, vectors, strict=True):
+        nearest = np.argsort(-(vectors @ vector), kind="stable")[: _NEAREST + 1]
+        yield note, [read[place] for place in nearest if read[place] is not note]

@@ -14,6 +14,7 @@ from apps import llm
 from apps.audit import services as audit
 from apps.core import limits
 from apps.core.errors import NotFound
+from apps.index.services import Prepared
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.language.secrets import find_secret
@@ -21,13 +22,13 @@ from apps.language.sensitive import sensitive_topic
 from apps.learning import llm as writing
 from apps.learning.curation.planning import Action, Planner, Step
 from apps.learning.models import CurationRun, CurationSource
-from apps.learning.pipeline.extractors import failure
-from apps.learning.services import merges, usage
-from apps.learning.services.contradictions import open_between
-from apps.learning.services.values import end_with
+from apps.learning.readers import failure
+from apps.learning.services import usage
 from apps.memories import services as memories
-from apps.memories import wording
+from apps.memories import statements, wording
 from apps.memories.models import Note
+from apps.memories.services import planning
+from apps.memories.statements import Change, Statement
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Agent, Subject
 from apps.workspaces.selectors import may_learn
@@ -37,17 +38,12 @@ _REWRITES = (Action.MERGE, Action.COMPRESS)
 _MOST_STEPS_TOLD = 200
 
 
-def run(job: Job) -> dict[str, Any]:
+def run(job: Job) -> dict[str, Any] | jobs.Rest:
     agent = Agent.objects.select_related("workspace").filter(Q(id=job.agent_id)).first()
     if agent is None:
         return {"reason": "erased"}
-    if llm.is_configured():
-        jobs.expect_long_wait()
     curation = _Curation(job, agent)
-    for subject in curation.subjects():
-        with suppress(NotFound):  # erased meanwhile
-            curation.curate(subject)
-    return curation.result()
+    return curation.run if usage.may_use_model(agent.workspace) else curation.run()
 
 
 class _Curation:
@@ -59,6 +55,12 @@ class _Curation:
         self.told: list[dict[str, Any]] = []
         self.tokens_used = 0
         self.reason = "nothing_to_curate" if agent.remembers else "memory_off"
+
+    def run(self) -> dict[str, Any]:
+        for subject in self.subjects():
+            with suppress(NotFound):  # erased meanwhile
+                self.curate(subject)
+        return self.result()
 
     def subjects(self) -> Iterator[Subject]:
         notes = Note.objects.filter(subject__agent=self.agent, status=Note.Status.ACTIVE)
@@ -77,17 +79,21 @@ class _Curation:
             if self.job.subject_id and subject.agent.remembers:
                 self.reason = "paused"
             return
-        with_model = usage.may_use_model(subject.agent.workspace)
-        planner = Planner(subject, with_model=with_model)
+        planner = Planner(subject)
         steps = planner.steps()
-        if with_model and not self.dry_run:
+        if usage.may_use_model(subject.agent.workspace) and not self.dry_run:
             steps = [step for step in steps if step.action not in _REWRITES or self._write(step)]
         if not (steps or planner.relabelled):
             return
+        rewrites = [
+            it for it in steps if it.action in _REWRITES and not (self.dry_run or it.refusal)
+        ]
+        merges = {step.sources[0].id: _merged(step) for step in rewrites}
+        prepared = planning.prepared_for(subject.agent, map(planning.draft, merges.values()))
         with transaction.atomic():
             subject = lock_subject(self.caller, subject.id)
             if may_learn(subject):
-                self._apply(subject, planner, steps)
+                self._apply(subject, planner, steps, merges, prepared)
 
     def result(self) -> dict[str, Any]:
         return {
@@ -120,23 +126,33 @@ class _Curation:
             step.refusal = step.refusal or "fact_invented"
         return True
 
-    def _apply(self, subject: Subject, planner: Planner, steps: list[Step]) -> None:
+    def _apply(
+        self,
+        subject: Subject,
+        planner: Planner,
+        steps: list[Step],
+        merges: dict[UUID, Statement],
+        prepared: dict[str, Prepared],
+    ) -> None:
         active = subject.notes.filter(status=Note.Status.ACTIVE)
-        now = {note.id: note for note in active}
-        unchanged = {
-            it.id for it in planner.notes if it.id in now and it.version == now[it.id].version
-        }
-        for note in planner.relabelled:
-            if note.id in unchanged and not self.dry_run:
-                now[note.id].catalog_objects = note.catalog_objects
-                now[note.id].save(update_fields=["catalog_objects"])
-        steps = [step for step in steps if unchanged.issuperset(_ids(step))]
-        if not steps:
+        now = {id_: rest for id_, *rest in active.values_list("id", "version", "confirmations")}
+        read = planner.notes.values()
+        unchanged = {it.id for it in read if now.get(it.id) == [it.version, it.confirmations]}
+        labels = [
+            Change(statements.Action.AMEND, it.id, details={"catalog_objects": it.catalog_objects})
+            for it in planner.relabelled
+            if it.id in unchanged and not self.dry_run
+        ]
+        memories.make(self.caller, subject, labels)
+        if not (steps := [step for step in steps if unchanged.issuperset(_ids(step))]):
             return
-        for step in steps:
-            step.sources = [now[note.id] for note in step.sources]
-            if not (self.dry_run or step.refusal):
-                self._take(subject, step)
+        for step in (step for step in steps if not (self.dry_run or step.refusal)):
+            merge = merges.get(step.sources[0].id)
+            if merge and _is_said_elsewhere(subject, step):
+                step.refusal = "already_known"
+                continue
+            memories.make(self.caller, subject, [_change(step, merge)], prepared)
+            step.result = subject.notes.get(id=merge.id) if merge else step.result
         binds = not self.dry_run and any(it.refusal or it.action == Action.RETIRE for it in steps)
         run = CurationRun.objects.create(
             subject=subject,
@@ -150,21 +166,6 @@ class _Curation:
             self._record(run, step)
         ids: dict[str, Any] = {"agent_id": subject.agent_id, "subject_id": subject.id}
         audit.stored(self.caller, "curation.run", [run.id], counts={"steps": len(steps)}, **ids)
-
-    def _take(self, subject: Subject, step: Step) -> None:
-        first = step.sources[0]
-        if step.action == Action.RETIRE:
-            memories.set_status(self.caller, first, Note.Status.RETIRED)
-        elif step.action == Action.CONTRADICT:
-            open_between(self.caller, *step.sources)
-        elif step.result:
-            memories.supersede(self.caller, first, step.result, step.result.valid_from)
-            end_with(self.caller, first, step.result.said_at, still_true=step.result.text)
-        elif _is_said_elsewhere(subject, step):
-            step.refusal = "already_known"
-        else:
-            duplicates = step.action == Action.MERGE
-            step.result = merges.merge(self.caller, step.sources, step.text, duplicates=duplicates)
 
     def _record(self, run: CurationRun, step: Step) -> None:
         row = run.steps.create(action=step.action, result=step.result, refusal=step.refusal)
@@ -180,6 +181,22 @@ class _Curation:
                     "reason": step.refusal or None,
                 }
             )
+
+
+def _change(step: Step, merge: Statement | None) -> Change:
+    first = step.sources[0].id
+    if merge:
+        return Change(statements.Action.MERGE, merge.id, merge, valid_from=merge.valid_from)
+    if step.result:
+        heir = step.result
+        return Change(statements.Action.SUPERSEDE, first, None, heir.id, until=heir.valid_from)
+    if step.action == Action.RETIRE:
+        return Change(statements.Action.RETIRE, first)
+    return Change(statements.Action.DISPUTE, first, None, step.sources[1].id)
+
+
+def _merged(step: Step) -> Statement:
+    return planning.merged(step.sources, step.text, duplicates=step.action == Action.MERGE)
 
 
 def _ids(step: Step) -> list[UUID]:

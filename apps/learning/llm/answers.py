@@ -1,19 +1,21 @@
-"""Turn a model's answer into proposals. A bad item is dropped with a reason; the rest go on."""
+"""Turn a model's answer into statements. A bad item is dropped with a reason; the rest go on."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import get_args
+from dataclasses import dataclass, replace
+from typing import Any
 from uuid import UUID
 
 from apps.language.terms import terms
+from apps.learning.stating import Rejected, statement
+from apps.learning.transcripts import Passed, Utterance
+from apps.memories.statements import Statement
 
-from ..dating import dated
-from ..proposals import Forget, NoteKind, Outdate, Passed, Proposal, SaveNote, SetField, Utterance
-from ..speech import asks_to_forget
+from . import checks
 from .excerpts import Excerpt
 from .fidelity import main_script
 from .field_values import typed_value
+from .prompts import KINDS
 from .shapes import Json, items_in, text_in, texts_in
 
 _MOST_ITEMS = 50
@@ -21,11 +23,6 @@ _LONGEST_NOTE = 1000
 _LONGEST_QUOTE = 4000
 _LONGEST_LABEL = 100
 _ALIKE = {"'": "['’‘]", "’": "['’‘]", '"': '["“”]', "“": '["“”]', "”": '["“”]', " ": r"\s{1,7}"}
-
-
-class _Dropped(Exception):
-    def __init__(self, reason: str) -> None:
-        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -41,12 +38,20 @@ class _Item:
         notes, aliases = self.excerpt.notes, texts_in(self.values.get("known"), _LONGEST_LABEL)
         return tuple(notes[alias].id for alias in aliases if alias in notes)
 
+    def stated(self, text: str, meaning: str, **more: Any) -> Statement:
+        """``meaning`` is what would be stored, in words."""
+        requested, quote = checks.was_requested(self.quote, self.source), self.quote
+        if not (requested or self.excerpt.transcript.sensitive_allowed):
+            quote = checks.quote_to_keep(meaning, quote)
+        source = "requested" if requested else "extracted"
+        return statement(self.source, quote, text, source=source, **more)
+
     def label(self, name: str) -> str:
         return text_in(self.values.get(name), _LONGEST_LABEL)
 
 
-def read_answer(answer: Json, excerpt: Excerpt) -> tuple[list[Proposal], list[Passed]]:
-    proposals: list[Proposal] = []
+def read_answer(answer: Json, excerpt: Excerpt) -> tuple[list[Statement], list[Passed]]:
+    found: list[Statement] = []
     passed: list[Passed] = []
     for section, build in _BUILDERS.items():
         entries = items_in(answer.get(section))
@@ -57,95 +62,90 @@ def read_answer(answer: Json, excerpt: Excerpt) -> tuple[list[Proposal], list[Pa
             try:
                 item = _located(entry, excerpt)
                 source_id = item.source.id
-                if (proposal := build(item)) not in proposals:
-                    proposals.append(proposal)
-            except _Dropped as dropped:
-                passed.append(Passed(source_id, dropped.reason))
-    return proposals, passed
+                _add(found, build(item))
+            except Rejected as rejected:
+                passed.append(Passed(source_id, rejected.reason))
+    places = [line.utterance.id for line in excerpt.lines.values()]
+    return sorted(found, key=lambda it: places.index(it.source_id or it.id)), passed
+
+
+def _add(found: list[Statement], new: Statement) -> None:
+    """A value joins the note that has the same words, and so shares its fate."""
+    for place, said in enumerate(found):
+        overlaps = said.quote in new.quote or new.quote in said.quote
+        if said.source_id == new.source_id and overlaps and new.text in ("", said.text):
+            found[place] = replace(said, values={**said.values, **new.values})
+            return
+    found.append(new)
 
 
 def _located(entry: object, excerpt: Excerpt) -> _Item:
     """Find the words quoted, forgiving case, spacing, quote marks and a wrong line id."""
     if not isinstance(entry, dict):
-        raise _Dropped("malformed")
+        raise Rejected("malformed")
     quote = text_in(entry.get("quote"), _LONGEST_QUOTE).strip('"“”.… ')
     if not terms(quote):
-        raise _Dropped("no_quote")
+        raise Rejected("no_quote")
     pattern = re.compile("".join(_ALIKE.get(c) or re.escape(c) for c in quote), re.I)
     named_first = sorted(excerpt.lines.items(), key=lambda pair: pair[0] != entry.get("source"))
     for _, line in named_first:
         found = pattern.search(line.text) if line.quotable else None
         if found and found[0] in line.utterance.text:
             return _Item(excerpt, entry, line.utterance, found[0])
-    raise _Dropped("no_quote")
+    raise Rejected("no_quote")
 
 
-def _note(item: _Item) -> SaveNote:
-    text = text_in(item.values.get("text"), _LONGEST_NOTE)
-    kinds: tuple[NoteKind, ...] = get_args(NoteKind)
-    kind = next((k for k in kinds if k == (item.values.get("kind") or "fact")), None)
-    if not text or not kind:
-        raise _Dropped("malformed")
+def _note(item: _Item) -> Statement:
+    text, kind = text_in(item.values.get("text"), _LONGEST_NOTE), item.values.get("kind") or "fact"
+    if not text or kind not in KINDS:
+        raise Rejected("malformed")
     if item.source.role == "assistant" and kind != "recovery":
-        raise _Dropped("assistant_claim")
+        raise Rejected("assistant_claim")
     if main_script(text) not in {main_script(item.quote), main_script(item.source.text)}:
-        raise _Dropped("language_changed")
+        raise Rejected("language_changed")
     known, relation = item.known_ids(), item.label("relation")
     entities = texts_in(item.values.get("entities"), _LONGEST_LABEL)
-    return SaveNote(
-        source_id=item.source.id,
-        quote=item.quote,
-        text=dated(text, kind, item.source.at),
-        kind=kind,
-        entities=tuple(name for name in entities if name.casefold() in text.casefold()),
-        slot=item.label("slot").lower(),
-        value=item.label("value"),
-        exclusive=item.values.get("exclusive") is True and bool(item.label("slot")),
+    details = {
+        "kind": kind,
+        "entities": [name for name in entities if name.casefold() in text.casefold()],
+        "scope": "project" if item.values.get("useful_to_all") is True else "user",
+    }
+    said = item.stated(
+        text,
+        text,
+        is_dated=kind not in ("preference", "definition"),
+        details=details,
         repeats=known[0] if known and relation == "repeats" else None,
         replaces=known if relation == "replaces" else (),
         conflicts_with=known if relation == "conflicts" else (),
-        useful_to_all=item.values.get("useful_to_all") is True,
     )
+    named = {said.repeats, *said.replaces, *said.conflicts_with}
+    transcript = item.excerpt.transcript
+    texts = [note.text for note in transcript.notes if note.id in named]
+    checks.check_support(text, item.quote, kind, item.source, transcript, texts)
+    return said
 
 
-def _field(item: _Item) -> SetField:
-    spec = next((f for f in item.excerpt.reading.fields if f.name == item.label("name")), None)
+def _field(item: _Item) -> Statement:
+    spec = next((f for f in item.excerpt.transcript.fields if f.name == item.label("name")), None)
     if not spec:
-        raise _Dropped("unknown_field")
+        raise Rejected("unknown_field")
     given = items_in(item.values.get("values")) or [item.values.get("value")]
     value = typed_value(spec, given, item.quote, item.source)
     if value is None:
-        raise _Dropped("invalid_value")
-    return SetField(item.source.id, item.quote, spec.name, value)
+        raise Rejected("invalid_value")
+    return item.stated("", f"{spec.name.replace('_', ' ')}: {value}", values={spec.name: value})
 
 
-def _ended(item: _Item) -> Outdate:
+def _ended(item: _Item) -> Statement:
+    """The words that end a fact are a note of their own, which takes the old one's place."""
     if item.source.role == "assistant" or not item.known_ids():
-        raise _Dropped("unknown_note")
-    return Outdate(item.source.id, item.quote, item.known_ids())
+        raise Rejected("unknown_note")
+    return item.stated(item.quote, item.quote, replaces=item.known_ids())
 
 
-def _forget(item: _Item) -> Forget:
-    # Erasing cannot be undone, so the model's word that it was asked for is not enough.
-    if item.source.role == "assistant" or not asks_to_forget(item.source.text):
-        raise _Dropped("not_asked")
-    names = texts_in(item.values.get("fields"), _LONGEST_LABEL)
-    fields = tuple(f.name for f in item.excerpt.reading.fields if f.name in names)
-    about = item.label("about")
-    about = about if set(terms(about)) <= set(terms(item.source.text)) else ""
-    note_ids = item.known_ids()
-    if len(note_ids) > 1:  # a weak model lists every note it was shown
-        said = set(terms(" ".join(line.shown for line in item.excerpt.lines.values())))
-        related = {n.id for n in item.excerpt.notes.values() if said & set(terms(n.text))}
-        note_ids = tuple(note_id for note_id in note_ids if note_id in related)
-    if not (note_ids or fields or about):
-        raise _Dropped("unknown_note")
-    return Forget(item.source.id, item.quote, note_ids, fields, about)
-
-
-_BUILDERS: dict[str, Callable[[_Item], Proposal]] = {
+_BUILDERS: dict[str, Callable[[_Item], Statement]] = {
     "notes": _note,
     "fields": _field,
     "ended": _ended,
-    "forget": _forget,
 }

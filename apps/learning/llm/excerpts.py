@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from apps.language.echo import without_echo
+from apps.language.quoting import own_words
 from apps.language.secrets import mask_secrets
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
+from apps.learning.transcripts import KnownNote, Transcript, Utterance
 
-from ..proposals import KnownNote, Reading, Utterance
-from ..speech import own_words
 from .shapes import Json, fenced
 
 _BACKGROUND_LENGTH = 500  # characters kept of a line that cannot be quoted
@@ -36,18 +36,18 @@ class Line:
 class Excerpt:
     """One call's worth of a thread. Models miscopy UUIDs, so ids are short aliases."""
 
-    reading: Reading
+    transcript: Transcript
     lines: dict[str, Line]
     notes: dict[str, KnownNote]
 
     def prompt(self) -> str:
-        reading = self.reading
+        transcript = self.transcript
         sections: dict[str, list[Json] | list[str]] = {
             "profile_fields": [
                 _present(
                     {"name": f.name, "type": f.type, "about": f.description, "choices": f.choices}
                 )
-                for f in reading.fields
+                for f in transcript.fields
             ],
             "known_notes": [
                 {"id": alias, "text": _clipped(note.text, _NOTE_LENGTH)}
@@ -55,25 +55,25 @@ class Excerpt:
             ],
             "earlier_requests": [
                 _clipped(own_words(request), _NOTE_LENGTH // 2)
-                for request in reading.earlier_requests[-_EARLIER_REQUESTS:]
+                for request in transcript.earlier_requests[-_EARLIER_REQUESTS:]
             ],
             "conversation": [_row(alias, line) for alias, line in self.lines.items()],
         }
         return "\n".join(fenced(name, rows) for name, rows in sections.items() if rows)
 
 
-def turn_excerpts(reading: Reading, size: int) -> Iterator[Excerpt]:
+def turn_excerpts(transcript: Transcript, size: int) -> Iterator[Excerpt]:
     """Excerpts in which the owner's new words can be quoted."""
-    lines = [line for u in reading.utterances for line in _lines(u, u.is_new, size)]
-    return _excerpts(replace(reading, earlier_requests=()), lines, size)
+    lines = [line for u in transcript.utterances for line in _lines(u, u.is_new, size)]
+    return _excerpts(replace(transcript, earlier_requests=()), lines, size)
 
 
-def review_excerpts(reading: Reading, size: int) -> Iterator[Excerpt]:
+def review_excerpts(transcript: Transcript, size: int) -> Iterator[Excerpt]:
     """Excerpts in which all the owner's words can be quoted, and the account of a recovery."""
     lines: list[Line] = []
     failure: Utterance | None = None
     has_recovered = False
-    for utterance in reading.utterances:
+    for utterance in transcript.utterances:
         if utterance.role == "tool" and not utterance.from_mcp:
             if utterance.tool_failed:
                 failure, has_recovered = utterance, False
@@ -85,7 +85,7 @@ def review_excerpts(reading: Reading, size: int) -> Iterator[Excerpt]:
             has_recovered = False
         else:
             lines += _lines(utterance, True, size)
-    return _excerpts(replace(reading, fields=()), lines, size)
+    return _excerpts(replace(transcript, fields=()), lines, size)
 
 
 def _lines(utterance: Utterance, quotable: bool, size: int) -> list[Line]:
@@ -116,9 +116,9 @@ def _pieces(text: str, size: int) -> Iterator[str]:
     yield text[start:]
 
 
-def _excerpts(reading: Reading, lines: list[Line], size: int) -> Iterator[Excerpt]:
+def _excerpts(transcript: Transcript, lines: list[Line], size: int) -> Iterator[Excerpt]:
     quotable = [index for index, line in enumerate(lines) if line.quotable]
-    note_terms = [(note, set(terms(note.text))) for note in reading.notes]
+    note_terms = [(note, set(terms(note.text))) for note in transcript.notes]
     first = 0
     while first < len(quotable):
         last, used = first, len(lines[quotable[first]].shown)
@@ -136,7 +136,7 @@ def _excerpts(reading: Reading, lines: list[Line], size: int) -> Iterator[Excerp
         chosen = lead_in + lines[start : quotable[last] + 1]
         notes = _closest_notes(note_terms, chosen, size // 2)
         yield Excerpt(
-            reading,
+            transcript,
             {f"m{number}": line for number, line in enumerate(chosen, 1)},
             {f"n{number}": note for number, note in enumerate(notes, 1)},
         )

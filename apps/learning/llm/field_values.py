@@ -4,9 +4,10 @@ import re
 from datetime import date
 
 from apps.language.dates import first_date
+from apps.language.reader import Field
 from apps.language.terms import words
+from apps.learning.transcripts import Utterance
 
-from ..proposals import FieldSpec, Utterance
 from .shapes import text_in
 
 _LONGEST_VALUE = 1000
@@ -14,7 +15,7 @@ _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15})?")
 
 
-def typed_value(spec: FieldSpec, given: list[object], quote: str, source: Utterance) -> object:
+def typed_value(spec: Field, given: list[object], quote: str, source: Utterance) -> object:
     """The value, or None if it has the wrong type or is free text the user never wrote."""
     scalars = (str(item) if isinstance(item, int | float) else item for item in given)
     texts = list(dict.fromkeys(filter(None, (text_in(s, _LONGEST_VALUE) for s in scalars))))

@@ -1,19 +1,15 @@
 """What the extraction model is told, and the shape of its answer."""
 
-from typing import get_args
-
-from ..proposals import NoteKind
 from .shapes import FLAG, TEXT, fenced, list_of, one_of, record
+
+KINDS = ("fact", "preference", "correction", "definition", "project", "recovery")
 
 _QUOTED = {"source": TEXT, "quote": TEXT}
 _NOTE = record(
     **_QUOTED,
     text=TEXT,
-    kind=one_of(*get_args(NoteKind)),
+    kind=one_of(*KINDS),
     entities=list_of(TEXT),
-    slot=TEXT,
-    value=TEXT,
-    exclusive=FLAG,
     relation=one_of("new", "repeats", "replaces", "conflicts"),
     known=list_of(TEXT),
     useful_to_all=FLAG,
@@ -22,7 +18,6 @@ AFTER_TURN_SHAPE = record(
     notes=list_of(_NOTE, 12),
     fields=list_of(record(**_QUOTED, name=TEXT, values=list_of(TEXT, 12)), 12),
     ended=list_of(record(**_QUOTED, known=list_of(TEXT))),
-    forget=list_of(record(**_QUOTED, known=list_of(TEXT, 12), fields=list_of(TEXT), about=TEXT)),
 )
 REVIEW_SHAPE = record(notes=list_of(_NOTE, 1))
 
@@ -42,8 +37,6 @@ key words, names and numbers. Leave English relative dates ("last week") as they
 languages give the date as YYYY-MM-DD, counted from the line's "on"
 - kind: fact, preference, correction, definition, project or recovery
 - entities: the names in it
-- slot, value: what it is about in a word or two of English ("employer", "pet"), and what fills that
-- exclusive: true if a person has only one such value at a time; false for pets, languages, roles
 - relation, known: "new" with [], or the ids of the known notes that it "repeats", "replaces" (the \
 fact changed) or "conflicts" with (neither clearly wins). One more of something is "new"
 - useful_to_all: true only if it is not about this person and would help every user
@@ -54,14 +47,12 @@ Record what will still matter in later conversations: who the user is, their dev
 past problems and the fixes that worked, standing preferences, corrections, terms they define, and \
 whatever they ask you to remember. Most messages hold nothing of the kind.
 
-Answer with one JSON object that has four lists, each empty when there is nothing for it:
+Answer with one JSON object that has three lists, each empty when there is nothing for it:
 - notes
 - fields: {source, quote, name, values} for each profile field whose value the user states. \
 "values" holds one string (a number in digits, true or false, a date as YYYY-MM-DD, or one of the \
 choices), or one string for each new item of a list
 - ended: {source, quote, known} when known notes stopped being true and nothing replaces them
-- forget: {source, quote, known, fields, about} when the user asks you to forget something: the \
-ids of the known notes, the names of the fields, and the user's words for it
 """
 
 _REVIEW = """

@@ -6,9 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 
 from apps.conversations.models import Thread
-from apps.learning import services as learning
-from apps.learning import trust
-from apps.memories import selectors, services
+from apps.memories import selectors, services, trust
 from apps.memories.admin import bulk
 from apps.memories.models import Evidence, Note, ProjectStatement
 from apps.workspaces.admin_site import cells, prompts
@@ -48,9 +46,9 @@ class NoteList(ScopedAdmin):
     search_help_text = "Text, key or user"
 
     def rows(self, caller: Caller) -> QuerySet[Note]:
-        quotes = Evidence.objects.filter(note=OuterRef("id")).values(start=Left("quote", 121))
+        quotes = Evidence.objects.filter(note=OuterRef("id"), reworded=False)
         found = selectors.notes(caller).select_related("subject__agent")
-        return found.annotate(quote=Subquery(quotes[:1]))
+        return found.annotate(quote=Subquery(quotes.values(start=Left("quote", 121))[:1]))
 
     @admin.display(description="Provenance")
     def provenance(self, note: Any) -> Any:
@@ -121,7 +119,7 @@ class NoteAdmin(NoteList):
         }
 
     def tables(self, request: Any, note: Note) -> list[cells.Table]:
-        evidence = note.evidence.select_related("message").defer("message__content")
+        evidence = note.evidence.filter(reworded=False).select_related("message")
         quotes = [
             [
                 cells.prose(each.quote),
@@ -150,7 +148,7 @@ class NoteAdmin(NoteList):
     @Button("Edit", "edit", when=lambda note: note.status != Note.Status.SUPERSEDED)
     def edit(self, request: Any, note: Note) -> Any:
         def save(**changes: Any) -> Any:
-            learning.revise_note(request.caller, note, **changes)
+            services.edit_note(request.caller, note, **changes)
             return self.done(request, "Saved.", note)
 
         now = {"text": note.text, "kind": note.kind, "scope": note.scope}

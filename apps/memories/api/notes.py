@@ -7,9 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import services as audit
-from apps.learning import services as learning
-from apps.learning import trust
-from apps.memories import selectors, services
+from apps.memories import selectors, services, trust
 from apps.memories.api.serializers import NoteChange, NoteDetailOut, NoteIn, NoteOut
 from apps.memories.models import Note
 from apps.workspaces import access
@@ -73,7 +71,7 @@ class Notes(NoteView):
         It is searchable at once. The same key updates a note and the same text confirms one; both
         answer 200.
         """
-        note, created = learning.record_note(self.caller, self.identify(), **self.body)
+        note, created = services.write_note(self.caller, self.identify(), **self.body)
         return self.show(note, 201 if created else 200)
 
 
@@ -88,7 +86,7 @@ class OneNote(NoteView):
     @operation(Ability.WRITE_MEMORY, body=NoteChange, returns=NoteDetailOut)
     def patch(self, request: Request, slug: str, note_id: UUID) -> Response:
         """Edit a note"""
-        return self.show(learning.revise_note(self.caller, self.note(), **self.body))
+        return self.show(services.edit_note(self.caller, self.note(), **self.body))
 
 
 class RetireNote(NoteView):

@@ -2,7 +2,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.memories.models import Evidence, Note, ProjectStatement, Revision
+from apps.memories.models import Contradiction, Evidence, Note, ProjectStatement, Revision
+from apps.schemas.models import FieldChange
 from apps.workspaces.api.base import IdentityIn
 from apps.workspaces.api.serializers import Input, NameField
 
@@ -81,11 +82,56 @@ class NoteChange(IdentityIn):
     pinned = serializers.BooleanField(
         required=False, help_text="Serve it on every turn, and never let it expire."
     )
-    metadata = serializers.DictField(required=False, help_text="Yours; memoryhub never reads it.")
+    metadata = serializers.DictField(
+        required=False, help_text="Yours. Notes that differ in a value never replace each other."
+    )
 
 
 class NoteIn(NoteChange):
     text = serializers.CharField()
+
+
+class SideOut(serializers.ModelSerializer[Note]):
+    class Meta:
+        model = Note
+        fields = ["id", "text", "status", "source", "said_at"]
+
+
+class DisputedFieldOut(serializers.ModelSerializer[FieldChange]):
+    name = serializers.CharField(source="value.name")
+    first = serializers.JSONField(source="old", help_text="What the user set by hand.")
+    second = serializers.JSONField(source="new", help_text="What they said since.")
+
+    class Meta:
+        model = FieldChange
+        fields = ["name", "first", "second", "quote", "said_at"]
+
+
+class ContradictionOut(serializers.ModelSerializer[Contradiction]):
+    """Either ``first`` and ``second`` are notes, or ``field`` holds both sides."""
+
+    user_id = serializers.UUIDField(source="subject_id")
+    status = serializers.SerializerMethodField()
+    first = SideOut(allow_null=True)
+    second = SideOut(allow_null=True)
+    field = DisputedFieldOut(source="change", allow_null=True)
+
+    class Meta:
+        model = Contradiction
+        fields = [
+            *("id", "user_id", "status", "first", "second", "field", "resolution"),
+            *("created_at", "resolved_at"),
+        ]
+
+    def get_status(self, contradiction: Any) -> str:
+        return "open" if contradiction.is_open else "resolved"
+
+
+class ResolutionIn(Input):
+    resolution = serializers.ChoiceField(Contradiction.Resolution.values)
+    new = serializers.JSONField(
+        required=False, help_text="For `write_new`: the note's text, or the field's value."
+    )
 
 
 class StatementOut(serializers.ModelSerializer[ProjectStatement]):

@@ -1,5 +1,15 @@
-from apps.memories.services.lifecycle import add_note, confirm, reword, set_status, supersede
-from apps.memories.services.notes import edit_note, reactivate_note, retire_note, write_note
+from apps.memories.services.committing import commit, make
+from apps.memories.services.contradictions import reopen_contradiction, resolve_contradiction
+from apps.memories.services.notes import (
+    edit_note,
+    mend_after_erasure,
+    reactivate_note,
+    retire_note,
+    write_note,
+    write_notes,
+    written,
+)
+from apps.memories.services.planning import plan
 from apps.memories.services.project import (
     add_statement,
     edit_statement,
@@ -9,18 +19,21 @@ from apps.memories.services.project import (
 from apps.memories.services.use import count_citations
 
 __all__ = [
-    "add_note",
     "add_statement",
-    "confirm",
+    "commit",
     "count_citations",
     "edit_note",
     "edit_statement",
+    "make",
+    "mend_after_erasure",
+    "plan",
     "promote_note",
     "reactivate_note",
     "remove_statement",
+    "reopen_contradiction",
+    "resolve_contradiction",
     "retire_note",
-    "reword",
-    "set_status",
-    "supersede",
     "write_note",
+    "write_notes",
+    "written",
 ]

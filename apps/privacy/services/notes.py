@@ -10,9 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from apps.conversations.models import Thread
 from apps.memories.models import Evidence, Note
-from apps.memories.services import set_status
+from apps.memories.services import mend_after_erasure
 from apps.privacy.erasure import Erasure
-from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
 
 _LEARNED = (Note.Source.EXTRACTED, Note.Source.REQUESTED, Note.Source.REVIEW, Note.Source.TOOL)
@@ -44,15 +43,7 @@ def delete_notes(erasure: Erasure, subject: Subject, ids: Collection[UUID]) -> N
     left = list(subject.notes.filter(superseded_by__in=going).exclude(id__in=going))
     erasure.traces.texts += [note.text for note in going.values()]
     erasure.delete(subject.notes.filter(id__in=going), index_scope=subject.id)
-    for note in left:
-        last = going[note.superseded_by_id]  # type: ignore[index]
-        for _ in going:  # bounded, as imported links could run in a circle
-            if last.superseded_by_id in going:
-                last = going[last.superseded_by_id]
-        if note.merged:
-            _take_place(erasure.caller, note, last)
-        elif last.superseded_by_id not in going:
-            subject.notes.filter(id=note.id).update(superseded_by=last.superseded_by_id)
+    mend_after_erasure(erasure.caller, subject, going.values(), left)
 
 
 def learned_only_in(thread: Thread) -> QuerySet[Note]:
@@ -71,26 +62,3 @@ def delete_learned_in(erasure: Erasure, subject: Subject, thread: Thread) -> Non
 
 def _said_in(thread: Thread) -> Q:
     return Q(message__thread=thread) | Q(feedback__thread=thread)
-
-
-def _take_place(caller: Caller, source: Note, merge: Note) -> None:
-    notes = source.subject.notes
-    current = notes.exclude(status=Note.Status.SUPERSEDED)
-    same = Q(key=source.key) if source.key else Q(key="", text_digest=source.text_digest)
-    if merge.status == Note.Status.SUPERSEDED:
-        successor = (
-            notes.filter(id=merge.superseded_by_id).first() if merge.superseded_by_id else None
-        )
-        set_status(
-            caller,
-            source,
-            merge.status,
-            successor=successor,
-            valid_until=merge.valid_until,
-            merged=merge.merged and successor is not None,
-        )
-    elif written_since := current.filter(same).first():
-        set_status(caller, source, Note.Status.SUPERSEDED, successor=written_since, merged=True)
-    else:
-        source.renewed_at = max(source.renewed_at, merge.renewed_at)
-        set_status(caller, source, merge.status)

@@ -4,7 +4,6 @@ from apps.schemas.services.values import (
     Learned,
     Origin,
     Outcome,
-    end_value,
     erase_field,
     learn_value,
 )
@@ -14,7 +13,6 @@ __all__ = [
     "Learned",
     "Origin",
     "Outcome",
-    "end_value",
     "erase_field",
     "learn_value",
     "preview_schema",

@@ -14,9 +14,10 @@ from apps.language import storable
 from apps.schemas import selectors
 from apps.schemas.coercion import coerce
 from apps.schemas.fields import Field
-from apps.schemas.models import Progress, Schema, Source
+from apps.schemas.models import FieldValue, Progress, Schema, Source
 from apps.schemas.services.locking import held_schema
 from apps.schemas.services.values import Origin, checked, find_or_start, put
+from apps.schemas.signals import value_corrected
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Subject
@@ -49,7 +50,11 @@ def update_profile(
     if any(value is not None for value in (*changes.values(), *steps.values())):
         check_may_learn(who)
     for name, value in changes.items():
-        put(caller, find_or_start(subject, name), value, origin)
+        row = find_or_start(subject, name)
+        before = row.value
+        put(caller, row, value, origin)
+        if row.value != before:
+            value_corrected.send(FieldValue, caller=caller, row=row, at=origin.said_at)
     if steps:
         _move(caller, subject, steps)
     profile = selectors.profile_of(caller, who)

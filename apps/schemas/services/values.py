@@ -41,13 +41,13 @@ class Outcome(StrEnum):
     SET = "set"
     CONFIRMED = "confirmed"
     OUTDATED = "outdated"  # something said later stands
-    DISAGREES = "disagrees"  # with what the user set by hand; nothing was written
+    DISAGREES = "contradicted"  # with what the user set by hand, which stays
 
 
 class Learned(NamedTuple):
     outcome: Outcome
     row: FieldValue
-    proposed: Any  # as it would be stored
+    dispute: FieldChange | None = None  # the step in its history that disagrees
 
 
 def checked(spec: Field, given: Any) -> Any:
@@ -74,31 +74,18 @@ def learn_value(caller: Caller, subject: Subject, name: str, given: Any, origin:
         value = checked(spec, [*current, *value])
     if same(current, value):
         put(caller, row, current, origin)
-        return Learned(Outcome.CONFIRMED, row, value)
+        return Learned(Outcome.CONFIRMED, row)
     if row.set_by_user and current is not None:
-        return Learned(Outcome.DISAGREES, row, value)
+        dispute = _record(caller, row, Event.DISPUTED, current, value, origin)
+        return Learned(Outcome.DISAGREES, row, dispute)
     is_older = not row._state.adding and origin.said_at < row.last_said_at
     if is_older and not (adds and row.source == Source.EXTRACTED):
         if not _is_recorded(row, origin):
             _record(caller, row, Event.OUTDATED, None, value, origin)
             _audit(audit.changed, caller, "profile.outdated", row)
-        return Learned(Outcome.OUTDATED, row, value)
+        return Learned(Outcome.OUTDATED, row)
     put(caller, row, value, origin)
-    return Learned(Outcome.SET, row, value)
-
-
-def end_value(
-    caller: Caller, row: FieldValue, is_over: Callable[[str], bool], origin: Origin
-) -> None:
-    """Clear a learned text, or a list's items, that the user has since said is over."""
-    held_schema(row.subject.agent)
-    row.refresh_from_db()
-    if row.source != Source.EXTRACTED or row.last_said_at > origin.said_at:
-        return
-    items = row.value if isinstance(row.value, list) else [row.value]
-    left = [item for item in items if not (isinstance(item, str) and is_over(item))]
-    if left != items:
-        put(caller, row, left or None, origin)
+    return Learned(Outcome.SET, row)
 
 
 def amend_value(caller: Caller, row: FieldValue, value: Any, reason: str) -> None:
@@ -161,8 +148,8 @@ def _is_recorded(row: FieldValue, origin: Origin) -> bool:
 
 def _record(
     caller: Caller, row: FieldValue, event: str, old: Any, new: Any, origin: Origin
-) -> None:
-    row.history.create(event=event, old=old, new=new, actor_id=caller.id, **asdict(origin))
+) -> FieldChange:
+    return row.history.create(event=event, old=old, new=new, actor_id=caller.id, **asdict(origin))
 
 
 def _audit(

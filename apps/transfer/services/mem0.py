@@ -11,7 +11,8 @@ from apps.language import storable
 from apps.language.secrets import mask_secrets
 from apps.memories import wording
 from apps.memories.models import Note
-from apps.memories.services import add_note
+from apps.memories.services import write_notes
+from apps.memories.statements import Statement
 from apps.transfer.services.erased import Since
 from apps.transfer.services.layout import Imported, Progress, at
 from apps.transfer.services.values import time_in
@@ -20,7 +21,6 @@ from apps.workspaces.api.serializers import EARLIEST
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
-from apps.workspaces.services import check_may_learn, ensure_subject
 
 KEPT_AS_METADATA = ("categories", "agent_id", "app_id", "run_id")
 
@@ -79,10 +79,9 @@ def _read(memory: Any) -> tuple[Note, str | None]:
 
 
 def _save(caller: Caller, who: Identity, note: Note) -> bool:
-    note.subject, note.source = ensure_subject(caller, who), caller.kind
-    notes = note.subject.notes
-    if notes.filter(text_digest=wording.digest(note.text)).exists():
-        return False
-    check_may_learn(who)
-    add_note(caller, note)
-    return True
+    known = access.find_subject(caller, who)
+    if known and known.notes.filter(text_digest=wording.digest(note.text)).exists():
+        return False  # an import neither confirms a note nor brings one back
+    details = {"metadata": note.metadata, "created_at": note.created_at}
+    said = Statement(note.text, note.said_at, caller.kind, details=details)
+    return write_notes(caller, who, [said], embed=False)[0][1]

@@ -14,6 +14,7 @@ from apps.workspaces import services
 from apps.workspaces.admin import spreadsheet
 from apps.workspaces.models import Workspace
 from tests.conftest import Api
+from tests.support.notes import supersede
 from tests.support.scan import tables_holding
 
 NOTES = "/admin/memories/note/"
@@ -48,7 +49,7 @@ def test_notes_are_filtered_searched_and_paged(admin, write):
 
 def test_bulk_retire_and_reactivate_say_what_was_refused(admin, member, system, write):
     old, new, other = write("Lives in Oslo"), write("Lives in Bergen"), write("Has a cat")
-    memories.supersede(system, old, new, new.said_at)
+    supersede(system, old, new, new.said_at)
     page = act(admin, "retire", [old, new, other], index="0")
     assert "2 notes are retired" in page.text
     assert "1 left unchanged: This note was superseded" in page.text
@@ -83,7 +84,7 @@ def test_a_candidate_is_edited_and_promoted(admin, workspace, write):
 
 def test_a_refused_button_shows_why(admin, system, write):
     old, new = write("Lives in Oslo"), write("Lives in Bergen")
-    memories.supersede(system, old, new, new.said_at)
+    supersede(system, old, new, new.said_at)
     assert "was superseded" in admin.post(f"{NOTES}{old.id}/retire/", follow=True).text
     assert ">Retire</button>" in admin.get(f"{NOTES}{new.id}/change/").text
     assert admin.get(f"{NOTES}{new.id}/retire/").status_code == 405

@@ -9,7 +9,7 @@ from apps.core.ids import uuid7
 from apps.index.models import Entry
 from apps.integrations.models import Contact, ContactMessage
 from apps.integrations.widget import blob
-from apps.learning.proposals import KnownNote
+from apps.learning.transcripts import KnownNote
 from apps.memories.models import Note
 from apps.privacy.retention import clean_up
 from apps.workspaces.models import Subject

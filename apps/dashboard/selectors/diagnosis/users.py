@@ -9,7 +9,7 @@ from django.urls import reverse
 from apps.dashboard.selectors.diagnosis.checks import Check, Verdict, counted, passed
 from apps.knowledge.models import Document
 from apps.learning import reasons
-from apps.learning.pipeline import turn_jobs
+from apps.learning.passes import turn_jobs
 from apps.memories.models import Note
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Caller

@@ -10,10 +10,8 @@ from apps.conversations.selectors import readable_messages
 from apps.dashboard.views.inputs import typed
 from apps.dashboard.views.people.base import Person, cited_page, person_page
 from apps.dashboard.views.receipts import show_receipt
-from apps.learning import selectors as learning
-from apps.learning import trust
-from apps.learning.services import record_note, revise_note, unmerge
-from apps.memories import selectors, services
+from apps.learning.services import unmerge
+from apps.memories import selectors, services, trust
 from apps.memories.models import Note
 from apps.privacy.services import forget_note
 from apps.workspaces import access
@@ -55,11 +53,12 @@ def memory(request: PageRequest, note_id: UUID) -> HttpResponse:
     note = access.one(selectors.notes(request.caller).select_related("superseded_by"), id=note_id)
     person = Person.of(request.caller, note.subject_id)
     trust.attach([note])
-    evidence = list(note.evidence.select_related("feedback").reverse()[:MOST_SHOWN])
+    quoted = note.evidence.filter(reworded=False)
+    evidence = list(quoted.select_related("feedback").reverse()[:MOST_SHOWN])
     sources = readable_messages(person.caller).select_related("thread")
     said_in = sources.in_bulk([each.message_id for each in evidence if each.message_id])
     earlier = list(note.predecessors.order_by("-id")[:MOST_SHOWN])
-    disputes = learning.contradictions_of(person.caller, person.who).filter(is_open=True)
+    disputes = selectors.contradictions_of(person.caller, person.who).filter(is_open=True)
     rivals = [each.second for each in disputes.filter(first=note)[:MOST_SHOWN]]
     rivals += [each.first for each in disputes.filter(second=note)[:MOST_SHOWN]]
     shown = [note, note.superseded_by, *earlier, *rivals, *said_in.values()]
@@ -83,7 +82,7 @@ def add(request: PageRequest, person: Person) -> HttpResponse:
     form = NoteForm(request.POST or None)
     if form.is_valid():
         with problems_in(form):
-            _, created = record_note(person.caller, person.who, **form.cleaned_data)
+            _, created = services.write_note(person.caller, person.who, **form.cleaned_data)
             messages.success(request, "Note added." if created else "Already known, and confirmed.")
             return go_to(request, person.url("notes"))
     return person.render(request, "dialogs/note", form=form)
@@ -95,7 +94,7 @@ def edit(request: PageRequest, person: Person, note_id: UUID) -> HttpResponse:
     form = NoteForm(request.POST or None, initial={"text": note.text, "kind": note.kind})
     if form.is_valid():
         with problems_in(form):
-            revise_note(person.caller, note, **form.changes)
+            services.edit_note(person.caller, note, **form.changes)
             messages.success(request, "Note saved. Its earlier wording stays in its history.")
             return reload(request, person.url("notes"))
     return person.render(request, "dialogs/note", form=form, note=note)
@@ -109,7 +108,7 @@ def set_status(request: PageRequest, person: Person, note_id: UUID, retire: bool
 
 @person_page(Ability.WRITE_MEMORY, methods=("POST",))
 def pin(request: PageRequest, person: Person, note_id: UUID, pinned: bool) -> HttpResponse:
-    note = revise_note(person.caller, _read(person, note_id), pinned=pinned)
+    note = services.edit_note(person.caller, _read(person, note_id), pinned=pinned)
     return _changed(request, person, note)
 
 

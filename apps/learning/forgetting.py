@@ -1,0 +1,202 @@
+"""Carries out the requests to forget that are read in messages, and finds what they mean.
+
+A request needs no language model, and holds while learning is paused or off. One that finds no
+target is left open, so it is never silent and never gets a receipt.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+
+from apps.conversations import indexing
+from apps.conversations.models import Message, Thread
+from apps.core.errors import NotFound
+from apps.index.selectors import similar
+from apps.language import reader
+from apps.language.marks import FORGOTTEN
+from apps.language.quoting import own_words
+from apps.language.reader import Reading, Request
+from apps.language.sentences import sentence_spans
+from apps.language.terms import terms
+from apps.learning.builtin import BuiltinReader
+from apps.learning.passes import loading, turn_jobs
+from apps.learning.passes.outcome import Outcome
+from apps.learning.transcripts import Transcript, Turn, Utterance
+from apps.memories.models import Note
+from apps.privacy import services as privacy
+from apps.privacy.models import Receipt
+from apps.schemas.fields import Field, items, readable
+from apps.schemas.selectors import schema_of
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+from apps.workspaces.services import lock_subject
+
+_MOST_MESSAGES = 60  # of more, the latest and those that a search finds
+_MOST_SENTENCES = 20  # of one message
+_TELLING_TERMS = 3  # "ok thanks" has fewer
+
+
+@dataclass
+class Targets:
+    """Named as the arguments of ``privacy.forget_facts``."""
+
+    notes: list[UUID] = field(default_factory=list)
+    fields: list[str] = field(default_factory=list)
+    messages: list[UUID] = field(default_factory=list)  # that go whole
+    sentences: dict[UUID, list[str]] = field(default_factory=dict)  # by message
+
+
+def heed(caller: Caller, thread: Thread, batch: Sequence[Message], builtin: BuiltinReader) -> None:
+    """NotFound once the user or the thread has been erased."""
+    if not (owned := {message.id: message for message in batch if message.by_owner}):
+        return
+    window = tuple(map(loading.utterance, loading.with_lead_in(thread, batch)))
+    for turn in Transcript(window).turns():
+        if message := owned.get(turn.said.id):
+            carry_out(caller, thread, message, turn, builtin.read(turn))
+
+
+def carry_out(
+    caller: Caller, thread: Thread, message: Message, turn: Turn, reading: Reading
+) -> None:
+    """Carry out the message's request to forget, if it has one, for the thread's owner."""
+    if not (request := reading.request) or turn_jobs.has_heeded(thread, message):
+        return
+    if request.scope in ("all", "thread") and not request.keep:
+        _erase_whole(caller, thread, message, request)
+        raise NotFound("It has been erased.")
+    if request.scope == "last":
+        targets = _said_last(thread, turn, reading, request)
+    else:
+        targets = _meant(thread, message, request)
+    _erase_facts(caller, thread, message, targets)
+
+
+def last_meant(turn: Turn, reading: Reading, request: Request) -> Utterance | None:
+    """What "forget that" points at: the rest of its own message, or else the one before."""
+    before, _, behind = own_words(turn.said.text).partition(request.quote)
+    goes_on = not request.quote.endswith((".", "!", "。")) and not behind.startswith((".", "!"))
+    is_news = any(clause.changes and clause.quote in behind for clause in reading.clauses)
+    tells = _is_telling(behind) and not behind.rstrip().endswith(("?", "？"))
+    if _is_telling(before) or (goes_on and tells and not is_news):
+        return turn.said
+    if any(clause.quote in before for clause in reading.clauses):
+        return turn.said
+    left = [said for said in turn.earlier[-3:] if terms(said.text.replace(FORGOTTEN, ""))]
+    telling = (it for it in reversed(left) if _is_telling(it.text) or reader.read(it.text).clauses)
+    return next(telling, left[-1] if left else None)
+
+
+def described(spec: Field | None, name: str, value: Any) -> str:
+    return f"{(spec and spec.description) or name.replace('_', ' ')}: {readable(value)}"
+
+
+def _said_last(thread: Thread, turn: Turn, reading: Reading, request: Request) -> Targets:
+    if (last := last_meant(turn, reading, request)) is None:
+        return Targets()
+    notes = thread.subject.notes
+    ids = list(notes.filter(evidence__message=last.id).values_list("id", flat=True))
+    if not ids and last != turn.said and last.text.rstrip().endswith(("?", "？")):
+        # They asked what is known, and mean what the assistant has just told them.
+        told, asked = set(terms(turn.asked)), set(terms(last.text))
+        for note_id, text in notes.filter(status=Note.Status.ACTIVE).values_list("id", "text"):
+            if (words := set(terms(text))) & (told - asked) and words <= told | asked:
+                ids.append(note_id)
+    return Targets(notes=ids, messages=[last.id])
+
+
+def _meant(thread: Thread, message: Message, request: Request) -> Targets:
+    """Among all that was known or said before the request, history included."""
+    subject, targets = thread.subject, Targets()
+    # A merge goes with its sources, which say more exactly what is meant.
+    known = subject.notes.exclude(source=Note.Source.MERGED)
+    known = known.filter(Q(said_at__lte=message.at) | Q(created_at__lte=message.created_at))
+    specs, values = schema_of(subject.agent).by_name, subject.values.all()
+    if request.scope == "thread":
+        known = known.filter(evidence__message__thread=thread).distinct()
+        values = values.filter(history__message__thread=thread).distinct()
+    notes = list(known.values_list("id", "text", "sense"))
+    held = [(row, item) for row in values for item in items(row.value)]
+    said = list(_sentences_before(thread, message, request))
+    senses = [
+        *(reader.sense(text, bytes(stored)) for _, text, stored in notes),
+        *(reader.sense(described(specs.get(row.name), row.name, item)) for row, item in held),
+        *(reader.sense(sentence) for _, sentence in said),
+    ]
+    verdicts = iter(reader.meant(request, senses))
+    targets.notes = [note_id for note_id, *_ in notes if next(verdicts)]
+    meant_items = [row.name for row, _ in held if next(verdicts)]
+    # Of a list, an item goes with its note or its words. The field goes if all of it is meant.
+    targets.fields = [
+        it.name for it in values if 0 < meant_items.count(it.name) == len(items(it.value))
+    ]
+    for message_id, sentence in said:
+        if next(verdicts):
+            targets.sentences.setdefault(message_id, []).append(sentence)
+    return targets
+
+
+def _sentences_before(
+    thread: Thread, message: Message, request: Request
+) -> Iterator[tuple[UUID, str]]:
+    subject = thread.subject
+    elsewhere = Q(created_at__lte=message.created_at) & ~Q(thread=thread)
+    here = Q(thread=thread, position__lt=message.position)
+    said = subject.messages.filter(here if request.scope == "thread" else here | elsewhere)
+    said = said.filter(by_owner=True).order_by("-at", "-position")
+    if request.scope == "facts" and said[_MOST_MESSAGES:].exists():
+        found = similar(subject.id, indexing.KIND, request.quote, limit=_MOST_MESSAGES)
+        latest = said.values("id")[: _MOST_MESSAGES // 3]
+        said = said.filter(Q(id__in=latest) | Q(id__in=[each.id for each in found]))
+    for message_id, text in said.values_list("id", "content"):
+        spans = sentence_spans(text)[: _MOST_SENTENCES if request.scope == "facts" else None]
+        for sentence in (text[start:end] for start, end in spans):
+            is_question = request.scope == "facts" and sentence.endswith(("?", "？"))
+            if terms(sentence.replace(FORGOTTEN, "")) and not is_question:
+                yield message_id, sentence
+
+
+@transaction.atomic
+def _erase_facts(caller: Caller, thread: Thread, message: Message, targets: Targets) -> None:
+    subject, outcome = lock_subject(caller, thread.subject_id), Outcome()
+    if turn_jobs.has_heeded(thread, message):
+        return
+    receipt = privacy.forget_facts(
+        caller, Identity.of(subject), request=message.id, **vars(targets)
+    )
+    if receipt:
+        outcome.add("forgotten", message.id, **_told(receipt), erased=receipt.erased)
+    else:
+        left_open = privacy.leave_open(caller, subject, request=message.id, reason="no_match")
+        outcome.add("open_requests", message.id, request_id=left_open.id, reason=left_open.reason)
+        outcome.reject(message.id, "nothing_to_forget")
+    turn_jobs.settle(thread, [message], outcome, done=False)
+
+
+@transaction.atomic
+def _erase_whole(caller: Caller, thread: Thread, message: Message, request: Request) -> None:
+    """The thread's jobs say so, and the reply that follows is not stored."""
+    # A request to a subject that is gone must not erase whoever has their id by now.
+    if not thread.messages.filter(id=message.id).exists():
+        return
+    who = Identity.of(thread.subject)
+    waiting = list(turn_jobs.unsettled(thread).values_list("id", flat=True))
+    if request.scope == "all":
+        receipt = privacy.forget_subject(caller, who, request=message.id)
+        turn_jobs.tell(waiting, {"erased": True, **_told(receipt)})
+        return
+    receipt, outcome = privacy.forget_thread(caller, thread, request=message.id), Outcome()
+    outcome.add("forgotten", message.id, **_told(receipt), erased=receipt.erased)
+    turn_jobs.tell(waiting, outcome.added_to({}))
+
+
+def _told(receipt: Receipt) -> dict[str, Any]:
+    return {"receipt_id": receipt.id, "final_at": receipt.final_at}
+
+
+def _is_telling(text: str) -> bool:
+    return len(set(terms(text))) >= _TELLING_TERMS

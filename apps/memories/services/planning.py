@@ -1,0 +1,260 @@
+"""Everything that a change needs from a model, worked out before any lock is taken."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
+
+from apps.core.limits import QUERY_BYTES
+from apps.index import services as index
+from apps.index.selectors import similar
+from apps.language import reader
+from apps.language.reader import Sense
+from apps.memories import indexing, wording
+from apps.memories.deciding import decide
+from apps.memories.models import Contradiction, Note
+from apps.memories.services import fields
+from apps.memories.statements import Action, Change, Known, Statement
+from apps.workspaces.models import Agent, Subject
+
+MOST_COMPARED = 200  # of a person's notes; of more, the latest and those that bear on it
+_MOST_ALIKE = 24
+_MOST_SEARCHES = 50
+HAS_ONE = ("name", "home", "work")  # topics on which a change may share no word with the old note
+_WORDED = (Action.ADD, Action.ADD_AS_HISTORY, Action.REWORD)
+
+
+@dataclass
+class Plan:
+    """Changes, with what they were decided on and what committing them will need."""
+
+    statements: list[Statement]
+    changes: list[Change] = field(default_factory=list)
+    stamp: tuple[Any, ...] = ()
+    ids: list[UUID] = field(default_factory=list)
+    senses: dict[str, Sense] = field(default_factory=dict)  # of the known notes, by text
+    newly_read: dict[UUID, Sense] = field(default_factory=dict)  # of notes that had none stored
+    prepared: dict[str, index.Prepared] = field(default_factory=dict)  # by searchable text
+
+    def without(self, ids: Collection[UUID]) -> "Plan":
+        """For statements whose grounds have gone. The rest will be decided again."""
+        left = [said for said in self.statements if said.id not in ids]
+        return replace(self, statements=left, changes=[], stamp=()) if ids else self
+
+    def changes_now(self, subject: Subject) -> list[Change]:
+        """Call it under the subject's lock. It decides again if a note has changed meanwhile."""
+        if not self.statements or stamp_of(subject) == self.stamp:
+            return self.changes
+        latest = subject.notes.order_by("-updated_at").values("id")[:MOST_COMPARED]
+        notes = subject.notes.filter(Q(id__in=self.ids) | Q(id__in=latest))
+        closest = _closest(known(subject, notes, self.senses.get), self.statements)
+        return decide(self.statements, closest)
+
+
+def plan(
+    agent: Agent, subject: Subject | None, statements: Iterable[Statement], *, embed: bool = True
+) -> Plan:
+    """The subject is None for a person who is not known yet."""
+    made = Plan([replace(it, sense=it.sense or sense_of(it.text)) for it in statements])
+    if not made.statements:
+        return made
+    notes: list[Known] = []
+    if subject:
+        made.stamp = stamp_of(subject)
+        rows = bearing_on(subject, made.statements)
+        notes = known(subject, rows, newly_read=made.newly_read)
+        made.ids = [note.id for note in notes]
+        wordings = (it for note in notes for it in (note, *note.parts))
+        made.senses = {it.text: it.sense for it in wordings if it.sense}
+    notes = _closest(notes, made.statements)
+    made.changes = decide(made.statements, notes)
+    if subject and (refilled := fields.carried_over(subject, made.changes)):
+        made.statements = [refilled.get(it.id, it) for it in made.statements]
+        made.changes = decide(made.statements, notes)
+    drafts = [draft(it.said) for it in made.changes if it.said and it.action in _WORDED]
+    made.prepared = prepared_for(agent, drafts) if embed else {}
+    return made
+
+
+def draft(said: Statement) -> Note:
+    """The unsaved note that a statement would become."""
+    note = Note(id=said.id, source=said.source, said_at=said.said_at, last_said_at=said.said_at)
+    for name, value in (columns_of(said.text, said.sense) | dict(said.details)).items():
+        setattr(note, name, value)
+    note.title = note.title or wording.title_for(said.text)
+    return note
+
+
+def merged(sources: Sequence[Note], text: str, *, duplicates: bool) -> Statement:
+    """One note that stands for several."""
+    kinds, counts = [it.kind for it in sources], [it.confirmations for it in sources]
+    details = {
+        "kind": next((kind for kind in kinds if kind != Note.Kind.FACT), Note.Kind.FACT),
+        "scope": max(note.scope for note in sources),  # "user", unless all are labelled "project"
+        "entities": list(dict.fromkeys(it for note in sources for it in note.entities)),
+        "catalog_objects": list(dict.fromkeys(it for n in sources for it in n.catalog_objects)),
+        "metadata": {name: it for note in sources for name, it in note.metadata.items()},
+        "confirmations": sum(counts) + len(counts) - 1 if duplicates else min(counts),
+        "last_said_at": max(note.last_said_at for note in sources),
+        "renewed_at": max(note.renewed_at for note in sources),
+        "pinned": any(note.pinned for note in sources),
+    }
+    return Statement(
+        text,
+        max(note.said_at for note in sources),
+        Note.Source.MERGED,
+        sense_of(text),
+        details,
+        valid_from=min(note.valid_from for note in sources),
+        replaces=tuple(note.id for note in sources),
+    )
+
+
+def columns_of(text: str, sense: Sense | None) -> dict[str, Any]:
+    """A note's text, and all that is derived from it."""
+    return {
+        "text": text,
+        "title": wording.title_for(text),
+        "text_digest": wording.digest(text),
+        "sense": bytes(sense) if sense else b"",
+        "slot": sense.topic if sense else "",
+    }
+
+
+def prepared_for(agent: Agent, notes: Iterable[Note]) -> dict[str, index.Prepared]:
+    prepared = index.prepare(map(indexing.indexable, notes), embed=agent.semantic_search)
+    return {each.item.text: each for each in prepared}
+
+
+def sense_of(text: str, stored: bytes | None = None) -> Sense | None:
+    """Without the model a note is still stored, and curation compares it later."""
+    with suppress(reader.Unavailable):
+        return reader.sense(text, stored) if text else None
+    return None
+
+
+def stamp_of(subject: Subject) -> tuple[Any, ...]:
+    sums = subject.notes.aggregate(
+        Count("id"), Sum("version"), Sum("confirmations"), Max("updated_at")
+    )
+    return tuple(sums.values())
+
+
+def bearing_on(subject: Subject, statements: Sequence[Statement]) -> QuerySet[Note]:
+    notes = subject.notes.filter(merged=False).order_by("-id")
+    ids = list(notes.values_list("id", flat=True)[: MOST_COMPARED + 1])
+    if len(ids) <= MOST_COMPARED:
+        return notes
+    del ids[MOST_COMPARED // 2 :]
+    for said in statements[:_MOST_SEARCHES]:
+        text = said.text[:QUERY_BYTES]
+        alike = similar(subject.id, indexing.KIND, text, limit=_MOST_ALIKE, embed=False)
+        ids += [each.id for each in alike]
+    for said in statements:
+        ids += filter(None, [said.edits, said.repeats, *said.replaces, *said.conflicts_with])
+    topics = {said.sense.topic for said in statements if said.sense}.intersection(HAS_ONE)
+    keys = {said.details.get("key") for said in statements} - {None, ""}
+    return notes.filter(
+        Q(id__in=ids)
+        | Q(id__in=notes.filter(slot__in=topics).values("id")[: MOST_COMPARED // 2])
+        | Q(text_digest__in=[wording.digest(said.text) for said in statements])
+        | Q(key__in=keys)
+    )
+
+
+def known(
+    subject: Subject,
+    notes: QuerySet[Note],
+    read_before: Callable[[str], Sense | None] | None = None,
+    newly_read: dict[UUID, Sense] | None = None,
+) -> list[Known]:
+    """Oldest first, with merged notes inside their merges.
+
+    Under a lock, pass the senses that were ``read_before`` it, so that no model runs again.
+    ``newly_read`` gains those that are worth storing.
+    """
+    rows = list(_with_sources(notes.filter(merged=False)))
+    merges = [row.id for row in rows if row.source == Note.Source.MERGED]
+    sources = list(_with_sources(subject.notes.filter(merged=True, superseded_by__in=merges)))
+    both = Contradiction.objects.filter(subject=subject, resolution="keep_both", change=None)
+    beside = defaultdict(set)
+    for first, second in both.values_list("first", "second") if rows else ():
+        beside[first].add(second)
+        beside[second].add(first)
+
+    def read(row: Note) -> Known:
+        stored = bytes(row.sense)
+        sense = read_before(row.text) if read_before else None
+        if not sense and (stored or not read_before):
+            sense = sense_of(row.text, stored)
+        if sense and newly_read is not None and bytes(sense) != stored:
+            newly_read[row.id] = sense
+        parts = tuple(read(it) for it in sources if it.superseded_by_id == row.id)
+        return replace(
+            as_known(row),
+            sense=sense,
+            source_ids=frozenset(vars(row)["source_ids"]).union(*(it.source_ids for it in parts)),
+            parts=parts,
+            kept_beside=frozenset(beside[row.id]),
+        )
+
+    return list(map(read, rows))
+
+
+def as_known(note: Note) -> Known:
+    return Known(
+        id=note.id,
+        text=note.text,
+        sense=None,
+        said_at=note.said_at,
+        last_said_at=note.last_said_at,
+        valid_from=note.valid_from,
+        source=note.source,
+        kind=note.kind,
+        key=note.key,
+        metadata=note.metadata,
+        status=note.status,
+        successor=note.superseded_by_id,
+        until=note.updated_at if note.status == Note.Status.RETIRED else note.valid_until,
+        reviser=note.revised_by_id,
+    )
+
+
+def _closest(notes: list[Known], statements: Sequence[Statement]) -> list[Known]:
+    """Comparing two notes costs far more than telling that they are far apart."""
+    if len(notes) <= _MOST_ALIKE:
+        return notes
+    read = [(note.id, it.sense) for note in notes for it in (note, *note.parts) if it.sense]
+    vectors = np.array([sense.vector for _, sense in read])
+    ids: set[UUID | None] = set()
+    for said in statements:
+        digest, key = wording.digest(said.text), said.details.get("key")
+        ids |= {said.edits, said.repeats, *said.replaces, *said.conflicts_with}
+        ids |= {
+            note.id
+            for note in notes
+            if note.key == key
+            or not note.source_ids.isdisjoint((said.source_id, said.follows))
+            or any(it.digest == digest for it in (note, *note.parts))
+        }
+        if said.sense and read:
+            has_one = said.sense.topic in HAS_ONE
+            same_topic = np.array([has_one and it.topic == said.sense.topic for _, it in read])
+            nearest = np.argsort(-(vectors @ said.sense.vector + same_topic / 2))[:_MOST_ALIKE]
+            ids |= {read[place][0] for place in nearest}
+    ids |= {it for note in notes if note.id in ids for it in (note.successor, note.reviser)}
+    return [note for note in notes if note.id in ids]
+
+
+def _with_sources(notes: QuerySet[Note]) -> QuerySet[Note]:
+    quoted = Coalesce("evidence__message_id", "evidence__feedback_id")
+    is_traceable = Q(evidence__message__isnull=False) | Q(evidence__feedback__isnull=False)
+    source_ids = ArrayAgg(quoted, filter=is_traceable, default=[])
+    return notes.annotate(source_ids=source_ids).order_by("said_at", "id")
