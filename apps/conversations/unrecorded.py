@@ -17,15 +17,22 @@ LONGEST_TURN = timedelta(minutes=10)
 def skip_turn(who: Identity, *, thread: str | None = None, request: UUID | None = None) -> None:
     """Skip the turn in progress in ``thread``, or what is missing of the stored ``request``'s."""
     messages = Message.objects.filter(subject__agent=who.agent, subject__digest=who.digest)
-    request_digest = ""
     if request and (asking := messages.filter(id=request).first()):
-        thread, request_digest = asking.thread.name, _digest(who, asking.content)
-    if thread:
-        SkippedTurn.objects.update_or_create(
-            agent=who.agent,
-            digest=_digest(who, thread),
-            defaults={"created_at": timezone.now(), "request_digest": request_digest},
-        )
+        skip_rest_of_turn(who, asking.thread.name, asking.content)
+    elif thread:
+        _skip(who, thread, request_digest="")
+
+
+def skip_rest_of_turn(who: Identity, thread: str, request: str) -> None:
+    _skip(who, thread, request_digest=_digest(who, request))
+
+
+def _skip(who: Identity, thread: str, *, request_digest: str) -> None:
+    SkippedTurn.objects.update_or_create(
+        agent=who.agent,
+        digest=_digest(who, thread),
+        defaults={"created_at": timezone.now(), "request_digest": request_digest},
+    )
 
 
 def is_skipped(who: Identity, thread: str, messages: Sequence[Message]) -> bool:

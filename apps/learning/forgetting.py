@@ -33,6 +33,7 @@ from apps.schemas.fields import Field, items, readable
 from apps.schemas.selectors import schema_of
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
+from apps.workspaces.models import Subject
 from apps.workspaces.services import lock_subject
 
 _MOST_MESSAGES = 60  # of more, the latest and those that a search finds
@@ -72,7 +73,7 @@ def carry_out(
     if request.scope == "last":
         targets = _said_last(thread, turn, reading, request)
     else:
-        targets = _meant(thread, message, request)
+        targets = meant(thread.subject, thread, message, request)
     _erase_facts(caller, thread, message, targets)
 
 
@@ -109,9 +110,9 @@ def _said_last(thread: Thread, turn: Turn, reading: Reading, request: Request) -
     return Targets(notes=ids, messages=[last.id])
 
 
-def _meant(thread: Thread, message: Message, request: Request) -> Targets:
+def meant(subject: Subject, thread: Thread, message: Message, request: Request) -> Targets:
     """Among all that was known or said before the request, history included."""
-    subject, targets = thread.subject, Targets()
+    targets = Targets()
     # A merge goes with its sources, which say more exactly what is meant.
     known = subject.notes.exclude(source=Note.Source.MERGED)
     known = known.filter(Q(said_at__lte=message.at) | Q(created_at__lte=message.created_at))
@@ -121,7 +122,7 @@ def _meant(thread: Thread, message: Message, request: Request) -> Targets:
         values = values.filter(history__message__thread=thread).distinct()
     notes = list(known.values_list("id", "text", "sense"))
     held = [(row, item) for row in values for item in items(row.value)]
-    said = list(_sentences_before(thread, message, request))
+    said = list(_sentences_before(subject, thread, message, request))
     senses = [
         *(reader.sense(text, bytes(stored)) for _, text, stored in notes),
         *(reader.sense(described(specs.get(row.name), row.name, item)) for row, item in held),
@@ -141,9 +142,8 @@ def _meant(thread: Thread, message: Message, request: Request) -> Targets:
 
 
 def _sentences_before(
-    thread: Thread, message: Message, request: Request
+    subject: Subject, thread: Thread, message: Message, request: Request
 ) -> Iterator[tuple[UUID, str]]:
-    subject = thread.subject
     elsewhere = Q(created_at__lte=message.created_at) & ~Q(thread=thread)
     here = Q(thread=thread, position__lt=message.position)
     said = subject.messages.filter(here if request.scope == "thread" else here | elsewhere)
@@ -169,7 +169,7 @@ def _erase_facts(caller: Caller, thread: Thread, message: Message, targets: Targ
         caller, Identity.of(subject), request=message.id, **vars(targets)
     )
     if receipt:
-        outcome.add("forgotten", message.id, **_told(receipt), erased=receipt.erased)
+        outcome.add("forgotten", message.id, **told(receipt), erased=receipt.erased)
     else:
         left_open = privacy.leave_open(caller, subject, request=message.id, reason="no_match")
         outcome.add("open_requests", message.id, request_id=left_open.id, reason=left_open.reason)
@@ -187,14 +187,14 @@ def _erase_whole(caller: Caller, thread: Thread, message: Message, request: Requ
     waiting = list(turn_jobs.unsettled(thread).values_list("id", flat=True))
     if request.scope == "all":
         receipt = privacy.forget_subject(caller, who, request=message.id)
-        turn_jobs.tell(waiting, {"erased": True, **_told(receipt)})
+        turn_jobs.tell(waiting, {"erased": True, **told(receipt)})
         return
     receipt, outcome = privacy.forget_thread(caller, thread, request=message.id), Outcome()
-    outcome.add("forgotten", message.id, **_told(receipt), erased=receipt.erased)
+    outcome.add("forgotten", message.id, **told(receipt), erased=receipt.erased)
     turn_jobs.tell(waiting, outcome.added_to({}))
 
 
-def _told(receipt: Receipt) -> dict[str, Any]:
+def told(receipt: Receipt) -> dict[str, Any]:
     return {"receipt_id": receipt.id, "final_at": receipt.final_at}
 
 

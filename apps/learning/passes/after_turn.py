@@ -13,7 +13,7 @@ from apps.core.errors import NotFound
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.language.reader import Unavailable
-from apps.learning import forgetting
+from apps.learning import forgetting, guests
 from apps.learning.builtin import BuiltinReader
 from apps.learning.passes import loading, turn_jobs
 from apps.learning.passes.outcome import Outcome, Result
@@ -71,6 +71,7 @@ class Turns:
         has_words = False
         for batch in self._batches():
             indexing.finish(self.subject, batch)
+            guests.heed(self.caller, self.thread, batch, self.builtin)
             forgetting.heed(self.caller, self.thread, batch, self.builtin)
             has_words |= any(map(_is_learnable, batch))
         self.must_wait = self.reader.is_slow and has_words and not self._hindrance()
