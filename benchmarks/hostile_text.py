@@ -60,7 +60,7 @@ FUNCTIONS: dict[str, Callable[[str], object]] = {
     "sentences": sentences.sentence_spans,
     "sensitive": sensitive.without_sensitive,
     "echo": echo.without_echo,
-    "dates": lambda text: dates.resolve_relative_dates(text, NOW),
+    "dates": lambda text: dates.relative_dates(text, NOW),
     "first date": lambda text: dates.first_date(text, NOW),
     "own words": quoting.own_words,
     "extraction": lambda text: BuiltinReader().after_turn(_reading(text)),

@@ -135,8 +135,10 @@ def _read(text: str, flat: str, language: str) -> Iterator[Number]:
 
 
 def _is_a_unit(text: str, scale_word: re.Match[str], scale: int) -> bool:
-    """As in "2 m" and "50 cent"."""
+    """As in "2 m", "50 cent" and "3 grand kids"."""
     start = scale_word.start()
+    if scale_word[0] == "grand":
+        return bool(re.match(r"[ -](?!a |an |per |for |or )\w", text[scale_word.end() :][:6]))
     if scale_word[0] == "m":
         return text[start] != "M" and not _MONEY.search(
             scale_word.string, max(0, start - 20), start + 6

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import date
 from uuid import UUID
 
-from apps.index.ranking import dates
 from apps.index.ranking.ranker import Hit
+from apps.language import dates
 from apps.language.lexicon import PLEASANTRIES
 from apps.language.outline import Sentence
 from apps.recall.excerpts import SHORTEST_CLAUSE, Cutter

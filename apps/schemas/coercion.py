@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date
 from functools import lru_cache
 from typing import Any
 
 import re2
 
 from apps.core.errors import Invalid
+from apps.language.dates import AmbiguousDate, exact_date
 from apps.schemas.fields import Field, readable
 
 LARGEST_NUMBER = 2**53  # past this, JSON readers lose digits
@@ -17,27 +18,13 @@ _BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys
     ("false", "no", "n", "off", "0"), False
 )
 _NUMBER = re.compile(r"[+-]?(?:(?:\d{1,17}|[1-9]\d{0,2}(?:,\d{3}){1,5})(?:\.\d{1,30})?|\.\d{1,30})")
-_MONTHS = "january february march april may june july august september october november december"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_MONTH = r"(?P<month>[a-z]{3,9})\.?"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-_DATES = [
-    re.compile(r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)"),
-    re.compile(rf"{_WEEKDAY}(?:the )?{_DAY}\.?[ -](?:of )?{_MONTH},?[ -](?P<year>\d{{4}})"),
-    re.compile(rf"{_WEEKDAY}{_MONTH} {_DAY},? (?P<year>\d{{4}})"),
-]
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
-
-
-class _Ambiguous(ValueError):
-    pass
 
 
 def coerce(field: Field, given: Any) -> Any:
     """The value as it is stored. A refusal names the field and what it takes."""
     try:
         return _READERS[field.type](field, given)
-    except _Ambiguous:
+    except AmbiguousDate:
         hint = " In this one, day and month could be either way round."
     except ValueError:
         hint = ""
@@ -119,28 +106,9 @@ def _boolean(field: Field, given: Any) -> bool:
 
 def _date(field: Field, given: Any) -> str:
     _require(isinstance(given, str | date))
-    day = _day(" ".join(str(given).lower().split())).isoformat()
+    day = exact_date(str(given)).isoformat()
     _within(day, field.minimum, field.maximum)
     return day
-
-
-def _day(text: str) -> date:
-    for shape in _DATES:
-        if found := shape.fullmatch(text):
-            return date(int(found["year"]), _month(found["month"]), int(found["day"]))
-    if found := _YEAR_LAST.fullmatch(text):
-        month, day = sorted((int(found[1]), int(found[3])))
-        if 0 < month < day <= 12:
-            raise _Ambiguous
-        return date(int(found[4]), month, day)
-    _require(re.match(r"\d{4}-\d\d-\d\d[t ]\d\d:", text))
-    return datetime.fromisoformat(text.upper()).date()
-
-
-def _month(word: str) -> int:
-    if word.isdigit():
-        return int(word)
-    return [name.startswith(word) for name in _MONTHS.split()].index(True) + 1
 
 
 def _choice(field: Field, given: Any) -> str:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from apps.index.ranking import dates, speakers
+from apps.index.ranking import speakers
+from apps.language import dates
 from apps.language.lexicon import ENGLISH_STOP_WORDS, FOREIGN_STOP_WORDS, STOP_WORDS
 from apps.language.outline import CODE
 from apps.language.terms import prefixes, stem, term_hash, words

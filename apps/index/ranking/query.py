@@ -7,9 +7,10 @@ from datetime import date
 
 import numpy as np
 
-from apps.index.ranking import dates, speakers
+from apps.index.ranking import speakers
 from apps.index.ranking.analysis import is_foreign
 from apps.index.ranking.shelf import Shelf
+from apps.language import dates
 from apps.language.lexicon import STOP_WORDS
 from apps.language.terms import fold, stem, term_hash, words
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from apps.language import reader
-from apps.language.dates import resolve_relative_dates
+from apps.language.dates import relative_dates
 from apps.language.quoting import own_words
 from apps.language.sensitive import sensitive_topic
 from apps.language.sentences import sentence_spans
@@ -61,7 +61,7 @@ def check_support(
     is_answer = _AGREES.match(quote) and len(quote.split()) <= _SHORT_ANSWER_WORDS
     adopts = is_answer or kind == "recovery" or source.role == "feedback"
     own = source.text if source.role == "assistant" else own_words(source.text)
-    said = [_around(quote, own), resolve_relative_dates(quote, source.at)]
+    said = [_around(quote, own), quote, *relative_dates(quote, source.at)]
     said += [it.text for it in before if it.role == "assistant" and adopts]
     earlier = [own_words(it.text) for it in before if it.by_owner]
     asked = [it.text for it in before[-1:] if it.role == "assistant"]

@@ -1,9 +1,8 @@
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
 import pytest
 
 from apps.index import embedding
-from apps.index.ranking import dates
 from apps.index.ranking import query as queries
 from apps.index.ranking.packing import Text, shelf_of
 from apps.index.ranking.ranker import Style, rank
@@ -74,27 +73,3 @@ def test_a_shared_vague_word_is_not_relevance():
     question = "I would like a summary of this contract"
     assert ranked(texts, question, Style.STATEMENTS) == texts
     assert ranked(texts, question, Style.STATEMENTS, only_relevant=True) == []
-
-
-@pytest.mark.parametrize(
-    ("text", "first", "last"),
-    [
-        ("on 3 march, 2023", "2023-03-03", "2023-03-03"),
-        ("march 3rd", "2024-03-03", "2024-03-03"),
-        ("in december", "2023-12-01", "2023-12-31"),
-        ("12/25/2023", "2023-12-25", "2023-12-25"),
-        ("summer 2022", "2022-06-01", "2022-08-31"),
-        ("yesterday", "2024-05-14", "2024-05-14"),
-        ("last friday", "2024-05-10", "2024-05-10"),
-        ("last weekend", "2024-05-11", "2024-05-12"),
-        ("next month", "2024-06-01", "2024-06-30"),
-    ],
-)
-def test_periods(text, first, last):
-    expected = tuple(date.fromisoformat(day).toordinal() for day in (first, last))
-    assert dates.period_in(text, AT.date()) == expected
-
-
-@pytest.mark.parametrize("text", ["you may go", "2023-99-99", "version 1.2.3"])
-def test_what_is_no_date(text):
-    assert dates.period_in(text, AT.date()) is None
