@@ -1,12 +1,16 @@
 import pytest
+from django.conf import settings as installation
 
 from apps.conversations import indexing
 from apps.conversations import services as conversations
+from apps.index import embedding
 from apps.index import services as index
 from apps.memories.models import Evidence, Note
 from apps.workspaces import access
 from tests.privacy import planting
 from tests.support.notes import add_note
+
+DEFAULT_EMBEDDING_MODEL = installation.EMBEDDING_MODEL
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +21,14 @@ def _own_files(settings, tmp_path):
 @pytest.fixture(autouse=True)
 def _keywords_only(settings):
     settings.EMBEDDING_MODEL = "off"
+
+
+@pytest.fixture
+def by_meaning(settings):
+    settings.EMBEDDING_MODEL = DEFAULT_EMBEDDING_MODEL
+    embedding.warm_up()
+    if embedding.model() is None:
+        pytest.skip("The embedding model is not at hand.")
 
 
 @pytest.fixture

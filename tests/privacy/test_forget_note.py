@@ -1,9 +1,7 @@
 import pytest
-from django.conf import settings as installation
 
 from apps.conversations import services as conversations
 from apps.conversations.models import Message
-from apps.index import embedding
 from apps.index import selectors as index
 from apps.memories import services as memories
 from apps.memories.models import Note
@@ -11,8 +9,6 @@ from apps.privacy import services
 from apps.workspaces import access
 from tests.support.notes import add_note, confirm, supersede
 from tests.support.scan import tables_holding
-
-DEFAULT_EMBEDDING_MODEL = installation.EMBEDDING_MODEL
 
 
 def contents(messages):
@@ -69,14 +65,6 @@ def test_a_reply_in_other_words_goes_too(system, talk, learn):
     said = talk("I live in Oslo.", "The Norwegian capital is lovely.", "Thanks", "Any time.")
     services.forget_note(system, learn(said[0], "Lives in Oslo"))
     assert contents(said) == ["[forgotten].", "[forgotten]", "Thanks", "Any time."]
-
-
-@pytest.fixture
-def by_meaning(settings):
-    settings.EMBEDDING_MODEL = DEFAULT_EMBEDDING_MODEL
-    embedding.warm_up()
-    if embedding.model() is None:
-        pytest.skip("The embedding model is not at hand.")
 
 
 def test_a_later_reply_that_says_it_in_other_words_is_cut(system, talk, learn, by_meaning):

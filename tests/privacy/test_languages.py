@@ -25,8 +25,13 @@ CASES = {
 }  # fmt: skip
 
 
+@pytest.mark.parametrize("with_model", [False, True])
 @pytest.mark.parametrize("language", CASES)
-def test_the_fact_goes_and_its_neighbours_stay(language, system, ada, talk, learn):
+def test_the_fact_goes_and_its_neighbours_stay(
+    language, with_model, request, system, ada, talk, learn
+):
+    if with_model:
+        request.getfixturevalue("by_meaning")
     fact, joint, neighbour, reply, again, other, later, asked, goes, stays = CASES[language].split(
         "|"
     )
@@ -35,10 +40,10 @@ def test_the_fact_goes_and_its_neighbours_stay(language, system, ada, talk, lear
     talk(again, thread="again")
     (of_another,) = talk(other, thread="other")
     talk("?", later, thread="later")
-    (request,) = talk(asked, thread="asking")
+    (asking,) = talk(asked, thread="asking")
 
     meant = {"notes": [note.id], "sentences": {source.id: [source.content]}}
-    services.forget_facts(system, ada, request=request.id, **meant)
+    services.forget_facts(system, ada, request=asking.id, **meant)
 
     assert Message.objects.get(id=of_another.id).content == other
     assert Message.objects.get(id=source.id).content == f"[forgotten]{joint}{neighbour}"

@@ -22,6 +22,7 @@ from apps.workspaces import services as workspaces
 from apps.workspaces.models import Agent, Invitation, Member, Subject
 from tests.conftest import Api
 from tests.privacy.planting import SCHEMA
+from tests.support import notes as staging
 from tests.support.notes import add_note, supersede
 from tests.support.scan import tables_holding
 from tests.transfer.exports import download, upload
@@ -252,3 +253,12 @@ def test_the_upgrade_enters_the_erasures_made_before_it(api, system, talk, learn
     assert tables_holding("Zq7") == set()
     assert tables_holding("bees")
     assert Api(secret).get("/agents").status_code == 401
+
+
+def test_what_an_erased_note_had_replaced_holds_again(api, system, ada, keep_copy):
+    old, new = (memories.write_note(system, ada, text=t)[0] for t in ("Keeps bees", "Has Zq7cat"))
+    staging.supersede(system, old, new)
+    load = keep_copy()
+    api.delete(f"{AGENT}/notes/{new.id}")
+    load()
+    assert list(Note.objects.values_list("text", "status")) == [("Keeps bees", "active")]

@@ -17,6 +17,7 @@ from apps.schemas.services import save_schema, update_profile
 from apps.workspaces import access
 from apps.workspaces.models import Subject
 from tests.privacy.planting import SCHEMA
+from tests.support import notes as staging
 from tests.support.scan import tables_holding
 from tests.transfer.exports import download, lines_of
 
@@ -79,6 +80,7 @@ def exported(api):
 @pytest.mark.parametrize("what", ["user", "thread", "facts"])
 def test_undoing_brings_back_every_row_and_file(what, api, plant, ask, undo, found, committed):
     subject = plant("Zq7marker", "ada")
+    api.post(f"{AGENT}/notes", user="ada", text="Sails a Zq7dinghy")
     before = exported(api)
     target = {"notes": list(subject.notes.values_list("id", flat=True)), "fields": ["nickname"]}
     with committed():
@@ -94,7 +96,7 @@ def test_undoing_brings_back_every_row_and_file(what, api, plant, ask, undo, fou
     assert (undone["final_at"], bool(undone["undone_at"])) == (None, True)
     after = exported(api)
     assert {key: after.get(key) for key in before} == before
-    assert "Drives a Zq7marker" in found("drives")
+    assert "Sails a Zq7dinghy" in found("sails")
     assert "Hello Zq7marker" in found("hello")
     assert "deeds" in found("deeds")
     assert not Seal.objects.exists()
@@ -247,3 +249,21 @@ def test_a_request_that_finds_nothing_stays_open(settled_by, api, system, ada, t
         api.delete(f"{AGENT}/notes/{note.id}")
     assert told() == (False, "ok")
     assert not OpenRequest.objects.exists()
+
+
+def test_a_successor_that_comes_back_replaces_its_predecessor_again(system, ada, ask, undo):
+    old, new = (memories.write_note(system, ada, text=t)[0] for t in ("Keeps bees", "Sails a lot"))
+    staging.supersede(system, old, new)
+    receipt = ask("facts", notes=[new.id])
+    assert Note.objects.get().status == "active"
+    undo(receipt)
+    assert Note.objects.get(status="active") == new == Note.objects.get(id=old.id).superseded_by
+
+
+def test_what_was_said_since_replaces_what_comes_back(say, ask, undo):
+    say("I live in Oslo.")
+    receipt = ask("user")
+    say("I have moved. I live in Bergen now.", thread="t2")
+    undo(receipt)
+    old = Note.objects.get(text__contains="Oslo")
+    assert "Bergen" in (old.superseded_by or old.revised_by).text

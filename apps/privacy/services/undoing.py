@@ -9,6 +9,9 @@ from django.utils import timezone
 from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Gone
+from apps.memories import services as memories
+from apps.memories.selectors import servable_notes
+from apps.memories.statements import Statement
 from apps.privacy import holds, selectors
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Hold, Receipt
@@ -19,8 +22,10 @@ from apps.privacy.services.restoring import put_back
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
+from apps.workspaces.models import Subject
 
 _WHOLE = (Receipt.Kind.USER, Receipt.Kind.THREAD)
+_NEWS = 50  # of more, daily curation weighs the rest
 
 
 @transaction.atomic
@@ -71,12 +76,21 @@ def reverse(caller: Caller, hold: Hold) -> Receipt:
             erase_again(erasure, subject, entry)
         erasure.close(Receipt.Kind(each.receipt.kind), **held.asked)
         erasure.enter_in_ledger(each.receipt)
+    _weigh_against_the_news(subject, receipt)
     hold.delete()
     receipt.final_at, receipt.undone_at = None, timezone.now()
     receipt.save(update_fields=["final_at", "undone_at"])
     ids: dict[str, Any] = {"agent_id": subject.agent_id, "subject_id": subject.id}
     audit.changed(caller, "erasure.undo", [receipt.id], counts=receipt.erased, **ids)
     return receipt
+
+
+def _weigh_against_the_news(subject: Subject, receipt: Receipt) -> None:
+    """What they have said since may replace a note that has just come back."""
+    news = servable_notes(subject).filter(last_said_at__gt=receipt.created_at).order_by("-id")
+    said = [Statement(it.text, it.last_said_at, it.source, edits=it.id) for it in news[:_NEWS]]
+    made = memories.plan(subject.agent, subject, reversed(said))
+    memories.commit(Caller.system(subject.agent.workspace), subject, made)
 
 
 def _check_apart(later: Hold, held: holds.Held, earlier: list[holds.Held]) -> None:

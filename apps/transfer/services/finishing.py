@@ -6,6 +6,8 @@ from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Refused
 from apps.core.registry import Owner
+from apps.memories.models import Note
+from apps.memories.services import mend_after_erasure
 from apps.privacy.erasure import Erasure
 from apps.privacy.services.people import delete_unused
 from apps.privacy.services.rebuilding import rebuild, rebuild_documents
@@ -20,6 +22,7 @@ from apps.workspaces.models import Workspace
 def finish(caller: Caller, home: Home, result: Imported) -> None:
     if home.owner is Owner.SUBJECT:
         rebuild(caller, home.row)
+        _mend(caller, home)
         _erase_what_came_back(caller, home, result)
         ids: dict[str, Any] = {"agent_id": home.row.agent_id, "subject_id": home.row.id}
         audit.stored(caller, "user.import", [home.row.id], **ids)
@@ -31,6 +34,15 @@ def finish(caller: Caller, home: Home, result: Imported) -> None:
         audit.stored(caller, "agent.import", [home.row.id], agent_id=home.row.id)
     else:
         _check_teams(home.row)
+
+
+def _mend(caller: Caller, home: Home) -> None:
+    """What a skipped note had replaced holds again, as it did after the erasure."""
+    unlinked = home.row.notes.filter(status=Note.Status.SUPERSEDED, superseded_by=None)
+    ids, erased = set(unlinked.values_list("id", flat=True)), {it.id for it in home.erased_notes}
+    left = [it for it in home.orphans if it.id in ids and it.superseded_by_id in erased]
+    if left and home.has_gained:
+        mend_after_erasure(caller, home.row, home.erased_notes, left)
 
 
 def _erase_what_came_back(caller: Caller, home: Home, result: Imported) -> None:

@@ -5,6 +5,7 @@ These are matched by slug and identity under the caller's access rules, never by
 
 import hashlib
 import re
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from uuid import UUID
 from apps.conversations.models import Message
 from apps.core.errors import Conflict, Invalid
 from apps.core.registry import Owner
+from apps.memories.models import Note
 from apps.transfer.services.erased import Erased, Since
 from apps.workspaces import access, selectors, services
 from apps.workspaces.callers import Ability, Caller
@@ -35,7 +37,18 @@ class Home:
     erased: Erased = field(default_factory=Erased)
     source_agent: UUID | None = None
     has_gained: bool = False
+    erased_notes: list[Note] = field(default_factory=list)
+    orphans: list[Note] = field(default_factory=list)
     left_out_under: set[str] = field(default_factory=set)  # the subscribers of skipped users
+
+    def follow_succession(self, note: Note, successor: UUID | None) -> None:
+        """Keep in mind a note that was erased since, or that such a note had replaced."""
+        here = copy(note)
+        here.id, here.superseded_by_id = self.id_for(note.id), successor and self.id_for(successor)
+        if self.erased.took(note.id):
+            self.erased_notes.append(here)
+        elif successor and self.erased.took(successor):
+            self.orphans.append(here)
 
     @property
     def agent(self) -> Any:

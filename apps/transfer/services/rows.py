@@ -110,12 +110,14 @@ class Rows:
         _, home, row = line
         if isinstance(row, Message) and not self.homes.carry_guest(home, row):
             return False
+        if isinstance(row, Note):
+            home.follow_succession(
+                row, given.get("superseded_by") and _id(given["superseded_by"], "superseded_by")
+            )
         for name, link in _links(type(row)):
             target = given.get(name) if link.related_model is type(row) else None
             if target is not None and home.erased.took(_id(target, name)):
                 given[name] = None
-                if isinstance(row, Note) and row.merged and name == "superseded_by":
-                    row.status, row.merged = Note.Status.ACTIVE, False  # its merge is gone
         return home.erased.spares(row)
 
     def _hangs_on_skipped(self, table: Table, given: dict[str, Any]) -> bool:
