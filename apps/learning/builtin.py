@@ -9,6 +9,7 @@ from typing import Any
 
 from apps.language import reader
 from apps.language.echo import without_echo
+from apps.language.negation import is_negated
 from apps.language.quoting import own_words
 from apps.language.reader import Clause, Reading
 from apps.language.sensitive import sensitive_topic
@@ -112,13 +113,13 @@ class BuiltinReader:
     def _fixes(self, turns: Sequence[Turn]) -> Iterator[_Lesson]:
         """A bare "that worked" becomes a lesson with the problem and the advice before it."""
         for turn in reversed(turns):
-            for clause in self.read(turn).clauses:
-                if clause.topic == "fix" and _is_telling(clause.quote):
-                    yield turn.said, clause.quote, clause.wording, "recovery"
-                elif clause.topic == "fix" and turn.asked and turn.earlier:
-                    problem = _opening(own_words(turn.earlier[-1].text))
-                    text = f"Problem: {problem} Fix that worked: {_opening(turn.asked)}"
-                    yield turn.said, clause.quote, text, "recovery"
+            fixes = [it for it in self.read(turn).clauses if it.topic == "fix"]
+            if told := next((it for it in fixes if _is_telling(it.quote)), None):
+                yield turn.said, told.quote, told.wording, "recovery"
+            elif turn.asked and turn.earlier and (fixes or _confirms_a_fix(turn.said.text)):
+                problem = _opening(own_words(turn.earlier[-1].text))
+                text = f"Problem: {problem} Fix that worked: {_opening(turn.asked)}"
+                yield turn.said, fixes[0].quote if fixes else turn.said.text, text, "recovery"
 
     def _stated_lessons(self, turns: Sequence[Turn]) -> Iterator[_Lesson]:
         for turn in reversed(turns):
@@ -191,6 +192,12 @@ def _asides(text: str) -> dict[frozenset[str], str]:
     parts = [part.strip() for part in _ASIDE.findall(own_words(text[:1000])) if part.strip()]
     found = {frozenset(terms(part)): part for part in parts if len(parts) > 1}
     return {key: part for key, part in found.items() if 1 < len(key) <= _TELLING_TERMS}
+
+
+def _confirms_a_fix(text: str) -> bool:
+    """Too short to be a clause that lasts, it is still about a fix."""
+    is_plain = not (_is_telling(text) or is_negated(text) or text.rstrip().endswith(("?", "？")))
+    return is_plain and own_words(text) == text and reader.sense(text).topic == "fix"
 
 
 def _is_play(turn: Turn) -> bool:

@@ -35,7 +35,7 @@ def city(system, agent, ada, api):
         "name": "city",
         "type": "text",
         "visibility": "public",
-        "description": "Where they live",
+        "description": "City they live in",
     }
     save_schema(system, agent, {"fields": [field]})
     update_profile(Caller.for_person(ada), ada, values={"city": "Oslo"})

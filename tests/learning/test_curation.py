@@ -221,6 +221,8 @@ def test_no_mix_of_notes_grows_or_leaves_work_for_a_second_run(write, curate, co
     chance = random.Random(seed)
     verbs = ["Likes", "The user loves", "Does not like", "Now likes", "Lives in", "Now lives in"]
     things = ["Oslo", "Lima", "green tea", "green tea with milk", "black tea", "tea cakes", "tea"]
+    for text in (*TWINS, *GARDEN):
+        write(text)
     for _ in range(25):
         write(f"{chance.choice(verbs)} {chance.choice(things)}")
     active = Note.objects.filter(status="active")

@@ -134,8 +134,11 @@ def test_words_that_no_rule_reads_are_forgotten_with_their_reply(learn, request_
 
 
 def test_a_value_that_has_no_note_is_forgotten_with_its_message(learn, api, agent):
-    api.put("/agents/helper/schema", fields=[{"name": "seat", "type": "text"}])
-    assert learn(reply("Any seat in mind?"), "Zq7aisle")["fields"]
+    api.put(
+        "/agents/helper/schema",
+        fields=[{"name": "seat", "type": "text", "description": "Preferred seat"}],
+    )
+    assert learn(reply("Which seat do you prefer?"), "Zq7aisle")["fields"]
     learn("forget that")
 
     assert not tables_holding("Zq7aisle")
@@ -200,11 +203,11 @@ def test_anything_less_erases_no_thread(learn, notes, message):
 
 
 def test_everything_but_one_thing_spares_that_thing(learn, notes):
-    learn("I live in Zanzibar.", "I have a dog called Rex.", "I work at Acme.")
+    learn("I live in Zanzibar.", "I have a dog called Rex.", "I work at Globex.")
     learn("Forget everything about me except my dog.")
 
     assert notes() == ["I have a dog called Rex."]
-    assert not tables_holding("Acme")
+    assert not tables_holding("Globex")
 
 
 def test_a_note_that_a_program_wrote_is_found_by_meaning(learn, write, notes):

@@ -148,11 +148,11 @@ def test_forgetting_works_while_the_model_is_down(fake_llm, say):
 
 def test_a_job_that_is_tried_again_forgets_only_once(fake_llm, say, run_jobs, job):
     fake_llm.always("slow down", status=429, headers={"Retry-After": "0"})
-    accepted = say("I work at Acme.", "I live in Zanzibar.", "Please forget that.")
+    accepted = say("I work at Globex.", "I live in Zanzibar.", "Please forget that.")
     run_jobs()
 
     assert len(job(accepted)["result"]["forgotten"]) == 1
-    assert tables_holding("Acme")
+    assert tables_holding("Globex")
 
 
 @pytest.mark.django_db(transaction=True)

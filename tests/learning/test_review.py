@@ -10,7 +10,7 @@ from apps.memories.models import Note
 FIX = [
     "The build fails with a lockfile error.",
     {"role": "assistant", "content": "Delete the node_modules folder and run npm ci."},
-    "That worked, thanks!",
+    "That fixed it",
 ]
 
 

@@ -7,12 +7,17 @@ from apps.memories.models import Note
 from apps.schemas.models import FieldValue
 
 A = "/agents/helper"
-TYPES = {"city": "text", "employer": "text", "languages": "list", "vegan": "boolean"}
+FIELDS = [
+    ("city", "text", "City they live in"),
+    ("employer", "text", "Company they work for"),
+    ("languages", "list", "Languages they speak"),
+    ("vegan", "boolean", "Whether they are vegan"),
+]
 
 
 @pytest.fixture(autouse=True)
 def _schema(api, agent):
-    fields = [{"name": name, "type": kind, "visibility": "public"} for name, kind in TYPES.items()]
+    fields = [{"name": name, "type": kind, "description": it} for name, kind, it in FIELDS]
     assert api.put(f"{A}/schema", fields=fields).status_code == 200
 
 
@@ -35,7 +40,7 @@ def do(api):
     [("Oslo", {"city": None}), ("Welsh", {"languages": ["Polish"]}), ("vegan", {"vegan": None})],
 )
 def test_it_is_retired_and_reactivated_with_its_note(learn, values, do, words, changes):
-    learn("I live in Oslo and work at Acme. I am vegan. I speak Polish.", "I speak Welsh.")
+    learn("I live in Oslo.", "I work at Acme.", "I am vegan.", "I speak Polish.", "I speak Welsh.")
     before, renewed = values(), set(FieldValue.objects.values_list("renewed_at"))
     assert len(before) == 4
 
