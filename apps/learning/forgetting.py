@@ -25,7 +25,7 @@ from apps.language.terms import terms
 from apps.learning.builtin import BuiltinReader
 from apps.learning.passes import loading, turn_jobs
 from apps.learning.passes.outcome import Outcome
-from apps.learning.transcripts import Transcript, Turn, Utterance
+from apps.learning.transcripts import Forgetting, Transcript, Turn, Utterance
 from apps.memories.models import Note
 from apps.privacy import services as privacy
 from apps.privacy.models import Receipt
@@ -68,13 +68,31 @@ def carry_out(
     if not (request := reading.request) or turn_jobs.has_heeded(thread, message):
         return
     if request.scope in ("all", "thread") and not request.keep:
-        _erase_whole(caller, thread, message, request)
+        _erase_whole(caller, thread, message, request.scope)
         raise NotFound("It has been erased.")
     if request.scope == "last":
         targets = _said_last(thread, turn, reading, request)
     else:
         targets = meant(thread.subject, thread, message, request)
     _erase_facts(caller, thread, message, targets)
+
+
+def heed_the_model(caller: Caller, thread: Thread, requests: Sequence[Forgetting]) -> None:
+    """For what a language model read, and the built-in one missed or found no target for."""
+    for request in requests:
+        unread = thread.messages.filter(id=request.source_id, processed_at=None)
+        message = unread.filter(content__contains=request.quote).first()
+        if message is None or turn_jobs.has_erased(thread, message):
+            continue
+        if request.scope != "facts":
+            _erase_whole(caller, thread, message, request.scope)
+            raise NotFound("It has been erased.")
+        notes = thread.subject.notes.filter(id__in=request.notes).values_list("id", flat=True)
+        said = thread.messages.filter(id__in=request.messages, position__lt=message.position)
+        ids = list(said.values_list("id", flat=True))
+        targets = Targets(list(notes), list(request.fields), ids)
+        if targets != Targets() or not turn_jobs.has_heeded(thread, message):
+            _erase_facts(caller, thread, message, targets)
 
 
 def last_meant(turn: Turn, reading: Reading, request: Request) -> Utterance | None:
@@ -163,7 +181,7 @@ def _sentences_before(
 @transaction.atomic
 def _erase_facts(caller: Caller, thread: Thread, message: Message, targets: Targets) -> None:
     subject, outcome = lock_subject(caller, thread.subject_id), Outcome()
-    if turn_jobs.has_heeded(thread, message):
+    if turn_jobs.has_erased(thread, message):
         return
     receipt = privacy.forget_facts(
         caller, Identity.of(subject), request=message.id, **vars(targets)
@@ -178,14 +196,14 @@ def _erase_facts(caller: Caller, thread: Thread, message: Message, targets: Targ
 
 
 @transaction.atomic
-def _erase_whole(caller: Caller, thread: Thread, message: Message, request: Request) -> None:
+def _erase_whole(caller: Caller, thread: Thread, message: Message, scope: str) -> None:
     """The thread's jobs say so, and the reply that follows is not stored."""
     # A request to a subject that is gone must not erase whoever has their id by now.
     if not thread.messages.filter(id=message.id).exists():
         return
     who = Identity.of(thread.subject)
     waiting = list(turn_jobs.unsettled(thread).values_list("id", flat=True))
-    if request.scope == "all":
+    if scope == "all":
         receipt = privacy.forget_subject(caller, who, request=message.id)
         turn_jobs.tell(waiting, {"erased": True, **told(receipt)})
         return

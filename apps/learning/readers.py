@@ -22,7 +22,9 @@ def failure(error: llm.ModelError) -> JobFailed:
 
 
 class _Metered:
-    """The language model, within the workspace's daily cap. Past it, the built-in reader."""
+    """The language model, within the workspace's daily cap. The built-in reader reads the rest,
+    and whatever the model declines to.
+    """
 
     is_slow = needs_notes = True
 
@@ -41,7 +43,7 @@ class _Metered:
             findings = read(ModelReader(budget))
         except llm.ModelError as error:
             usage.record_tokens(self._workspace, error.tokens_used)
-            if error.reason != llm.Failure.OVER_BUDGET:
+            if error.reason not in (llm.Failure.OVER_BUDGET, llm.Failure.REFUSED):
                 raise failure(error) from None
             return replace(read(self._builtin), tokens_used=error.tokens_used)
         usage.record_tokens(self._workspace, findings.tokens_used)

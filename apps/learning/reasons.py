@@ -48,7 +48,7 @@ SENTENCES = {
     "nothing_to_curate": "No notes needed merging, superseding or retiring.",
     "fact_lost": "The new wording left out a fact, so the originals stay.",
     "fact_invented": "The new wording added a fact, so the originals stay.",
-    "empty": "The language model wrote nothing, so the originals stay.",
+    "empty": "The language model saw different facts or wrote nothing, so the originals stay.",
 }
 
 

@@ -1,9 +1,9 @@
 """What a reader is shown and what it gives back. Plain data, with no Django in it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 from uuid import UUID
 
 from apps.language.reader import Field
@@ -58,6 +58,9 @@ class Transcript:
     notes: tuple[KnownNote, ...] = ()  # the active notes that may bear on it
     focus: str = ""
     earlier_requests: tuple[str, ...] = ()  # the owner's recent words in other threads
+    speaker: str = ""  # the owner's name, where it is known
+    values: Mapping[str, Any] = field(default_factory=dict)  # of the profile fields
+    nearest: Mapping[UUID, tuple[UUID, ...]] = field(default_factory=dict)  # notes, by utterance
 
     def turns(self) -> Iterator[Turn]:
         asked, earlier = "", tuple[Utterance, ...]()
@@ -76,12 +79,24 @@ class Passed(NamedTuple):
     reason: str
 
 
+class Forgetting(NamedTuple):
+    """A request to forget as a language model read it, with what it took to be meant."""
+
+    source_id: UUID
+    quote: str
+    scope: str
+    notes: tuple[UUID, ...]
+    fields: tuple[str, ...]
+    messages: tuple[UUID, ...]
+
+
 @dataclass(frozen=True)
 class Findings:
     reader: Literal["builtin", "model"]
     statements: tuple[Statement, ...] = ()
     passed: tuple[Passed, ...] = ()
     tokens_used: int = 0
+    requests: tuple[Forgetting, ...] = ()
 
 
 class Reader(Protocol):

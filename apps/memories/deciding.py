@@ -77,7 +77,12 @@ def says_the_same(note: Known, new: Known, relate: Relate | None = None) -> bool
 
 
 def share_a_context(one: Known, other: Known) -> bool:
-    """Facts under different metadata values, such as two repositories, stand side by side."""
+    """Facts under different metadata values, such as two repositories, stand side by side.
+
+    So do the assistant's deeds and the person's own words.
+    """
+    if (one.source == "assistant") != (other.source == "assistant"):
+        return False
     return all(other.metadata.get(name, value) == value for name, value in one.metadata.items())
 
 

@@ -34,6 +34,7 @@ class Note(Record):
         REQUESTED = "requested", "The user asked for it to be remembered"
         REVIEW = "review", "Learned when the thread was reviewed"
         MERGED = "merged", "Merged from other notes"
+        ASSISTANT = "assistant", "What the assistant did or promised"
         TOOL = "tool", "Recorded by the agent"
         KEY = "key", "Written through the API"
         MEMBER = "member", "Written by a member"

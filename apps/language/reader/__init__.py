@@ -2,6 +2,7 @@
 
 from apps.language.reader.clauses import Clause, Reading, Request, in_play, read
 from apps.language.reader.fields import Field, Filled, fill
+from apps.language.reader.hints import hints
 from apps.language.reader.model import Unavailable, is_ready, state, warm_up
 from apps.language.reader.relations import Relation, meant, relation
 from apps.language.reader.senses import Sense, sense
@@ -16,6 +17,7 @@ __all__ = [
     "Sense",
     "Unavailable",
     "fill",
+    "hints",
     "in_play",
     "is_ready",
     "meant",

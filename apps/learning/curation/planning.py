@@ -10,6 +10,7 @@ import numpy as np
 
 from apps.language.terms import terms
 from apps.learning import catalog
+from apps.learning.llm import closeness
 from apps.learning.models import CurationSource, CurationStep
 from apps.memories import deciding, statements
 from apps.memories.models import Note
@@ -24,6 +25,7 @@ CROWDED = 5  # notes on one topic
 MOST_IN_ONE = 12
 _MOST_NOTES = 2000  # of more, the latest
 _NEAREST = 8  # notes that each is compared with
+_MAY_MEAN_THE_SAME = 0.78  # a cosine
 _LONGEST = 600  # characters; a longer note is left as it is
 _NO_TOPIC = frozenset(terms("user like love enjoy prefer want use need always never usually"))
 _STEPS = {
@@ -55,7 +57,8 @@ class Planner:
         self._kept_apart: set[frozenset[UUID | None]] = set()
         self._once_retired: set[UUID] = set()
 
-    def steps(self) -> list[Step]:
+    def steps(self, *, with_paraphrases: bool = False) -> list[Step]:
+        """Paraphrases are only likely ones, for a language model to judge."""
         self._recall_earlier_runs()
         steps = [*self._retirements(), *self._clashes()]
         disputed = self._subject.contradictions.filter(OPEN).values_list("first_id", "second_id")
@@ -63,6 +66,7 @@ class Planner:
         self._taken.update(id_ for two in disputed if going.isdisjoint(two) for id_ in two if id_)
         if self._subject.agent.dedup_and_merge:
             steps += self._merges()
+            steps += self._paraphrases() if with_paraphrases else ()
         if self._subject.agent.compression:
             steps += self._compressions()
         return steps
@@ -129,6 +133,18 @@ class Planner:
                     group.append(other)
             if len(group) > 1:
                 yield self._step(Action.MERGE, [self.notes[it.id] for it in group], text=head.text)
+
+    def _paraphrases(self) -> Iterator[Step]:
+        """Two notes that are each other's nearest, so that a refusal brings up no next pair."""
+        pairs = _with_nearest(list(self._known.values()))
+        nearest = {note.id: others[0] for note, others in pairs if others}
+        for note in self._free():
+            other = nearest.get(note.id)
+            if not other or nearest[other.id] is not note or self._taken & {note.id, other.id}:
+                continue
+            may_join = all(map(_may_be_joined, (note, other))) and self._may_join(note, other)
+            if may_join and closeness(note.text, other.text) >= _MAY_MEAN_THE_SAME:
+                yield self._step(Action.MERGE, [self.notes[note.id], self.notes[other.id]])
 
     def _compressions(self) -> Iterator[Step]:
         """What a later statement may replace whole, such as a home or an employer, stays apart."""

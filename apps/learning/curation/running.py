@@ -80,8 +80,9 @@ class _Curation:
                 self.reason = "paused"
             return
         planner = Planner(subject)
-        steps = planner.steps()
-        if usage.may_use_model(subject.agent.workspace) and not self.dry_run:
+        asks_model = usage.may_use_model(subject.agent.workspace) and not self.dry_run
+        steps = planner.steps(with_paraphrases=asks_model)
+        if asks_model:
             steps = [step for step in steps if step.action not in _REWRITES or self._write(step)]
         if not (steps or planner.relabelled):
             return
@@ -114,7 +115,7 @@ class _Curation:
             answer = (writing.write_compression if compressed else writing.write_merge)(texts)
         except llm.ModelError as error:
             usage.record_tokens(workspace, error.tokens_used)
-            if error.reason != llm.Failure.UNUSABLE_REPLY:
+            if error.reason not in (llm.Failure.UNUSABLE_REPLY, llm.Failure.REFUSED):
                 raise failure(error) from None
             answer = llm.Answer("", 0)  # one bad group must not hold up everyone else's notes
         usage.record_tokens(workspace, answer.tokens_used)

@@ -1,27 +1,33 @@
 """Turn a model's answer into statements. A bad item is dropped with a reason; the rest go on."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
+from apps.language import reader
+from apps.language.quoting import own_words
+from apps.language.sensitive import sensitive_topic
 from apps.language.terms import terms
 from apps.learning.stating import Rejected, statement
-from apps.learning.transcripts import Passed, Utterance
+from apps.learning.transcripts import Forgetting, Passed, Utterance
 from apps.memories.statements import Statement
 
-from . import checks
 from .excerpts import Excerpt
-from .fidelity import main_script
 from .field_values import typed_value
-from .prompts import KINDS
+from .prompts import DEED, KINDS, SCOPES
 from .shapes import Json, items_in, text_in, texts_in
+from .sifting import deeds_in, may_ask_to_forget
+from .support import Grounds, wording_for
 
 _MOST_ITEMS = 50
 _LONGEST_NOTE = 1000
 _LONGEST_QUOTE = 4000
 _LONGEST_LABEL = 100
+_LEAD_IN, _LONG_LEAD_IN = 4, 12  # utterances before a quote that its note may draw on
+_CLAUSE = re.compile(r"[,;.!?，。；\n]\s*|\s(?:and|but|so|because)\s")
 _ALIKE = {"'": "['’‘]", "’": "['’‘]", '"': '["“”]', "“": '["“”]', "”": '["“”]', " ": r"\s{1,7}"}
 
 
@@ -40,11 +46,24 @@ class _Item:
 
     def stated(self, text: str, meaning: str, **more: Any) -> Statement:
         """``meaning`` is what would be stored, in words."""
-        requested, quote = checks.was_requested(self.quote, self.source), self.quote
+        requested, quote = _was_requested(self.quote, self.source), self.quote
         if not (requested or self.excerpt.transcript.sensitive_allowed):
-            quote = checks.quote_to_keep(meaning, quote)
+            quote = _quote_to_keep(meaning, quote)
         source = "requested" if requested else "extracted"
         return statement(self.source, quote, text, source=source, **more)
+
+    def grounds(self, *, far: bool = False) -> Grounds:
+        """A fix may draw on the whole problem, and on all the advice that was given."""
+        said, transcript = self.source, self.excerpt.transcript
+        before = transcript.utterances[: transcript.utterances.index(said)]
+        before = before[-(_LONG_LEAD_IN if far else _LEAD_IN) :]
+        replies = [it.text for it in before if it.role == "assistant" and it.text.strip()]
+        background = [own_words(it.text)[:_LONGEST_QUOTE] for it in before if it.by_owner]
+        background += [note.text for note in transcript.notes if note.id in self.known_ids()]
+        background += replies if far or said.role == "feedback" else []
+        own = said.text if said.role == "assistant" else own_words(said.text)
+        asked = replies[-1] if replies and before[-1].role == "assistant" else ""
+        return Grounds(self.quote, own, said.at, asked, "\n".join(background))
 
     def label(self, name: str) -> str:
         return text_in(self.values.get(name), _LONGEST_LABEL)
@@ -97,33 +116,59 @@ def _located(entry: object, excerpt: Excerpt) -> _Item:
 
 def _note(item: _Item) -> Statement:
     text, kind = text_in(item.values.get("text"), _LONGEST_NOTE), item.values.get("kind") or "fact"
-    if not text or kind not in KINDS:
+    if not text or kind not in (*KINDS, DEED):
         raise Rejected("malformed")
     if item.source.role == "assistant" and kind != "recovery":
-        raise Rejected("assistant_claim")
-    if main_script(text) not in {main_script(item.quote), main_script(item.source.text)}:
-        raise Rejected("language_changed")
-    known, relation = item.known_ids(), item.label("relation")
-    entities = texts_in(item.values.get("entities"), _LONGEST_LABEL)
+        return _deed(item)
+    kind, relation = kind if kind in KINDS else "fact", item.label("relation")
+    worded = wording_for(text, item.grounds(far=kind == "recovery"))
+    if worded != text and relation == "repeats":
+        relation = "new"  # a false repeat would lose these words
+    known, entities = item.known_ids(), texts_in(item.values.get("entities"), _LONGEST_LABEL)
     details = {
         "kind": kind,
-        "entities": [name for name in entities if name.casefold() in text.casefold()],
+        "entities": [name for name in entities if name.casefold() in worded.casefold()],
         "scope": "project" if item.values.get("useful_to_all") is True else "user",
     }
-    said = item.stated(
-        text,
-        text,
+    return item.stated(
+        worded,
+        worded,
         is_dated=kind not in ("preference", "definition"),
         details=details,
         repeats=known[0] if known and relation == "repeats" else None,
         replaces=known if relation == "replaces" else (),
         conflicts_with=known if relation == "conflicts" else (),
     )
-    named = {said.repeats, *said.replaces, *said.conflicts_with}
-    transcript = item.excerpt.transcript
-    texts = [note.text for note in transcript.notes if note.id in named]
-    checks.check_support(text, item.quote, kind, item.source, transcript, texts)
-    return said
+
+
+def _deed(item: _Item) -> Statement:
+    """It is kept in the assistant's own sentence, and replaces nothing that the user said."""
+    sentence = item.grounds().around()
+    if sentence not in deeds_in(item.source, item.excerpt.transcript):
+        raise Rejected("assistant_claim")
+    text = f"The assistant said: “{sentence}”"
+    said = item.stated(text, text, details={"kind": "fact"})
+    return replace(said, source="assistant", valid_from=None)
+
+
+def requests_in(answer: Json, excerpt: Excerpt) -> Iterator[Forgetting]:
+    """The requests to forget whose words stand in the user's message."""
+    for entry in items_in(answer.get("forget"))[:_MOST_ITEMS]:
+        with suppress(Rejected):
+            item = _located(entry, excerpt)
+            scope = item.label("scope") if item.label("scope") in SCOPES else "facts"
+            if not (item.source.by_owner and may_ask_to_forget(item.grounds().around(), scope)):
+                continue
+            meant = [*items_in(entry.get("known")), *items_in(entry.get("fields"))]
+            lines = [line.utterance for alias, line in excerpt.lines.items() if alias in meant]
+            yield Forgetting(
+                item.source.id,
+                item.quote,
+                scope,
+                item.known_ids(),
+                tuple(it.name for it in excerpt.transcript.fields if it.name in meant),
+                tuple(it.id for it in lines if it.by_owner and it.id != item.source.id),
+            )
 
 
 def _field(item: _Item) -> Statement:
@@ -131,21 +176,34 @@ def _field(item: _Item) -> Statement:
     if not spec:
         raise Rejected("unknown_field")
     given = items_in(item.values.get("values")) or [item.values.get("value")]
-    value = typed_value(spec, given, item.quote, item.source)
+    value = typed_value(spec, given, item.grounds()) if item.source.by_owner else None
     if value is None:
         raise Rejected("invalid_value")
     return item.stated("", f"{spec.name.replace('_', ' ')}: {value}", values={spec.name: value})
 
 
-def _ended(item: _Item) -> Statement:
-    """The words that end a fact are a note of their own, which takes the old one's place."""
-    if item.source.role == "assistant" or not item.known_ids():
-        raise Rejected("unknown_note")
-    return item.stated(item.quote, item.quote, replaces=item.known_ids())
+def _was_requested(quote: str, source: Utterance) -> bool:
+    """Whether the user asked to have these words remembered. Refuses a request to forget."""
+    if source.role == "assistant":
+        return False
+    reading = reader.read(source.text)
+    if reading.request and quote in reading.request.quote:
+        raise Rejected("asked_to_forget")
+    return any(it.requested and (quote in it.quote or it.quote in quote) for it in reading.clauses)
+
+
+def _quote_to_keep(text: str, quote: str) -> str:
+    """Refuses a sensitive fact. A quote that only strays into one is cut to its clause."""
+    if not (sensitive_topic(text) or sensitive_topic(quote)):
+        return quote
+    wanted = set(terms(text))
+    clause = max(_CLAUSE.split(quote), key=lambda it: len(wanted.intersection(terms(it))))
+    if sensitive_topic(text) or sensitive_topic(clause) or wanted.isdisjoint(terms(clause)):
+        raise Rejected("sensitive")
+    return clause.strip()
 
 
 _BUILDERS: dict[str, Callable[[_Item], Statement]] = {
     "notes": _note,
     "fields": _field,
-    "ended": _ended,
 }

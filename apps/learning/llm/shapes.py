@@ -29,7 +29,10 @@ def one_of(*choices: str) -> Json:
 
 def fenced(name: str, rows: list[Any]) -> str:
     """One JSON value a line inside a tag. With `<` escaped, no text can close the tag."""
-    lines = (json.dumps(row, ensure_ascii=False).replace("<", "\\u003c") for row in rows)
+    lines = (
+        json.dumps(row, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+        for row in rows
+    )
     return "\n".join([f"<{name}>", *lines, f"</{name}>"])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -25,6 +26,7 @@ from apps.workspaces.callers import Caller
 from apps.workspaces.services import lock_subject
 
 _READ_AT_ONCE = 200
+_with_the_model: dict[UUID, object] = {}  # the threads that this process is having read
 
 
 def run(job: Job) -> Result | jobs.Rest:
@@ -39,11 +41,31 @@ def run(job: Job) -> Result | jobs.Rest:
         result = Job.objects.filter(id=job.id).values_list("result", flat=True).first()
         return result or Outcome(reason="nothing_new").added_to({})
 
+    def learn_slowly() -> Result:
+        with _alone_with(thread), reading():
+            turns.take_in_waiting()
+            turns.learn()
+            while turns.take_in_waiting():  # the jobs of these have stepped back
+                turns.learn()
+        return learn()
+
     # A thread's jobs take turns, but none waits for another's language model.
     with locks.lock(f"learning:{thread.id}"):
         with reading():
             turns.heed()
-        return learn if turns.must_wait else learn()
+        return learn_slowly if turns.must_wait else learn()
+
+
+@contextmanager
+def _alone_with(thread: Thread) -> Iterator[None]:
+    """Two jobs at once would pay for the same messages twice."""
+    mine = object()
+    if _with_the_model.setdefault(thread.id, mine) is not mine:
+        raise jobs.NotYet("An earlier turn of this thread is still with the language model.")
+    try:
+        yield
+    finally:
+        del _with_the_model[thread.id]
 
 
 @contextmanager
@@ -73,8 +95,18 @@ class Turns:
             indexing.finish(self.subject, batch)
             guests.heed(self.caller, self.thread, batch, self.builtin)
             forgetting.heed(self.caller, self.thread, batch, self.builtin)
-            has_words |= any(map(_is_learnable, batch))
+            has_words |= any(map(self._is_learnable, batch))
         self.must_wait = self.reader.is_slow and has_words and not self._hindrance()
+
+    def take_in_waiting(self) -> bool:
+        """Reach to the thread's end, so that one call reads every turn that has piled up."""
+        lengths = Thread.objects.filter(id=self.thread.id).values_list("length", flat=True)
+        if (length := lengths.first() or 0) <= self.end:
+            return False
+        self.end = length
+        with locks.lock(f"learning:{self.thread.id}"):
+            self.heed()
+        return True
 
     def learn(self) -> None:
         if self.must_wait:  # for a while, perhaps, in which the agent's settings have changed
@@ -82,11 +114,12 @@ class Turns:
             self.subject = self.thread.subject
         for batch in self._batches():
             transcript, findings, plan = Transcript(()), Findings("builtin"), Plan([])
-            if any(map(_is_learnable, batch)) and not self._hindrance():
+            if any(map(self._is_learnable, batch)) and not self._hindrance():
                 window = list(loading.with_lead_in(self.thread, batch))
                 said = loading.learnable(self.thread, window, all_new=False)
                 transcript = loading.transcript_for(self.reader, self.subject, said)
                 findings = self.reader.after_turn(transcript)
+                forgetting.heed_the_model(self.caller, self.thread, findings.requests)
                 statements = loading.labelled(self.thread, findings.statements, batch)
                 plan = memories.plan(self.subject.agent, self.subject, statements)
             self._commit(batch, transcript, findings, plan)
@@ -124,6 +157,7 @@ class Turns:
         off = "" if self.subject.agent.auto_extract else "auto_extract_off"
         return loading.hindrance(self.thread) or off
 
-
-def _is_learnable(message: Message) -> bool:
-    return message.by_owner and not message.confined
+    def _is_learnable(self, message: Message) -> bool:
+        """A language model also reads what the assistant did, which may arrive on its own."""
+        is_reply = self.reader.is_slow and message.role == Message.Role.ASSISTANT
+        return (message.by_owner or is_reply) and not message.confined

@@ -10,20 +10,27 @@ from django.db.models.functions import Left
 
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core.limits import QUERY_BYTES
+from apps.index.selectors import similar
 from apps.language.lexicon import VAGUE_WORDS
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 from apps.learning import catalog
 from apps.learning.transcripts import KnownNote, Reader, Transcript, Utterance
+from apps.memories import indexing
 from apps.memories.models import Note
 from apps.memories.services import fields, planning
 from apps.memories.statements import Statement
+from apps.schemas.fields import readable
+from apps.schemas.models import FieldValue
 from apps.schemas.selectors import schema_of
 from apps.workspaces.models import Subject
 from apps.workspaces.selectors import is_paused
 
 EARLIER_MESSAGES = 20
 _MOST_CONFINED_READ = 200
+_ALL_SHOWN = 12  # notes; of more, a language model sees those that bear on the turn
+_NEAREST = 6
+_MOST_SEARCHES = 50
 
 
 def load_thread(thread_id: UUID | str) -> Thread | None:
@@ -89,13 +96,13 @@ def learnable(thread: Thread, messages: Sequence[Message], *, all_new: bool) -> 
 
 def transcript_for(reader: Reader, subject: Subject, said: Sequence[Utterance]) -> Transcript:
     agent = subject.agent
-    return Transcript(
+    transcript = Transcript(
         tuple(said),
         fields=tuple(fields.for_reader(schema_of(agent).by_name.values())),
         sensitive_allowed=agent.sensitive_topics,
-        notes=_notes_to_show(subject, said) if reader.needs_notes else (),
         focus=agent.focus_instructions,
     )
+    return _with_what_is_known(transcript, subject) if reader.needs_notes else transcript
 
 
 def labelled(
@@ -152,7 +159,26 @@ def _private_terms(thread: Thread, messages: Sequence[Message]) -> set[str]:
     return set(terms(" ".join(texts))).difference(terms(" ".join([*since, *VAGUE_WORDS])))
 
 
-def _notes_to_show(subject: Subject, said: Sequence[Utterance]) -> tuple[KnownNote, ...]:
-    news = [Statement(it.text, it.at) for it in reversed(said) if it.is_new and it.by_owner]
-    notes = planning.bearing_on(subject, news).filter(Note.RULE.served(subject.agent))
-    return tuple(KnownNote(it.id, it.text, it.kind, it.said_at) for it in notes.order_by("said_at"))
+def _with_what_is_known(transcript: Transcript, subject: Subject) -> Transcript:
+    """The notes nearest to each new message however old, the latest, and the profile's values."""
+    agent = subject.agent
+    served = subject.notes.filter(Note.RULE.served(agent)).order_by("-said_at")
+    latest = list(served.values_list("id", flat=True)[: _ALL_SHOWN + 1])
+    nearest = {}
+    if len(latest) > _ALL_SHOWN:
+        # A move or a new job may be far from the old note in both words and meaning.
+        single = list(served.filter(slot__in=planning.HAS_ONE).values_list("id", flat=True)[:3])
+        news = [it for it in transcript.utterances if it.is_new and it.by_owner]
+        for said in news[-_MOST_SEARCHES:]:
+            query, embed = said.text[:QUERY_BYTES], agent.semantic_search
+            alike = similar(subject.id, indexing.KIND, query, limit=_NEAREST, embed=embed)
+            nearest[said.id] = (*(it.id for it in alike), *single)
+    notes = served.filter(id__in=set(latest).union(*nearest.values()))
+    values = subject.values.filter(FieldValue.RULE.served(agent))
+    return replace(
+        transcript,
+        notes=tuple(KnownNote(it.id, it.text, it.kind, it.said_at) for it in notes.reverse()),
+        nearest=nearest,
+        values={it.name: readable(it.value) for it in values if it.value is not None},
+        speaker=subject.speaker,
+    )

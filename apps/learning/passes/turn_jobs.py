@@ -34,6 +34,11 @@ def has_heeded(thread: Thread, request: Message) -> bool:
     return unsettled(thread).filter(done).exists()
 
 
+def has_erased(thread: Thread, request: Message) -> bool:
+    entry = [{"message": str(request.id)}]
+    return unsettled(thread).filter(result__forgotten__contains=entry).exists()
+
+
 def tell(job_ids: Sequence[UUID], result: Result) -> None:
     Job.objects.filter(id__in=job_ids).update(result=result)
 
