@@ -1,5 +1,6 @@
 """The pipeline with a language model, which may say anything and may take its time."""
 
+import re
 import threading
 from contextlib import contextmanager
 
@@ -91,6 +92,78 @@ def test_a_quote_is_cut_to_the_clause_that_is_not_sensitive(fake_llm, learn):
     assert Note.objects.get().evidence.get().quote == "I live in Oslo"
 
 
+def test_the_model_is_shown_the_speaker_the_reply_the_profile_and_old_notes_by_meaning(
+    fake_llm, learn, write, api
+):
+    api.put("/agents/helper/schema", fields=[{"name": "plan", "type": "text"}])
+    api.patch("/agents/helper/profile", user="ada", values={"plan": "Platinum"})
+    write("Drives a Skoda")
+    for number in range(20):
+        write(f"Has read chapter {number} of the pottery handbook")
+    fake_llm.reply(NOTHING)
+
+    reply = {"role": "assistant", "content": "Enjoy the walks!"}
+    learn({"role": "user", "name": "Ada", "content": "I sold my car."}, reply)
+
+    data = fake_llm.requests[0].body["messages"][1]["content"]
+    assert all(it in data for it in ('"name":"Ada"', "Enjoy the walks", "Platinum"))
+    assert re.search(r'"\d{4}-\d\d-\d\d","Drives a Skoda"', data)
+    assert data.count("pottery") < 12
+
+
+def test_what_the_assistant_did_is_kept_as_its_own_and_its_claims_are_not(fake_llm, learn):
+    deed, claim = "I have refunded order 4471.", "You are a Gold member."
+    fake_llm.reply({"notes": [{"quote": it, "text": it, "kind": "deed"} for it in (deed, claim)]})
+    learn("Can I get a refund?", {"role": "assistant", "content": f"{claim} {deed}"})
+
+    note = Note.objects.get()
+    assert (note.text, note.source) == (f"The assistant said: “{deed}”", "assistant")
+
+
+def test_the_models_reading_of_a_request_to_forget_counts_and_can_be_undone(
+    fake_llm, learn, write, api, notes
+):
+    write("Was married to Zebulon")
+    request = "That thing about my ex shouldn't be on file"
+    fake_llm.reply({"forget": [{"quote": request, "scope": "facts", "known": ["n1"]}]})
+
+    (receipt,) = learn(f"{request}.")["forgotten"]
+
+    assert notes() == []
+    api.post(f"/receipts/{receipt['receipt_id']}/undo")
+    assert notes() == ["Was married to Zebulon"]
+
+
+def test_a_model_cannot_erase_over_words_that_ask_for_nothing(fake_llm, learn, write, notes):
+    write("Keeps bees")
+    asks = [{"quote": "I live in Oslo", "scope": it, "known": ["n1"]} for it in ("facts", "all")]
+    fake_llm.reply({"forget": asks})
+    learn("I live in Oslo.")
+    assert notes() == ["Keeps bees"]
+
+
+def test_turns_that_are_waiting_are_read_in_one_call(fake_llm, send, run_jobs, job):
+    fake_llm.always(NOTHING)
+    accepted = [send(text) for text in ("I live in Oslo.", "I keep bees.", "I work at Acme.")]
+    run_jobs()
+
+    assert [job(it)["status"] for it in accepted] == ["done"] * 3
+    assert ["Acme" in request.text for request in fake_llm.requests] == [True]
+
+
+def test_a_paraphrase_is_offered_for_merging_once(fake_llm, write, api, run_jobs, notes):
+    for text in ("Is vegetarian", "Does not eat meat", "Has a cat", "Has a dog"):
+        write(text)
+    merged = "Is vegetarian; does not eat meat"
+    fake_llm.always(lambda request: {"text": merged if "meat" in request.text else ""})
+    for _ in range(2):
+        api.post("/agents/helper/curate", user="ada")
+        run_jobs()
+
+    assert sorted(notes()) == ["Has a cat", "Has a dog", merged]
+    assert len(fake_llm.requests) <= 2
+
+
 def test_the_model_is_not_shown_what_was_said_while_paused(fake_llm, learn, api):
     api.post("/agents/helper/pause", user="ada")
     learn("I keep quokkas.")
@@ -106,7 +179,7 @@ def test_past_the_daily_cap_the_rules_take_over(fake_llm, learn, workspace):
     workspace.save()
     fake_llm.reply(NOTHING)
 
-    assert learn("Hello there.")["extractor"] == "model"
+    assert learn("I keep bees.")["extractor"] == "model"
     result = learn("I live in Oslo.")
     assert (result["extractor"], len(result["saved"]), len(fake_llm.requests)) == ("builtin", 1, 1)
 
@@ -207,9 +280,10 @@ class TestWhileTheModelThinks:
     def test_an_overlapping_job_does_not_learn_it_twice(self, fake_llm, send, job):
         first = send("I live in Oslo.")
         with held_open(first, fake_llm.reply(OSLO, hold=True)):
-            fake_llm.reply(OSLO)
-            jobs.run(send("Thanks.")["job"])
+            second = send("Thanks.")
+            jobs.run(second["job"])
 
+        assert (job(second)["status"], len(fake_llm.requests)) == ("done", 1)
         assert Note.objects.get().confirmations == 0
         assert [entry["action"] for entry in job(first)["result"]["saved"]] == ["added"]
 

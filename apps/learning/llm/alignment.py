@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 from text_to_num import alpha2digit
@@ -113,7 +113,7 @@ def _is_form_of(word: Word, other: Word) -> bool:
         is_part = word.root in other.folded
         if is_part and word.likeness(other) >= _SAME_ROOT - 0.04:
             return True
-    shared = len(commonprefix([word.folded, other.folded]))
+    shared = sum(takewhile(bool, map(str.__eq__, word.folded, other.folded)))
     if word.is_name or other.is_name:  # "June" and "July" are as near as any two forms of a word
         return shared >= max(4, len(word.folded) - 3) and word.likeness(other) >= _SAME_WORD
     is_alike = shared >= 3 or word.folded[1:] == other.folded[1:]  # Arabic inflects at the start

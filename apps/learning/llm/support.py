@@ -81,7 +81,8 @@ def wording_for(text: str, grounds: Grounds) -> str:
         return f"{question} {sentence}"
     if not (is_related or closeness(text, sentence) >= _RELATED):
         raise Rejected("unsupported")
-    if (_asks(sentence) or _UNREAL.search(grounds.clause)) and not _topics(grounds):
+    is_stray = not is_related and any(word.is_name for word in new)
+    if (is_stray or _asks(sentence) or _UNREAL.search(grounds.clause)) and not _topics(grounds):
         raise Rejected("unsupported")
     # "She is four" and "that fixed it" mean nothing alone.
     wider, offer = grounds.around(1), question
@@ -151,9 +152,7 @@ def _keeps_order(claimed: list[Word], said: list[Word]) -> bool:
 
 def _is_light(word: Word, source: str) -> bool:
     values = numbers_in(word.written)
-    return (
-        word.root in FRAMING or word.root in FILLER or bool(values and values & numbers_in(source))
-    )
+    return word.root in FRAMING | FILLER or bool(values and values & numbers_in(source))
 
 
 def _is_dispensable(word: Word) -> bool:

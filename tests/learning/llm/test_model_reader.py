@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from apps.language.reader import Field
 from apps.learning.llm import ModelReader
-from apps.learning.llm.answers import read_answer
+from apps.learning.llm.answers import read_answer, requests_in
 from apps.learning.llm.excerpts import turn_excerpts
 from apps.learning.transcripts import KnownNote, Transcript, Utterance
 from apps.llm import Failure, ModelError
@@ -59,7 +59,7 @@ def test_a_note_gets_its_real_quote_its_date_and_the_note_it_replaces(fake_llm):
         (note("You own a yacht", "Owns a yacht"), "no_quote"),
         (note("I keep bees", "Keeps bees"), "no_quote"),
         (note("I play the oboe", "Plays the oboe"), "no_quote"),
-        (note("I live in Oslo", "住在奥斯陆"), "language_changed"),
+        (note("I live in Oslo", "Is a pilot"), "unsupported"),
     ],
 )
 def test_a_bad_proposal_is_dropped_alone(fake_llm, bad, reason):
@@ -117,17 +117,39 @@ def test_a_field_value_takes_the_fields_type(fake_llm, spec, given, value):
     assert values == ([] if value is None else [value])
 
 
-def test_words_that_end_a_fact_are_a_note_that_replaces_it(fake_llm):
-    fake_llm.reply({"ended": [{"quote": "I left Acme", "known": ["n1"]}]})
-    (ending,) = after_turn(said("I left Acme"), notes=(ACME,)).statements
-    assert (ending.text, ending.replaces) == ("I left Acme", (ACME.id,))
+@pytest.mark.parametrize(
+    ("words", "proposed", "kept"),
+    [
+        ("My son is nine", "Has a 9-year-old son", "Has a 9-year-old son"),
+        ("My son is nine", "Has a 6-year-old son", "My son is nine"),
+        ("I don't eat pork", "Eats pork", "I don't eat pork"),
+        ("My sister is a dentist", "Is a dentist", "My sister is a dentist"),
+        ("I live in Oslo", "住在奥斯陆", "I live in Oslo"),
+    ],
+)
+def test_a_wording_that_cannot_be_confirmed_gives_way_to_the_users(fake_llm, words, proposed, kept):
+    fake_llm.reply({"notes": [note(words, proposed, relation="replaces", known=["n1"])]})
+    (saved,) = after_turn(said(words), notes=(ACME,)).statements
+    assert (saved.text, saved.replaces) == (kept, (ACME.id,))
+
+
+def test_a_short_reply_takes_up_what_the_assistant_named(fake_llm):
+    fake_llm.reply({"notes": [note("I ordered that one", "Ordered the Brother HL-2400")]})
+    offer = said("I suggest the Brother HL-2400.", "assistant", is_new=False)
+    thread = (said("Which printer?", is_new=False), offer, said("I ordered that one"))
+    assert after_turn(*thread).statements[0].text == "Ordered the Brother HL-2400"
+
+
+def test_small_talk_costs_no_call(fake_llm):
+    after_turn(said("ok thanks"), said("You are welcome!", "assistant"))
+    assert not fake_llm.requests
 
 
 @pytest.fixture
 def long_thread(settings):
     settings.LLM_CHUNK_CHARACTERS = 1000
-    long_message = " ".join(f"Sentence {n} is here." for n in range(200))
-    return Transcript((said(long_message), *(said(f"Message {n} is here.") for n in range(50))))
+    long_message = " ".join(f"I own {n} red hens." for n in range(200))
+    return Transcript((said(long_message), *(said(f"I keep {n} old goats.") for n in range(50))))
 
 
 def test_a_long_thread_is_split_and_all_of_it_is_read(fake_llm, long_thread):
@@ -135,9 +157,19 @@ def test_a_long_thread_is_split_and_all_of_it_is_read(fake_llm, long_thread):
     findings = ModelReader().after_turn(long_thread)
     sent = [request.body["messages"][1]["content"] for request in fake_llm.requests]
     assert max(map(len, sent)) < 3000
-    assert all(f"Sentence {n} is here." in "".join(sent) for n in range(200))
-    assert all(f"Message {n} is here." in "".join(sent) for n in range(50))
+    assert all(f"I own {n} red hens." in "".join(sent) for n in range(200))
+    assert all(f"I keep {n} old goats." in "".join(sent) for n in range(50))
     assert findings.tokens_used == 15 * len(sent)
+
+
+def test_a_prompt_that_does_not_fit_is_sent_again_in_smaller_parts(fake_llm, long_thread, settings):
+    settings.LLM_CHUNK_CHARACTERS = 6000
+    fake_llm.fail(400, code="context_length_exceeded")
+    fake_llm.always(NOTHING)
+    ModelReader().after_turn(long_thread)
+    first, *rest = (request.body["messages"][1]["content"] for request in fake_llm.requests)
+    assert max(map(len, rest)) < len(first)
+    assert "I own 0 red hens." in rest[0]
 
 
 def test_a_failure_midway_reports_the_tokens_spent(fake_llm, long_thread):
@@ -157,9 +189,11 @@ def test_no_call_starts_past_the_budget(fake_llm, long_thread):
 
 def test_a_review_starts_at_the_thumbs_down_and_stops_at_a_lesson(fake_llm, long_thread):
     comment = said("Use metric units, and no emoji", "feedback", thumbs_down=True)
-    fake_llm.reply({"notes": [note("metric units", "Wants metric"), note("no emoji", "No emoji")]})
+    fake_llm.reply(
+        {"notes": [note("metric units", "Wants metric units"), note("no emoji", "No emoji")]}
+    )
     findings = ModelReader().review(Transcript((comment, *long_thread.utterances)))
-    assert (findings.statements[0].text, len(fake_llm.requests)) == ("Wants metric", 1)
+    assert (findings.statements[0].text, len(fake_llm.requests)) == ("Wants metric units", 1)
 
 
 @pytest.mark.parametrize(
@@ -193,9 +227,9 @@ ENTRY = st.fixed_dictionaries(
 
 
 @hypothesis_settings(derandomize=True, deadline=None)
-@given(st.dictionaries(st.sampled_from(["notes", "fields", "ended"]), ENTRY | ANYTHING))
+@given(st.dictionaries(st.sampled_from(["notes", "fields", "forget"]), ENTRY | ANYTHING))
 def test_whatever_the_answer_only_real_quotes_come_out(answer):
     message = said("I live in Oslo")
     (excerpt,) = turn_excerpts(Transcript((message,), (Field("f", "date"),), notes=(ACME,)), 1000)
     found, _ = read_answer(answer, excerpt)
-    assert all(it.quote in message.text for it in found)
+    assert all(it.quote in message.text for it in [*found, *requests_in(answer, excerpt)])
