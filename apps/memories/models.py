@@ -185,6 +185,22 @@ class Contradiction(Record):
         ]
 
 
+class Summary(Record):
+    """A language model's account of one thread or, without a thread, of the user's notes."""
+
+    RULE = Rule("kept_from")
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="summaries")
+    thread = models.ForeignKey(Thread, models.CASCADE, null=True, blank=True, related_name="+")
+    text = models.TextField()
+    digest = models.CharField(max_length=32)  # of its sources, which need no second reading
+    said_at = models.DateTimeField()  # its latest source
+    kept_from = models.DateTimeField()  # it expires with the first of its sources
+
+    class Meta:
+        verbose_name_plural = "summaries"
+
+
 class ProjectStatement(Record):
     """Project context: served to every agent of the workspace."""
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import BooleanField, ExpressionWrapper, F, Prefetch, Q, QuerySet
 
-from apps.memories.models import Contradiction, Evidence, Note, ProjectStatement
+from apps.memories.models import Contradiction, Evidence, Note, ProjectStatement, Summary
 from apps.schemas.models import FieldChange, FieldValue
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -75,6 +75,10 @@ def unexpired(agent: Agent) -> Q:
     notes = Note.RULE.kept(agent, "first") & Note.RULE.kept(agent, "second")
     value = FieldValue.RULE.kept(agent, "change__value") & FieldChange.RULE.kept(agent, "change")
     return notes | value
+
+
+def summaries(caller: Caller) -> QuerySet[Summary]:
+    return Summary.objects.filter(access.subject_scope(caller, "subject"))
 
 
 def project_context(caller: Caller) -> QuerySet[ProjectStatement]:

@@ -17,6 +17,8 @@ from apps.conversations.models import Thread
 from apps.core.errors import NotFound
 from apps.core.registry import Owner, Table
 from apps.core.serving import Rule
+from apps.memories.models import Summary
+from apps.memories.services.summaries import withdraw_summaries
 from apps.privacy import locking, records, tables
 from apps.privacy.erasure import Erasure
 from apps.privacy.services.people import delete_unused
@@ -68,6 +70,7 @@ def _clean_subject(caller: Caller, subject_id: UUID, subscriber_id: UUID | None)
     if not subject.agent.auto_cleanup:
         return
     agent, erasure = subject.agent, Erasure(caller)
+    erasure.counts["summaries"] += withdraw_summaries(subject, Summary.RULE.expired(agent))
     for table, rule in reversed(tables.expiring()):
         expired = _expiring(table, subject.id).filter(rule.expired(agent))
         erasure.delete(expired, index_scope=subject.id)

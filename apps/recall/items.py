@@ -17,6 +17,7 @@ class Kind(StrEnum):
     PROFILE = "profile"
     ENTRY = "entry"
     PROJECT = "project"
+    SUMMARY = "summary"
 
 
 LETTERS = {
@@ -26,6 +27,7 @@ LETTERS = {
     Kind.PROFILE: "p",
     Kind.ENTRY: "e",
     Kind.PROJECT: "c",
+    Kind.SUMMARY: "s",
 }
 HANDLE_BYTES = 5  # the random end of an id, which makes eight characters
 _HANDLE = re.compile(r"([a-z]):([a-z2-7]{8})")

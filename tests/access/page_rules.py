@@ -154,6 +154,7 @@ PERSONAL = flat(
     page("/memory/{note_id}", OWNERS | END_USERS),
     page("/memory/message/{message_id}", OWNERS | END_USERS),
     page("/memory/profile/{value_id}", OWNERS | END_USERS),
+    page("/memory/summary/{summary_id}", OWNERS | END_USERS),
     page("/memory/passage/{passage_id}", OWNERS | END_USERS),
     page("/memory/passage/{knowledge_passage_id}", MEMBERS),
     page("/memory/entry/{entry_id}", MEMBERS),

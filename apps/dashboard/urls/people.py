@@ -56,6 +56,7 @@ urlpatterns = [
     path("memory/<uuid:note_id>", notes.memory, name="memory"),
     path("memory/message/<uuid:item_id>", citations.message, name="cited-message"),
     path("memory/profile/<uuid:item_id>", citations.profile, name="cited-profile"),
+    path("memory/summary/<uuid:item_id>", citations.summary, name="cited-summary"),
     path("memory/passage/<uuid:item_id>", citations.passage, name="cited-passage"),
     path("memory/entry/<uuid:item_id>", citations.entry, name="cited-entry"),
     path("memory/project/<uuid:item_id>", citations.project, name="cited-project"),

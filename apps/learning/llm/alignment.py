@@ -4,7 +4,6 @@ Vectors cannot tell a synonym from a sibling ("beef", "pork"), so they only join
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,16 +11,14 @@ from functools import cached_property
 from itertools import takewhile
 
 import numpy as np
-from text_to_num import alpha2digit
 
-from apps.language import encoder
+from apps.language import encoder, numbers
 from apps.language.lexicon import STOP_WORDS
 from apps.language.negation import is_negated
 from apps.language.terms import fold, stem
 
 _SAME_WORD, _SAME_ROOT = 0.87, 0.82  # cosines
 _LONGEST_COMPARED = 40  # words
-_NUMBER_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
 _IDEOGRAPHS = "\u3400-\u9fff"
 _WORD = re.compile(
     rf"[{_IDEOGRAPHS}]|[\u30a0-\u30ff]+|(?:[^\W\d_{_IDEOGRAPHS}\u3040-\u30ff]|[\u0900-\u0dff])+"
@@ -34,7 +31,9 @@ _CLAUSE_BREAK = re.compile(
 _NUMBER = re.compile(r"(\d+(?:[.,]\d+)*)\s?(k|m|million|bn|billion|万)?(?![a-z])|(\d+)", re.I)
 _SCALES = {"k": 1e3, "万": 1e4, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 _THOUSANDS = re.compile(r"[.,](?=\d{3}\b)")
-_AMOUNTS = {"dozen": 12, "half": 30, "twice": 2, "couple": 2, "both": 2, "两": 2}
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_AMOUNTS = {word: place for place, word in enumerate(_ORDINALS, 1)}
+_AMOUNTS |= {"dozen": 12, "half": 30, "twice": 2, "couple": 2, "both": 2, "两": 2}
 _TURNS_AWAY = re.compile(
     r"\b(?:dislikes?|hates?|avoids?|quit|stop(?:s|ped)?|gave up|sold|nope|nein)\b", re.I
 )
@@ -129,12 +128,8 @@ def has_numbers_of(text: str, source: str) -> bool:
 
 def numbers_in(text: str) -> set[float]:
     """Every reading, since the language is not known."""
-    found: set[float] = set()
-    for spelled in {text, *(alpha2digit(text, language, 0) for language in _NUMBER_LANGUAGES)}:
-        found.update(*_digits(spelled))
-    for word in _WORD.findall(text.lower()):
-        if value := _AMOUNTS.get(word) or (len(word) == 1 and unicodedata.numeric(word, 0)):
-            found.add(value)
+    found = numbers.numbers_in(text).union(*_digits(text))
+    found.update(_AMOUNTS[word] for word in _WORD.findall(text.lower()) if word in _AMOUNTS)
     return found | {hour - 12 for hour in found if 12 < hour < 24 and ":" in text}
 
 

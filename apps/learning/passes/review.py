@@ -12,7 +12,7 @@ from apps.conversations.models import Feedback, Message, Thread
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.learning.models import Review
-from apps.learning.passes import loading
+from apps.learning.passes import loading, summaries
 from apps.learning.passes.after_turn import Turns, reading
 from apps.learning.passes.outcome import Outcome, Result
 from apps.learning.transcripts import Findings, Utterance
@@ -51,6 +51,9 @@ def _review(due: list[Turns]) -> Result:
         with reading():
             turns.learn()
             _ThreadReview(turns, outcome).run()
+            outcome.tokens_used += summaries.refresh(turns.caller, turns.subject, turns.thread)
+            if turns is due[-1]:
+                outcome.tokens_used += summaries.refresh(turns.caller, turns.subject, None)
     return outcome.added_to({})
 
 

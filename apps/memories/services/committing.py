@@ -20,7 +20,7 @@ from apps.index.models import Entry
 from apps.language.terms import terms
 from apps.memories import indexing, wording
 from apps.memories.models import Contradiction, Note, Revision
-from apps.memories.services import fields
+from apps.memories.services import fields, summaries
 from apps.memories.services.planning import Plan, columns_of, draft
 from apps.memories.statements import Action, Change, Statement
 from apps.workspaces.callers import Caller
@@ -31,6 +31,7 @@ Status, Event = Note.Status, Revision.Event
 # Recall counts use without the subject's lock, so those columns are not ours to write.
 _USE = {"id", "recall_count", "last_recalled_at", "citation_count", "last_cited_at"}
 _BOOKKEEPING = {"lesson_of_id", "catalog_objects"}  # no step in a note's history
+_CORRECTING = (Action.SUPERSEDE, Action.RETIRE, Action.REWORD, Action.LINK, Action.RESTORE)
 _COLUMNS = [field.name for field in Note._meta.fields if field.name not in _USE]
 
 
@@ -62,6 +63,8 @@ def make(
             if change.action is not Action.SKIP:
                 getattr(writer, change.action.name.lower())(change)
             done.append(change)
+    if changed := [it.note_id for it in done if it.action in _CORRECTING or "text" in it.details]:
+        summaries.withdraw_summaries_of(subject, changed)
     return done
 
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from apps.audit import ledger
 from apps.conversations.models import Message
 from apps.core.ids import uuid7
+from apps.memories.services.summaries import withdraw_summaries
 from apps.privacy import holds
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Receipt
@@ -67,11 +68,15 @@ class PersonalErasure(Erasure):
         if request and who.agent.undo_hours and not repeat:
             self._final_at = timezone.now() + timedelta(hours=who.agent.undo_hours)
         self._request = request
+        # Any of them may hold the fact in other words. Going first, they stay out of a hold.
+        self._summaries = withdraw_summaries(subject) if subject else 0
         self._snapshot = self._final_at and Snapshot(who, self._subject_id, whole=whole)
 
     def close(self, kind: Receipt.Kind, object_ids: Collection[UUID] = (), **asked: Any) -> Receipt:
         """``asked`` is sealed with what went."""
         who = self._who
+        if self._summaries and any(self.counts.values()):
+            self.counts["summaries"] += self._summaries
         took_a_part = kind != Receipt.Kind.USER and any(self.counts.values())
         if self._subject and took_a_part and self.settles_requests:
             requests.settle(self._subject)

@@ -11,6 +11,7 @@ from apps.audit import services as audit
 from apps.core.errors import Conflict, Gone
 from apps.memories import services as memories
 from apps.memories.selectors import servable_notes
+from apps.memories.services.summaries import withdraw_summaries
 from apps.memories.statements import Statement
 from apps.privacy import holds, selectors
 from apps.privacy.erasure import Erasure
@@ -78,6 +79,7 @@ def reverse(caller: Caller, hold: Hold) -> Receipt:
         erasure.enter_in_ledger(each.receipt)
     _weigh_against_the_news(subject, receipt)
     hold.delete()
+    withdraw_summaries(subject)
     receipt.final_at, receipt.undone_at = None, timezone.now()
     receipt.save(update_fields=["final_at", "undone_at"])
     ids: dict[str, Any] = {"agent_id": subject.agent_id, "subject_id": subject.id}

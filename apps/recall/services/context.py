@@ -10,7 +10,16 @@ from apps.recall.budget import Budget, Section
 from apps.recall.filters import Filters
 from apps.recall.items import Item, Kind
 from apps.recall.services.recording import record_recall
-from apps.recall.sources import entries, messages, notes, passages, profile, project, requests
+from apps.recall.sources import (
+    entries,
+    messages,
+    notes,
+    passages,
+    profile,
+    project,
+    requests,
+    summaries,
+)
 from apps.recall.sources.base import Inquiry
 from apps.recall.tokens import count_tokens
 from apps.teams.selectors import WINDOW_BYTES
@@ -29,18 +38,20 @@ ORDER = (
     "standing",
     "attachments",
     "fleet",
+    "summaries",
     "notes",
     "knowledge",
     "past_messages",
     "recent_messages",
 )
-DATED = ("standing", "notes", "past_messages", "recent_messages")  # oldest first
+DATED = ("standing", "summaries", "notes", "past_messages", "recent_messages")  # oldest first
 # The sections that ignore the query are filled first, up to this share, so they stay the same
 # from turn to turn.
 STEADY_SHARE = 0.6
 # Of the budget: what the card's notes may take unless they are pinned, and what tastes may fill.
 CARD_SHARE, TASTES_SHARE, SMALLEST_CARD = 0.25, 0.1, 150
 NOTES_SHARE = 0.25  # for the relevant notes, when messages want room too
+SUMMARIES_SHARE = 0.25
 LINE_TOKENS = 16  # for a handle, a date and a label
 FRAME_TOKENS = count_tokens(block.OPENING) + count_tokens(block.CLOSING)
 # The lines that say how to read the block and what it lacks. A small budget does without them.
@@ -137,7 +148,10 @@ def _changing_sections(
     recent = messages.recent(inquiry, recent_count)
     relevant = notes.search(inquiry, _enough(tokens, typical=60), only_relevant=True)
     documents = passages.search(inquiry, _enough(tokens, typical=500), only_relevant=True)
-    for_messages = tokens - min(_size(documents), tokens // 2)
+    overviews = summaries.for_broad_question(inquiry)
+    while overviews[1:] and _size(overviews) > SUMMARIES_SHARE * tokens:
+        overviews.pop()
+    for_messages = max(0, tokens - min(_size(documents), tokens // 2) - _size(overviews))
     hits = past.rank(inquiry, _enough(for_messages, typical=40), relevant)
 
     served_ids = {item.id for item in served}
@@ -150,6 +164,7 @@ def _changing_sections(
     said = past.Past(inquiry, told, recent_count).items(hits, for_messages - _size(best))
     return [
         Section("notes", best, weight=4, unread=len(relevant) - len(best)),
+        Section("summaries", overviews, weight=3),
         Section("knowledge", documents, weight=4),
         Section("past_messages", said, weight=3),
         Section("recent_messages", recent, weight=2),

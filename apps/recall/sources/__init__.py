@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Protocol
 
 from apps.recall.items import Item, Kind
-from apps.recall.sources import entries, messages, notes, passages, profile, project
+from apps.recall.sources import entries, messages, notes, passages, profile, project, summaries
 from apps.recall.sources.base import Inquiry
 from apps.recall.sources.listed import Listed
 
@@ -22,4 +22,5 @@ SOURCES: dict[Kind, Source] = {
     Kind.PROFILE: Listed(profile.values),
     Kind.ENTRY: Listed(entries.searchable),
     Kind.PROJECT: Listed(project.statements),
+    Kind.SUMMARY: Listed(summaries.servable),
 }

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from apps.audit.models import LedgerEntry
-from apps.memories.models import Note
+from apps.memories.models import Note, Summary
 from apps.privacy import selectors
 from apps.privacy.traces import Cut, cut_again, text_hash
 from apps.workspaces.identities import Identity
@@ -52,6 +52,8 @@ class Erased:
 
     def spares(self, row: Any) -> bool:
         """Whether the row may come in. If so, it loses the words that were cut from it."""
+        if isinstance(row, Summary):  # it may hold what was erased, in other words
+            return not self.entries
         if self.took(row.id):
             if isinstance(row, Note) and row.source != Note.Source.MERGED:
                 self._wordings[lineage(row.id)] = " ".join(row.text.split())

@@ -36,6 +36,16 @@ def profile(request: PageRequest, item_id: UUID) -> HttpResponse:
     return redirect(f"{Person.of(request.caller, subject_id).url('profile')}#value-{item_id}")
 
 
+@cited_page(Ability.READ_MEMORY)
+def summary(request: PageRequest, item_id: UUID) -> HttpResponse:
+    found = access.one(memories.summaries(request.caller), id=item_id)
+    person = Person.of(request.caller, found.subject_id)
+    audit.retrieved(request.caller, "summary.read", [found.id], **person.audit_ids)
+    source = person.url("thread", found.thread_id) if found.thread_id else person.url("notes")
+    tab = "threads" if found.thread_id else "notes"
+    return person.render(request, "summary", tab=tab, summary=found, source=source)
+
+
 @shared_page
 def passage(request: PageRequest, item_id: UUID) -> HttpResponse:
     caller = request.caller
