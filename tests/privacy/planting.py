@@ -54,6 +54,8 @@ def plant(caller, who, marker):
     run.steps.create(action="supersede", result=notes[1]).sources.create(note=notes[0])
     create_link(caller, who)
     leave_open(caller, subject, request=said.id)
+    when = {"said_at": said.at, "kept_from": said.received_at}
+    subject.summaries.create(thread=turn.thread, text=f"Greeted {marker}", digest="0" * 32, **when)
     return subject
 
 

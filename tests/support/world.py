@@ -152,7 +152,6 @@ class World:
         )
         Job.objects.filter(id=failed.id).update(status=Job.Status.FAILED)
         attachment = subject.attachments.get()
-        summary = subject.summaries.first() or planting.summarise(subject, marker)
         ids = {
             "subject_id": subject.id,
             "note_id": subject.notes.get(key=marker).id,
@@ -162,7 +161,7 @@ class World:
             "thread_id": subject.threads.get().id,
             "message_id": subject.messages.get(role="user").id,
             "value_id": subject.values.get(name="nickname").id,
-            "summary_id": summary.id,
+            "summary_id": subject.summaries.get().id,
             "document_id": attachment.id,
             "passage_id": attachment.passages.get().id,
             "contradiction_id": subject.contradictions.get().id,

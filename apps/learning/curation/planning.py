@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from uuid import UUID
 
@@ -142,7 +142,11 @@ class Planner:
             other = nearest.get(note.id)
             if not other or nearest[other.id] is not note or self._taken & {note.id, other.id}:
                 continue
-            may_join = all(map(_may_be_joined, (note, other))) and self._may_join(note, other)
+            # A link between the two only says that the built-in model could not tell.
+            pair = (note, other)
+            loose = [replace(it, reviser=None) for it in pair]
+            is_tied = {it.reviser for it in pair} - {None, note.id, other.id}
+            may_join = not is_tied and all(map(_may_be_joined, loose)) and self._may_join(*pair)
             if may_join and closeness(note.text, other.text) >= _MAY_MEAN_THE_SAME:
                 yield self._step(Action.MERGE, [self.notes[note.id], self.notes[other.id]])
 

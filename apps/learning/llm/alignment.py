@@ -37,6 +37,11 @@ _AMOUNTS |= {"dozen": 12, "half": 30, "twice": 2, "couple": 2, "both": 2, "两":
 _TURNS_AWAY = re.compile(
     r"\b(?:dislikes?|hates?|avoids?|quit|stop(?:s|ped)?|gave up|sold|nope|nein)\b", re.I
 )
+FIRST_PERSON = re.compile(
+    r"\b(?:i|im|ive|me|my|we|us|our|ich|mein\w*|wir|unser\w*|je|j|mon|nous|yo|mis?|eu|meu|minha"
+    r"|io|mi[oa]|ik|mijn|я|мы|мо[йяи]|меня)\b|我|私|저는",
+    re.I,
+)
 
 
 def _stems(words: str) -> frozenset[str]:

@@ -121,6 +121,8 @@ def _note(item: _Item) -> Statement:
     if item.source.role == "assistant" and kind != "recovery":
         return _deed(item)
     kind, relation = kind if kind in KINDS else "fact", item.label("relation")
+    if not (item.excerpt.transcript.sensitive_allowed or _was_requested(item.quote, item.source)):
+        item = replace(item, quote=_quote_to_keep(text, item.quote))
     worded = wording_for(text, item.grounds(far=kind == "recovery"))
     if worded != text and relation == "repeats":
         relation = "new"  # a false repeat would lose these words

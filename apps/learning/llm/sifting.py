@@ -9,10 +9,11 @@ from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 from apps.learning.transcripts import Transcript, Utterance
 
-from .alignment import FILLER
+from .alignment import FILLER, FIRST_PERSON
 
 # Far below what the built-in model needs to act, since the language model has the last word.
-_MAY_LAST, _MAY_ASK, _MAY_ASK_FOR_MUCH = 0.1, 0.03, 0.2
+_MAY_LAST, _MAY_ASK, _MAY_ASK_FOR_MUCH = 0.01, 0.01, 0.2
+_ASKS = ("?", "？", "؟")
 _MOST_DEEDS = 3
 _LONGEST_DEED = 300
 # The assistant speaks of itself, in the perfect or the future.
@@ -29,13 +30,16 @@ def may_hold(text: str, asked: str, transcript: Transcript) -> bool:
     own = own_words(text)
     if not own.strip():
         return False
-    is_answer = asked.rstrip().endswith(("?", "？", "؟"))
+    is_answer = asked.rstrip().endswith(_ASKS)
     has_words = not FILLER.issuperset(terms(own))
     if has_words and (transcript.focus or (is_answer and transcript.fields)):
         return True  # the built-in model knows nothing of what the owner looks for
+    told = (own[start:end] for start, end in sentence_spans(own))
+    if has_words and any(FIRST_PERSON.search(it) and not it.endswith(_ASKS) for it in told):
+        return True
     hints = reader.hints(text, asked)
     may_last = hints.lasts >= _MAY_LAST and (has_words or is_answer)
-    return may_last or hints.asks_to_forget >= _MAY_LAST
+    return may_last or hints.asks_to_forget >= _MAY_ASK
 
 
 def may_ask_to_forget(sentence: str, scope: str) -> bool:

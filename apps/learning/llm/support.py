@@ -7,11 +7,13 @@ from datetime import datetime
 from apps.language import reader
 from apps.language.dates import first_date, relative_dates
 from apps.language.reader.clauses import question_in
+from apps.language.sensitive import sensitive_topic
 from apps.language.sentences import sentence_spans
 from apps.learning.stating import Rejected
 
 from .alignment import (
     FILLER,
+    FIRST_PERSON,
     FRAMING,
     Word,
     closeness,
@@ -22,7 +24,7 @@ from .alignment import (
     words_in,
 )
 
-_RELATED = 0.68  # a cosine
+_RELATED, _RELATED_DESPITE_A_NAME = 0.68, 0.78  # cosines
 _LONGEST_SENTENCE = 400
 _LONGEST_ANSWER = 12  # words; a longer reply names what it is about
 _QUESTION_MARKS = ("?", "？", "؟")
@@ -58,7 +60,9 @@ class Grounds:
     def clause(self) -> str:
         """The quote, with the words before it that may turn its sense ("my sister", "if")."""
         before = self.around().partition(self.quote)[0]
-        return _PAUSE.split(before)[-1][-80:] + self.quote
+        nearest = _PAUSE.split(before)[-1] + self.quote
+        shares_its_subject = before.endswith(" and ") and not FIRST_PERSON.search(nearest)
+        return (before + self.quote if shares_its_subject else nearest)[-80 - len(self.quote) :]
 
     @property
     def answered(self) -> str:
@@ -71,7 +75,7 @@ def wording_for(text: str, grounds: Grounds) -> str:
     """Raises ``Rejected`` when the quote has nothing to do with the text, or states nothing."""
     if is_confirmed(text, grounds):
         return text
-    sentence = grounds.around() if len(grounds.around()) <= _LONGEST_SENTENCE else grounds.clause
+    sentence = grounds.around() if _may_be_kept(grounds.around()) else grounds.clause
     claimed, said, question = words_in(text), words_in(sentence), question_in(grounds.answered)
     new = [word for word in claimed if word.root not in FRAMING and not counterparts(word, said)]
     is_related = len(new) < sum(word.root not in FRAMING for word in claimed)
@@ -79,14 +83,14 @@ def wording_for(text: str, grounds: Grounds) -> str:
         if denies(sentence) and not denies(text):
             raise Rejected("unsupported")
         return f"{question} {sentence}"
-    if not (is_related or closeness(text, sentence) >= _RELATED):
+    needed = _RELATED_DESPITE_A_NAME if any(word.is_name for word in new) else _RELATED
+    if not (is_related or closeness(text, sentence) >= needed):
         raise Rejected("unsupported")
-    is_stray = not is_related and any(word.is_name for word in new)
-    if (is_stray or _asks(sentence) or _UNREAL.search(grounds.clause)) and not _topics(grounds):
+    if (_asks(sentence) or _UNREAL.search(grounds.clause)) and not _topics(grounds):
         raise Rejected("unsupported")
     # "She is four" and "that fixed it" mean nothing alone.
     wider, offer = grounds.around(1), question
-    if len(wider) <= _LONGEST_SENTENCE and any(counterparts(it, words_in(wider)) for it in new):
+    if _may_be_kept(wider) and any(counterparts(it, words_in(wider)) for it in new):
         sentence = wider
     elif is_related and sum(bool(counterparts(it, words_in(offer))) for it in new) * 2 > len(new):
         sentence = f"“{offer}” — {sentence}"
@@ -170,6 +174,11 @@ def _topics(grounds: Grounds) -> set[str]:
     """What the built-in model finds in the quote."""
     clauses = reader.read(grounds.message, grounds.asked).clauses
     return {it.topic for it in clauses if it.quote in grounds.quote or grounds.quote in it.quote}
+
+
+def _may_be_kept(words: str) -> bool:
+    """Whether a note may take in these words around its quote."""
+    return len(words) <= _LONGEST_SENTENCE and not sensitive_topic(words)
 
 
 def _asks(text: str) -> bool:

@@ -11,8 +11,8 @@ _MOST_READ = 200
 _MOST_THREADS = 6
 _ASKS_FOR_AN_OVERVIEW = re.compile(
     r"\b(?:about (?:me|th(?:e|is) (?:user|person))|who (?:am i|is th(?:e user|is))|overview"
-    r"|(?:talk(?:ed)?|spoken?) about|discuss(?:ed)?|catch me up|über mich|(?:de|sur) moi|sobre m[ií]m?"
-    r"|обо мне)\b|关于我|总结",
+    r"|(?:talk(?:ed)?|spoken?) about|discuss(?:ed)?|catch me up|über mich|(?:de|sur) moi"
+    r"|sobre m[ií]m?|обо мне)\b|关于我|总结",
     re.I,
 )
 
