@@ -54,7 +54,7 @@ class AttachmentIn(FileIn, IdentityIn):
     throwaway = serializers.BooleanField(default=False)
 
 
-class StepOut(serializers.Serializer[Any]):
+class DocumentProgressOut(serializers.Serializer[Any]):
     step = serializers.CharField(help_text="`ocr` counts pages, and `embedding` passages.")
     done = serializers.IntegerField(source="step_done")
     total = serializers.IntegerField(source="step_total")
@@ -78,9 +78,9 @@ class DocumentOut(serializers.ModelSerializer[Document]):
             *("warning", "public", "path", "encoding", "sha256", "progress", "created_at"),
         ]
 
-    @extend_schema_field(StepOut(allow_null=True))
+    @extend_schema_field(DocumentProgressOut(allow_null=True))
     def get_progress(self, document: Document) -> Any:
-        return StepOut(document).data if document.step else None
+        return DocumentProgressOut(document).data if document.step else None
 
     def get_reason(self, document: Document) -> str | None:
         return document.reason or None
