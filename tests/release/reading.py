@@ -1,5 +1,8 @@
 """Asks the same questions of a release and of today's code."""
 
+import re
+from collections import defaultdict
+
 from apps.core import registry
 from tests.transfer.exports import lines_of
 
@@ -30,6 +33,17 @@ def schema(client):
     return client.get("/api/schema", headers={"accept": "application/json"})
 
 
+def finds(api, observed):
+    """The mark before a superseded message is ours, and its wording may change."""
+
+    def unmarked(kind, text):
+        return kind, re.sub(r"^\[superseded: [^]]*] ", "[superseded] ", text)
+
+    return unmarked(*observed["best"]) in [
+        unmarked(*it) for it in search(api, observed["question"])
+    ]
+
+
 def search(api, question):
     results = api.post(f"{AGENT}/search", **question).json()["results"]
     return [[item["kind"], item["text"]] for item in results]
@@ -45,12 +59,16 @@ def as_known_to(old, new):
 
 
 def export_as_known_to(old, new):
-    """The lines of the export `new`, without the stores and columns added since `old`."""
+    """The lines of the export `new`, with the stores, columns and order of `old`."""
     header, *rest = lines_of(old)
-    kept = [
-        line for line in lines_of(new)[1:] if "row" not in line or line["store"] in header["counts"]
-    ]
-    return [header, *as_known_to(rest[:-1], kept[:-1]), rest[-1]]
+    by_store, pieces = defaultdict(list), []
+    for line in lines_of(new)[1:-1]:
+        pieces.append(line)
+        if "row" in line:  # a file's lines stand ahead of their row
+            by_store[line["store"]] += pieces
+            pieces = []
+    kept = [line for store in header["counts"] for line in by_store[store]]
+    return [header, *as_known_to(rest[:-1], kept), rest[-1]]
 
 
 def _stored(fields):

@@ -82,7 +82,7 @@ def test_documents_behind_an_open_door_stay_public_and_statements_do_not(api):
 
 def test_the_stored_index_finds_what_it_found(release, api):
     for search in release.observed["searches"]:
-        assert search["best"] in reading.search(api, search["question"])
+        assert reading.finds(api, search)
 
 
 @pytest.mark.parametrize("email", ["admin@example.com", "subscriber@example.com"])

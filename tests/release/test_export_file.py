@@ -17,4 +17,4 @@ def test_a_releases_export_imports_whole(release, api, settings, tmp_path):
         assert imported["added"] == lines_of(export)[0]["counts"]
         assert comparable(file_of(again)) == comparable(export)
         for search in release.observed["searches"]:
-            assert search["best"] in reading.search(api, search["question"])
+            assert reading.finds(api, search)

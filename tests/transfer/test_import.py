@@ -86,6 +86,8 @@ def test_a_damaged_file_is_refused(api, lines):
 
 def test_a_clash_with_what_is_here_changes_nothing(api, lines):
     api.post(f"{AGENT}/notes", user="ada", text="Walks", key="Zq7marker")
+    keyed = next(row for row in rows(lines, "notes") if row["key"])
+    keyed.update(status="active", superseded_by=None)
     problem = upload(api, IMPORT, file_of(lines)).json()
     assert (problem["status"], lines[problem["line"] - 1]["row"]["key"]) == (409, "Zq7marker")
     assert Note.objects.get().text == "Walks"
