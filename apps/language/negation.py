@@ -5,8 +5,9 @@ import re
 _DENIAL = re.compile(
     r"n['’]t\b|\b(?:not|no|never|none|nobody|nothing|neither|nor|cannot|without"
     r"|(?:do|does|did|is|are|was|were|ca|wo|have|has)nt"
-    r"|nicht|kein\w*|nie|niet|geen|nooit|pas|jamais|non|mai|não|nunca|ni|değil|yok|не|нет|никогда"
-    r"|لا|ليس|नहीं|안|못)\b|[不没沒]|ない|ません|않|없",
+    r"|nicht|kein\w*|nie|niet|geen|nooit|pas|jamais|non|não|nunca|ni|değil|yok|не|нет|никогда"
+    r"|nao|nem|inte|ikke|aldrig|tidak|bukan|không|δεν|ні|немає|לא|אין"
+    r"|لا|ليس|नहीं|안|못)\b|[不没沒]|ない|ません|않|없|ไม่",
     re.I,
 )
 

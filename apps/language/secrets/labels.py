@@ -38,17 +38,17 @@ LOGIN = _any_of("""
     (log|logg(ed|ing)|sign|sign(ed|ing)) in with, login (details|info*), zugangsdaten, identifiants,
     credenciales, credenciais, credenziali
 """)
-ACCOUNT = _any_of("log in, logged in, sign in, account, admin, root, user( name)?")
+ACCOUNT = _any_of("log in, logged in, sign in, account, pass, admin, root, user( name)?")
 # What a bare "code" opens, or where it came from.
 _GUARDS = """(door|gate|alarm|safe|pad lock|lock|lock box|locker|unlock|key pad|garage|entry|
     entrance|building|intercom|voice mail|guard|sms|text|texted|auth|authentication|authenticator|
     verify|verification|two (factor|step)|login|sign in|bank|*tür|tresor|porte|immeuble|alarme|
     puerta|portal|alarma|porta|portão|portone|allarme|deur|drzwi|domofon*|смс|двер*|домофон*|сейф*|
-    подъезд*)"""
+    подъезд*|card|carte|tarjeta|karte|cartão)"""
 _CODE = "(codes?|combination|combo|código|codice|kod|код)"
 PIN = _any_of(f"""
-    (bank|they|it) (just )?texted( me)?, {_GUARDS} {_CODE},
-    {_CODE}([ ][^.\\x20]{{1,12}}){{0,4}}?[ ]{_GUARDS},
+    (bank|they|it) (just )?texted( me)?, (text|sms)[ ](say|with)[^.]{{1,20}}?[ ]code,
+    {_GUARDS} {_CODE}, {_CODE}([ ][^.\\x20]{{1,12}}){{0,4}}?[ ]{_GUARDS},
     (?<!gpio[ ])pins?( (code|number|nummer|kod*))?, m pin, puk, t?otp, 2fa, mfa, pass code,
     authenticator, (access|security|one time|digit|secret) code, one time password, unlocks? with,
     code (they|you|it|the bank) (just )?(sent|texted|emailed),
@@ -135,7 +135,7 @@ TOKEN = _any_of("""
 """)
 KEY = _any_of("key, schlüssel, clave, clé, chave, chiave, sleutel, klucz, ключ")
 SECRET_QUESTION = _any_of("""
-    (security|secret|recovery|challenge|verification) questions?, security check,
+    (security|secret|recovery|challenge|verification) q(uestions?)?, security check,
     sicherheitsfrage, geheimfrage,
     pregunta (de seguridad|secreta), question (de sécurité|secrète), pergunta (de segurança|
     secreta), domanda (di sicurezza|segreta), beveiligingsvraag, pytanie (pomocnicze|

@@ -82,7 +82,7 @@ _OTHER_FORMS = re.compile(
 _MAY_BE_OTHER_FORM = re.compile(r"pass|log|sign|cred")
 _NOT_A_PASSWORD = re.compile(
     r"https?://.*|www\..*|~?/.*/.*|[\w.+-]+@[\w-]+\.[a-z.]+|[\w-]+\.(?:com|org|net|io|txt|env|json|"
-    r"ya?ml|py|js|html|php|conf)|[A-Z]{1,6}-\d+|0x[0-9A-Fa-f]+"
+    r"ya?ml|py|js|html|php|conf)|[A-Z]{1,6}-\d+|[A-Z]{1,2}\d{3,4}[a-z]{1,3}|0x[0-9A-Fa-f]+"
     r"|\d{4}-\d\d-\d\d|\d+(?:st|nd|rd|th|x)|"
     r"\d+\+?-[a-z-]+|(?i:1password|lastpass|keepass\w*|bitwarden|[2m]fa|base64|utf-?8|sha-?\d+|md5|"
     r"argon2\w*|[bs]crypt|pbkdf2|aes-?\d+|wpa\d|oauth2?|auth0|n/a|"
@@ -158,7 +158,7 @@ def stated_passwords(text: str, flat: str) -> Iterator[Secret]:
             yield Secret(*span, Kind.PASSWORD)
     subjects = sorted(it.span() for it in (*named, *labels.LOGIN.finditer(flat)))
     yield from _strong_words_nearby(text, flat, subjects)
-    if re.search(r"[@#$%^&*!]\w|\d[@#$%^&*!]", text):
+    if re.search(r"[@#$%^&*!]\w{0,20}\d|\d\w{0,20}[@#$%^&*!]", text):
         accounts = [it.span() for it in labels.ACCOUNT.finditer(flat)]
         for word in _strong_words_nearby(text, flat, accounts):
             if _MEETS_A_POLICY.fullmatch(text, word.start, word.end):

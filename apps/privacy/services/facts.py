@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db import transaction
 
 from apps.conversations import unrecorded
-from apps.core.limits import repaired
+from apps.core.limits import is_storable
 from apps.memories import selectors as memories
 from apps.memories.models import Note
 from apps.privacy.erasure import Erasure
@@ -61,7 +61,7 @@ def forget_note(caller: Caller, note: Note, **options: Any) -> Receipt:
 def forget_field(caller: Caller, who: Identity, name: str, *, thread: str | None = None) -> Receipt:
     """A field that has left the schema can be forgotten too, as long as it has a value."""
     known = access.find_subject(caller, who)
-    if not (known and repaired(name) == name and known.values.filter(name=name).exists()):
+    if not (known and is_storable(name) and known.values.filter(name=name).exists()):
         schema_of(who.agent).field(name)
     return forget_facts(caller, who, fields=[name], thread=thread)
 

@@ -52,12 +52,12 @@ class Inquiry:
         access.check_agent(self.caller, self.agent)
         self.caller.require(Ability.READ_MEMORY if self.who else Ability.READ_SHARED)
         self.subject = access.find_subject(self.caller, self.who) if self.who else None
-        used = limits.repaired(self.query[: limits.QUERY_BYTES]).encode()[: limits.QUERY_BYTES]
+        used = self.query[: limits.QUERY_BYTES].encode()[: limits.QUERY_BYTES]
         self.query = used.decode(errors="ignore")
         self.thread_id, self.thread_length, self._has_attachments = self._find_thread()
 
     def _find_thread(self) -> tuple[UUID | None, int, bool]:
-        if self.subject and self.thread and limits.repaired(self.thread) == self.thread:
+        if self.subject and self.thread and limits.is_storable(self.thread):
             for row in statements.run(_THREAD, [self.subject.id, self.thread]):
                 return row[0], row[1], row[2]
         return None, 0, False
