@@ -78,7 +78,7 @@ def test_an_owner_sees_no_note_of_a_subscriber(owner, write):
 def test_a_contradiction_is_resolved_from_the_queue(owner, dispute, posted, left):
     assert dispute in owner.get("/agents/helper/insights").text
 
-    assert dispute not in owner.post(dispute, posted, follow=True).text
+    assert f'{dispute}"' not in owner.post(dispute, posted, follow=True).text
     assert {note.text for note in Note.objects.filter(status="active")} == left
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from django.utils import timezone
+
 from apps.memories.services import make, planning
 from apps.memories.statements import Action, Change, Statement
 
@@ -28,7 +30,7 @@ def confirm(caller, note, message):
 
 
 def supersede(caller, old, new=None, until=None, *, merged=False):
-    until = None if merged else until or (new or old).said_at
+    until = None if merged else until or (new.said_at if new else timezone.now())
     _make(caller, old, Change(Action.SUPERSEDE, old.id, None, new and new.id, until=until))
 
 

@@ -52,7 +52,7 @@ def _check_topic(text: str, said: list[str]) -> None:
     clauses = [
         clause for each in alike if reader.is_ready() for clause in reader.read(each).clauses
     ]
-    requests = [it.quote for it in clauses if it.requested and it.sensitive == topic]
+    requests = [it.quote for it in clauses if it.requested]
     wanted = set(terms(text))
     if not any(len(wanted & set(terms(request))) >= MOSTLY * len(wanted) for request in requests):
         raise Refused(

@@ -43,7 +43,12 @@ def visit(api, agent, settings, monkeypatch):
 @pytest.fixture
 def schema(api, agent):
     fields = [
-        {"name": "city", "type": "text", "visibility": "private"},
-        {"name": "name", "type": "text", "visibility": "public"},
+        {
+            "name": "city",
+            "type": "text",
+            "description": "City they live in",
+            "visibility": "private",
+        },
+        {"name": "name", "type": "text", "description": "Their name", "visibility": "public"},
     ]
     assert api.put("/agents/helper/schema", fields=fields).status_code == 200
