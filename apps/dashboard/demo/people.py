@@ -102,9 +102,10 @@ NOTES = (
     (22, MIRA, "Likes riding along the river on Sundays"),
     (20, OMAR, "Likes the matte green paint"),
     (12, MIRA, "Is waiting for a replacement charger"),
-    (7, MIRA, "Really loves riding along the river on Sundays"),
+    (7, MIRA, "Really likes riding along the river on Sundays"),
     (7, OMAR, "Does not like the matte green paint"),
 )
+DISPUTED = ("Likes the matte green paint", "Does not like the matte green paint")
 RETIRED = "Is waiting for a replacement charger"
 FORGOTTEN = "Parks the bike behind the bakery"  # which leaves an erasure receipt
 ATTACHMENT = (b"Fictional receipt 20418: one Swift 3, 54 cm, with Care Plus. Paid.", "Receipt.txt")

@@ -1,5 +1,6 @@
 """Plays the demo through the services and jobs that real traffic goes through."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from random import Random
 
@@ -17,6 +18,7 @@ from apps.jobs.models import Job
 from apps.knowledge.services import add_attachment, add_document
 from apps.learning import services as learning
 from apps.memories import services as memories
+from apps.memories.selectors import notes_of
 from apps.privacy.services import forget_note
 from apps.recall import services as recall
 from apps.recall.items import Kind
@@ -134,8 +136,12 @@ class Demo:
             recall.cite(caller, who.agent, who, f"{notes[-1].text} {notes[-1].cite}")
 
     def _record(self, person: people.Person, text: str) -> None:
-        caller = self.agents[person.agent]
-        note, _ = memories.write_note(caller, self.known[person], text=text)
+        caller, who = self.agents[person.agent], self.known[person]
+        said = memories.written(caller, text=text)
+        if text == people.DISPUTED[1]:  # so that there is a contradiction to resolve
+            rival = notes_of(caller, who).get(text=people.DISPUTED[0])
+            said = replace(said, conflicts_with=(rival.id,))
+        ((note, _),) = memories.write_notes(caller, who, [said])
         if text == people.RETIRED:
             memories.retire_note(caller, note)
 
