@@ -47,8 +47,9 @@ class Bar:
         """`of_words` is the part that shared words gave, for which the bar is not lowered."""
         full = min(self.alone + self.rise * math.log(max(signals.matches.total, 1)), self.highest)
         share = 1 - (1 - self.personal) * signals.personal
-        eased = relevance - (1 - share) * of_words
-        if (best := float(eased.max(initial=0))) < full * share:
+        eased = relevance - (1 - share**2) * of_words
+        best = float(eased.max(initial=0))
+        if best < full * share and relevance.max(initial=0) < full:
             return np.zeros(len(relevance), np.bool_)
         lowered = max(full * share * self.company, best * SHARE_OF_BEST)
         return (eased >= lowered) | (relevance >= full * self.company)
