@@ -73,7 +73,7 @@ def cases_of(chat: dict[str, Any], source: str, model: Embedder) -> Iterator[Cas
             question["question" if is_beam else "query"], datetime.now(UTC).date()
         )
         query = queries.for_conversation(query, shelf)
-        meaning = Meaning(model.embed([query.text])[0], model)
+        meaning = Meaning(model.embed_query(query.text, all_english=shelf.is_all_english)[0], model)
         talk = Conversation(Signals(shelf, query, meaning, shelf["alive"]), CANDIDATES)
         features = talk.features()
         evidence = np.array(question["evidence"])[:, None] == np.array(ids)[talk.rows]

@@ -79,6 +79,8 @@ class Searcher:
 
     def __post_init__(self) -> None:
         self._embedding: Future[embedding.Vectors | None] | None = None
+        self._embedded: Meaning | None = None
+        self._of_messages: queries.Query | None = None
         self._today = timezone.now().date()
         self.query = queries.parse(self.text, self._today)
         self.shares: dict[str, float] = {}  # of the query's terms, by their rarity among messages
@@ -118,10 +120,12 @@ class Searcher:
         with cache.opened(target.scope_id, stamp, self._model) as shelves:
             if (shelf := shelves.get(target.kind)) is None or shelf.size == shelf.dead:
                 return None
-            if target.style is Style.CONVERSATION:
+            if target.style is not Style.CONVERSATION:
+                return self.query
+            if self._of_messages is None:
                 self._follow_clock(shelf)
-                return queries.for_conversation(self.query, shelf)
-            return self.query
+                self._of_messages = queries.for_conversation(self.query, shelf)
+            return self._of_messages
 
     def _follow_clock(self, shelf: Shelf) -> None:
         """The query's "yesterday" is that of the user, who is where they last wrote from."""
@@ -134,8 +138,17 @@ class Searcher:
     def _meaning(self, query: queries.Query) -> Meaning | None:
         self._start_embedding(query)
         vectors = self._embedding.result() if self._embedding else None
-        return Meaning(vectors[0], self._model) if self._model and vectors is not None else None
+        if self._model and vectors is not None and self._embedded is None:
+            self._embedded = Meaning(vectors[0], self._model)
+        return self._embedded
 
     def _start_embedding(self, query: queries.Query) -> None:
         if self._model and not self._embedding:
-            self._embedding = _embedders.submit(embedding.embed, [query.text], as_query=True)
+            is_english = all(map(self._is_all_english, self._stamps))
+            self._embedding = _embedders.submit(
+                embedding.embed_query, query.text, all_english=is_english
+            )
+
+    def _is_all_english(self, scope_id: UUID) -> bool:
+        with cache.opened(scope_id, self._stamps[scope_id], self._model) as shelves:
+            return all(shelf.is_all_english for shelf in shelves.values())

@@ -10,7 +10,7 @@ from apps.core import statements
 from apps.index import cache, embedding
 from apps.index.models import NO_MODEL, Entry
 from apps.index.ranking import keywords
-from apps.index.ranking.vectors import cosines
+from apps.index.ranking.vectors import Packed
 from apps.language.terms import terms
 
 
@@ -50,7 +50,7 @@ def similar(
         keyword = keywords.match(shelf, sorted(set(terms(text))), visible).coverage()
         cosine = np.zeros_like(keyword)
         if vectors is not None:
-            cosine = cosines(shelf["vector"], shelf["scale"], vectors[0])
+            cosine = Packed.of(vectors).cosines(shelf.vectors())[0]
         score = cosine + keyword / 2
         rows = np.flatnonzero(visible & (score > 0))
         rows = rows[np.argsort(-score[rows], kind="stable")[:limit]]

@@ -47,20 +47,21 @@ class Past:
 
     def items(self, hits: Sequence[Hit], tokens: int) -> list[Item]:
         """Best first, each with the company that it must keep."""
-        ids = {each for hit in hits for each in (hit.id, *hit.company)}
+        by_id = {hit.id: hit for hit in hits}
+        ids = {*by_id, *(each for hit in hits for each in hit.company)}
         self._loaded = {said.item.id: said for said in messages.load(self._inquiry, list(ids))}
         self._changes = {it.id: it for said in self._loaded.values() for it in said.changes}
-        hits = [hit for hit in hits if self._is_past(hit.id)]
-        lengths = self._lengths([self._loaded[hit.id] for hit in hits], tokens)
+        past = list(filter(self._is_past, by_id))
+        lengths = self._lengths([self._loaded[each] for each in past], tokens)
         items: list[Item] = []
-        for hit, length in zip(hits, lengths, strict=True):
-            line = self._line(hit.id, length)
+        for message_id, length in zip(past, lengths, strict=True):
+            hit, line = by_id[message_id], self._line(message_id, length)
             beside = (self._line(each, LENGTHS[3]) for each in filter(self._is_past, hit.company))
             company = list(filter(None, beside))
             for each in [line, *company] if line else company:
                 each.score, each.why = hit.score, each.why or hit.why
             if line is None:  # what follows up on a note still matters
-                items += company if self._loaded[hit.id].quotes else []
+                items += company if self._loaded[message_id].quotes else []
             elif self._is_new(line):
                 line.company += company
                 items.append(line)
@@ -98,7 +99,10 @@ class Past:
                 return self._changes[note_id]  # it is served as the change to another message
         if _is_pleasantry(said.text) or not (sentences := self._untold(said)):
             return None
-        text = self._cutter.cut(said.text, sentences, length)
+        is_whole = (
+            len(item.text) <= length and sentences is said.sentences and item.text is said.text
+        )
+        text = said.text.strip() if is_whole else self._cutter.cut(said.text, sentences, length)
         if said.is_reply and self._inquiry.withdrawn.echoed_in(text, item.at):
             return None
         if text != said.text.strip():

@@ -1,7 +1,7 @@
 """Text to unit vectors, with whichever model the settings name. Having none is not an error."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from django.conf import settings
 from apps.index.embedding.base import Embedder, Vectors
 from apps.language.keeper import Keeper, State
 
-__all__ = ["Vectors", "embed", "model", "state", "warm_up"]
+__all__ = ["Vectors", "embed", "embed_query", "model", "state", "warm_up"]
 
 _WARNING = "No embedding model (%s). Keyword search serves meanwhile."
 
@@ -38,13 +38,21 @@ def model() -> Embedder | None:
 
 def embed(texts: Sequence[str], *, as_query: bool = False) -> Vectors | None:
     """One float32 unit vector for each text, or None when no model is at hand."""
+    if not texts:
+        return _run(lambda it: np.empty((0, it.dimensions), np.float32))
+    return _run(lambda it: it.embed(texts, as_query=as_query))
+
+
+def embed_query(text: str, *, all_english: bool) -> Vectors | None:
+    return _run(lambda it: it.embed_query(text, all_english=all_english))
+
+
+def _run(work: Callable[[Embedder], Vectors]) -> Vectors | None:
     keeper = _keeper()
     if not keeper or not (embedder := keeper.get()) or keeper.state != "ready":
         return None
-    if not texts:
-        return np.empty((0, embedder.dimensions), np.float32)
     try:
-        return embedder.embed(texts, as_query=as_query)
+        return work(embedder)
     except Exception as error:
         # Only the type: the message of such an error can quote the text.
         keeper.fail(type(error).__name__)

@@ -18,6 +18,9 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors: ...
 
+    def embed_query(self, text: str, *, all_english: bool) -> Vectors:
+        """`all_english` tells of the texts that it will be compared with."""
+
 
 def model_tag(*identity: object) -> int:
     """A positive 31-bit number for a model. Zero is kept for "no vector"."""

@@ -18,7 +18,9 @@ from apps.language import encoder
 
 ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
 ENGLISH_SHARE = 0.6  # of a text's words, that the English model must know whole
+FEWEST_WORDS = 3  # with fewer there is no telling, so both models read it
 _OPENING_CHARACTERS = 300
+_SCRIPT = re.compile(r"[^\W\x00-\x7f]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 # The multilingual model's vectors all lean one way, which gives any two texts a cosine near 0.55.
@@ -48,7 +50,7 @@ _ASSORTED_TEXTS = (
 
 
 class BuiltinEmbedder:
-    """A text that is not English has zeros for the English half; see `vectors.is_halved`."""
+    """A text that is not English has zeros for the English half; see `vectors.Halves`."""
 
     english_only = False
 
@@ -68,6 +70,12 @@ class BuiltinEmbedder:
             upright = unit(vectors - (vectors * self._lean).sum(axis=1, keepdims=True) * self._lean)
             return unit(np.hstack([upright, english.result()]))
 
+    def embed_query(self, text: str, *, all_english: bool) -> Vectors:
+        """Where all is English, the English model does about as well alone, in half the time."""
+        if all_english and (english := self._in_english([text])).any():
+            return np.hstack([np.zeros_like(self._lean), english])
+        return self.embed([text])
+
     def _as_pretrained(self, texts: Sequence[str]) -> Vectors:
         return unit(np.stack([self._base.embed(text, MAX_TOKENS) for text in texts]))
 
@@ -78,7 +86,8 @@ class BuiltinEmbedder:
         return vectors
 
     def _is_english(self, text: str) -> bool:
-        if not (words := _WORD.findall(text[:_OPENING_CHARACTERS])):
-            return text.isascii()
+        words = _WORD.findall(well_formed(text, _OPENING_CHARACTERS))
+        if len(words) < FEWEST_WORDS and not _SCRIPT.search(text):
+            return True
         known = sum(word.isascii() and self._english.knows(word) for word in words)
-        return known >= ENGLISH_SHARE * len(words)
+        return known >= ENGLISH_SHARE * len(words) > 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from apps.index.ranking.vectors import Floats, likeness
+from apps.index.ranking.vectors import Floats, Packed
 
 _UNRELATED = (
     "The invoice is due at the end of the month.",
@@ -40,8 +40,8 @@ _ABOUT_THE_WORLD = (
 @dataclass(frozen=True)
 class Landmarks:
     noise: float  # the cosine of unrelated texts
-    small_talk: Floats
-    _questions: Floats
+    small_talk: Packed
+    _questions: Packed
     _leaning: Floats  # what likeness to each of the questions says about being personal
 
     @classmethod
@@ -53,10 +53,11 @@ class Landmarks:
         pairs = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)]
         sides = np.repeat(np.float32([1, -1]), [len(_ABOUT_THE_ASKER), len(_ABOUT_THE_WORLD)])
         # Ridge regression on the questions' likeness to each other.
-        leaning = np.linalg.solve(likeness(questions, questions) + np.eye(len(sides)), sides)
-        return cls(float(np.clip(pairs.mean(), 0, 0.9)), small_talk, questions, leaning)
+        packed = Packed.of(questions)
+        leaning = np.linalg.solve(packed.cosines(packed) + np.eye(len(sides)), sides)
+        return cls(float(np.clip(pairs.mean(), 0, 0.9)), Packed.of(small_talk), packed, leaning)
 
-    def how_personal(self, query: Floats) -> float:
+    def how_personal(self, query: Packed) -> float:
         """From 0, for a question that anyone might ask, to 1, for one about the asker."""
-        leaning = likeness(query[None], self._questions)[0] @ self._leaning
+        leaning = query.cosines(self._questions)[0] @ self._leaning
         return float(np.clip(0.5 + 2 * leaning, 0, 1))

@@ -63,6 +63,9 @@ class LocalEmbedder:
         # would make a text's vector depend on its companions. It also spares the padding.
         return unit(np.stack([self._embed_one(prefix + text) for text in texts]))
 
+    def embed_query(self, text: str, *, all_english: bool) -> Vectors:
+        return self.embed([text], as_query=True)
+
     def knows(self, word: str) -> bool:
         """Whether the word is one token, between the start and end marks."""
         return len(self._tokenizer.encode(word, padding=None).ids) == 3

@@ -32,7 +32,7 @@ class RemoteEmbedder:
         )
         self._hurried = self._patient.with_options(timeout=QUERY_TIMEOUT_SECONDS, max_retries=0)
         self.landmarks = Landmarks.of(lambda texts: self._in_batches(self._patient, texts))
-        self.dimensions = self.landmarks.small_talk.shape[1]
+        self.dimensions = self.landmarks.small_talk.codes.shape[1]
         self.tag = model_tag(name, self.dimensions)
 
     def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
@@ -41,6 +41,9 @@ class RemoteEmbedder:
         if vectors.shape[1] != self.dimensions:
             raise EndpointError("the endpoint changed the size of its vectors")
         return vectors
+
+    def embed_query(self, text: str, *, all_english: bool) -> Vectors:
+        return self.embed([text], as_query=True)
 
     def _in_batches(self, client: openai.OpenAI, texts: Sequence[str]) -> Vectors:
         # OpenAI refuses an empty input.

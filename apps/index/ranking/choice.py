@@ -1,8 +1,6 @@
 """Choose the messages that a context block should hold, and what must come with each."""
 
-from collections.abc import Collection
 from typing import NamedTuple
-from uuid import UUID
 
 import numpy as np
 
@@ -22,7 +20,7 @@ REWORDED, REWORDING_COST = 0.8, 8.0
 SMALL_TALK = 0.43
 FRAGMENT_TERMS = 3  # a line this short may mean nothing alone
 CORRECTION_TERMS = 10
-MAY_REVISE, MAY_CORRECT = 0.25, 0.12
+MAY_REVISE, MAY_CORRECT = 0.19, 0.06
 ONLY_ASSISTANT = 0.3
 
 
@@ -31,12 +29,9 @@ class Choice(NamedTuple):
     company: list[int]  # rows of the shelf
 
 
-def choose(
-    talk: Conversation, scores: Floats, relevance: Floats, limit: int, known: Collection[UUID] = ()
-) -> list[Choice]:
-    """Best first. `known` names messages that are taken to be relevant."""
-    shelf, rows = talk.shelf, talk.rows
-    is_known = shelf.among(known, rows)
+def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) -> list[Choice]:
+    """Best first."""
+    shelf, rows, is_known = talk.shelf, talk.rows, talk.is_known
     says_something = (talk.small_talk < SMALL_TALK) | talk.asked[-1] | talk.held[:, REACH].any(0)
     relevance = relevance * says_something
     passed = BAR.passed_by(relevance, talk.signals) | is_known
@@ -53,13 +48,11 @@ def choose(
     gap = BROAD_GAP if talk.query.is_broad else NARROW_GAP
     passed &= (scores >= scores[passed].max() - gap) | is_known
     order = order[passed[order]]
-    order = order[_is_wanted(talk, order)][: 2 * limit]
-    later = {
-        int(leader): _may_revise(talk, leader, near[:, place] * says_something)
-        for place, leader in enumerate(leaders)
-    }
+    order = order[_is_wanted(talk, order)][: limit + limit // 4]
+    later = _may_revise(talk, leaders, near * says_something[:, None])
+    halves = _other_halves(talk).tolist()
     return [
-        Choice(each, [*_other_half(talk, each), *later.get(each, ())])
+        Choice(each, [row for row in (halves[each], *later.get(each, ())) if row >= 0])
         for each in _varied(talk, order, scores)[:limit].tolist()
     ]
 
@@ -80,32 +73,30 @@ def _varied(talk: Conversation, order: Rows, scores: Floats) -> Rows:
     return order[np.argsort(cost - scores[order], kind="stable")]
 
 
-def _other_half(talk: Conversation, each: int) -> list[int]:
+def _other_halves(talk: Conversation) -> Rows:
     """A fragment comes with the turn that it answers, and an offer with its short answer."""
-    asker, answer = (REACH, REACH + 1) if talk.by_assistant[each] else (REACH - 1, REACH)
-    other = asker + answer - REACH
-    if not talk.by_other[other, each]:
-        return []
-    is_fragment = talk.shelf["length"][talk.window[answer, each]] <= FRAGMENT_TERMS
-    is_statement = not talk.by_assistant[each] and talk.stands_alone[each]
-    return [int(talk.window[other, each])] if is_fragment and not is_statement else []
+    is_short = talk.shelf["length"][talk.window[REACH : REACH + 2]] <= FRAGMENT_TERMS
+    is_answer = talk.by_other[REACH - 1] & is_short[0] & ~talk.stands_alone
+    is_answered = talk.by_other[REACH + 1] & is_short[1]
+    before = np.where(is_answer, talk.window[REACH - 1], -1)
+    return np.where(talk.by_assistant, np.where(is_answered, talk.window[REACH + 1], -1), before)
 
 
-def _may_revise(talk: Conversation, leader: int, near: Floats) -> list[int]:
-    """What the same person said later that may change this, whether or not it made a note."""
+def _may_revise(talk: Conversation, leaders: Rows, near: Floats) -> dict[int, list[int]]:
+    """What each leader's speaker said later that may change it, whether or not it made a note.
+
+    `near` has a line for each candidate and a column for each leader.
+    """
     shelf, rows = talk.shelf, talk.rows
-    day, key, speaker = shelf["day"][rows], shelf["key"][rows], shelf["speaker"][rows]
-    is_later = (day > day[leader]) | ((day == day[leader]) & (key > key[leader]))
-    theirs = is_later & ~talk.by_assistant & (speaker == speaker[leader])
-    found = []
-    if (near * theirs).max() >= MAY_REVISE:
-        found.append(int(rows[(near * theirs).argmax()]))
-    # A slip is corrected at once, in a few words that need share nothing with it.
-    following = slice(REACH + 1, REACH + 3)
-    own = talk.present[following, leader] & ~talk.by_other[following, leader]
-    for row in talk.window[following, leader][own][:1].tolist():
-        is_short = shelf["length"][row] <= CORRECTION_TERMS
-        is_short &= not talk.signals.has(Trait.ASKS, np.array([row]))[0]
-        if is_short and row not in found and near[rows == row].sum() >= MAY_CORRECT:
-            found.append(row)
-    return found
+    when = (shelf["day"][rows].astype(np.int64) << 40) + shelf["key"][rows]
+    speaker = shelf["speaker"][rows]
+    theirs = (when[:, None] > when[leaders]) & (speaker[:, None] == speaker[leaders])
+    near = near * theirs * ~talk.by_assistant[:, None]
+    nearest = np.where(near.max(axis=0) >= MAY_REVISE, rows[near.argmax(axis=0)], -1)
+    # A slip is corrected at once, in a few words that need share little with it.
+    next_turn = np.where(talk.by_other[REACH + 1], talk.window[REACH + 2], talk.window[REACH + 1])
+    is_brief = (shelf["length"][rows] <= CORRECTION_TERMS) & ~talk.signals.has(Trait.ASKS, rows)
+    corrects = (rows[:, None] == next_turn[leaders]) & is_brief[:, None] & (near >= MAY_CORRECT)
+    at_once = np.where(corrects.any(axis=0), next_turn[leaders], -1)
+    found = zip(leaders.tolist(), nearest.tolist(), at_once.tolist(), strict=True)
+    return {leader: list(dict.fromkeys(later)) for leader, *later in found}

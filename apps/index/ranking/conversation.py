@@ -23,6 +23,8 @@ Features = dict[str, NDArray[np.floating] | NDArray[np.bool_]]
 class Conversation:
     """The candidates among a shelf's messages (`rows`), and the features of each.
 
+    `known` names messages that count as relevant, however they match.
+
     `window` and its like have a line for each offset and a column for each candidate.
     """
 
@@ -30,7 +32,11 @@ class Conversation:
         self.signals, self.shelf, self.query = signals, signals.shelf, signals.query
         self.meaning = self._standardised_meaning()
         self.match = np.maximum((signals.keywords + signals.spelling) / 2 + self.meaning, 0)
-        self.rows = self._candidates(count, known)
+        is_known = (
+            self.shelf.among(known) & signals.visible if known else np.zeros_like(signals.visible)
+        )
+        self.rows = self._candidates(count, np.flatnonzero(is_known))
+        self.is_known = is_known[self.rows]
         window = self.shelf.around(self.rows, OFFSETS)
         self.present = (window >= 0) & signals.visible[window]
         self.window = np.where(self.present, window, -1)
@@ -56,7 +62,7 @@ class Conversation:
         spread = 4 * max(float(known.std()), SMALLEST_SPREAD)
         return (signals.meaning - known.mean()) / spread * signals.compared * signals.trust
 
-    def _candidates(self, count: int, known: Collection[UUID]) -> Rows:
+    def _candidates(self, count: int, known: Rows) -> Rows:
         signals = self.signals
         if signals.matches.total <= count:
             return np.flatnonzero(signals.visible)
@@ -66,8 +72,7 @@ class Conversation:
         for speaker in self.query.speakers:
             rough += np.float32(0.4) * (self.shelf["speaker"] == speaker)
         leaders = best_rows(self.match, signals.visible, count // 8)
-        if known:
-            leaders = np.union1d(leaders, np.flatnonzero(self.shelf.among(known) & signals.visible))
+        leaders = np.concatenate([leaders, known])
         near = self.shelf.around(leaders, OFFSETS[REACH - 1 : REACH + 3]).ravel()
         near = near[(near >= 0) & signals.visible[near]]
         return np.union1d(best_rows(rough, signals.visible, count), near)

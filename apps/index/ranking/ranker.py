@@ -72,7 +72,7 @@ def rank(
     parts *= np.array(list(weighting.values()), np.float32)
     totals = parts.sum(axis=1)
     if talk and only_relevant:
-        chosen = choice.choose(talk, totals, relevant, limit, known)
+        chosen = choice.choose(talk, totals, relevant, limit)
         kept = np.array([each.candidate for each in chosen], np.intp)
     else:
         if only_relevant:
@@ -85,15 +85,15 @@ def rank(
         chosen = [choice.Choice(each, []) for each in best_first[:limit].tolist()]
     # The ranker sets the order and relevance the scale: the nth hit gets the nth best relevance.
     scores = np.tanh(np.sort(relevant[kept])[::-1][:limit]).tolist()
-    ids = signals.shelf["id"][rows].tolist()
+    ids = signals.shelf["id"][rows[[each.candidate for each in chosen]]].tolist()
     return [
         Hit(
-            ids[at],
+            item_id,
             score,
             _explain(weighting, parts[at], relevant[at]) if explain else {},
             signals.shelf.ids(np.array(company)) if company else (),
         )
-        for (at, company), score in zip(chosen, scores, strict=True)
+        for item_id, (at, company), score in zip(ids, chosen, scores, strict=True)
     ]
 
 

@@ -1,6 +1,6 @@
 """The items of one kind in one scope, as columns. Not thread-safe: its holder locks it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from apps.index.ranking import speakers
 from apps.index.ranking.postings import Hashes, Postings, Rows
-from apps.index.ranking.vectors import Codes, Floats, inverse_lengths, is_halved
+from apps.index.ranking.vectors import Codes, Halves, Packed, halves_of, inverse_lengths
 from apps.language.terms import term_hash
 
 # In network byte order and unpadded, so that a database can send rows in exactly this form.
@@ -60,9 +60,10 @@ class Shelf:
             "group": np.empty(0, np.int32),
             "alive": np.empty(0, np.bool_),
             "scale": np.empty(0, np.float32),
-            "halved": np.empty(0, np.bool_),
+            "halves": np.empty(0, np.int8),
             "vector": np.empty((0, dimensions), np.int8),
         }
+        self.is_all_english = True  # so that the English model alone can read a query
         self._highest_key = -1
         # The living rows in reading order, and the (group, position) that each is sorted by.
         self._order: Rows = np.empty(0, np.intp)
@@ -80,17 +81,21 @@ class Shelf:
     def ids(self, rows: Rows) -> list[UUID]:
         return [UUID(bytes=raw) for raw in self["id"][rows].tolist()]
 
-    def unit_vectors(self, rows: Rows) -> Floats:
-        return self["vector"][rows] * self["scale"][rows, None]
+    def vectors(self, rows: Rows | slice = slice(None)) -> Packed:
+        return Packed(self["vector"][rows], self["scale"][rows], self["halves"][rows])
 
     def holding(self, term: str) -> NDArray[np.bool_]:
         found = np.zeros(self.size, np.bool_)
         found[self.postings.find(np.array([term_hash(term)], np.uint32))[1]] = True
         return found
 
-    def among(self, ids: Iterable[UUID], rows: Rows | slice = slice(None)) -> NDArray[np.bool_]:
-        wanted = np.array([each.bytes for each in ids], "S16")
-        return np.isin(self["id"][rows].view("S16"), wanted)
+    def among(self, ids: Collection[UUID]) -> NDArray[np.bool_]:
+        found, column = np.zeros(self.size, np.bool_), self["id"].view(np.uint64).reshape(-1, 2)
+        wanted = np.frombuffer(b"".join(each.bytes for each in ids), np.uint64).reshape(-1, 2)
+        rows = np.flatnonzero(np.isin(column[:, 1], wanted[:, 1]))  # the random end of an id
+        exact = {each.bytes for each in ids}
+        found[rows] = [raw in exact for raw in self["id"][rows].tolist()]
+        return found
 
     def in_group(self, group: UUID | None) -> NDArray[np.bool_]:
         return self["group"] == (self.groups.get(group.bytes, -1) if group else -1)
@@ -113,7 +118,9 @@ class Shelf:
         vectors[:] = 0
         vectors[records["has_vector"]] = batch.vectors
         self["scale"][start:] = inverse_lengths(vectors)
-        self["halved"][start:] = is_halved(vectors)
+        self["halves"][start:] = halves_of(vectors)
+        is_foreign = self["halves"][start:] == Halves.MULTILINGUAL
+        self.is_all_english &= not (is_foreign & (records["length"] > 0)).any()
         rows = np.arange(start, self.size)
         self.postings.add(batch.terms, np.repeat(rows, records["term_count"]))
         self._place(rows)

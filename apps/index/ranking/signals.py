@@ -1,7 +1,5 @@
 """How well each row of a shelf matches a query, by words, by meaning and by date."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from apps.index.embedding.base import Embedder
@@ -11,7 +9,7 @@ from apps.index.ranking.keywords import Mask
 from apps.index.ranking.postings import Rows
 from apps.index.ranking.query import Query
 from apps.index.ranking.shelf import Shelf
-from apps.index.ranking.vectors import Floats, cosines, evened, is_halved, likeness
+from apps.index.ranking.vectors import Floats, Packed
 from apps.language.terms import prefixes
 
 # How much an English model's opinion of another language counts: enough to break ties.
@@ -23,12 +21,12 @@ SHORT_REPLY_TERMS = 20
 SMALL_TALK_TERMS = 4
 
 
-@dataclass(frozen=True, slots=True)
 class Meaning:
     """A query as a model sees it."""
 
-    vector: Floats
-    model: Embedder
+    def __init__(self, vector: Floats, model: Embedder) -> None:
+        self.vector, self.model = Packed.of(vector[None]), model
+        self.personal = model.landmarks.how_personal(self.vector)
 
 
 class Signals:
@@ -56,19 +54,19 @@ class Signals:
 
     def likeness(self, rows: Rows, others: Rows) -> Floats:
         """How near in meaning each row is to each of the others; 0 where a vector is missing."""
-        return self._likeness(rows, self.shelf.unit_vectors(others)) * self.understood[others]
+        return self._likeness(rows, self.shelf.vectors(others)) * self.understood[others]
 
     def small_talk(self, rows: Rows) -> Floats:
         """How near each row is to "ok thx" and its like."""
         near = np.zeros(len(rows), np.float32)
         short = np.flatnonzero(self.shelf["length"][rows] <= SMALL_TALK_TERMS)
-        if self._landmarks:
+        if self._landmarks and len(short):
             near[short] = self._likeness(rows[short], self._landmarks.small_talk).max(axis=1)
         return near
 
-    def _likeness(self, rows: Rows, vectors: Floats) -> Floats:
+    def _likeness(self, rows: Rows, vectors: Packed) -> Floats:
         noise = self._landmarks.noise if self._landmarks else 0
-        cosine = likeness(self.shelf.unit_vectors(rows), vectors)
+        cosine = self.shelf.vectors(rows).cosines(vectors)
         return np.maximum(cosine - noise, 0) / (1 - noise) * self.understood[rows, None]
 
     def _focus(self) -> Floats:
@@ -80,11 +78,10 @@ class Signals:
         return focus
 
     def _compare(self, meaning: Meaning) -> None:
-        shelf, vector, landmarks = self.shelf, meaning.vector, meaning.model.landmarks
-        cosine = cosines(shelf["vector"], shelf["scale"], vector)
-        cosine = evened(cosine, shelf["halved"] != is_halved(vector))
-        self.meaning = (cosine - landmarks.noise) / (1 - landmarks.noise) * self.compared
-        self.personal = landmarks.how_personal(vector)
+        cosine = meaning.vector.cosines(self.shelf.vectors())[0]
+        noise = meaning.model.landmarks.noise
+        self.meaning = (cosine - noise) / (1 - noise) * self.compared
+        self.personal = meaning.personal
         if meaning.model.english_only:
             foreign = self.has(Trait.FOREIGN, slice(None)) | self.query.foreign
             self.understood = self.compared & ~foreign

@@ -1,5 +1,8 @@
 """Vectors at one byte a dimension, compared exactly."""
 
+from enum import IntEnum
+from typing import NamedTuple
+
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
@@ -7,8 +10,18 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Codes = NDArray[np.int8]
 
-# The full amends would be √2, but chance likeness across languages grows with it.
-HALVED_GAIN = 1.2
+
+class Halves(IntEnum):
+    """The default embedder is two models, and leaves zeros for one that has not read the text."""
+
+    BOTH = 0
+    MULTILINGUAL = 1
+    ENGLISH = 2
+
+
+# Two vectors that share only one half would seem less alike than they are. The full amends is √2,
+# but chance likeness across languages grows with it.
+AMENDS = np.array([[1, 1.2, 2**0.5], [1.2, 1, 0], [2**0.5, 0, 1]], np.float32)
 
 
 def quantise(vectors: Floats) -> Codes:
@@ -23,26 +36,29 @@ def inverse_lengths(codes: Codes) -> Floats:
     return np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
 
 
-def cosines(codes: Codes, scales: Floats, vector: Floats) -> Floats:
-    """The cosine of `vector` with each row, given the rows' `inverse_lengths`."""
-    if not len(codes):
-        return np.zeros(0, np.float32)
-    probe = quantise(vector[None])
-    # NumPy has no fast product of bytes, and floats would take four times the memory.
-    dots = np.asarray(simsimd.cdist(probe, codes, metric="dot"), np.float32)[0]
-    return dots * scales * inverse_lengths(probe)
+def halves_of(vectors: Floats | Codes) -> NDArray[np.int8]:
+    middle = vectors.shape[-1] // 2
+    first, second = vectors[..., :middle].any(axis=-1), vectors[..., middle:].any(axis=-1)
+    return np.asarray((first & ~second) + 2 * (second & ~first), np.int8)
 
 
-def is_halved(vectors: Floats | Codes) -> NDArray[np.bool_]:
-    """Whether only the first of a pair of models has read the text, so that the rest is zeros."""
-    return np.asarray(~vectors[..., vectors.shape[-1] // 2 :].any(axis=-1))
+class Packed(NamedTuple):
+    """Vectors in the form that a shelf keeps them."""
 
+    codes: Codes
+    scales: Floats
+    halves: NDArray[np.int8]
 
-def evened(cosine: Floats, only_one_is_halved: NDArray[np.bool_]) -> Floats:
-    """A halved vector and a whole one share only a half, which would count against them."""
-    return np.where(only_one_is_halved, cosine * np.float32(HALVED_GAIN), cosine)
+    @classmethod
+    def of(cls, vectors: Floats) -> "Packed":
+        codes = quantise(vectors)
+        return cls(codes, inverse_lengths(codes), halves_of(codes))
 
-
-def likeness(left: Floats, right: Floats) -> Floats:
-    """The evened cosine of each unit vector on the left with each on the right."""
-    return evened(left @ right.T, is_halved(left)[:, None] != is_halved(right))
+    def cosines(self, others: "Packed") -> Floats:
+        """Of each of these, as a line, with each of the others."""
+        if not (self.codes.size and others.codes.size):
+            return np.zeros((len(self.codes), len(others.codes)), np.float32)
+        # NumPy has no fast product of bytes, and floats would take four times the memory.
+        dots = np.asarray(simsimd.cdist(self.codes, others.codes, metric="dot"), np.float32)
+        dots *= others.scales * AMENDS[self.halves].take(others.halves, axis=1)
+        return dots * self.scales[:, None]

@@ -33,7 +33,9 @@ def search(
 ) -> list[Item]:
     """The best items for a query, weak matches included. With no `who`, the shared stores alone."""
     only = Filters(**filters or {}, strict=True)
-    inquiry = Inquiry(caller, agent, who, query, thread, as_of, explain, among_notes, only)
+    inquiry = Inquiry(
+        caller, agent, who, query, thread, as_of, explain, among_notes, only, Kind.PASSAGE in kinds
+    )
     found = [
         item
         for kind, source in SOURCES.items()

@@ -47,6 +47,7 @@ class Inquiry:
     explain: bool = False
     among_notes: Collection[UUID] | None = None  # when the caller has filters of its own
     filters: Filters = field(default_factory=Filters)
+    searches_knowledge: bool = True
 
     def __post_init__(self) -> None:
         access.check_agent(self.caller, self.agent)
@@ -100,7 +101,8 @@ class Inquiry:
 
     @cached_property
     def searcher(self) -> Searcher:
-        scopes = [self.agent.id, *([self.subject.id] if self.subject else [])]
+        scopes = [self.agent.id] if self.searches_knowledge else []
+        scopes += [self.subject.id] if self.subject else []
         return Searcher(self.query, scopes, self.agent.semantic_search, self.explain)
 
     def find(self, target: Target, load: Loader) -> list[Item]:
