@@ -24,6 +24,10 @@ _FIGURE = re.compile(r"\d[\d,.]*\d")
 _ADDED_DATE = re.compile(r" \([^()]*\d{4}[^()]*\)")
 
 
+def is_beam(chat: Any) -> bool:
+    return isinstance(chat["threads"], dict)
+
+
 def as_conversation(chat: Any) -> Any:
     """In the form that LoCoMo's conversations have."""
     threads = [

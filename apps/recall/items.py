@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -50,8 +51,7 @@ class Item:
 
     @property
     def cite(self) -> str:
-        code = base64.b32encode(self.id.bytes[-HANDLE_BYTES:]).decode().lower()
-        return f"[{LETTERS[self.kind]}:{code}]"
+        return f"[{LETTERS[self.kind]}:{_code(self.id)}]"
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -64,6 +64,11 @@ class Item:
             **self.details,
             **({"explain": self.why} if self.why else {}),
         }
+
+
+@lru_cache(maxsize=1024)
+def _code(item_id: UUID) -> str:
+    return base64.b32encode(item_id.bytes[-HANDLE_BYTES:]).decode().lower()
 
 
 def read_handle(handle: str) -> tuple[Kind, str] | None:

@@ -109,7 +109,7 @@ class Past:
             item.details["truncated"] = True
         item.text, item.company = text, list(said.changes)
         remarks = []
-        if period := dates.relative_period(text.lower(), item.at.date()):
+        if said.names_a_time and (period := dates.relative_period(text.lower(), item.at.date())):
             days = dict.fromkeys(date.fromordinal(day).isoformat() for day in period)
             if list(days) != [item.at.date().isoformat()]:
                 remarks.append(f"about {' to '.join(days)}")

@@ -72,8 +72,8 @@ class BuiltinEmbedder:
 
     def embed_query(self, text: str, *, all_english: bool) -> Vectors:
         """Where all is English, the English model does about as well alone, in half the time."""
-        if all_english and (english := self._in_english([text])).any():
-            return np.hstack([np.zeros_like(self._lean), english])
+        if all_english and self._is_english(text):
+            return np.hstack([np.zeros_like(self._lean), self._english.embed([text])])
         return self.embed([text])
 
     def _as_pretrained(self, texts: Sequence[str]) -> Vectors:
@@ -81,13 +81,15 @@ class BuiltinEmbedder:
 
     def _in_english(self, texts: Sequence[str]) -> Vectors:
         vectors = np.zeros((len(texts), self._english.dimensions), np.float32)
-        if rows := [row for row, text in enumerate(texts) if self._is_english(text)]:
+        if rows := [row for row, text in enumerate(texts) if self._may_be_english(text)]:
             vectors[rows] = self._english.embed([texts[row] for row in rows])
         return vectors
 
+    def _may_be_english(self, text: str) -> bool:
+        is_short = len(_WORD.findall(text)) < FEWEST_WORDS and not _SCRIPT.search(text)
+        return is_short or self._is_english(text)
+
     def _is_english(self, text: str) -> bool:
-        words = _WORD.findall(well_formed(text, _OPENING_CHARACTERS))
-        if len(words) < FEWEST_WORDS and not _SCRIPT.search(text):
-            return True
+        words = _WORD.findall(text[:_OPENING_CHARACTERS])
         known = sum(word.isascii() and self._english.knows(word) for word in words)
         return known >= ENGLISH_SHARE * len(words) > 0

@@ -17,6 +17,7 @@ NARROW_GAP, BROAD_GAP = 6.5, 10.0
 LEADERS = 4  # the best few, which show what the question is about
 ALIKE = 0.18  # a message that is this near to the leaders is about the same kind of thing
 REWORDED, REWORDING_COST = 0.8, 8.0
+ALL_FIT = 25  # so many messages need not vie for room
 SMALL_TALK = 0.43
 FRAGMENT_TERMS = 3  # a line this short may mean nothing alone
 CORRECTION_TERMS = 10
@@ -67,6 +68,8 @@ def _is_wanted(talk: Conversation, order: Rows) -> Mask:
 
 def _varied(talk: Conversation, order: Rows, scores: Floats) -> Rows:
     """A rewording of a better message gives way to what is new."""
+    if len(order) <= ALL_FIT:
+        return order
     rows = talk.rows[order]
     nearest_above = np.tril(talk.signals.likeness(rows, rows), -1).max(axis=1)
     cost = REWORDING_COST * np.maximum(nearest_above - REWORDED, 0)
