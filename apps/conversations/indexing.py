@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
+from django.db import transaction
+
 from apps.conversations.models import Message
 from apps.index import services as index
 from apps.index import upkeep
 from apps.index.models import Entry
 from apps.index.ranking.analysis import gist
 from apps.language.echo import without_echo
+from apps.language.marks import FORGOTTEN
 from apps.language.outline import Outline
 from apps.workspaces.models import Subject
 
@@ -38,15 +41,25 @@ def finish(subject: Subject, messages: Sequence[Message]) -> None:
     """
     spoken = [message for message in messages if message.role in SPOKEN]
     ids = [message.id for message in spoken]
+    entries = Entry.objects.filter(scope_id=subject.id, item_id__in=ids)
+    outlines = dict(entries.values_list("item_id", "outline"))
+    if missing := [each for each in ids if each not in outlines]:
+        _index_late(subject, missing)
     if subject.agent.semantic_search:
         upkeep.fill_vectors_of(subject.id, ids)
     if not subject.agent.sensitive_topics:
-        entries = Entry.objects.filter(scope_id=subject.id, item_id__in=ids)
-        stored = dict(entries.values_list("item_id", "outline"))
         for message in spoken:
-            if message.id in stored and not message.confined:
-                packed = bytes(stored[message.id])
-                outline_of(subject.id, message.id, message.content, packed, examined=True)
+            if message.id in outlines and not message.confined:
+                stored = bytes(outlines[message.id])
+                outline_of(subject.id, message.id, message.content, stored, examined=True)
+
+
+@transaction.atomic
+def _index_late(subject: Subject, ids: Sequence[UUID]) -> None:
+    """For messages that were still waiting for their job when version 0.1.0 was upgraded."""
+    if Subject.objects.select_for_update().filter(id=subject.id).values_list("id").first():
+        whole = subject.messages.filter(id__in=ids).exclude(content__contains=FORGOTTEN)
+        index.put(subject.id, index.prepare(map(indexable, whole), embed=False))
 
 
 def outline_of(

@@ -40,6 +40,10 @@ class Cutter:
     def terms_in(self, text: str) -> list[str]:
         return list(filter(fold(text).__contains__, self._shares))
 
+    def share_in(self, text: str, *, beyond: str) -> float:
+        """How much of the query the text holds that the other one does not."""
+        return sum(self._shares[term] for term in {*self.terms_in(text)} - {*self.terms_in(beyond)})
+
     def cut(self, text: str, sentences: Sequence[Sentence], characters: int) -> str:
         """About that many characters of these sentences, in their order, with the gaps marked."""
         if sum(each.end - each.start for each in sentences) <= 1.2 * characters:

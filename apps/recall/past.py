@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import date
 from uuid import UUID
 
 from apps.index.ranking.ranker import Hit
 from apps.language import dates
 from apps.language.lexicon import PLEASANTRIES
 from apps.language.outline import Sentence
+from apps.language.terms import terms
 from apps.recall.excerpts import SHORTEST_CLAUSE, Cutter
 from apps.recall.items import Item
 from apps.recall.sources import messages
@@ -19,10 +19,11 @@ from apps.recall.sources.messages import Said
 LAST_MESSAGES = 6  # of the current thread, which the caller has anyway
 # Characters for a message: the best three, the next five, and the rest. More when there is room.
 LENGTHS = (*[320] * 3, *[200] * 5, 125)
+BROAD_LENGTHS = (*[200] * 4, 110)
 ROOMY_LENGTH, REPLY_LENGTH = 600, 900
+WORTH_ADDING = 0.1  # of the query: what a message must hold beyond the words of its note
 FRAME_CHARACTERS = 64  # as many tokens as a line's handle, date and speaker take
 _WORD = re.compile(r"\w+")
-_FIGURE = re.compile(r"\d")
 
 
 def rank(inquiry: Inquiry, limit: int, notes: Sequence[Item]) -> list[Hit]:
@@ -37,7 +38,7 @@ class Past:
     def __init__(self, inquiry: Inquiry, served: Collection[Item], recent: int) -> None:
         """`served` is what the block holds anyway; `recent` how many latest messages it does."""
         self._inquiry = inquiry
-        self._served = {item.id for item in served}
+        self._served = {item.id: item.text for item in served}
         self._first_of_last = inquiry.thread_length - max(LAST_MESSAGES, recent)
         self._cutter = Cutter(inquiry.searcher.shares)
         self._loaded: dict[UUID, Said] = {}
@@ -78,7 +79,8 @@ class Past:
         if roomy <= 4 * tokens:
             lengths = [ROOMY_LENGTH] * len(found)
         else:
-            lengths = [LENGTHS[min(place, len(LENGTHS) - 1)] for place in range(len(found))]
+            steps = BROAD_LENGTHS if self._inquiry.searcher.query.is_broad else LENGTHS
+            lengths = [steps[min(place, len(steps) - 1)] for place in range(len(found))]
         replies = [place for place, said in enumerate(found[:3]) if said.is_reply]
         if replies and not self._inquiry.searcher.query.is_broad:
             lengths[replies[0]] = REPLY_LENGTH
@@ -92,12 +94,12 @@ class Past:
 
     def _cut(self, said: Said, length: int) -> Item | None:
         item = said.item
-        if said.is_unexplained or not self._served.issuperset(said.changed_fields):
+        if said.is_unexplained or any(each not in self._served for each in said.changed_fields):
             return None
         for note_id, _ in said.quotes:
             if note_id in self._changes and not item.details["superseded"]:
                 return self._changes[note_id]  # it is served as the change to another message
-        if _is_pleasantry(said.text) or not (sentences := self._untold(said)):
+        if _is_pleasantry(said.text) or not (sentences := self._untold(said, length)):
             return None
         is_whole = (
             len(item.text) <= length and sentences is said.sentences and item.text is said.text
@@ -109,29 +111,32 @@ class Past:
             item.details["truncated"] = True
         item.text, item.company = text, list(said.changes)
         remarks = []
-        if said.names_a_time and (period := dates.relative_period(text.lower(), item.at.date())):
-            days = dict.fromkeys(date.fromordinal(day).isoformat() for day in period)
-            if list(days) != [item.at.date().isoformat()]:
-                remarks.append(f"about {' to '.join(days)}")
+        if said.names_a_time:
+            meant = dict.fromkeys(dates.relative_dates(text, item.at))
+            meant.pop(item.at.date().isoformat(), None)
+            remarks += [f"about {', '.join(list(meant)[:2])}"] if meant else []
         if item.details["superseded"]:
             remarks.append("changed later")
         item.label += f" ({'; '.join(remarks)})" if remarks else ""
         return item
 
-    def _untold(self, said: Said) -> list[Sentence]:
+    def _untold(self, said: Said, length: int) -> list[Sentence]:
         """Its sentences without the words that a served note has, if the rest adds anything."""
         if said.item.details["superseded"]:
             return said.sentences
-        told = [quote for note_id, quote in said.quotes if note_id in self._served]
+        told = [quote for note_id, quote in said.quotes if _tells(self._served.get(note_id), quote)]
         sentences = said.sentences
         for quote in told:
             if (start := said.text.find(quote)) >= 0:
-                sentences = _without(sentences, start, start + len(quote))
+                after = said.text[start + len(quote) :].lstrip(" ,.;:!?")
+                sentences = _without(sentences, start, len(said.text) - len(after))
         if not told:
             return sentences
         rest = " ".join(said.text[each.start : each.end] for each in sentences)
-        new_terms = {*self._cutter.terms_in(rest)} - {*self._cutter.terms_in(" ".join(told))}
-        return sentences if new_terms or _FIGURE.search(rest) else []
+        adds_words = self._cutter.share_in(rest, beyond=" ".join(told)) >= WORTH_ADDING
+        stated = (said.text[each.start : each.end] for each in sentences)
+        adds_more = length > LENGTHS[-1] and any(map(_is_statement, stated))
+        return sentences if adds_words or adds_more else []
 
     def _is_new(self, item: Item) -> bool:
         """The same words from one speaker are one instance, unless they date themselves."""
@@ -141,6 +146,18 @@ class Past:
         if item.at > first.at:  # the later one may be a return to an earlier state
             first.at, first.id, first.details = item.at, item.id, item.details
         return first is item
+
+
+def _tells(note: str | None, quote: str) -> bool:
+    """Words that were only taken to confirm a note may still say something else."""
+    if note is None or quote in note:
+        return note is not None
+    noted = set(terms(note))
+    return len(noted.intersection(terms(quote))) >= 0.75 * len(noted)
+
+
+def _is_statement(text: str) -> bool:
+    return not text.endswith(("?", "？")) and len(terms(text[:200])) >= 2
 
 
 def _is_pleasantry(text: str) -> bool:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from apps.conversations import indexing
+from apps.index.models import Entry
 from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.schemas.services import Origin, learn_value
@@ -103,3 +105,14 @@ def test_sensitive_sentences_are_withheld_unless_allowed(configure, talk, found)
     assert found("diabetes", thread="t1") == [text]
     configure(sensitive_topics=True)
     assert found("diabetes") == [text]
+
+
+def test_messages_stored_by_an_earlier_version_are_outlined_or_indexed_later(talk, found):
+    [waiting] = talk("My zebra is lame")
+    Entry.objects.all().delete()
+    talk("I was diagnosed with diabetes. My router keeps rebooting.", thread="t2")
+    Entry.objects.update(outline=b"")
+    indexing.finish(waiting.subject, [waiting])
+    assert found("router")[0] == "[withheld] My router keeps rebooting."
+    assert found("zebra") == ["My zebra is lame"]
+    assert not Entry.objects.filter(outline=b"").exists()

@@ -17,8 +17,10 @@ NARROW_GAP, BROAD_GAP = 6.5, 10.0
 LEADERS = 4  # the best few, which show what the question is about
 ALIKE = 0.18  # a message that is this near to the leaders is about the same kind of thing
 REWORDED, REWORDING_COST = 0.8, 8.0
+CROWDING_COST = 0.8  # for a broad question, of coming after others from the same thread
 ALL_FIT = 25  # so many messages need not vie for room
-SMALL_TALK = 0.43
+SMALL_TALK, SMALL_TALK_GUESS = 0.43, 0.33
+GUESSES = 2
 FRAGMENT_TERMS = 3  # a line this short may mean nothing alone
 CORRECTION_TERMS = 10
 MAY_REVISE, MAY_CORRECT = 0.19, 0.06
@@ -39,7 +41,12 @@ def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) ->
     if not passed.any():
         return []
     order = np.lexsort((-shelf["key"][rows], -scores))
+    is_weak = (relevance < BAR.company * BAR.full(talk.signals)) & ~is_known
+    if not talk.query.is_broad:  # a guess or two is worth its lines, but no more
+        passed &= ~is_weak | (talk.small_talk < SMALL_TALK_GUESS)
+        passed[order[(passed & is_weak)[order]][GUESSES:]] = False
     leaders = order[(passed & ~talk.by_assistant)[order]][:LEADERS]
+    leaders = leaders[~is_weak[leaders] | (np.arange(len(leaders)) == 0)]
     leaders = np.union1d(leaders, np.flatnonzero(is_known))
     near = talk.signals.likeness(rows, rows[leaders])
     if talk.query.is_broad:  # "ran the Leeds half" is one of "my races", if another run is
@@ -47,7 +54,7 @@ def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) ->
         kinship = to_others.sum(axis=1) / max(len(leaders), 1)
         passed |= says_something & (kinship >= ALIKE)
     gap = BROAD_GAP if talk.query.is_broad else NARROW_GAP
-    passed &= (scores >= scores[passed].max() - gap) | is_known
+    passed &= (scores >= scores.max(where=passed, initial=-np.inf) - gap) | is_known
     order = order[passed[order]]
     order = order[_is_wanted(talk, order)][: limit + limit // 4]
     later = _may_revise(talk, leaders, near * says_something[:, None])
@@ -61,7 +68,7 @@ def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) ->
 def _is_wanted(talk: Conversation, order: Rows) -> Mask:
     """The assistant's words are, when the query is about them or only they can answer it."""
     wanted = ~talk.by_assistant[order] | talk.query.asks_of_assistant
-    wanted[0] = True
+    wanted[:1] = True
     wanted[:LEADERS] |= talk.only_assistant()[order[:LEADERS]] >= ONLY_ASSISTANT
     return wanted
 
@@ -73,6 +80,9 @@ def _varied(talk: Conversation, order: Rows, scores: Floats) -> Rows:
     rows = talk.rows[order]
     nearest_above = np.tril(talk.signals.likeness(rows, rows), -1).max(axis=1)
     cost = REWORDING_COST * np.maximum(nearest_above - REWORDED, 0)
+    if talk.query.is_broad:
+        threads = talk.shelf["group"][rows]
+        cost += CROWDING_COST * np.log1p(np.tril(threads[:, None] == threads, -1).sum(axis=1))
     return order[np.argsort(cost - scores[order], kind="stable")]
 
 

@@ -41,11 +41,14 @@ class Bar:
     # The share that is left of it for a query about the asker, which memory is there to answer.
     personal: float = 1.0
 
+    def full(self, signals: Signals) -> float:
+        return min(self.alone + self.rise * math.log(max(signals.matches.total, 1)), self.highest)
+
     def passed_by(
         self, relevance: Floats, signals: Signals, of_words: Floats | float = 0.0
     ) -> keywords.Mask:
         """`of_words` is the part that shared words gave, for which the bar is not lowered."""
-        full = min(self.alone + self.rise * math.log(max(signals.matches.total, 1)), self.highest)
+        full = self.full(signals)
         share = 1 - (1 - self.personal) * signals.personal
         eased = relevance - (1 - share**2) * of_words
         best = float(eased.max(initial=0))

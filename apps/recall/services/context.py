@@ -50,8 +50,9 @@ DATED = ("standing", "summaries", "notes", "past_messages", "recent_messages")  
 STEADY_SHARE = 0.6
 # Of the budget: what the card's notes may take unless they are pinned, and what tastes may fill.
 CARD_SHARE, TASTES_SHARE, SMALLEST_CARD = 0.25, 0.1, 150
-NOTES_SHARE = 0.25  # for the relevant notes, when messages want room too
+NOTES_SHARE = 0.15  # for the relevant notes, when messages want room too
 SUMMARIES_SHARE = 0.25
+BEST_NOTES = 4
 LINE_TOKENS = 16  # for a handle, a date and a label
 FRAME_TOKENS = count_tokens(block.OPENING) + count_tokens(block.CLOSING)
 # The lines that say how to read the block and what it lacks. A small budget does without them.
@@ -130,8 +131,9 @@ def _steady_sections(inquiry: Inquiry, tokens: int) -> list[Section]:
     card: list[Item] = []
     size = 0
     for item in claims:
-        share = TASTES_SHARE if item.details["topic"] == "like" else CARD_SHARE
-        if item.details["pinned"] or size < max(share * tokens, SMALLEST_CARD):
+        is_taste = item.details["topic"] == "like"
+        has_room = size < max((TASTES_SHARE if is_taste else CARD_SHARE) * tokens, SMALLEST_CARD)
+        if item.details["pinned"] or (has_room and not (is_taste and item.details["revised_by"])):
             card.append(item)
             size += min(_size([item]), SMALLEST_CARD // 2)
     notes.add_revisions(inquiry, card)
@@ -155,7 +157,13 @@ def _changing_sections(
     hits = past.rank(inquiry, _enough(for_messages, typical=40), relevant)
 
     served_ids = {item.id for item in served}
-    relevant = [item for item in relevant if item.id not in served_ids]
+    # A lesser note gives way to its source, which has the same words and their setting.
+    sources = {hit.id for hit in hits}
+    relevant = [
+        item
+        for place, item in enumerate(relevant)
+        if item.id not in served_ids and (place < BEST_NOTES or item.source not in sources)
+    ]
     room = max(NOTES_SHARE * tokens, for_messages - 50 * len(hits)) if hits else sys.maxsize
     sizes = accumulate((_size([item]) for item in relevant), initial=0)
     best = [item for item, before in zip(relevant, sizes, strict=False) if before < room]

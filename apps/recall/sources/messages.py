@@ -27,7 +27,7 @@ QUOTED_CHARACTERS = 300
 _IN_CHARGE = frozenset({*Message.Role.values, "operator", "developer", "admin"})
 _DAY = timedelta(days=1)
 
-# `retired` holds for the source of a retired note and for the assistant's replies to it.
+# `retired` and `superseded` hold for the source of such a note and for the replies to it.
 # A merged note shares the fate of the note it became. One reworded since is as good as superseded.
 _LOAD = f"""
     SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.utc_offset, m.metadata,
@@ -44,7 +44,7 @@ _LOAD = f"""
         SELECT bool_or(status = 'retired') AS retired,
             array_agg(note_id) FILTER (WHERE is_own) AS notes,
             array_agg(quote) FILTER (WHERE is_own) AS quotes,
-            array_agg(note_id) FILTER (WHERE is_own AND is_superseded) AS superseded,
+            array_agg(note_id) FILTER (WHERE is_superseded) AS superseded,
             array_agg(revised_by) FILTER (WHERE is_own AND revised_by IS NOT NULL) AS revised
         FROM (
             SELECT e.message_id = m.id AS is_own, e.quote, coalesce(merge.id, note.id) AS note_id,
@@ -52,7 +52,7 @@ _LOAD = f"""
                 coalesce(merge.revised_by_id, note.revised_by_id) AS revised_by,
                 coalesce(merge.status, note.status) = 'superseded'
                     AND NOT coalesce(merge.merged, note.merged)
-                    OR note.version > 1 AND note.said_at > e.said_at AS is_superseded
+                    OR e.reworded AS is_superseded
             FROM memories_evidence e
             JOIN memories_note note ON note.id = e.note_id
             LEFT JOIN memories_note merge ON note.merged AND merge.id = note.superseded_by_id
