@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from apps.conversations import frameworks
 from apps.core.errors import Invalid
 from apps.core.limits import repaired
 
@@ -23,6 +24,7 @@ class ContentReader:
 
     def __init__(self) -> None:
         self._tools: dict[str, str] = {}
+        self._inputs: dict[str, str] = {}
 
     def read(self, message: dict[str, Any]) -> list[Piece]:
         """The message's pieces, its own words last.
@@ -60,6 +62,9 @@ class ContentReader:
                 texts.append(text)
             elif kind.endswith("tool_use"):
                 self._note_call(part, part)
+            elif kind == frameworks.CALL:
+                self._note_call(part, part)
+                self._inputs[str(part.get("id"))] = frameworks.as_text(part.get("args") or None)
             elif kind.endswith("tool_result") and not nested:
                 results.append(self._result(part))
             # Images, audio, files and the model's thinking hold no words of the conversation.
@@ -71,9 +76,20 @@ class ContentReader:
     def _result(self, part: dict[str, Any]) -> Piece:
         content = part.get("content")
         texts, _ = self._split([content] if isinstance(content, dict) else content, nested=True)
-        tool = self._tools.get(str(part.get("tool_use_id")), "")
+        call_id = str(part.get("tool_use_id"))
+        tool = str(part.get("name") or self._tools.get(call_id, ""))
+        if arguments := self._inputs.get(call_id):
+            texts.append(f"Called with: {arguments}")
         from_mcp = _is_mcp(part["type"]) or _is_mcp(tool)
         return Piece("tool", _joined(texts), tool, from_mcp, bool(part.get("is_error")))
+
+
+def is_silent(message: dict[str, Any]) -> bool:
+    """Whether it holds only a framework's bookkeeping, or calls that their results will show."""
+    parts, silent = message.get("content"), (frameworks.CALL, frameworks.ASIDE)
+    if not (parts and isinstance(parts, list)):
+        return False
+    return all(isinstance(part, dict) and part.get("type") in silent for part in parts)
 
 
 def _joined(texts: list[str]) -> str:

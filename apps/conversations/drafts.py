@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from apps.conversations.content import ContentReader
+from apps.conversations.content import ContentReader, is_silent
 from apps.conversations.indexing import SPOKEN
 from apps.conversations.models import Message
 from apps.core import limits, statements
@@ -42,7 +42,7 @@ def drafts_of(
     dialogue = Dialogue(_earlier(who, thread) if first and may_be_an_answer(first.content) else ())
     for row in rows:
         row.content = dialogue.mask(row.role, row.content)
-    return drafts
+    return [each for each in drafts if each]
 
 
 def _earlier(who: Identity, thread: str) -> list[tuple[str, str]]:
@@ -61,6 +61,8 @@ def _rows(
     speaker = _speaker(who, message["user"]) if message.get("user") is not None else None
     guest = speaker if speaker and speaker.digest != who.digest else None
     pieces = reader.read(message)
+    if is_silent(message):
+        return
     text = "".join(piece.text for piece in pieces)
     limits.check_size(text, limits.MESSAGE_BYTES, f"messages.{number}.content")
     if metadata := message.get("metadata") or {}:

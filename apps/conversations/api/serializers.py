@@ -4,13 +4,12 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from apps.conversations import frameworks
 from apps.conversations.models import Feedback, Message, Thread
 from apps.core import limits
 from apps.workspaces.api.base import IdentityIn
 from apps.workspaces.api.serializers import Input, NameField, ProseField, TimeField
 
-# OpenAI's client dumps these with every reply, which callers hand over as it is.
-_EMPTY_IN_A_REPLY = ("refusal", "annotations", "audio", "function_call")
 _PART = {"type": "object", "properties": {"type": {"type": "string"}}, "required": ["type"]}
 
 
@@ -41,6 +40,8 @@ class LocalTimeField(TimeField):
 
 
 class MessageIn(Input):
+    """Or a message as LangChain, Pydantic AI, the Vercel AI SDK or the Responses API holds it."""
+
     role = serializers.ChoiceField([*Message.Role.values, "developer"])
     content = ContentField(
         required=False, allow_null=True, help_text="A string, or OpenAI or Anthropic content parts."
@@ -70,9 +71,8 @@ class MessageIn(Input):
     )
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict):
-            data = {name: it for name, it in data.items() if it or name not in _EMPTY_IN_A_REPLY}
-        return super().to_internal_value(data)
+        message = frameworks.translated(data) if isinstance(data, dict) else data
+        return super().to_internal_value(message)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("content") is None and not attrs.get("tool_calls"):
