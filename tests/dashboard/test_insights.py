@@ -9,12 +9,12 @@ from apps.memories.models import Contradiction, Note
 from apps.memories.services import retire_note
 from apps.schemas.services import update_profile
 from apps.workspaces import access
+from tests.support import notes
 
 
 @pytest.fixture
 def dispute(system, write):
-    write("Lives in Oslo")
-    write("Lives in Lisbon")
+    notes.dispute(system, write("Lives in Oslo"), write("Lives in Lisbon"))
     return f"/agents/helper/contradictions/{Contradiction.objects.get().id}"
 
 

@@ -6,6 +6,7 @@ from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.knowledge.models import Document
 from apps.knowledge.services import add_document
+from tests.support.notes import dispute
 
 
 @pytest.fixture
@@ -31,8 +32,7 @@ def test_a_new_workspace_is_led_to_its_first_memory(owner, workspace, request):
 def test_the_page_and_the_api_agree_on_what_needs_attention(
     owner, api, outsider, system, agent, write, failed_job
 ):
-    write("I live in Oslo")
-    write("I live in Lisbon")
+    dispute(system, write("Lives in Oslo"), write("Lives in Lisbon"))
     add_document(system, agent, file=ContentFile(b"x", "a.txt"))
     Document.objects.update(status="failed")
     failed_job()

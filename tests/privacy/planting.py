@@ -72,7 +72,9 @@ def as_if_parsed(document):
 
 def _plant_notes(caller, who, marker, said):
     def write(text, **details):
-        return memories.write_note(caller, who, text=text, **details)[0]
+        # Under a metadata value of its own, no note replaces another.
+        metadata = {"planted": " ".join(text.split()[:2]), **details.pop("metadata", {})}
+        return memories.write_note(caller, who, text=text, metadata=metadata, **details)[0]
 
     def answer():
         return idempotency.Answer(201, write(f"Once knew {marker}").text.encode())

@@ -138,12 +138,13 @@ class World:
         held = privacy.forget_thread(system, turn.thread, request=turn.messages[0].id)
         subject = planting.plant(system, who, marker)
 
-        def write(text):
-            return memories.write_note(system, who, text=text)[0]
+        def write(text, about):
+            return memories.write_note(system, who, text=text, metadata={"planted": about})[0]
 
-        parts = [write(f"Keeps bees at {marker}"), write(f"Keeps hens at {marker}")]
+        parts = [write(f"Keeps bees at {marker}", "bees"), write(f"Keeps hens at {marker}", "hens")]
         merged = merge(system, parts, f"Keeps bees and hens at {marker}")
-        write(f"Plays chess in {marker}"), write(f"Plays the chess in {marker}.")  # for curation
+        for text in (f"Plays chess in {marker}", f"Plays the chess in {marker}."):  # for curation
+            write(text, "chess")
         failed = jobs.enqueue(
             "learning.review",
             workspace_id=self.workspace.id,

@@ -188,7 +188,7 @@ class Planner:
 
 
 def _may_be_joined(note: Known) -> bool:
-    return not (note.key or note.reviser) and len(note.text) <= _LONGEST
+    return not note.key and len(note.text) <= _LONGEST
 
 
 def _with_nearest(notes: Sequence[Known]) -> Iterator[tuple[Known, list[Known]]]:

@@ -95,6 +95,7 @@ def draft(said: Statement) -> Note:
 def merged(sources: Sequence[Note], text: str, *, duplicates: bool) -> Statement:
     """One note that stands for several."""
     kinds, counts = [it.kind for it in sources], [it.confirmations for it in sources]
+    revisers = {it.revised_by_id for it in sources if it.revised_by_id} - {it.id for it in sources}
     details = {
         "kind": next((kind for kind in kinds if kind != Note.Kind.FACT), Note.Kind.FACT),
         "scope": max(note.scope for note in sources),  # "user", unless all are labelled "project"
@@ -105,6 +106,7 @@ def merged(sources: Sequence[Note], text: str, *, duplicates: bool) -> Statement
         "last_said_at": max(note.last_said_at for note in sources),
         "renewed_at": max(note.renewed_at for note in sources),
         "pinned": any(note.pinned for note in sources),
+        "revised_by_id": max(revisers, default=None),
     }
     return Statement(
         text,
