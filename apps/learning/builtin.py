@@ -228,4 +228,5 @@ def _opening(text: str) -> str:
 
 
 def _as(kind: str) -> dict[str, str]:
-    return {"kind": kind}
+    """A term or a fix may help every user, so it is labelled for an admin to look at."""
+    return {"kind": kind, "scope": "project" if kind in ("definition", "recovery") else "user"}

@@ -12,9 +12,10 @@ from apps.privacy.models import Receipt
 from apps.teams.models import Entry as TeamEntry
 from apps.workspaces import services
 from apps.workspaces.admin import spreadsheet
+from apps.workspaces.callers import Caller
 from apps.workspaces.models import Workspace
 from tests.conftest import Api
-from tests.support.notes import supersede
+from tests.support.notes import add_note, supersede
 from tests.support.scan import tables_holding
 
 NOTES = "/admin/memories/note/"
@@ -96,8 +97,11 @@ def test_a_refused_button_shows_why(admin, system, write):
 def test_every_store_can_be_erased_from(admin, workspace, fill):
     subject = fill(workspace, "Zq7marker")
     agent = subject.agent
+    note = add_note(
+        Caller.system(workspace), Note(subject=subject, text="Keeps bees", source="key")
+    )
     for row in (
-        *(subject.attachments.get(), subject.values.first(), subject.notes.first()),
+        *(subject.attachments.get(), subject.values.first(), note),
         *(subject.threads.get(), subject, TeamEntry.objects.get(), agent.documents.get()),
         *(agent.subscribers.get(), workspace.project_context.get(), workspace.invitations.get()),
     ):
