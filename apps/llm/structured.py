@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from apps.core.limits import repaired
+
 from . import quirks
 from .chat import chat
 from .endpoint import Json, configured_endpoint
@@ -95,7 +97,7 @@ def text_of(message: Json) -> str:
     if isinstance(content, list):
         content = "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
     # What a reasoning model thinks aloud holds drafts, not the answer.
-    return content.rpartition("</think>")[2].strip() if isinstance(content, str) else ""
+    return repaired(content.rpartition("</think>")[2]).strip() if isinstance(content, str) else ""
 
 
 def _object_in(text: str, keys: set[str], cut_short: bool) -> Json | None:

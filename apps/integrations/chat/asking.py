@@ -36,6 +36,4 @@ def ask(caller: Caller, who: Identity, question: str, *, format: str, base_url: 
     if not (answer := llm.text_of(message)):
         reason = llm.Failure.REFUSED if message.get("refusal") else llm.Failure.UNUSABLE_REPLY
         raise llm.ModelError(reason)
-    return recall.cite(
-        caller, agent, who, limits.repaired(answer), format=format, base_url=base_url
-    )
+    return recall.cite(caller, agent, who, answer, format=format, base_url=base_url)

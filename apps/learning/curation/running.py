@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from apps import llm
 from apps.audit import services as audit
-from apps.core import limits
 from apps.core.errors import NotFound
 from apps.index.services import Prepared
 from apps.jobs import services as jobs
@@ -120,7 +119,7 @@ class _Curation:
             answer = llm.Answer("", 0)  # one bad group must not hold up everyone else's notes
         usage.record_tokens(workspace, answer.tokens_used)
         self.tokens_used += answer.tokens_used
-        step.text = limits.repaired(answer.value)
+        step.text = answer.value
         step.refusal = writing.infidelity(step.text, texts, compressed=compressed) or ""
         is_newly_sensitive = sensitive_topic(step.text) and not any(map(sensitive_topic, texts))
         if find_secret(step.text) or is_newly_sensitive:

@@ -78,7 +78,7 @@ def reported(body: Any, response: httpx2.Response | None = None) -> ModelError:
     usual = Failure.REJECTED if status and status < 500 else Failure.SERVER_ERROR
     return ModelError(
         Failure.TOO_LONG if code in _TOO_LONG else _FAILURES.get(status or 0, usual),
-        status=status,
+        status=None if status == 408 else status,  # which is mostly our own
         retry_after=_retry_after(response) if response else None,
         code=code,
         parameter=_identifier(said.get("param")),
