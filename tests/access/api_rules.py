@@ -229,6 +229,9 @@ MEM0 = [
 TOOLS = {
     "record_agent_user_memory": (WRITERS, TEXT),
     "find_memories_by_entity": (READERS, {"entity": "zq"}),
+    "list_memories": (READERS, {}),
+    "get_context": (READERS, QUERY),
+    "read_team_memory": (READERS, {}),
     "forget_memory": (WRITERS, {"id": "{note_id}"}),
     "forget_me": (WRITERS, {}),
     "get_user_memory": (READERS, {}),

@@ -54,7 +54,7 @@ def test_every_tool_is_listed_in_both_forms_and_none_takes_an_identity(api, equi
     anthropic = api.get("/agents/helper/tools", user="ada", format="anthropic").json()["tools"]
 
     assert [tool["function"]["name"] for tool in answer["tools"]] == list(TOOLS)
-    assert len(TOOLS) == 18
+    assert len(TOOLS) == 21
     for one, other in zip(answer["tools"], anthropic, strict=True):
         Draft202012Validator.check_schema(other["input_schema"])
         assert one["function"]["parameters"] == other["input_schema"]
@@ -65,6 +65,7 @@ def test_every_tool_is_listed_in_both_forms_and_none_takes_an_identity(api, equi
 def test_the_list_follows_what_the_caller_may_do(api, equipped, key_api, ada):
     shared_writes = {"publish_team_memory", "delete_team_memory", "memory_store", "memory_forget"}
     shared_reads = {"memory_recall", "memory_list", "search_knowledge"}
+    shared_reads |= {"get_context", "read_team_memory"}
 
     assert names(api) == shared_reads | shared_writes
     assert names(key_api(pin=ada)) == set(TOOLS) - shared_writes
@@ -76,6 +77,35 @@ def test_the_list_follows_what_the_caller_may_do(api, equipped, key_api, ada):
     api.patch("/agents/helper", memory_enabled=False)
     forgetting = {"forget_memory", "forget_me", "forget_user_memory"}
     assert names(api, user="ada") == shared_reads | shared_writes | forgetting
+
+
+def test_a_host_can_get_the_block_list_the_notes_and_read_the_team(api, call):
+    for text in ("Has a Pixel 8.", "Rent is due on Fridays."):
+        call("record_agent_user_memory", {"text": text})
+    call("publish_team_memory", {"key": "plan", "content": "Ship it."})
+
+    block = call("get_context", {"query": "Pixel"})["text"]
+    first, second = (call("list_memories", {"limit": 1, "offset": n}) for n in (0, 1))
+    (entry,) = api.post("/agents/reader/tools/read_team_memory").json()["entries"]
+
+    assert "Has a Pixel 8." in block
+    assert "Ship it." in block
+    assert (first["total"], first["next_offset"], second["next_offset"]) == (2, 1, None)
+    assert second["memories"][0]["text"] == "Has a Pixel 8."
+    assert call("list_memories", user="bo")["memories"] == []
+    assert (entry["content"], entry["version"]) == ("Ship it.", 1)
+
+
+def test_a_management_key_acts_over_mcp_as_the_only_agent(api, agent, system):
+    def listed():
+        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        headers = {"X-Memoryhub-User": "me", "Accept": "application/json, text/event-stream"}
+        answer = api.client.post("/mcp", body, "application/json", headers=headers)
+        return {tool["name"] for tool in answer.json()["result"]["tools"]}
+
+    assert {"list_agents", "get_context", "record_agent_user_memory"} <= listed()
+    services.create_agent(system, slug="second")
+    assert "get_context" not in listed()
 
 
 def test_a_tool_that_is_not_listed_cannot_be_called(api, equipped, key_api):

@@ -61,9 +61,11 @@ class Exchange:
             await response.aread()
         return response
 
-    def _instructions(self) -> str | None:
+    def _instructions(self) -> str:
         if not isinstance(self.setting, tools.Session):
-            return None
+            return (
+                "For memory tools, connect with the headers X-Memoryhub-Agent and X-Memoryhub-User."
+            )
         names = [each.name for each, _ in self.offered]
         return system_prompt(names, sensitive_topics=self.setting.agent.sensitive_topics)
 

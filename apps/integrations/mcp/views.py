@@ -41,13 +41,16 @@ class Mcp(ApiView):
         return HttpResponse(answer.content, status=answer.status_code, content_type=content_type)
 
     def _setting(self, request: Request) -> tools.Setting:
-        """A management key gets the management tools, unless it names an agent to act as."""
+        """A management key that names no agent manages, and also acts as a workspace's only one."""
         slug = headers.header(request, "Agent")
         agent = access.agent(self.caller, slug) if slug else self.caller.agent
+        manages = agent is None
         if agent is None:
-            return tools.Setting(self.caller)
+            agent, *others = access.agents(self.caller)[:2] or [None]
+            if agent is None or others:
+                return tools.Setting(self.caller)
         who = headers.identity(request, self.caller, agent)
-        return tools.Session(self.caller, agent, who, headers.thread(request))
+        return tools.Session(self.caller, agent, who, headers.thread(request), manages=manages)
 
 
 def _is_ours(request: Request, origin: str) -> bool:

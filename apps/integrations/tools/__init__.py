@@ -46,4 +46,6 @@ def call(session: Setting, name: str, arguments: Any) -> Result:
 
 
 def _tools_of(session: Setting) -> dict[str, Tool]:
-    return TOOLS if isinstance(session, Session) else MANAGEMENT_TOOLS
+    if not isinstance(session, Session):
+        return MANAGEMENT_TOOLS
+    return TOOLS | MANAGEMENT_TOOLS if session.manages else TOOLS

@@ -35,6 +35,7 @@ class Session(Setting):
     who: Identity | None = None
     thread_name: str | None = None
     throwaway: bool = False
+    manages: bool = False  # the management tools are offered too
     # Of the turn in progress, where a door knows them before they are stored.
     just_said: Sequence[str] = ()
     just_from_mcp: Sequence[str] = ()

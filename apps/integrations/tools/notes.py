@@ -78,6 +78,27 @@ def find_memories_by_entity(session: Session, entity: str, limit: int = 20) -> R
 
 
 @tool(
+    Ability.READ_MEMORY,
+    has_user,
+    memory_is_on,
+    takes=arguments(
+        kind=string("Only this kind.", enum=Note.Kind.values),
+        limit=count(50, 200),
+        offset={"type": "integer", "minimum": 0, "maximum": 10**6, "description": "To read on."},
+    ),
+)
+def list_memories(session: Session, kind: str = "", limit: int = 50, offset: int = 0) -> Result:
+    """List all that is remembered about this user, newest first, such as when they ask what you
+    know about them. If next_offset is not null, there are more."""
+    notes = selectors.servable_notes(session.subject) if session.subject else Note.objects.none()
+    notes = (notes.filter(kind=kind) if kind else notes).order_by("-said_at", "-id")
+    found, total = list(notes[offset : offset + limit]), notes.count()
+    audit.retrieved_rows(session.caller, "note.list", found, agent_id=session.agent.id)
+    next_offset = offset + limit if offset + limit < total else None
+    return {"memories": list(map(_shown, found)), "total": total, "next_offset": next_offset}
+
+
+@tool(
     Ability.WRITE_MEMORY,
     has_user,
     takes=arguments("id", id=string("The memory's id, or its handle such as m:7f3k2abc.")),
@@ -133,4 +154,4 @@ def _shown(note: Note) -> Result:
     return {"id": note.id, "text": note.text, "kind": note.kind, "at": note.said_at, "cite": cite}
 
 
-TOOLS = [record_agent_user_memory, find_memories_by_entity, forget_memory, forget_me]
+TOOLS = [record_agent_user_memory, find_memories_by_entity, list_memories, forget_memory, forget_me]

@@ -19,6 +19,7 @@ SENSITIVE = "; or anything about health, religion, sexuality or politics"
 
 # What to say when the agent has a tool.
 ADVICE = {
+    "get_context": "If a request comes with no <memory_context> block, call get_context first.",
     "search_memory": "If the user refers to something you were not given, try search_memory.",
     "record_agent_user_memory": "Record with record_agent_user_memory what will still matter in a "
     "later conversation: who the user is, their devices and projects, standing preferences, "

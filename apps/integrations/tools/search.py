@@ -29,6 +29,19 @@ def search_knowledge(session: Session, query: str, limit: int = 5) -> Result:
     return _search(session, query, limit, Kind.PASSAGE)
 
 
+@tool(
+    Ability.READ_SHARED,
+    takes=arguments(query=string("The user's request, or the task at hand, in plain words.")),
+)
+def get_context(session: Session, query: str = "") -> Result:
+    """Get the memory context for a task: who the user is, their standing instructions, and the
+    notes, past conversations, team entries and documents that bear on it. Call it as you start on
+    a request, unless you were given a <memory_context> block for it."""
+    thread = session.thread_name or ""
+    found = recall.context(session.caller, session.agent, session.who, query, thread=thread)
+    return {"text": found.text, "tokens": found.tokens, "omitted": found.omitted}
+
+
 def _search(session: Session, query: str, limit: int, *kinds: Kind) -> Result:
     items = recall.search(
         session.caller,
@@ -42,4 +55,4 @@ def _search(session: Session, query: str, limit: int, *kinds: Kind) -> Result:
     return {"results": [item.as_dict() for item in items]}
 
 
-TOOLS = [search_memory, search_knowledge]
+TOOLS = [get_context, search_memory, search_knowledge]

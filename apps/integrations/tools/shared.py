@@ -56,6 +56,7 @@ class Among:
 
 
 TEAMS_WRITTEN = Among(Team.Kind.TEAM.value, writing=True)
+TEAMS_READ = Among(Team.Kind.TEAM.value, writing=False)
 FLEETS_WRITTEN = Among(Team.Kind.FLEET.value, writing=True)
 FLEETS_READ = Among(Team.Kind.FLEET.value, writing=False)
 
@@ -71,6 +72,20 @@ def _team_entry(session: Session) -> JsonSchema:
     return TEAMS_WRITTEN.arguments(
         session, "key", "content", key=key, content=CONTENT, version=VERSION
     )
+
+
+@tool(
+    Ability.READ_SHARED,
+    TEAMS_READ.teams,
+    takes=lambda session: TEAMS_READ.arguments(
+        session, key=string("Only the entry with this key."), limit=count(20, 100)
+    ),
+)
+def read_team_memory(session: Session, key: str = "", limit: int = 20, team: str = "") -> Result:
+    """Read what the agents of your team have shared, the most recently written first. Each entry
+    has the version to give when you replace it."""
+    entries = selectors.entries(session.caller, TEAMS_READ.chosen(session, team))
+    return _read(session, entries.filter(key=key) if key else entries, limit)
 
 
 @tool(Ability.WRITE_SHARED, TEAMS_WRITTEN.teams, takes=_team_entry)
@@ -179,6 +194,7 @@ def _read(session: Session, entries: QuerySet[Entry], limit: int) -> Result:
 
 
 TOOLS = [
+    read_team_memory,
     publish_team_memory,
     delete_team_memory,
     memory_store,
