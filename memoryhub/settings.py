@@ -350,5 +350,6 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "delete-expired-entries": {"task": "teams.delete_expired", "schedule": 600},
     "clean-up": {"task": "privacy.clean_up", "schedule": 3600, "options": {"expires": 3600}},
     "end-holds": {"task": "privacy.end_holds", "schedule": 60, "options": {"expires": 60}},
+    "retire-expired": {"task": "transfer.retire_expired", "schedule": 3600},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
 }

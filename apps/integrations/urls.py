@@ -4,6 +4,7 @@ from django.urls import include, path, re_path
 
 from apps.integrations.chat import playground
 from apps.integrations.mcp.views import Mcp
+from apps.integrations.mem0 import bulk
 from apps.integrations.mem0 import views as mem0
 from apps.workspaces.api.problems import no_such_route
 
@@ -21,6 +22,9 @@ urlpatterns = [
     path("v1/memories/", mem0.DeleteAll.as_view()),
     path("v1/memories/<uuid:note_id>/", mem0.Memory.as_view()),
     path("v1/memories/<uuid:note_id>/history/", mem0.History.as_view()),
+    path("v1/batch/", bulk.Batch.as_view()),
+    path("v1/entities/", bulk.Entities.as_view()),
+    path("v2/entities/<str:kind>/<path:name>/", bulk.Entity.as_view()),
     path("v3/memories/", mem0.GetAll.as_view()),
     path("v3/memories/add/", mem0.Add.as_view()),
     path("v3/memories/search/", mem0.Search.as_view()),

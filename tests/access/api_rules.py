@@ -223,6 +223,10 @@ MEM0 = [
     mem0("PUT /v1/memories/{note_id}/", WRITERS, TEXT),
     mem0("DELETE /v1/memories/{note_id}/", WRITERS),
     mem0("GET /v1/memories/{note_id}/history/", READERS),
+    mem0("PUT /v1/batch/", WRITERS, {"memories": [{"memory_id": "{note_id}", **TEXT}]}),
+    mem0("DELETE /v1/batch/", WRITERS, {"memories": [{"memory_id": "{note_id}"}]}),
+    Rule("GET /v1/entities/?agent_id={slug}", READERS),
+    mem0("DELETE /v2/entities/user/{user}/?agent_id={slug}", WRITERS),
     Rule("GET /v1/event/{job_id}/", READERS),
 ]
 

@@ -54,7 +54,7 @@ class Rule:
         identity = person.named if self.named else {}
         headers = {name: filled(value) for name, value in self.headers.items() if filled(value)}
         request = {"method": self.method, "path": path, "headers": headers}
-        if self.method in ("GET", "DELETE"):
+        if self.method in ("GET", "DELETE") and not body:
             joint = "&" if "?" in path else "?"
             return request | {"path": f"{path}{joint}{urlencode(identity)}".rstrip("?&")}
         body |= identity

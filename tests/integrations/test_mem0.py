@@ -1,9 +1,11 @@
 """With mem0's own client, against the real server."""
 
 import asyncio
+from uuid import uuid4
 
 import pytest
 from mem0 import AsyncMemoryClient, MemoryClient
+from mem0.client.types import AddMemoryOptions, SearchMemoryOptions
 from mem0.exceptions import MemoryError as Mem0Error
 
 from tests.support.server import wait_until
@@ -77,16 +79,11 @@ def test_filters_and_pages(mem0):
 @pytest.mark.parametrize(
     ("call", "named"),
     [
-        (lambda m: m.search("x", filters=ADA, rerank=True), "rerank"),
-        (lambda m: m.search("x", filters={**ADA, "app_id": "a"}), "app_id"),
-        (lambda m: m.search("x", filters={**ADA, "agent_id": "someone-else"}), "agent_id"),
-        (lambda m: m.search("x", filters={"user_id": "*"}), "wildcard"),
-        (lambda m: m.search("x", filters={**ADA, "NOT": {"agent_id": "other"}}), "under NOT"),
         (lambda m: m.get_all(filters={"OR": [ADA, {"categories": "fact"}]}), "user_id"),
-        (lambda m: m.add("x", user_id="ada", custom_instructions="y"), "custom_instructions"),
         (lambda m: m.add("x", user_id="ada", filters={"user_id": "bo"}), "twice"),
+        (lambda m: m.search("x", filters=ADA, colour=True), "colour"),
+        (lambda m: m.delete_all(user_id="*"), "wildcard"),
         (lambda m: m.add("x"), "user_id"),
-        (lambda m: m.users(), "not supported"),
     ],
 )
 def test_what_is_not_supported_is_refused_by_name(mem0, call, named):
@@ -118,6 +115,61 @@ def test_delete_all_needs_a_scope_that_is_understood(mem0, live_agent):
     mem0.delete_all(filters=ADA)
     assert mem0.get_all(filters=ADA)["count"] == 0
     assert mem0.get_all(filters={"user_id": "bo"})["count"] == 1
+
+
+def test_typed_options_labels_wildcards_and_expiry(mem0):
+    options = AddMemoryOptions(filters=ADA, infer=False, custom_instructions="Be brief.")
+    added = mem0.add("Likes tea", options, agent_id="barista")
+    keep(mem0, "Rides a bike", user_id="bo", run_id="r1")
+    over = keep(mem0, "Has a trial plan", expiration_date="2020-01-01")
+    typed = SearchMemoryOptions(
+        filters={**ADA, "agent_id": "barista"}, rerank=True, fields=["memory"]
+    )
+    (note,) = added["results"]
+
+    assert (added["ignored"], note["agent_id"]) == (["custom_instructions"], "barista")
+    found = mem0.search("tea", typed, output_format="v1.1")["results"]
+    assert found == [{"id": note["id"], "memory": "Likes tea"}]
+    assert texts(mem0.search("tea", filters={**ADA, "agent_id": "other"})) == []
+    assert texts(mem0.search("bike", filters={"user_id": "*", "run_id": "*"})) == ["Rides a bike"]
+    today = note["created_at"][:10]
+    assert texts(mem0.get_all(filters=ADA, start_date=today, end_date=today)) == ["Likes tea"]
+    assert mem0.get_all(filters=ADA, show_expired=True)["count"] == 2
+    mem0.update(over, expiration_date=None)
+    assert mem0.get_all(filters={"user_id": "*"})["count"] == 3
+
+
+def test_batches_and_entities(mem0):
+    tea, bike = keep(mem0, "Likes tea"), keep(mem0, "Rides a bike", user_id="bo/b")
+    keep(mem0, "Plays the oboe", run_id="r1")
+    everyone = {"user_id": "*"}
+
+    with pytest.raises(Mem0Error):
+        mem0.batch_update(
+            [{"memory_id": tea, "text": "Lost"}, {"memory_id": str(uuid4()), "text": "x"}]
+        )
+    mem0.batch_update([{"memory_id": bike, "text": "Rides a horse"}])
+    mem0.delete_users(run_id="r1")
+    assert texts(mem0.get_all(filters=everyone)) == ["Likes tea", "Rides a horse"]
+    mem0.batch_delete([{"memory_id": tea}])
+    assert texts(mem0.get_all(filters=everyone)) == ["Rides a horse"]
+    assert [user["name"] for user in mem0.users()["results"]] == ["ada", "bo/b"]
+    mem0.reset()
+    assert mem0.users()["results"] == []
+
+
+def test_a_repeat_keeps_its_run_and_a_message_without_a_note_is_found(mem0):
+    question, run = "Which ferry goes to Gotland?", {**ADA, "run_id": "r2"}
+    keep(mem0, "I work at Halvorsen Freight.")
+    mem0.add(question, **run)
+    mem0.add("I work at Halvorsen Freight.", **run)
+    wait_until(lambda: mem0.get_all(filters=run)["count"])
+
+    best = mem0.search("ferry Gotland", filters=run)["results"][0]
+    assert (best["memory"], best["role"]) == (question, "user")
+    assert mem0.get(best["id"])["run_id"] == "r2"
+    mem0.delete_all(**run)
+    assert mem0.search("ferry Gotland", filters=ADA)["results"] == []
 
 
 def test_the_async_client(server, live_agent):

@@ -1,21 +1,30 @@
-"""mem0's filter language, as a condition on notes."""
+"""mem0's filter language, as a condition on notes or on messages."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from datetime import timedelta
 from functools import reduce
 from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from rest_framework import serializers
 
 from apps.core import limits
 from apps.core.errors import Invalid
+from apps.memories.models import Evidence
 from apps.workspaces.api.serializers import TimeField
 
+ANY = "*"
+LABELS = ("agent_id", "app_id", "run_id")  # the caller's own names, which are kept in metadata
 KNOWN = (
-    "AND, OR, NOT, user_id, agent_id, run_id, metadata, categories, keywords, memory_ids, "
+    "AND, OR, NOT, user_id, agent_id, app_id, run_id, metadata, categories, keywords, memory_ids, "
     "created_at, updated_at"
 )
+
+
+class Reading(NamedTuple):
+    slugs: Collection[str]  # an agent_id among these picks an agent; any other is a label
+    of_messages: bool = False
 
 
 class Filter(NamedTuple):
@@ -23,15 +32,17 @@ class Filter(NamedTuple):
     users: frozenset[str] | None = None  # the only users whose notes can match; None for anyone
     agents: frozenset[str] = frozenset()
     narrows: bool = True  # whether it asks more than whose notes they are
+    any_user: bool = False  # it says in so many words that any user will do
+    only_notes: bool = False  # it asks what cannot be told of a message
 
 
 EVERYTHING = Filter(Q(id__isnull=False), narrows=False)
 
 
-def parse(given: Any) -> Filter:
+def parse(given: Any, reading: Reading) -> Filter:
     if not isinstance(given, dict):
         raise _bad('A filter is an object, such as {"user_id": "ada"}.')
-    return _all([_clause(name, value) for name, value in given.items()])
+    return _all([_clause(name, value, reading) for name, value in given.items()])
 
 
 def check_text(given: Any) -> None:
@@ -40,45 +51,63 @@ def check_text(given: Any) -> None:
         limits.check_storable(text, "filters")
 
 
-def _clause(name: str, value: Any) -> Filter:
+def _clause(name: str, value: Any, reading: Reading) -> Filter:
     match name:
         case "AND":
-            return _all(_each(value))
+            return _all(_each(value, reading))
         case "OR":
-            return _any(_each(value))
+            return _any(_each(value, reading))
         case "NOT":
-            excluded = _any(_each(value))
+            excluded = _any(_each(value, reading))
             if excluded.agents:
                 raise _bad("'agent_id' is not supported under NOT. Name the one agent you mean.")
-            return Filter(~excluded.condition)
+            return Filter(~excluded.condition, only_notes=excluded.only_notes)
+        case "user_id" if value == ANY:
+            return EVERYTHING._replace(any_user=True)
         case "user_id":
             users = _names(name, value)
             return Filter(Q(subject__external_id__in=users), users, narrows=False)
-        case "agent_id":
-            return EVERYTHING._replace(agents=_names(name, value))
-        case "run_id":
-            runs = [Q(metadata__contains={"run_id": run}) for run in _names(name, value)]
-            return Filter(reduce(operator.or_, runs))
+        case "agent_id" if value == ANY:
+            return EVERYTHING
+        case "agent_id" if agents := _names(name, value).intersection(reading.slugs):
+            return EVERYTHING._replace(agents=agents)
+        case _ if name in LABELS:
+            return Filter(_labelled(name, value, reading))
         case "metadata" if isinstance(value, dict):
             return _all([Filter(_metadata(key, test)) for key, test in value.items()])
         case "categories":
-            return Filter(Q(kind__in=_names(name, value, "contains")))
+            return Filter(Q(kind__in=_names(name, value, "contains")), only_notes=True)
         case "keywords":
             words = _names(name, value, "contains", "icontains")
-            return Filter(reduce(operator.or_, [Q(text__icontains=word) for word in words]))
+            lookup = "content__icontains" if reading.of_messages else "text__icontains"
+            return Filter(reduce(operator.or_, [Q((lookup, word)) for word in words]))
         case "memory_ids":
             ids = [serializers.UUIDField().run_validation(each) for each in _names(name, value)]
-            return Filter(Q(id__in=ids))
+            return Filter(Q(id__in=ids), only_notes=True)
         case "created_at" | "updated_at":
-            return Filter(_compared(name, value))
+            return Filter(_compared(name, "at" if reading.of_messages else name, value))
     raise _bad(f"The filter '{name[:64]}' is not supported in this form. Supported: {KNOWN}.")
 
 
-def _each(value: Any) -> list[Filter]:
+def _labelled(name: str, value: Any, reading: Reading) -> Q:
+    if value == ANY:
+        own = Q(metadata__has_key=name)
+        repeated = Q(message__metadata__has_key=name)
+    else:
+        labels = [{name: label} for label in _names(name, value)]
+        own = reduce(operator.or_, [Q(metadata__contains=it) for it in labels])
+        repeated = reduce(operator.or_, [Q(message__metadata__contains=it) for it in labels])
+    if reading.of_messages:
+        return own
+    # A note keeps the labels that it was first said under. A repeat's are on its message.
+    return own | Q(Exists(Evidence.objects.filter(repeated, note=OuterRef("id"))))
+
+
+def _each(value: Any, reading: Reading) -> list[Filter]:
     parts = value if isinstance(value, list) else [value]
     if not parts:
         raise _bad("AND, OR and NOT take a list of at least one filter.")
-    return [parse(part) for part in parts]
+    return [parse(part, reading) for part in parts]
 
 
 def _all(parts: list[Filter]) -> Filter:
@@ -98,15 +127,22 @@ def _any(parts: list[Filter]) -> Filter:
 def _joined(parts: list[Filter], join: Callable[[Q, Q], Q], users: frozenset[str] | None) -> Filter:
     condition = reduce(join, [part.condition for part in parts])
     agents = frozenset().union(*(part.agents for part in parts))
-    return Filter(condition, users, agents, any(part.narrows for part in parts))
+    return Filter(
+        condition,
+        users,
+        agents,
+        narrows=any(part.narrows for part in parts),
+        any_user=any(part.any_user for part in parts),
+        only_notes=any(part.only_notes for part in parts),
+    )
 
 
 def _names(name: str, value: Any, *operators: str) -> frozenset[str]:
     if isinstance(value, dict) and len(value) == 1 and set(value) <= {"eq", "in", *operators}:
         (value,) = value.values()
     names = value if isinstance(value, list) else [value]
-    if not names or not all(isinstance(each, str) and each != "*" for each in names):
-        raise _bad(f"'{name}' takes a string or {{\"in\": [strings]}}, and no wildcard.")
+    if not names or not all(isinstance(each, str) and each != ANY for each in names):
+        raise _bad(f"'{name}' takes a string or {{\"in\": [strings]}}, with no wildcard in a list.")
     return frozenset(names)
 
 
@@ -127,11 +163,13 @@ def _metadata(key: str, test: Any) -> Q:
     return ~matches if comparison in ("ne", "nin") else matches
 
 
-def _compared(name: str, value: Any) -> Q:
+def _compared(name: str, column: str, value: Any) -> Q:
     if not isinstance(value, dict) or not value or set(value) - {"gt", "gte", "lt", "lte"}:
         raise _bad(f"'{name}' takes gt, gte, lt or lte.")
-    read = TimeField().run_validation
-    return Q(**{f"{name}__{comparison}": read(bound) for comparison, bound in value.items()})
+    bounds = {comparison: TimeField().run_validation(it) for comparison, it in value.items()}
+    if "lte" in value and len(str(value["lte"])) <= len("2026-03-31"):  # a day includes itself
+        bounds["lte"] += timedelta(days=1, microseconds=-1)
+    return Q(**{f"{column}__{comparison}": bound for comparison, bound in bounds.items()})
 
 
 def _bad(detail: str) -> Invalid:

@@ -4,38 +4,86 @@ import ast
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from apps.conversations.indexing import SPOKEN
+from apps.conversations.models import Message
 from apps.core.errors import Invalid, Refused
 from apps.integrations.mem0 import filters
 from apps.memories import selectors
 from apps.memories.models import Note
+from apps.transfer.services import expiry
 from apps.workspaces import access
 from apps.workspaces.api import json
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Agent, Channel
+from apps.workspaces.models import Agent, Channel, Subject
 
 MOST_USERS = 20
+MOST_USERS_SEARCHED = 100
 
 
 @dataclass(frozen=True)
 class Scope:
     agent: Agent
-    people: list[Identity]  # in a fixed order, so that two calls lock them alike
+    subjects: QuerySet[Subject]
+    named: list[Identity] | None  # in a fixed order, so that two calls lock them alike
     notes: QuerySet[Note]  # of every status
+    messages: QuerySet[Message]
     narrowed: bool
 
     @property
     def served(self) -> QuerySet[Note]:
-        in_force = self.notes.filter(selectors.in_force(self.agent))
-        return in_force if self.agent.remembers else in_force.none()
+        return self.listed(with_expired=False)
+
+    def listed(self, *, with_expired: bool) -> QuerySet[Note]:
+        wanted = selectors.in_force(self.agent) & ~expiry.past()
+        if with_expired:
+            wanted |= expiry.past() & Note.RULE.kept(self.agent) & Q(superseded_by=None)
+        return self.notes.filter(wanted) if self.agent.remembers else self.notes.none()
+
+    @property
+    def unexpired_messages(self) -> QuerySet[Message]:
+        return self.messages.exclude(expiry.past())
+
+    def people(self, most: int | None = None) -> list[Identity]:
+        """Those who are named, or under a wildcard those of whom anything matches."""
+        if self.named is not None:
+            return self.named
+        matching = Q(id__in=self.notes.values("subject"))
+        matching |= Q(id__in=self.messages.values("subject"))
+        found = self.subjects.filter(matching).select_related("agent__workspace", "subscriber")
+        return list(map(Identity.of, found.order_by("id")[:most]))
+
+    def people_to_search(self) -> list[Identity]:
+        people = self.people(MOST_USERS_SEARCHED + 1)
+        if len(people) > MOST_USERS_SEARCHED:
+            detail = f"A search may span {MOST_USERS_SEARCHED} users. Narrow the filters."
+            raise Refused(detail, field="filters")
+        return people
 
 
 def notes(caller: Caller) -> QuerySet[Note]:
     found = selectors.notes(caller).select_related("subject__agent__workspace")
     return found if caller.pin else found.filter(subject__channel=Channel.API)
+
+
+def messages(caller: Caller) -> QuerySet[Message]:
+    found = Message.objects.filter(access.subject_scope(caller, "subject"), role__in=SPOKEN)
+    found = found.select_related("subject__agent__workspace")
+    return found if caller.pin else found.filter(subject__channel=Channel.API)
+
+
+def memory(caller: Caller, memory_id: UUID) -> Note | Message:
+    return messages(caller).filter(id=memory_id).first() or access.one(notes(caller), id=memory_id)
+
+
+def users(caller: Caller, agent: Agent) -> QuerySet[Subject]:
+    """Everyone whom a ``user_id`` can name."""
+    found = access.subjects(caller).filter(agent=agent)
+    return found if caller.pin else found.filter(channel=Channel.API, subscriber=None)
 
 
 def lineage(note: Note) -> list[Note]:
@@ -56,23 +104,33 @@ def agent_named(caller: Caller, slugs: Collection[str]) -> Agent:
     return found[0]
 
 
+def slugs_of(caller: Caller) -> set[str]:
+    """Other agents' too: a key for the wrong agent is refused, not taken to mean a label."""
+    return set(caller.workspace.agents.values_list("slug", flat=True))
+
+
 def scope(caller: Caller, *given: Any) -> Scope:
     """What all of the given filters select."""
     filters.check_text(given)
-    chosen = filters.parse({"AND": list(given)})
+    together, slugs = {"AND": list(given)}, slugs_of(caller)
+    chosen = filters.parse(together, filters.Reading(slugs))
     agent = agent_named(caller, chosen.agents)
-    if chosen.users is None and not caller.pin:
+    if chosen.users is None and not (caller.pin or chosen.any_user):
         raise Invalid(
             "The filters must name a 'user_id' that holds for every branch.", code="user_required"
         )
-    users: Collection[str | None] = [None] if chosen.users is None else sorted(chosen.users)
-    if len(users) > MOST_USERS:
-        raise Refused(f"One call may name {MOST_USERS} users.", field="filters")
-    people = [access.identify(caller, agent, user) for user in users]
-    theirs = notes(caller).filter(
-        chosen.condition, subject__agent=agent, subject__digest__in=[who.digest for who in people]
-    )
-    return Scope(agent, people, theirs, chosen.narrows)
+    subjects, named = users(caller, agent), [caller.pin] if caller.pin else None
+    if chosen.users is not None:
+        if len(chosen.users) > MOST_USERS:
+            raise Refused(f"One call may name {MOST_USERS} users.", field="filters")
+        named = [access.identify(caller, agent, user) for user in sorted(chosen.users)]
+        subjects = subjects.filter(digest__in=[who.digest for who in named])
+    theirs = notes(caller).filter(chosen.condition, subject__in=subjects)
+    said = Message.objects.none()
+    if not chosen.only_notes:
+        condition = filters.parse(together, filters.Reading(slugs, of_messages=True)).condition
+        said = messages(caller).filter(condition, subject__in=subjects)
+    return Scope(agent, subjects, named, theirs, said, chosen.narrows)
 
 
 def written_filters(text: str) -> Any:

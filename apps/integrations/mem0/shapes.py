@@ -5,16 +5,27 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.conversations.api.serializers import MessageIn
+from apps.conversations.models import Message
 from apps.core import limits
+from apps.integrations.mem0.filters import LABELS
 from apps.memories.models import Note, Revision
+from apps.transfer.services import expiry
 from apps.workspaces.api.serializers import Input, NameField, ProseField
+from apps.workspaces.models import Subject
 
 LAST_TIMESTAMP = 2**33
+MOST_IN_A_BATCH = 1000
+# They steer mem0's own models. They are taken, and the answer names them as `ignored`.
+IGNORED = (
+    *("custom_categories", "custom_instructions", "agent_custom_instructions"),
+    *("structured_data_schema", "reference_date"),
+)
 
 
 class Names(Input):
     user_id = NameField(required=False)
     agent_id = NameField(required=False)
+    app_id = NameField(required=False)
     run_id = NameField(required=False)
 
 
@@ -24,6 +35,12 @@ class AddIn(Names):
     metadata = serializers.DictField(default=dict)
     infer = serializers.BooleanField(default=True)
     timestamp = serializers.IntegerField(required=False, min_value=0, max_value=LAST_TIMESTAMP)
+    expiration_date = NameField(required=False)
+    output_format = serializers.ChoiceField(["v1.1"], required=False)
+    custom_categories = serializers.JSONField(required=False)
+    custom_instructions = serializers.JSONField(required=False)
+    agent_custom_instructions = serializers.JSONField(required=False)
+    structured_data_schema = serializers.JSONField(required=False)
 
 
 class ListIn(Input):
@@ -31,6 +48,10 @@ class ListIn(Input):
     categories = serializers.ListField(child=NameField(), required=False)
     start_date = NameField(required=False)
     end_date = NameField(required=False)
+    fields = serializers.ListField(child=NameField(), required=False)  # type: ignore[assignment]
+    show_expired = serializers.BooleanField(default=False)
+    latest_only = serializers.BooleanField(required=False)  # a superseded note is never listed
+    output_format = serializers.ChoiceField(["v1.1"], required=False)
 
 
 class PageIn(Input):
@@ -43,11 +64,46 @@ class SearchIn(ListIn):
     metadata = serializers.DictField(required=False)
     top_k = serializers.IntegerField(min_value=1, max_value=1000, default=10)
     threshold = serializers.FloatField(min_value=0, max_value=1, default=0)
+    reference_date = serializers.JSONField(required=False)
+    # Every search uses keywords and is ranked as well as we can.
+    keyword_search = serializers.BooleanField(required=False)
+    rerank = serializers.BooleanField(required=False)
 
 
 class UpdateIn(Input):
     text = serializers.CharField(required=False)
     metadata = serializers.DictField(required=False)
+    expiration_date = NameField(required=False, allow_null=True)
+    timestamp = serializers.JSONField(required=False)
+
+
+class DeleteIn(Input):
+    delete_linked = serializers.BooleanField(required=False)  # its history always goes with it
+
+
+class NamedIn(Input):
+    memory_id = serializers.UUIDField()
+
+
+class NamedUpdateIn(NamedIn, UpdateIn):
+    pass
+
+
+class BatchUpdateIn(Input):
+    memories = NamedUpdateIn(many=True, max_length=MOST_IN_A_BATCH)  # type: ignore[call-arg]
+
+
+class BatchDeleteIn(Input):
+    memories = NamedIn(many=True, max_length=MOST_IN_A_BATCH)  # type: ignore[call-arg]
+
+
+class AgentIn(Input):
+    agent_id = NameField(required=False)
+
+
+class EntitiesIn(AgentIn):
+    page = serializers.IntegerField(min_value=1, max_value=1_000_000, required=False)
+    page_size = serializers.IntegerField(min_value=1, max_value=1000, required=False)
 
 
 class DeleteAllIn(Names):
@@ -56,19 +112,32 @@ class DeleteAllIn(Names):
 
 def memory(note: Note) -> dict[str, Any]:
     """Needs the note's subject and agent fetched."""
-    metadata = dict(note.metadata)
-    run = {"run_id": metadata.pop("run_id")} if "run_id" in metadata else {}
+    times = {"created_at": note.created_at, "updated_at": note.updated_at}
+    return _memory(note, note.text) | {"categories": [note.kind], **times}
+
+
+def said(message: Message, text: str) -> dict[str, Any]:
+    times = {"created_at": message.at, "updated_at": message.at}
+    return _memory(message, text) | {"categories": [], "role": message.role, **times}
+
+
+def _memory(row: Note | Message, text: str) -> dict[str, Any]:
+    metadata = dict(row.metadata)
+    labels = {name: metadata.pop(name) for name in LABELS if name in metadata}
     return {
-        "id": note.id,
-        "memory": note.text,
-        "user_id": note.subject.external_id,
-        "agent_id": note.subject.agent.slug,
-        **run,
+        "id": row.id,
+        "memory": text,
+        "user_id": row.subject.external_id,
+        "agent_id": row.subject.agent.slug,
+        **labels,
+        "expiration_date": metadata.pop(expiry.KEY, None),
         "metadata": metadata,
-        "categories": [note.kind],
-        "created_at": note.created_at,
-        "updated_at": note.updated_at,
     }
+
+
+def entity(user: Subject) -> dict[str, Any]:
+    times = {"created_at": user.created_at, "updated_at": user.last_seen_at}
+    return {"id": user.id, "type": "user", "name": user.external_id, **times}
 
 
 def history(note: Note, steps: list[Revision]) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The calls of ``mem0.MemoryClient``. A memory is a note, and ``user_id`` a user on `api`."""
 
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -11,11 +12,11 @@ from apps.audit import services as audit
 from apps.core.errors import Invalid
 from apps.core.network import public_url
 from apps.integrations.mem0 import scope, services, shapes
+from apps.integrations.mem0.filters import LABELS
+from apps.integrations.mem0.searching import search
 from apps.jobs.models import Job
 from apps.memories.models import Note, Revision
-from apps.privacy import services as privacy
-from apps.recall import services as recall
-from apps.recall.items import Kind
+from apps.transfer.services import expiry
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.callers import Ability
@@ -38,10 +39,19 @@ class Mem0View(ApiView):
         more = {name: value for name, value in options.items() if value}
         return scope.scope(self.caller, body["filters"], more)
 
+    def trimmed(self, memories: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+        if not (names := self.body.get("fields")):
+            return list(memories)
+        return [{name: it[name] for name in ("id", *names) if name in it} for it in memories]
+
+    def ignored(self, *also: str) -> dict[str, list[str]]:
+        names = [name for name in (*shapes.IGNORED, *also) if self.body.get(name)]
+        return {"ignored": names} if names else {}
+
     def note(self) -> Note:
         return access.one(scope.notes(self.caller), id=self.kwargs["note_id"])
 
-    def record_read(self, event: str, notes: list[Note]) -> None:
+    def record_read(self, event: str, notes: list[Any]) -> None:
         agent_id = notes[0].subject.agent_id if notes else None
         audit.retrieved_rows(self.caller, event, notes, agent_id=agent_id)
 
@@ -74,20 +84,18 @@ class Add(Mem0View):
         for name, value in body.get("filters", {}).items():
             if body[name] != value:
                 raise Invalid(f"'{name}' is given twice, with different values.", field=name)
-        agent = scope.agent_named(self.caller, [body["agent_id"]] if "agent_id" in body else [])
+        slugs = scope.slugs_of(self.caller) & {body.get("agent_id")}
+        agent = scope.agent_named(self.caller, slugs)
+        if slugs:
+            del body["agent_id"]
         if "user_id" not in body and not self.caller.pin:
             raise Invalid("'user_id' is required.", code="user_required", field="user_id")
         who = access.identify(self.caller, agent, body.get("user_id"))
-        metadata = body["metadata"] | ({"run_id": body["run_id"]} if "run_id" in body else {})
-        if body["infer"]:
-            job = services.learn_from(
-                self.caller, who, body["messages"], metadata, body.get("timestamp")
-            )
-        elif "timestamp" in body:
-            raise Invalid("'timestamp' is not supported with infer=false.", field="timestamp")
-        else:
-            job = services.store_as_given(self.caller, who, body["messages"], metadata)
-        return Response(self.event(job))
+        labels = {name: body[name] for name in LABELS if name in body}
+        metadata = body["metadata"] | labels | expiry.as_metadata(body.get("expiration_date"))
+        add = services.learn_from if body["infer"] else services.store_as_given
+        job = add(self.caller, who, body["messages"], metadata, body.get("timestamp"))
+        return Response(self.event(job) | self.ignored())
 
 
 class Event(Mem0View):
@@ -99,31 +107,15 @@ class Event(Mem0View):
 class Search(Mem0View):
     @operation(Ability.READ_MEMORY, body=shapes.SearchIn)
     def post(self, request: Request) -> Response:
-        selected, limit = self.selection(), self.body["top_k"]
-        among = set(selected.served.values_list("id", flat=True)) if selected.narrowed else None
-        scores = {
-            item.id: item.score
-            for who in selected.people
-            for item in recall.search(
-                self.caller,
-                who.agent,
-                who,
-                self.body["query"],
-                kinds=[Kind.NOTE],
-                limit=limit,
-                among_notes=among,
-            )
-            if item.score >= self.body["threshold"]
-        }
-        notes = sorted(selected.notes.filter(id__in=scores), key=lambda note: -scores[note.id])
-        results = [{**shapes.memory(note), "score": scores[note.id]} for note in notes[:limit]]
-        return Response({"results": results})
+        found = search(self.caller, self.selection(), self.body["query"], self.body["top_k"])
+        results = self.trimmed(it for it in found if it["score"] >= self.body["threshold"])
+        return Response({"results": results, **self.ignored("show_expired")})
 
 
 class GetAll(Mem0View):
     @operation(Ability.READ_MEMORY, query=shapes.PageIn, body=shapes.ListIn)
     def post(self, request: Request) -> Response:
-        found = self.selection().served.order_by("-id")
+        found = self.selection().listed(with_expired=self.body["show_expired"]).order_by("-id")
         page, size, count = self.params["page"], self.params["page_size"], found.count()
         notes = list(found[(page - 1) * size : page * size])
         self.record_read("note.list", notes)
@@ -135,7 +127,7 @@ class GetAll(Mem0View):
                 if page * size < count
                 else None,
                 "previous": replace_query_param(here, "page", page - 1) if page > 1 else None,
-                "results": [shapes.memory(note) for note in notes],
+                "results": self.trimmed(map(shapes.memory, notes)),
             }
         )
 
@@ -157,17 +149,21 @@ class DeleteAll(Mem0View):
 class Memory(Mem0View):
     @operation(Ability.READ_MEMORY)
     def get(self, request: Request, note_id: UUID) -> Response:
-        note = self.note()
-        self.record_read("note.read", [note])
-        return Response(shapes.memory(note))
+        found = scope.memory(self.caller, note_id)
+        if isinstance(found, Note):
+            self.record_read("note.read", [found])
+            return Response(shapes.memory(found))
+        self.record_read("thread.read", [found])
+        return Response(shapes.said(found, found.content))
 
     @operation(Ability.WRITE_MEMORY, body=shapes.UpdateIn)
     def put(self, request: Request, note_id: UUID) -> Response:
-        return Response(shapes.memory(services.update(self.caller, self.note(), **self.body)))
+        note = services.update(self.caller, self.note(), **self.body)
+        return Response(shapes.memory(note) | self.ignored("timestamp"))
 
-    @operation(Ability.WRITE_MEMORY)
+    @operation(Ability.WRITE_MEMORY, query=shapes.DeleteIn)
     def delete(self, request: Request, note_id: UUID) -> Response:
-        privacy.forget_note(self.caller, self.note())
+        services.delete(self.caller, [scope.memory(self.caller, note_id)])
         return Response({"message": "Memory deleted successfully."})
 
 

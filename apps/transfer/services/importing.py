@@ -3,6 +3,7 @@
 import base64
 import binascii
 import io
+import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -179,7 +180,12 @@ def _lines(file: IO[bytes], progress: Progress | None) -> Iterator[tuple[int, by
 
 def _whole(file: IO[bytes]) -> Any:
     try:
-        return _parse(file.read(LINE_BYTES + 1))
+        raw = file.read(LINE_BYTES + 1)
+        if len(raw) <= LINE_BYTES:  # Windows' tools save JSON with a BOM, or as UTF-16
+            raw = raw.decode(json.detect_encoding(raw)).encode()
+        return _parse(raw)
+    except UnicodeError:
+        raise Invalid("Line 1: this is not text in UTF-8 or UTF-16.", line=1) from None
     except Invalid as problem:
         raise Invalid(
             "Line 1: this is neither the header of a memoryhub export nor the start of what "

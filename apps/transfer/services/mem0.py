@@ -9,10 +9,13 @@ from apps.core import limits
 from apps.core.errors import Invalid
 from apps.language import storable
 from apps.language.secrets import mask_secrets
+from apps.learning.builtin import KINDS
 from apps.memories import wording
 from apps.memories.models import Note
 from apps.memories.services import write_notes
+from apps.memories.services.planning import sense_of
 from apps.memories.statements import Statement
+from apps.transfer.services import expiry
 from apps.transfer.services.erased import Since
 from apps.transfer.services.layout import Imported, Progress, at
 from apps.transfer.services.values import time_in
@@ -23,6 +26,7 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
 
 KEPT_AS_METADATA = ("categories", "agent_id", "app_id", "run_id")
+_KINDS = {kind: kind for kind in Note.Kind.values} | {"user_preferences": "preference"}
 
 
 def import_memories(
@@ -48,9 +52,9 @@ def import_memories(
             person = who or access.identify(caller, agent, user)
             # The file has no date, so each memory counts from its own, or else as old.
             said_at = time_in(memory, "updated_at") or time_in(memory, "created_at") or EARLIEST
-            if erasures(person).took_user(said_at) or erasures(person).took_text(
-                note.text, said_at
-            ):
+            gone = erasures(person)
+            is_erased = gone.took_user(said_at) or gone.took_text(note.text, said_at)
+            if is_erased or expiry.is_past(note.metadata):
                 result.skipped["notes"] += 1
             else:
                 (result.added if _save(caller, person, note) else result.already_there)[
@@ -68,6 +72,7 @@ def _read(memory: Any) -> tuple[Note, str | None]:
     if not (text.strip() and isinstance(user, str | None) and isinstance(metadata, dict)):
         raise Invalid("'memory' is not blank, 'user_id' is a string and 'metadata' an object.")
     metadata = {name: memory[name] for name in KEPT_AS_METADATA if memory.get(name)} | metadata
+    metadata |= expiry.as_metadata(memory.get("expiration_date") or None)
     limits.check_size(text, limits.VALUE_BYTES, "memory")
     storable.check_value(metadata, "metadata")
     created = time_in(memory, "created_at") or timezone.now()
@@ -82,6 +87,15 @@ def _save(caller: Caller, who: Identity, note: Note) -> bool:
     known = access.find_subject(caller, who)
     if known and known.notes.filter(text_digest=wording.digest(note.text)).exists():
         return False  # an import neither confirms a note nor brings one back
-    details = {"metadata": note.metadata, "created_at": note.created_at}
-    said = Statement(note.text, note.said_at, caller.kind, details=details)
+    sense = sense_of(note.text)
+    kind = _kind(note.metadata.get("categories"), sense.topic if sense else "")
+    details = {"metadata": note.metadata, "created_at": note.created_at, "kind": kind}
+    said = Statement(note.text, note.said_at, caller.kind, sense, details)
     return write_notes(caller, who, [said], embed=False)[0][1]
+
+
+def _kind(categories: Any, topic: str) -> str:
+    """A category that names a kind decides. Otherwise its topic does, as for a learned note."""
+    named = categories if isinstance(categories, list) else []
+    kinds = (_KINDS.get(str(category)) for category in named)
+    return next(filter(None, kinds), KINDS.get(topic, Note.Kind.FACT.value))

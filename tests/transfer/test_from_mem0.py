@@ -1,0 +1,34 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from apps.memories.models import Note
+from apps.transfer import tasks
+from apps.transfer.services import expiry
+
+MEMORIES = [
+    {"memory": "I am allergic to peanuts."},
+    {"memory": "Takes café au lait", "categories": ["user_preferences"]},
+    {"memory": "Has a trial plan", "expiration_date": "2020-01-01"},
+    {"memory": "Has a rail pass", "expiration_date": "2999-01-01"},
+]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_kinds_and_expiry_come_along(api, agent, encoding, monkeypatch):
+    file = SimpleUploadedFile("m.json", json.dumps(MEMORIES, ensure_ascii=False).encode(encoding))
+    answer = api.client.post("/api/v1/agents/helper/import", {"file": file, "user": "ada"}).json()
+
+    def active():
+        return dict(Note.objects.filter(status="active").values_list("text", "kind"))
+
+    assert (answer["added"], answer["skipped"]) == ({"notes": 3}, {"notes": 1})
+    tasks.retire_expired()
+    assert "Has a rail pass" in active()
+    monkeypatch.setattr(expiry, "_today", lambda: "2999-01-02")
+    tasks.retire_expired()
+    assert active() == {
+        "I am allergic to peanuts.": "preference",
+        "Takes café au lait": "preference",
+    }
