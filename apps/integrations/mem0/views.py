@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -57,8 +58,8 @@ class Mem0View(ApiView):
 
     def event(self, job: Job) -> dict[str, Any]:
         actions = {UUID(each["note_id"]): each["action"] for each in job.result.get("saved", ())}
-        active = scope.notes(self.caller).filter(status=Note.Status.ACTIVE, id__in=actions)
-        notes = list(active.order_by("id"))
+        shown = Q(status=Note.Status.ACTIVE) | expiry.past()
+        notes = list(scope.notes(self.caller).filter(shown, id__in=actions).order_by("id"))
         if notes:
             self.record_read("note.read", notes)
         results = [
