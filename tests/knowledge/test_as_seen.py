@@ -381,6 +381,17 @@ def test_errors_and_uncalculated_formulas_are_shown_and_hidden_rows_are_not():
             assert named in found.warning
 
 
+def test_an_old_workbook_names_its_errors_and_formulas_without_a_result():
+    def fill(sheet):
+        sheet.row(0).set_cell_error(0, "#DIV/0!")
+        sheet.write(0, 1, xlwt.Formula("1+1"))
+
+    found = parsed(samples.old_workbook(fill))
+    assert found.text == "#DIV/0!"
+    assert "value: sheet S, cell A1." in found.warning
+    assert "stored: sheet S, cell B1." in found.warning
+
+
 def test_a_zero_that_stands_in_for_every_formula_is_no_value():
     file = samples.workbook(lambda book, sheet: sheet.write_row(0, 0, [2, "=A1*2"]))
     assert parsed(file).text == "2 | =A1*2 (not calculated)"

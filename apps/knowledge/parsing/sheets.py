@@ -34,12 +34,12 @@ class Sheet:
 
     def put_error(self, y: int, x: int, error: str) -> None:
         self.put(y, x, error)
-        self._name_cell("Cells show an error in place of a value", y, x)
+        self.name_cell("Cells show an error in place of a value", y, x)
 
     def put_formula(self, y: int, x: int, formula: str) -> None:
         self.put(y, x, f"={formula} (not calculated)" if formula else "(not calculated)")
         what = "Formulas have no stored value until the file is saved by a spreadsheet program"
-        self._name_cell(what, y, x)
+        self.name_cell(what, y, x)
 
     def merge(self, top: int, left: int, bottom: int, right: int) -> None:
         """Mark the cells from one corner to the other, both included, as one."""
@@ -60,7 +60,7 @@ class Sheet:
             yield Gap("Hidden rows or columns were left out", self.location)
         yield from read_grid(rows, self.location)
 
-    def _name_cell(self, what: str, y: int, x: int) -> None:
+    def name_cell(self, what: str, y: int, x: int) -> None:
         if y not in self.hidden_rows and x not in self.hidden_columns:
             self.gaps.append(Gap(what, f"{self.location}, cell {_letters(x)}{y + 1}"))
 

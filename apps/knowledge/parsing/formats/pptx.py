@@ -9,7 +9,7 @@ from pptx.shapes.group import GroupShape
 from pptx.slide import Slide
 
 from ..archives import attribute
-from ..blocks import UNREAD_OBJECTS, Gap, Paragraph, Part, Picture, label
+from ..blocks import UNREAD_COMMENTS, UNREAD_OBJECTS, Gap, Paragraph, Part, Picture, label
 from ..drawing_text import text_of
 from ..results import Location
 from ..tables import AS_ABOVE, AS_LEFT, read_grid
@@ -41,6 +41,8 @@ def _slide(slide: Slide, number: int, size: tuple[Any, Any]) -> Iterator[Part]:
         if link.reltype == RELATIONSHIP_TYPE.DIAGRAM_DATA:  # SmartArt
             bodies = parse_xml(link.target_part.blob).iterfind(".//{*}pt/{*}t")
             yield Paragraph("\n".join(filter(None, map(text_of, bodies))), location)
+        elif link.reltype.endswith("/comments"):
+            yield Gap(UNREAD_COMMENTS, location)
     if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
         yield Paragraph(_text(notes), location)
 

@@ -29,6 +29,9 @@ def read(data: bytes) -> Iterator[Part]:
             for x, cell in enumerate(stored.row(y)):
                 if cell.ctype == xlrd.XL_CELL_ERROR:
                     sheet.put_error(y, x, xlrd.error_text_from_code.get(cell.value, "#N/A"))
+                elif cell.ctype == xlrd.XL_CELL_TEXT and not cell.value:
+                    # The format does not tell these two apart.
+                    sheet.name_cell("Formulas have an empty result, or none that is stored", y, x)
                 elif cell.value != "":
                     runs = stored.rich_text_runlist_map.get((y, x), [])
                     sheet.put(y, x, _text(book, cell, runs))
