@@ -17,6 +17,7 @@ CODE_WORTH, REPEAT_WORTH = 0.4, 0.35
 _PAUSE = re.compile(r"[,;:]\s+|\s[-–—]\s+|[，；：]")
 _FIGURE = re.compile(r"\d")
 _NAME = re.compile(r"""[a-z] ["“]?[A-Z][a-z]""")
+_MARKER = re.compile(r"[\W_]*\d{0,2}[\W_]*")
 _LIST_ITEM = re.compile(r"[#*\s]*\d{1,2}[.)]\s|#+ |[-•*] ")
 
 Span = tuple[int, int]
@@ -73,7 +74,8 @@ class Cutter:
         clauses: dict[str, _Clause] = {}
         for sentence in sentences:
             for start, end in _clause_spans(text, sentence):
-                words = text[start:end]
+                if _MARKER.fullmatch(words := text[start:end]):
+                    continue
                 bonus = OPENING * (start == 0) + LIST_ITEM * bool(_LIST_ITEM.match(words))
                 bonus += FIGURE * bool(_FIGURE.search(words, 3)) + NAME * bool(_NAME.search(words))
                 worth = CODE_WORTH if sentence.is_code else 1.0

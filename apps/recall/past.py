@@ -96,20 +96,19 @@ class Past:
         item = said.item
         if said.is_unexplained or any(each not in self._served for each in said.changed_fields):
             return None
-        for note_id, _ in said.quotes:
-            if note_id in self._changes and not item.details["superseded"]:
-                return self._changes[note_id]  # it is served as the change to another message
-        if _is_pleasantry(said.text) or not (sentences := self._untold(said, length)):
-            return None
-        is_whole = (
-            len(item.text) <= length and sentences is said.sentences and item.text is said.text
-        )
+        # A note that is served as the change to another message tells this one's words.
+        own = [self._changes[each] for each, _ in said.quotes if each in self._changes]
+        own = [] if item.details["superseded"] else own
+        if _is_pleasantry(said.text) or not (sentences := self._untold(said, length, own)):
+            return own[0] if own else None
+        is_whole = len(item.text) <= length and sentences is said.sentences
+        is_whole &= item.text is said.text
         text = said.text.strip() if is_whole else self._cutter.cut(said.text, sentences, length)
         if said.is_reply and self._inquiry.withdrawn.echoed_in(text, item.at):
             return None
         if text != said.text.strip():
             item.details["truncated"] = True
-        item.text, item.company = text, list(said.changes)
+        item.text, item.company = text, [*said.changes, *own]
         remarks = []
         if said.names_a_time:
             meant = dict.fromkeys(dates.relative_dates(text, item.at))
@@ -120,11 +119,12 @@ class Past:
         item.label += f" ({'; '.join(remarks)})" if remarks else ""
         return item
 
-    def _untold(self, said: Said, length: int) -> list[Sentence]:
+    def _untold(self, said: Said, length: int, own: Sequence[Item]) -> list[Sentence]:
         """Its sentences without the words that a served note has, if the rest adds anything."""
         if said.item.details["superseded"]:
             return said.sentences
-        told = [quote for note_id, quote in said.quotes if _tells(self._served.get(note_id), quote)]
+        served = self._served | {note.id: note.text for note in own} if own else self._served
+        told = [quote for note_id, quote in said.quotes if _tells(served.get(note_id), quote)]
         sentences = said.sentences
         for quote in told:
             if (start := said.text.find(quote)) >= 0:
@@ -170,6 +170,7 @@ def _without(sentences: Sequence[Sentence], start: int, end: int) -> list[Senten
         if each.end <= start or each.start >= end:
             kept.append(each)
             continue
-        parts = each._replace(end=start), each._replace(start=end)
-        kept += [part for part in parts if part.end - part.start >= SHORTEST_CLAUSE // 4]
+        halves = each._replace(end=start), each._replace(start=end)
+        parts = [part for part in halves if part.end - part.start >= SHORTEST_CLAUSE // 4]
+        kept += [each] if len(parts) == 2 else parts  # without its middle it would make no sense
     return kept

@@ -42,8 +42,8 @@ def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) ->
         return []
     order = np.lexsort((-shelf["key"][rows], -scores))
     is_weak = (relevance < BAR.company * BAR.full(talk.signals)) & ~is_known
+    passed &= ~is_weak | (talk.small_talk < SMALL_TALK_GUESS)
     if not talk.query.is_broad:  # a guess or two is worth its lines, but no more
-        passed &= ~is_weak | (talk.small_talk < SMALL_TALK_GUESS)
         passed[order[(passed & is_weak)[order]][GUESSES:]] = False
     leaders = order[(passed & ~talk.by_assistant)[order]][:LEADERS]
     leaders = leaders[~is_weak[leaders] | (np.arange(len(leaders)) == 0)]
@@ -58,11 +58,13 @@ def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) ->
     order = order[passed[order]]
     order = order[_is_wanted(talk, order)][: limit + limit // 4]
     later = _may_revise(talk, leaders, near * says_something[:, None])
-    halves = _other_halves(talk).tolist()
-    return [
-        Choice(each, [row for row in (halves[each], *later.get(each, ())) if row >= 0])
-        for each in _varied(talk, order, scores)[:limit].tolist()
-    ]
+    half_of = dict(zip(rows.tolist(), _other_halves(talk).tolist(), strict=True))
+    choices = []
+    for each in _varied(talk, order, scores)[:limit].tolist():
+        after = later.get(each, [])
+        halves = [half_of.get(row, -1) for row in (int(rows[each]), *after)]
+        choices.append(Choice(each, [row for row in (*after, *halves) if row >= 0]))
+    return choices
 
 
 def _is_wanted(talk: Conversation, order: Rows) -> Mask:
@@ -89,6 +91,7 @@ def _varied(talk: Conversation, order: Rows, scores: Floats) -> Rows:
 def _other_halves(talk: Conversation) -> Rows:
     """A fragment comes with the turn that it answers, and an offer with its short answer."""
     is_short = talk.shelf["length"][talk.window[REACH : REACH + 2]] <= FRAGMENT_TERMS
+    is_short &= ~talk.signals.has(Trait.ASKS, talk.window[REACH : REACH + 2])
     is_answer = talk.by_other[REACH - 1] & is_short[0] & ~talk.stands_alone
     is_answered = talk.by_other[REACH + 1] & is_short[1]
     before = np.where(is_answer, talk.window[REACH - 1], -1)
@@ -109,6 +112,7 @@ def _may_revise(talk: Conversation, leaders: Rows, near: Floats) -> dict[int, li
     # A slip is corrected at once, in a few words that need share little with it.
     next_turn = np.where(talk.by_other[REACH + 1], talk.window[REACH + 2], talk.window[REACH + 1])
     is_brief = (shelf["length"][rows] <= CORRECTION_TERMS) & ~talk.signals.has(Trait.ASKS, rows)
+    is_brief &= talk.asked[-1] | (not talk.query.is_broad)
     corrects = (rows[:, None] == next_turn[leaders]) & is_brief[:, None] & (near >= MAY_CORRECT)
     at_once = np.where(corrects.any(axis=0), next_turn[leaders], -1)
     found = zip(leaders.tolist(), nearest.tolist(), at_once.tolist(), strict=True)

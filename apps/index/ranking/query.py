@@ -31,7 +31,7 @@ _ASKS_OF_ASSISTANT = re.compile(
         | (?:you|u)(?:'ve)?\ (?:\w{2,20}ly\ )?(?:\w{2,20}ed|said|told|gave|wrote|made|sent)
         | your\ (?:\w{1,20}\ ){0,2}(?:answer|advice|idea|list|option|plan|recommendation|step
             |suggestion|tip)s?
-        | (?:summar|recap|zusammenfass|résum|resum[aei][rn ]|riassum)\w* | sum\ up
+        | (?:summar|recap|zusammenfass|riassum)\w* | sum\ up | résume[rz]? | resum(?:en|ir|[ao])
         | hast\ du | tu\ m['’]as | me\ (?:dijiste|recomendaste) | você\ (?:disse|sugeriu)
         | ты\ (?:мне\ )?\w{2,20}л)\b
     | 你.{0,6}(?:说|推荐|建议)(?:过|的|了) | 总结 | まとめ | 教えてくれた""",

@@ -165,7 +165,8 @@ def _item(columns: Sequence[Any]) -> Item:
     labels = [] if row.kind == Note.Kind.FACT else [row.kind]
     if row.valid_from != row.said_at:
         happened = in_offset(row.valid_from, row.utc_offset).date()
-        if happened != said_at.date() and happened.isoformat() not in row.text:
+        is_near = 0 < abs((said_at.date() - happened).days) < 300  # else the year may be a guess
+        if is_near and happened.isoformat() not in row.text:
             labels.append(f"(as of {happened})")
     details = {
         "note_kind": row.kind,
