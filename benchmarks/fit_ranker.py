@@ -91,7 +91,9 @@ class Table:
         self.is_real = np.arange(width) < np.array([len(row) for _, row in found])[:, None]
         self.is_evidence = np.array([_padded(row, width) for _, row in found])
         worth, self.depth = np.array([SETS[case.source] for case, _ in found], np.float32).T
-        self.worth = worth / np.float32([len(case.evidence) * len(cases) for case, _ in found])
+        self.worth = worth / np.array(
+            [len(it.evidence) * len(cases) for it, _ in found], np.float32
+        )
 
     def likeliest(self, start: np.ndarray, is_free: np.ndarray) -> np.ndarray:
         """Maximise the likelihood of the evidence under a softmax, by damped Newton steps."""

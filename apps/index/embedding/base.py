@@ -14,7 +14,9 @@ class Embedder(Protocol):
     dimensions: int
     tag: int  # stored beside each vector, so that those of two models are never compared
     english_only: bool
-    landmarks: Landmarks
+
+    @property
+    def landmarks(self) -> Landmarks: ...
 
     def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors: ...
 

@@ -51,7 +51,9 @@ class Landmarks:
             vectors, np.cumsum([len(_UNRELATED), len(_SMALL_TALK)])
         )
         pairs = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)]
-        sides = np.repeat(np.float32([1, -1]), [len(_ABOUT_THE_ASKER), len(_ABOUT_THE_WORLD)])
+        sides = np.repeat(
+            np.array([1, -1], np.float32), [len(_ABOUT_THE_ASKER), len(_ABOUT_THE_WORLD)]
+        )
         # Ridge regression on the questions' likeness to each other.
         packed = Packed.of(questions)
         leaning = np.linalg.solve(packed.cosines(packed) + np.eye(len(sides)), sides)
