@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -64,6 +65,23 @@ def test_a_summary_goes_with_a_source_and_is_written_again_without_it(idle, api,
         api.patch(zanzibar(api), text="Lives in Quito")
     assert served(api) == []
 
+    idle()
+
+    assert [("bees" in it, "Zanzibar" in it) for it in served(api)] == [(True, False)] * 2
+
+
+def test_a_correction_in_a_later_thread_is_summed_up_at_its_review(idle, api, fake_llm, say):
+    moved = {"quote": "I moved to Quito", "text": "I moved to Quito", "relation": "replaces"}
+
+    def correcting(request):
+        known = re.search(r'"(n\d)","[\d-]+","I live in Z', request.body["messages"][1]["content"])
+        return {"notes": [moved | {"known": [known[1]]}]}
+
+    fake_llm.reply(correcting)
+    say("I moved to Quito.", thread="t2")
+    assert served(api) == []
+
+    api.post(f"{AGENT}/review", user="ada")
     idle()
 
     assert [("bees" in it, "Zanzibar" in it) for it in served(api)] == [(True, False)] * 2

@@ -63,9 +63,7 @@ class Exchange:
 
     def _instructions(self) -> str:
         if not isinstance(self.setting, tools.Session):
-            return (
-                "For memory tools, send the headers X-Memoryhub-Agent and X-Memoryhub-User."
-            )
+            return "For memory tools, send the headers X-Memoryhub-Agent and X-Memoryhub-User."
         names = [each.name for each, _ in self.offered]
         return system_prompt(names, sensitive_topics=self.setting.agent.sensitive_topics)
 

@@ -15,7 +15,7 @@ from .excerpts import Excerpt, review_excerpts, turn_excerpts
 from .shapes import Json
 
 _REPLY_TOKENS = 2048  # a reasoning model thinks within these too
-_MOST_REVIEW_CALLS = 4
+_MOST_REVIEW_CALLS = 2  # its turns have been read once already
 _SMALLEST_EXCERPT = 1000
 
 
@@ -48,7 +48,7 @@ class ModelReader:
         return self._within_window(read)
 
     def review(self, transcript: Transcript) -> Findings:
-        """Reads a long thread from its end, parts with a thumbs-down first, until a lesson."""
+        """Reads a long thread from its end, parts with a thumbs-down or a recovery first."""
         instructions = prompts.review_instructions(transcript.focus)
 
         def read(size: int) -> Findings:
@@ -90,8 +90,9 @@ class ModelReader:
 
 def _most_telling(excerpts: Iterator[Excerpt]) -> list[Excerpt]:
     latest_first = reversed(list(excerpts))
-    return sorted(latest_first, key=_has_thumbs_down, reverse=True)[:_MOST_REVIEW_CALLS]
+    return sorted(latest_first, key=_signals, reverse=True)[:_MOST_REVIEW_CALLS]
 
 
-def _has_thumbs_down(excerpt: Excerpt) -> bool:
-    return any(line.quotable and line.utterance.thumbs_down for line in excerpt.lines.values())
+def _signals(excerpt: Excerpt) -> tuple[bool, bool]:
+    said = [line.utterance for line in excerpt.lines.values() if line.quotable]
+    return any(it.thumbs_down for it in said), any(it.role == "assistant" for it in said)

@@ -53,7 +53,7 @@ def _review(due: list[Turns]) -> Result:
             _ThreadReview(turns, outcome).run()
             outcome.tokens_used += summaries.refresh(turns.caller, turns.subject, turns.thread)
             if turns is due[-1]:
-                outcome.tokens_used += summaries.refresh(turns.caller, turns.subject, None)
+                outcome.tokens_used += summaries.refresh_the_rest(turns.caller, turns.subject)
     return outcome.added_to({})
 
 

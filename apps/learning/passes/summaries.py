@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from apps import llm
@@ -30,6 +30,7 @@ from apps.workspaces.services import lock_subject
 logger = logging.getLogger(__name__)
 
 _MOST_SOURCES = 50
+_MOST_CAUGHT_UP = 5
 _MOST_SENTENCES = 8  # of one message
 _FEWEST_SENTENCES = 2  # one needs no summary
 _TRY_AGAIN_AFTER = timedelta(hours=1)
@@ -75,6 +76,13 @@ def refresh(caller: Caller, subject: Subject, thread: Thread | None) -> int:
     if answer.value:
         _save(caller, subject, thread, sources, answer.value)
     return answer.tokens_used
+
+
+def refresh_the_rest(caller: Caller, subject: Subject) -> int:
+    """The user's summary, and those of earlier threads that were withdrawn meanwhile."""
+    waiting = subject.threads.filter(review_due_at__isnull=False, review__messages_read=F("length"))
+    threads = waiting.order_by("-last_active_at")[:_MOST_CAUGHT_UP]
+    return sum(refresh(caller, subject, thread) for thread in [*threads, None])
 
 
 @transaction.atomic

@@ -64,7 +64,8 @@ def make(
                 getattr(writer, change.action.name.lower())(change)
             done.append(change)
     if changed := [it.note_id for it in done if it.action in _CORRECTING or "text" in it.details]:
-        summaries.withdraw_summaries_of(subject, changed)
+        in_talk = any(it.said and it.said.source_id for it in done)
+        summaries.withdraw_summaries_of(subject, changed, in_talk=in_talk)
     return done
 
 

@@ -1,7 +1,7 @@
 """A summary goes the moment that one of its sources changes, and is then written again."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db.models import Q
@@ -22,20 +22,24 @@ def put_summary(caller: Caller, subject: Subject, summary: Summary) -> None:
     )
 
 
-def withdraw_summaries(subject: Subject, which: Q | None = None) -> int:
+def withdraw_summaries(subject: Subject, which: Q | None = None, *, wait: int = 0) -> int:
     """The caller holds the subject's lock, and audits the change that brought this about."""
     gone = subject.summaries.filter(which or Q())
     if thread_ids := list(gone.values_list("thread_id", flat=True)):
         gone.delete()
-        summarise_at(subject, thread_ids, timezone.now())
+        summarise_at(subject, thread_ids, timezone.now() + timedelta(minutes=wait))
     return len(thread_ids)
 
 
-def withdraw_summaries_of(subject: Subject, note_ids: Collection[UUID]) -> None:
-    """The user's own, and those of the threads in which these notes were said."""
+def withdraw_summaries_of(subject: Subject, note_ids: Collection[UUID], *, in_talk: bool) -> None:
+    """The user's own, and those of the threads in which these notes were said.
+
+    While the user is talking, more changes are likely, so writing them again waits for a pause.
+    """
     merged_in = Q(note__merged=True, note__superseded_by__in=note_ids)
     said = Evidence.objects.filter(Q(note__in=note_ids) | merged_in)
-    withdraw_summaries(subject, Q(thread=None) | Q(thread__in=said.values("message__thread")))
+    which = Q(thread=None) | Q(thread__in=said.values("message__thread"))
+    withdraw_summaries(subject, which, wait=subject.agent.review_idle_minutes if in_talk else 0)
 
 
 def summarise_at(subject: Subject, thread_ids: Collection[UUID | None], moment: datetime) -> None:
