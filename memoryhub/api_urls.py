@@ -19,5 +19,6 @@ urlpatterns = [
     path("", include("apps.integrations.api.urls")),
     path("", include("apps.learning.api.urls")),
     path("", include("apps.dashboard.api.urls")),
+    path("", include("apps.webhooks.api")),
     re_path("", no_such_route, {"hint": HINT}),
 ]

@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "apps.index",
     "apps.audit",
     "apps.workspaces",
+    "apps.webhooks",
     "apps.conversations",
     "apps.schemas",
     "apps.teams",
@@ -154,6 +155,7 @@ HOSTS_ARE_CONFIGURED = bool(PUBLIC_URL or env.items("ALLOWED_HOSTS"))
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 
 TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
+WEBHOOK_NETWORKS = env.networks("WEBHOOK_NETWORKS")
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if TRUSTED_PROXIES else None
 if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -350,6 +352,8 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "delete-expired-entries": {"task": "teams.delete_expired", "schedule": 600},
     "clean-up": {"task": "privacy.clean_up", "schedule": 3600, "options": {"expires": 3600}},
     "end-holds": {"task": "privacy.end_holds", "schedule": 60, "options": {"expires": 60}},
+    "send-webhooks": {"task": "webhooks.send", "schedule": 5, "options": {"expires": 5}},
+    "prune-deliveries": {"task": "webhooks.prune", "schedule": 3600},
     "retire-expired": {"task": "transfer.retire_expired", "schedule": 3600},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
 }

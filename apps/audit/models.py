@@ -86,6 +86,7 @@ class LedgerEntry(Record):
         INVITATION = "invitation"
         MEMBER = "member"
         ROLE = "role"
+        WEBHOOK = "webhook"
         UNDONE = "undone"  # the erasure with this receipt was undone
         FINAL = "final"  # it can no longer be
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.dispatch import Signal
 from django.utils import timezone
 from psycopg.types.json import Jsonb
 
@@ -15,6 +16,8 @@ from apps.audit.actors import Actor
 from apps.audit.models import Entry
 from apps.core import idempotency, statements
 from apps.core.ids import uuid7
+
+recorded = Signal()  # sent in the same transaction, for every entry but a read
 
 _INSERT = """
     INSERT INTO audit_entry (
@@ -46,6 +49,9 @@ def _record(
     what = [uuid7(), timezone.now(), int(action), event, ids, Jsonb(counts or {})]
     who = [actor.workspace_id, actor.kind, actor.id, agent_id, subject_id, several]
     statements.run(_INSERT, [*what, *who])
+    if action != Entry.Action.ACCESS:
+        about = {"workspace_id": actor.workspace_id, "agent_id": agent_id, "subject_id": subject_id}
+        recorded.send(Entry, event=event, ids=ids, **about)
 
 
 stored = partial(_record, Entry.Action.CREATE)

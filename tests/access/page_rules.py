@@ -189,6 +189,7 @@ ADMIN = flat(
     in_admin("schemas/schema", "schema_id"),
     in_admin("teams/entry", "entry_id", "delete"),
     in_admin("teams/team", "fleet_id"),
+    in_admin("webhooks/webhook", "webhook_id", "delete", "add"),
     in_admin("workspaces/agent", "agent_id", "curate export delete"),
     in_admin("workspaces/apikey", "key_id", "delete", "add"),
     in_admin("workspaces/invitation", "invitation_id", "delete", "add"),

@@ -108,6 +108,8 @@ class World:
         PublicAccess.objects.create(agent=agent, **dict.fromkeys(PublicAccess.SWITCHES, True))
         contact = add_visitors_words(system, agent, "a browser", "My name is Zqcontact.")
         receipt = privacy.forget_subject(system, access.identify(system, agent, "gone"))
+        webhook = self.workspace.webhooks.create(url="http://127.0.0.1/", events=["job.failed"])
+        delivery = webhook.deliveries.create(event="job.failed", data={}, status="failed")
         return {
             "slug": "helper",
             "workspace_id": self.workspace.id,
@@ -126,6 +128,8 @@ class World:
             "knowledge_job_id": document.job_id,
             "contact_id": contact.id,
             "receipt_id": receipt.id,
+            "webhook_id": webhook.id,
+            "delivery_id": delivery.id,
             "number": 1,
             "name": "nickname",
         }

@@ -66,4 +66,4 @@ class Entity(Mem0View):
 
 def _agent(view: Mem0View) -> Agent:
     slug = view.params.get("agent_id")
-    return access.agent(view.caller, slug) if slug else scope.agent_named(view.caller, ())
+    return scope.agent_named(view.caller, [slug] if slug else [])

@@ -6,6 +6,8 @@ from functools import cache, partial
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
@@ -23,6 +25,7 @@ MAX_ATTEMPTS = 4
 FIRST_RETRY_AFTER = timedelta(seconds=5)
 CHECK_RUNNING_AFTER = timedelta(seconds=30)
 
+job_failed = Signal()  # sent with a job that has no attempts left
 _handlers: dict[str, Handler] = {}
 
 
@@ -108,12 +111,14 @@ def _fail(job: Job, failure: JobFailed) -> None:
         again = now + FIRST_RETRY_AFTER * 3 ** (job.attempts - 1)
         _update(job, status=Job.Status.QUEUED, error=failure.reason, resend_at=again)
     else:
-        _update(job, status=Job.Status.FAILED, error=failure.reason, finished_at=now)
+        with transaction.atomic():
+            if _update(job, status=Job.Status.FAILED, error=failure.reason, finished_at=now):
+                job_failed.send(Job, job=job)
 
 
-def _update(job: Job, **changes: Any) -> None:
+def _update(job: Job, **changes: Any) -> int:
     # An erasure may have closed the job meanwhile, and then it stays closed.
-    Job.objects.filter(id=job.id, status__in=Job.UNFINISHED).update(**changes)
+    return Job.objects.filter(id=job.id, status__in=Job.UNFINISHED).update(**changes)
 
 
 @cache

@@ -21,6 +21,7 @@ from apps.privacy.services.facts import kind_of
 from apps.privacy.services.personal import PersonalErasure, Repeat
 from apps.privacy.services.repeating import cut_texts, erase_again
 from apps.privacy.traces import text_hash, thread_named
+from apps.webhooks.models import Webhook
 from apps.workspaces import selectors, services
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
@@ -117,6 +118,10 @@ def _invitation(entry: LedgerEntry) -> None:
     Invitation.objects.filter(id__in=entry.ids).delete()
 
 
+def _webhook(entry: LedgerEntry) -> None:
+    Webhook.objects.filter(id__in=entry.ids).delete()
+
+
 def _member(entry: LedgerEntry) -> None:
     """Even the last admin, whose successor may have joined only after the backup."""
     for member in Member.objects.filter(id__in=entry.ids):
@@ -152,6 +157,7 @@ _ERASURES: dict[str, Callable[[Caller, Agent, LedgerEntry], None]] = {
 _ALWAYS: dict[str, Callable[[LedgerEntry], None]] = {
     Kind.KEY: _key,
     Kind.INVITATION: _invitation,
+    Kind.WEBHOOK: _webhook,
     Kind.MEMBER: _member,
     Kind.ROLE: _role,
     Kind.UNDONE: _undone,

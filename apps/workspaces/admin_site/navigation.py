@@ -91,6 +91,7 @@ SECTIONS = {
             "key",
             "Management keys, and every agent's keys.",
         ),
+        Place("webhooks_webhook_changelist", "Webhooks", "webhook", "Who is told of changes."),
         Place(
             "workspaces_workspace_changelist",
             "Settings",
