@@ -64,6 +64,8 @@ def fill():
         services.invite(system, email=f"{slug}@example.com", role="viewer")
         contact = agent.contacts.create(token_digest=slug, name=marker)
         contact.messages.create(role="user", content=marker)
+        webhook = workspace.webhooks.create(url=f"http://127.0.0.1/{marker}", events=["job.failed"])
+        webhook.deliveries.create(event="job.failed", data={}, status="failed")
         return subject
 
     return plant
