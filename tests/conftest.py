@@ -147,3 +147,13 @@ def say(api, agent, run_jobs):
         return response.json()
 
     return send
+
+
+@pytest.fixture(autouse=True)
+def no_webhook_lookups(monkeypatch):
+    """A generated address must not reach a real resolver."""
+
+    def unknown(host):
+        raise OSError(host)
+
+    monkeypatch.setattr("apps.webhooks.addresses.resolve", unknown)
