@@ -5,7 +5,7 @@ import hashlib
 import random
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +14,13 @@ import torch
 from apps.language.encoder import open_base
 from apps.language.reader.model import WEIGHTS
 from training import examples
-from training.batches import epoch
-from training.encoding import encode
-from training.examples import Example
-from training.losses import Teacher
+from training.batches import Batch, epoch
+from training.losses import losses
 from training.network import Encoder, Heads, shipped
+from training.questions import Examiner
 
 SEED = 7
-ENCODER_RATE, HEAD_RATE, WARM_UP = 2.5e-4, 1.5e-3, 0.04
+ENCODER_RATE, HEAD_RATE, WARM_UP = 2.5e-4, 1e-3, 0.03
 
 
 def main() -> None:
@@ -34,20 +33,19 @@ def main() -> None:
     torch.set_flush_denormal(True)
     torch.manual_seed(SEED)
     studied = [it for it in examples.load() if not it.is_held_out]
-    encoder, heads = Encoder(open_base()), Heads()
-    train(encoder, heads, studied, arguments.epochs)
-    weights = shipped(encoder, heads)
-    tag = hashlib.blake2b(weights["heads.tags.weight"].tobytes(), digest_size=4).digest()
-    np.savez_compressed(arguments.out, tag=np.frombuffer(tag, np.uint8), **weights)
-
-
-def train(encoder: Encoder, heads: Heads, studied: Sequence[Example], epochs: int) -> None:
     chance = random.Random(SEED)
-    batches = [batch for _ in range(epochs) for batch in epoch(studied, chance)]
-    steps = len(batches)
-    with torch.no_grad():
-        sample = [encode(encoder.base, it.messages[0]).ids for it in chance.sample(studied, 200)]
-        heads.centre.copy_(torch.cat(encoder(sample)).mean(0))
+    examiner = Examiner(open_base(), studied, chance)
+    encoder, heads = Encoder(examiner.base), Heads(examiner.centre)
+    for _ in train(encoder, heads, lambda: epoch(studied, examiner, chance), arguments.epochs):
+        weights = shipped(encoder, heads)
+        tag = hashlib.blake2b(weights["heads.tags.weight"].tobytes(), digest_size=4).digest()
+        np.savez_compressed(arguments.out, tag=np.frombuffer(tag, np.uint8), **weights)
+
+
+def train(encoder: Encoder, heads: Heads, deal: Callable[[], list[Batch]], epochs: int) -> Iterator[None]:
+    """Yields after each epoch."""
+    batches = deal()
+    steps = epochs * len(batches)
     groups = [
         {"params": encoder.parameters(), "lr": ENCODER_RATE},
         {"params": heads.parameters(), "lr": HEAD_RATE},
@@ -56,20 +54,22 @@ def train(encoder: Encoder, heads: Heads, studied: Sequence[Example], epochs: in
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
     )
-    teacher, seen = Teacher(encoder, heads, chance), defaultdict(list)
-    for step, batch in enumerate(batches, 1):
-        losses = teacher.losses(batch)
-        torch.stack(list(losses.values())).sum().backward()
-        torch.nn.utils.clip_grad_norm_([*encoder.parameters(), *heads.parameters()], 2.0)
-        optimiser.step()
-        optimiser.zero_grad()
-        schedule.step()
-        for name, loss in losses.items():
-            seen[name].append(loss.item())
-        if step % 50 == 0:
-            means = " ".join(f"{name} {np.mean(it):.3f}" for name, it in sorted(seen.items()))
-            print(f"{step}/{steps} {time.process_time():.0f} s: {means}", flush=True)
-            seen.clear()
+    seen = defaultdict(list)
+    for number in range(epochs):
+        for step, batch in enumerate(deal() if number else batches, number * len(batches) + 1):
+            found = losses(encoder, heads, batch)
+            torch.stack(list(found.values())).sum().backward()
+            torch.nn.utils.clip_grad_norm_([*encoder.parameters(), *heads.parameters()], 2.0)
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+            for name, loss in found.items():
+                seen[name].append(loss.item())
+            if step % 50 == 0:
+                means = " ".join(f"{name} {np.mean(it):.3f}" for name, it in sorted(seen.items()))
+                print(f"{step}/{steps} {time.process_time():.0f} s: {means}", flush=True)
+                seen.clear()
+        yield
 
 
 if __name__ == "__main__":

@@ -2,26 +2,48 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from training.encoding import Encoded, encode
 from training.examples import Example, Message
+from training.questions import Asked, Examiner
 
-# A batch holds plain talk and one other kind. A few of every kind would make each signal noisy.
-AT_ONCE = {"changes": 12, "forgetting": 20, "fields": 16}
+# A batch asks of one kind of example only. A few of every kind would make each signal noisy.
+ASKED_AT_ONCE = {"changes": 11, "forgetting": 10, "fields": 13}
 JOINED_SHARE = 0.3
 JOINTS = (", ", ", ", ". ", " ")
-_LONGEST_PART = 90
+_LONGEST_PART = 130
 
 
-def epoch(examples: Sequence[Example], chance: random.Random) -> list[list[Example]]:
+@dataclass(frozen=True)
+class Batch:
+    messages: list[Encoded]
+    asked: list[Asked]
+
+
+def epoch(examples: Sequence[Example], examiner: Examiner, chance: random.Random) -> list[Batch]:
     shuffled = chance.sample(examples, len(examples))
-    batches = []
-    for folder, size in AT_ONCE.items():
+    groups = []
+    for folder, size in ASKED_AT_ONCE.items():
         kind = [it for it in shuffled if it.folder == folder]
-        batches += [kind[start : start + size] for start in range(0, len(kind), size)]
-    chance.shuffle(batches)
-    talk = _some_joined([it for it in shuffled if it.folder == "talk"], chance)
-    return [batch + talk[number :: len(batches)] for number, batch in enumerate(batches)]
+        kind = [it for it in kind if it.meant or folder != "forgetting"]
+        groups += [kind[start : start + size] for start in range(0, len(kind), size)]
+    chance.shuffle(groups)
+    messages = [it for example in _some_joined(shuffled, chance) for it in _tagged(example, chance)]
+    return [
+        Batch(
+            [encode(examiner.base, it, chance) for it in messages[number :: len(groups)]],
+            [asked for example in group for asked in examiner.ask(example)],
+        )
+        for number, group in enumerate(groups)
+    ]
+
+
+def _tagged(example: Example, chance: random.Random) -> list[Message]:
+    """Changes and fields nearly all hold a fact, so an epoch tags only some of them."""
+    if example.folder == "changes":
+        return chance.choices(example.messages, [2, 5, 2, 1])
+    return [] if example.folder == "fields" and chance.random() < 0.6 else example.messages
 
 
 def _some_joined(talk: list[Example], chance: random.Random) -> list[Example]:
@@ -30,7 +52,7 @@ def _some_joined(talk: list[Example], chance: random.Random) -> list[Example]:
     dealt = []
     for example in talk:
         message = example.messages[0]
-        if not _stands_anywhere(message) or chance.random() > JOINED_SHARE:
+        if example.folder != "talk" or not _stands_anywhere(message) or chance.random() > JOINED_SHARE:
             dealt.append(example)
         elif other := waiting.pop(example.language, None):
             # What follows an unmarked opening ("say that…", "pretend…") might not be meant.

@@ -1,6 +1,7 @@
 """Turns a labelled message into token ids and a target for each token."""
 
 import random
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +10,10 @@ from apps.language.encoder import Base
 from apps.language.reader import labels
 from apps.language.reader.clauses import question_in
 from apps.language.reader.model import QUESTION_TOKENS, WINDOW_TOKENS, sequence
-from apps.language.reader.overlap import Wording
-from training.examples import Mark, Message
+from training.examples import Message
 
 UNKNOWN = -100
+_LETTERS = re.compile(r"(?<=[a-z])[a-z]{2}(?=[a-z])")
 # What an assistant says that the next message does not answer.
 ASIDES = (
     "Anything else?|How can I help?|What can I do for you today?|Sure, here you go.|Done.|Got it."
@@ -27,7 +28,6 @@ class Encoded:
     message: Message
     ids: list[int]
     spans: list[tuple[int, int]]
-    asked_tokens: int
     is_answer: bool
 
     @property
@@ -36,16 +36,6 @@ class Encoded:
 
     def tokens_in(self, start: int, end: int) -> list[int]:
         return [place for place, (a, b) in enumerate(self.spans) if b > start and a < end]
-
-    def rows_of(self, mark: Mark | None) -> list[int]:
-        """The rows whose mean is the sense of the mark, or of the whole message."""
-        own = self.tokens_in(mark.start, mark.end) if mark else []
-        rows = [self.own.start + it for it in own or range(len(self.spans))]
-        return [*range(1, 1 + self.asked_tokens), *rows] if self.is_answer else rows
-
-    def wording(self, base: Base, mark: Mark | None) -> Wording:
-        text = self.message.text[mark.start : mark.end] if mark else self.message.text
-        return Wording.of(base, f"{self.message.asked} {text}" if self.is_answer else text)
 
     def targets(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         roles, sensitive = np.zeros((2, len(self.spans)), np.int64)
@@ -73,7 +63,7 @@ def encode(base: Base, message: Message, chance: random.Random | None = None) ->
     tokens = base.tokens(message.text)
     asked_ids = base.tokens(asked).ids[-QUESTION_TOKENS:]
     ids = sequence(asked_ids, tokens.ids[:WINDOW_TOKENS])
-    return Encoded(message, ids, tokens.spans[:WINDOW_TOKENS], len(asked_ids), is_answer)
+    return Encoded(message, ids, tokens.spans[:WINDOW_TOKENS], is_answer)
 
 
 def _retyped(text: str, chance: random.Random) -> str:
@@ -86,4 +76,6 @@ def _retyped(text: str, chance: random.Random) -> str:
         changed += "." if text[-1].isalnum() and text.isascii() and draw < 0.3 else ""
     elif draw < 0.48:
         changed = text.replace(", ", "  ")
+    if chance.random() < 0.15 and (swap := _LETTERS.search(changed, chance.randrange(len(changed)))):
+        changed = f"{changed[: swap.start()]}{swap[0][::-1]}{changed[swap.end() :]}"
     return changed if len(changed.rstrip(".")) == len(text.rstrip(".")) else text

@@ -9,11 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from apps.language.encoder import Base, quantised
-from apps.language.reader import labels, overlap
-from apps.language.reader.model import DEPTH
+from apps.language.reader import labels, pairs
+from apps.language.reader.model import DEPTH, FEATURE_GAIN
 from training.graph import EPSILON, HEADS, WIDTH
 
-HIDDEN = 160
 DROPOUT = 0.1
 
 
@@ -28,10 +27,10 @@ class Encoder(nn.Module):
         for part in ("weight", "bias"):  # a middle layer's states are too faint for new heads
             self.by_name[f"encoder.layer.{DEPTH - 1}.output.LayerNorm.{part}"].data *= 3
 
-    def forward(self, texts: Sequence[Sequence[int]]) -> list[Tensor]:
+    def forward(self, texts: Sequence[Tensor]) -> list[Tensor]:
         order = sorted(range(len(texts)), key=lambda it: len(texts[it]))
         lengths = [len(texts[it]) for it in order]
-        states = torch.from_numpy(np.vstack([self.base.inputs(texts[it]) for it in order]))
+        states = torch.cat([texts[it] for it in order])
         states = self._drop(self._norm(states, "embeddings"))
         groups = _groups(lengths)
         for number in range(DEPTH):
@@ -73,35 +72,22 @@ class Encoder(nn.Module):
         return functional.dropout(states, DROPOUT, self.training)
 
 
-class Pair(nn.Module):
-    def __init__(self, features: int, outputs: int) -> None:
-        super().__init__()
-        self.vectors = nn.Linear(4 * WIDTH, HIDDEN)
-        self.plain = nn.Linear(1 + features, HIDDEN)
-        self.out = nn.Linear(HIDDEN + 1 + features, outputs)
-
-    def forward(self, first: Tensor, second: Tensor, overlaps: Tensor) -> Tensor:
-        plain = torch.cat([(first * second).sum(1, keepdim=True), overlaps], 1)
-        first, second = first * WIDTH**0.5, second * WIDTH**0.5
-        joined = torch.cat([first, second, first * second, (first - second).abs()], 1)
-        hidden = self.vectors(functional.dropout(joined, DROPOUT, self.training)) + self.plain(
-            plain
-        )
-        return self.out(torch.cat([hidden.relu(), plain * 4], 1))
-
-
 class Heads(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, centre: np.ndarray) -> None:
         super().__init__()
-        self.centre = nn.Parameter(torch.zeros(WIDTH))
+        self.register_buffer("centre", torch.from_numpy(centre))
         self.tags = nn.Linear(WIDTH, labels.FLAG_COLUMNS.stop)
-        self.relation = Pair(overlap.FEATURES, 3)
-        self.meant = Pair(overlap.FEATURES, 1)
-        self.option = Pair(overlap.FEATURES, 1)
-        self.value = Pair(0, 1)
+        self.inside = nn.Linear(WIDTH, 1)
+        self.hints = nn.ParameterDict(
+            {it: nn.Parameter(torch.randn(pairs.HINTS, WIDTH) * 0.02) for it in labels.QUESTIONS}
+        )
+        width = 3 * WIDTH + pairs.FEATURES
+        self.answers = nn.ModuleDict({it: nn.Linear(width, n) for it, n in labels.QUESTIONS.items()})
 
-    def vectors(self, states: Tensor) -> Tensor:
-        return functional.normalize(states - self.centre, dim=-1)
+    def answer(self, question: str, pair: pairs.Pair, states: Tensor) -> Tensor:
+        first, second = states[1 : pair.split - 2], states[pair.split : -1]
+        features = torch.from_numpy(pair.features) * FEATURE_GAIN
+        return self.answers[question](torch.cat([states[0], first.mean(0), second.mean(0), features]))
 
 
 def shipped(encoder: Encoder, heads: Heads) -> dict[str, np.ndarray]:

@@ -51,7 +51,10 @@ class Base:
 
     def inputs(self, ids: Sequence[int]) -> Floats:
         """What the first layer is given, for ids that include the start and end marks."""
-        return _widened(self._words[list(ids)]) + self._places[: len(ids)]
+        return self.words(ids) + self._places[: len(ids)]
+
+    def words(self, ids: Sequence[int]) -> Floats:
+        return _widened(self._words[list(ids)])
 
     def embed(self, text: str, most_tokens: int = MOST_TOKENS) -> Floats:
         """The pretrained model's own vector for the text, not yet of unit length."""

@@ -24,7 +24,6 @@ NOTE_CHARACTERS = 140
 MOST_WINDOWS = 9
 _PLAY_REACH = 6  # messages
 _QUESTION_MARKS = ("?", "？", "؟")
-_BLANKED = re.compile(r"\s{4}|\n")
 _WORD = re.compile(r"\w")
 
 
@@ -105,7 +104,7 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
     """Parts a stretch where a new fact begins, where a sensitive one does, or for its length."""
     begins = window.flag("begins")
     private = 1 - window.sensitive[:, 0]
-    is_long = len(runs.words_of(text, window, run)) > NOTE_CHARACTERS
+    is_long = len(runs.words_of(text, window.spans, run)) > NOTE_CHARACTERS
     best, best_score = 0, 0.0
     for place in range(run.start + 2, run.stop - 1):
         if costs[place] > runs.AT_WORD:
@@ -128,17 +127,17 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
 
 
 def _clause(text: str, window: Window, run: slice, question: str) -> Clause | None:
-    quote = _unbroken(runs.words_of(text, window, run))
+    quote = runs.unbroken(runs.words_of(text, window.spans, run))
     lasting = window.roles[run, labels.TOPIC_COLUMNS].sum(axis=1).mean()
     if lasting < LASTS or not _WORD.search(quote):
         return None
     answers = (
-        len(window.question_states) > 0
+        window.saw_question
         and question.endswith(_QUESTION_MARKS)
         and window.flag("answers")[run].mean() > 0.5
     )
     wording = f"{question} {quote}" if answers else quote
-    sense = sense_in(window, run, wording, with_question=answers)
+    sense = sense_in(window, run, wording)
     requested = bool(window.flag("requested")[run].mean() > 0.5)
     sensitive = topic_among(window.sensitive[run])
     return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)
@@ -154,14 +153,9 @@ def _request(text: str, window: Window, costs: Floats, real: Floats) -> Request 
     scope = list(labels.REQUESTS.values())[scopes.argmax()]
     if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH:
         scope = "facts"  # which erases only what it plainly names, and otherwise asks
-    quote = _unbroken(runs.words_of(text, window, run))
+    quote = runs.unbroken(runs.words_of(text, window.spans, run))
     sparing = window.roles[:, labels.ROLES.index("keep")]
     spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), 0.3), None)
-    keep = runs.words_of(text, window, spared) if spared else ""
+    keep = runs.words_of(text, window.spans, spared) if spared else ""
     kept = sense_in(window, spared, keep) if spared else None
     return Request(cast(Scope, scope), quote, keep, sense_in(window, run, quote), kept)
-
-
-def _unbroken(words: str) -> str:
-    """Words on both sides of a blanked quotation are no exact quote, so the longer side stands."""
-    return max(_BLANKED.split(words), key=len).strip()

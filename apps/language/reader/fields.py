@@ -1,5 +1,6 @@
 """Finds the values of profile fields in a message, by each field's description and type."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,17 +11,19 @@ import numpy as np
 
 from apps.language.encoder import Floats
 from apps.language.quoting import own_words
-from apps.language.reader import runs
+from apps.language.reader import labels, runs
 from apps.language.reader.clauses import MOST_WINDOWS, question_in
-from apps.language.reader.model import Window, model, sigmoid
-from apps.language.reader.overlap import Wording, overlap
-from apps.language.reader.senses import Sense, sense
+from apps.language.reader.model import Window, model
+from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, CHOOSES, MARGIN = 0.45, 0.7, 0.3
+FILLS, CHOOSES, MARGIN = 0.6, 0.75, 0.3
+_MAY_TELL = 0.15  # that a passage holds a fact at all
+MOST_FIELDS, MOST_OPTIONS = 10, 6  # each takes a pass, so of more, the nearest in meaning are tried
 YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
+_CODE = re.compile(r"[\d@]")
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Filled:
 class _Candidate:
     chance: float
     field: Field
-    run: slice
+    span: range
     quote: str
     value: Any
 
@@ -55,35 +58,59 @@ def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[F
     own, question = own_words(text), question_in(asked)
     found: dict[str, Filled] = {}
     for window in model().windows(own, question, MOST_WINDOWS) if fields else ():
-        spelt = [it for it in fields if it.type not in ("choice", "boolean")]
-        candidates = [each for it in spelt for each in _spans(own, window, it, at)]
+        lead = f"{question} " if window.saw_question else ""
+        words = runs.words_of(own, window.spans, slice(0, len(window.spans)))
+        if not _may_tell(window, lead, words):
+            continue
+        candidates: list[_Candidate] = []
+        for place in _nearest([it.meaning for it in fields], lead + words, MOST_FIELDS):
+            field = fields[place]
+            if field.type not in ("choice", "boolean"):
+                candidates += _spans(lead, words, field, at)
+            elif (chosen := _choice(lead + words, field)) is not None:
+                found[field.name] = Filled(field.name, chosen, runs.unbroken(words))
         for field, won in _without_rivals(candidates).items():
-            value = [it.value for it in won] if field.type == "list" else won[0].value
+            in_order = [it.value for it in sorted(won, key=lambda it: it.span.start)]
+            value = in_order if field.type == "list" else won[0].value
             found[field.name] = Filled(field.name, value, won[0].quote)
-        for field in fields:
-            if field not in spelt and (chosen := _choice(own, question, window, field)):
-                found[field.name] = chosen
     return list(found.values())
 
 
-def _spans(text: str, window: Window, field: Field, at: datetime) -> Iterator[_Candidate]:
-    tokens = model().vectors(window.states)
-    wanted = _described(field.meaning).vector
-    chances = sigmoid(model().pair("value", wanted, tokens, [()] * len(tokens)))[:, 0]
-    for run in runs.likely_runs(chances, _word_edges(text, window), 0.35):
-        quote = runs.words_of(text, window, run).strip(_EDGE)
-        value = typed_value(field.type, quote, at) if quote else None
-        if chances[run].mean() >= FILLS and value is not None:
-            yield _Candidate(float(chances[run].mean()), field, run, quote, value)
+def _may_tell(window: Window, lead: str, words: str) -> bool:
+    lasting = window.roles[:, labels.TOPIC_COLUMNS].sum(axis=1).max()
+    return bool(lasting > _MAY_TELL or lead.rstrip().endswith(("?", "？")) or _CODE.search(words))
 
 
-def _word_edges(text: str, window: Window) -> Floats:
+def _nearest(descriptions: Sequence[str], said: str, most: int) -> Sequence[int]:
+    if len(descriptions) <= most:
+        return range(len(descriptions))
+    vector = model().vector(said)
+    return np.argsort([-_vector_of(it) @ vector for it in descriptions])[:most].tolist()
+
+
+def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candidate]:
+    said = lead + words
+    (_, is_given), inside = model().judge("value", Pair.of(model().base, field.meaning, said))
+    if is_given < FILLS:
+        return
+    spans = model().base.tokens(said).spans[:SIDE_TOKENS]
+    inside[[end <= len(lead) for _, end in spans]] = 0
+    for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
+        quote = runs.words_of(said, spans, run).strip(_EDGE)
+        chance = float(is_given * inside[run].mean())
+        if quote and quote == runs.unbroken(quote) and chance >= FILLS * 0.7:
+            value = typed_value(field.type, quote, at)
+            if value is not None:
+                yield _Candidate(chance, field, range(run.start, run.stop), quote, value)
+
+
+def _word_edges(text: str, spans: runs.Spans) -> Floats:
     """A value may begin or end anywhere but inside a word, a number or an address."""
-    costs = np.full(len(window.spans), 0.5, np.float32)
-    for place, (start, _) in enumerate(window.spans):
+    costs = np.full(len(spans), 0.5, np.float32)
+    for place, (start, _) in enumerate(spans):
         if place and not runs.UNSPACED.search(text, start - 1, start + 1):
             before, rest = text[start - 1], text[start : start + 40].split(" ", 1)[0]
-            if rest.strip(_EDGE) and before not in " \n(\"“'’":
+            if rest.strip(_EDGE) and not text[start].isspace() and before not in " \n(\"“'’":
                 costs[place] = runs.INSIDE_WORD
     return costs
 
@@ -93,28 +120,25 @@ def _without_rivals(candidates: list[_Candidate]) -> dict[Field, list[_Candidate
     taken: set[int] = set()
     won: dict[Field, list[_Candidate]] = {}
     for candidate in sorted(candidates, key=lambda it: -it.chance):
-        tokens = range(candidate.run.start, candidate.run.stop)
-        if taken.isdisjoint(tokens):
-            taken.update(tokens)
+        has_room = candidate.field.type == "list" or candidate.field not in won
+        if has_room and taken.isdisjoint(candidate.span):
+            taken.update(candidate.span)
             won.setdefault(candidate.field, []).append(candidate)
     return won
 
 
-def _choice(text: str, question: str, window: Window, field: Field) -> Filled | None:
+def _choice(said: str, field: Field) -> str | bool | None:
     options = YES_OR_NO if field.type == "boolean" else field.choices
-    quote = runs.words_of(text, window, slice(0, len(window.spans)))
-    said = model().vectors(np.vstack([window.question_states, window.states]).mean(axis=0))
-    wording = Wording.of(model().base, quote)
-    vectors = np.stack([_described(f"{field.meaning}: {it}").vector for it in options])
-    shared = [overlap(Wording.of(model().base, it), wording) for it in options]
-    chances = sigmoid(model().pair("option", vectors, said, shared))[:, 0]
-    best, *others = np.argsort(-chances)
-    if chances[best] < CHOOSES or (others and chances[best] - chances[others[0]] < MARGIN):
+    chances = np.zeros(len(options) + 1)
+    for place in _nearest(options, said, MOST_OPTIONS):
+        pair = Pair.of(model().base, f"{field.meaning}: {options[place]}", said)
+        chances[place] = model().judge("option", pair)[0][1]
+    best, second = np.argsort(-chances)[:2]
+    if chances[best] < CHOOSES or chances[best] - chances[second] < MARGIN:
         return None
-    value = options[best] == "yes" if field.type == "boolean" else options[best]
-    return Filled(field.name, value, quote)
+    return options[best] == "yes" if field.type == "boolean" else options[best]
 
 
 @lru_cache(maxsize=2048)
-def _described(description: str) -> Sense:
-    return sense(description)
+def _vector_of(description: str) -> Floats:
+    return model().vector(description)

@@ -17,3 +17,6 @@ SENSITIVE_COLUMNS = slice(len(ROLES), len(ROLES) + len(SENSITIVE))
 FLAG_COLUMNS = slice(SENSITIVE_COLUMNS.stop, SENSITIVE_COLUMNS.stop + len(FLAGS))
 TOPIC_COLUMNS = slice(1, 1 + len(TOPICS))
 REQUEST_COLUMNS = slice(TOPIC_COLUMNS.stop, TOPIC_COLUMNS.stop + len(REQUESTS))
+
+# What the model can be asked of two texts, and how many answers each question has.
+QUESTIONS = {"relation": 3, "meant": 2, "option": 2, "value": 2}

@@ -14,14 +14,17 @@ from apps.language.encoder import Floats
 from apps.language.encoder.base import END, START
 from apps.language.keeper import Keeper, State
 from apps.language.reader import labels
+from apps.language.reader.pairs import Pair
 from apps.language.sentences import sentence_spans
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 DEPTH = 4  # the base model's last two layers blur each token into the whole text
-WINDOW_TOKENS = 112
+WINDOW_TOKENS = 72
+SENSE_TOKENS = 64
 QUESTION_TOKENS = 28
 # A longer message explains itself, and reading the question too would only cost time.
 LONGEST_ANSWER_TOKENS = 48
+FEATURE_GAIN = 6  # so that a few plain features hold their own beside a thousand states
 _WINDOWS_REMEMBERED = 48
 
 
@@ -34,8 +37,7 @@ class Window:
     """Some sentences of a text, with a row for each token."""
 
     spans: list[tuple[int, int]]
-    states: Floats
-    question_states: Floats
+    saw_question: bool
     roles: Floats
     sensitive: Floats
     flags: Floats
@@ -67,39 +69,35 @@ class Model:
             cuts = cuts[: most - most // 3] + cuts[len(cuts) - most // 3 :]
         for cut in cuts:
             states = self._run(sequence(asked, tokens.ids[cut]))
-            own = states[-1 - len(tokens.ids[cut]) : -1]
-            scores = self._dense("tags", own)
+            scores = self._dense("tags", states[-1 - len(tokens.ids[cut]) : -1])
             yield Window(
                 tokens.spans[cut],
-                own,
-                states[1 : 1 + len(asked)],
+                bool(asked),
                 softmax(scores[:, labels.ROLE_COLUMNS]),
                 softmax(scores[:, labels.SENSITIVE_COLUMNS]),
                 sigmoid(scores[:, labels.FLAG_COLUMNS]),
             )
 
-    def vectors(self, states: Floats) -> Floats:
-        centred = states - self._heads["centre"]
-        return centred / np.linalg.norm(centred, axis=-1, keepdims=True)
+    def vector(self, text: str) -> Floats:
+        """From the pretrained layers, which know more subjects than the tuned ones were shown."""
+        return unit(unit(self.base.embed(text, SENSE_TOKENS)) - self._heads["centre"])
 
-    def pair(self, head: str, first: Floats, second: Floats, overlaps: Sequence[object]) -> Floats:
-        """A row of scores for each pair of vectors. Either side may be a single vector."""
-        first, second = np.broadcast_arrays(np.atleast_2d(first), np.atleast_2d(second))
-        scale = first.shape[1] ** 0.5
-        cosine = (first * second).sum(axis=1, keepdims=True)
-        plain = np.hstack([cosine, np.array(overlaps, np.float32).reshape(len(first), -1)])
-        first, second = first * scale, second * scale
-        joined = np.hstack([first, second, first * second, np.abs(first - second)])
-        hidden = self._dense(f"{head}.vectors", joined) + self._dense(f"{head}.plain", plain)
-        return self._dense(f"{head}.out", np.hstack([np.maximum(hidden, 0), plain * 4]))
+    def judge(self, question: str, pair: Pair) -> tuple[Floats, Floats]:
+        """The chance of each answer, and of each token of the second text being the value."""
+        states = self._run(pair.ids, pair.hints @ self._heads[f"hints.{question}"])
+        first, second = states[1 : pair.split - 2], states[pair.split : -1]
+        whole = [states[0], first.mean(axis=0), second.mean(axis=0), pair.features * FEATURE_GAIN]
+        answers = softmax(self._dense(f"answers.{question}", np.concatenate(whole)))
+        return answers, sigmoid(self._dense("inside", second))[:, 0]
 
     def _dense(self, name: str, inputs: Floats) -> Floats:
         return inputs @ self._heads[f"{name}.weight"].T + self._heads[f"{name}.bias"]
 
-    def _run(self, ids: list[int]) -> Floats:
-        key = hashlib.blake2b(np.array(ids).tobytes(), digest_size=16).digest()
+    def _run(self, ids: list[int], hints: Floats | float = 0.0) -> Floats:
+        inputs = self.base.inputs(ids) + hints
+        key = hashlib.blake2b(inputs.sum(axis=1).tobytes(), digest_size=16).digest()
         if (states := self._recent.get(key)) is None:
-            states = self._layers.run(self.base.inputs(ids))
+            states = self._layers.run(inputs)
             with self._lock:
                 self._recent[key] = states
                 if len(self._recent) > _WINDOWS_REMEMBERED:
@@ -131,6 +129,10 @@ def warm_up() -> None:
 
 def sequence(asked: Sequence[int], said: Sequence[int]) -> list[int]:
     return [START, *asked, END, *said, END] if asked else [START, *said, END]
+
+
+def unit(vector: Floats) -> Floats:
+    return vector / np.linalg.norm(vector)
 
 
 def softmax(scores: Floats) -> Floats:

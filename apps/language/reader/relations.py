@@ -9,13 +9,15 @@ import numpy as np
 from apps.language.encoder import Floats
 from apps.language.negation import is_negated
 from apps.language.reader.clauses import Request
-from apps.language.reader.model import model, sigmoid, softmax
-from apps.language.reader.overlap import overlap
+from apps.language.reader.model import model
+from apps.language.reader.pairs import Pair, numbers_in, share_of
 from apps.language.reader.senses import Sense
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
 REPLACES, REPLACES_WHAT_IT_FOLLOWS, MAY_REVISE, REPEATS = 0.5, 0.25, 0.12, 0.6
 MEANT, ALSO_MEANT, SPARED = 0.4, 0.7, 0.3
+LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
+_MOST_CANDIDATES = 12
 _LEAST_SHARE_REPEATED = 0.5
 _WORD = re.compile(r"\w+")
 
@@ -32,7 +34,9 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     before, after = (_WORD.findall(it.text.casefold()) for it in (earlier, later))
     if before == after and before:
         return Relation.SAME
-    _, repeats, replaces = chances(earlier, later)
+    if earlier.vector @ later.vector < LEAST_COSINE and not (adjacent and later.changes):
+        return Relation.APART
+    _, repeats, replaces = chances("relation", earlier, later)
     is_reordered = sorted(before) == sorted(after)
     corrects = adjacent and later.changes
     if replaces >= (REPLACES_WHAT_IT_FOLLOWS if corrects else REPLACES):
@@ -44,10 +48,9 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     return Relation.APART
 
 
-def chances(earlier: Sense, later: Sense) -> Floats:
-    """That the two stand apart, that the later repeats the earlier, and that it replaces it."""
-    shared = [overlap(earlier.wording, later.wording)]
-    return softmax(model().pair("relation", earlier.vector, later.vector, shared))[0]
+def chances(question: str, first: Sense, second: Sense) -> Floats:
+    pair = Pair.of(model().base, first.text, second.text, first.vector @ second.vector)
+    return model().judge(question, pair)[0]
 
 
 def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:
@@ -66,15 +69,16 @@ def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:
 
 
 def _pointed_at(words: Sense, senses: Sequence[Sense]) -> Floats:
-    vectors = np.stack([it.vector for it in senses])
-    shared = [overlap(words.wording, it.wording) for it in senses]
-    return sigmoid(model().pair("meant", words.vector, vectors, shared))[:, 0]
+    found = np.zeros(len(senses), np.float32)
+    for place in np.argsort([-words.vector @ it.vector for it in senses])[:_MOST_CANDIDATES]:
+        found[place] = chances("meant", words, senses[place])[1]
+    return found
 
 
 def _adds_nothing(earlier: Sense, later: Sense) -> bool:
     """A repeat is not stored, so a wrong one would lose what was said."""
     return (
         is_negated(earlier.text) == is_negated(later.text)
-        and later.wording.numbers <= earlier.wording.numbers
-        and later.wording.share_in(earlier.wording) >= _LEAST_SHARE_REPEATED
+        and numbers_in(later.text) <= numbers_in(earlier.text)
+        and share_of(model().base, later.text, earlier.text) >= _LEAST_SHARE_REPEATED
     )

@@ -10,6 +10,9 @@ from apps.language.encoder import Floats
 from apps.language.reader.model import Window
 from apps.language.sentences import sentence_spans
 
+Spans = list[tuple[int, int]]
+
+_BLANKED = re.compile(r" {4}")
 UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _PAUSE = re.compile(r"[,;:!?…،]\s|\s[-–—]+\s|—|[，、；：]")
 _EDGE = " \t\r\n,;:-–—，、；：،"
@@ -61,5 +64,10 @@ def likely_runs(chances: Floats, costs: Floats, bar: float) -> Iterator[slice]:
         start = stop
 
 
-def words_of(text: str, window: Window, run: slice) -> str:
-    return text[window.spans[run.start][0] : window.spans[run.stop - 1][1]].strip(_EDGE)
+def words_of(text: str, spans: Spans, run: slice) -> str:
+    return text[spans[run.start][0] : spans[run.stop - 1][1]].strip(_EDGE)
+
+
+def unbroken(words: str) -> str:
+    """Words on both sides of a blanked quotation are no exact quote, so the longer side stands."""
+    return max(_BLANKED.split(words), key=len).strip()

@@ -8,7 +8,6 @@ import numpy as np
 from apps.language.encoder import Floats
 from apps.language.reader import labels
 from apps.language.reader.model import Window, model
-from apps.language.reader.overlap import Wording
 
 _LONGEST = 1000
 
@@ -18,15 +17,17 @@ class Sense:
     text: str
     topic: str
     changes: bool
-    vector: Floats = field(compare=False, repr=False)
+    stored_vector: bytes = field(default=b"", compare=False, repr=False)
 
     def __bytes__(self) -> bytes:
         labelled = bytes([labels.TOPICS.index(self.topic), self.changes])
         return model().tag + labelled + self.vector.astype("<f2").tobytes()
 
     @cached_property
-    def wording(self) -> Wording:
-        return Wording.of(model().base, self.text)
+    def vector(self) -> Floats:
+        # Rounded as it is when stored, so that a decision is the same before and after.
+        halves = self.stored_vector or model().vector(self.text).astype("<f2").tobytes()
+        return np.frombuffer(halves, "<f2").astype(np.float32)
 
 
 def sense(text: str, stored: bytes | None = None) -> Sense:
@@ -34,20 +35,11 @@ def sense(text: str, stored: bytes | None = None) -> Sense:
     tag = model().tag
     if stored and (packed := bytes(stored)).startswith(tag):
         topic, changes = packed[len(tag) : len(tag) + 2]
-        vector = np.frombuffer(packed, "<f2", offset=len(tag) + 2).astype(np.float32)
-        return Sense(text, labels.TOPICS[topic], bool(changes), vector)
+        return Sense(text, labels.TOPICS[topic], bool(changes), packed[len(tag) + 2 :])
     window = next(model().windows(text[:_LONGEST]), None) or next(model().windows("."))
     return sense_in(window, slice(None), text)
 
 
-def sense_in(window: Window, tokens: slice, text: str, *, with_question: bool = False) -> Sense:
-    states = window.states[tokens]
-    if with_question:
-        states = np.vstack([window.question_states, states])
-    return Sense(
-        text,
-        labels.TOPICS[window.roles[tokens, labels.TOPIC_COLUMNS].sum(axis=0).argmax()],
-        bool(window.flag("changes")[tokens].mean() > 0.5),
-        # Rounded as it is when stored, so that a decision is the same before and after.
-        model().vectors(states.mean(axis=0)).astype(np.float16).astype(np.float32),
-    )
+def sense_in(window: Window, tokens: slice, text: str) -> Sense:
+    topic = labels.TOPICS[window.roles[tokens, labels.TOPIC_COLUMNS].sum(axis=0).argmax()]
+    return Sense(text, topic, bool(window.flag("changes")[tokens].mean() > 0.5))

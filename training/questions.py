@@ -1,0 +1,111 @@
+"""The pairs of texts that an example gives, each with a question and its answer."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from apps.language.encoder import Base
+from apps.language.reader.clauses import question_in
+from apps.language.reader.model import SENSE_TOKENS, unit
+from apps.language.reader.pairs import SIDE_TOKENS, Pair
+from training.examples import Example, Field, Message
+
+APART, SAME, REPLACES = range(3)
+# Two examples on one of these topics may well be about the same thing, so neither is a negative.
+NARROW_TOPICS = {"name", "language", "home", "work", "need", "style"}
+# Nor are the very nearest statements of other examples. Those after them make hard negatives.
+STRANGERS = slice(60, 900)
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: str
+    pair: Pair
+    answer: int
+    inside: tuple[float, ...] = ()  # for each token of the second text
+
+
+class Examiner:
+    def __init__(self, base: Base, examples: Sequence[Example], chance: random.Random) -> None:
+        self.base, self.chance = base, chance
+        changing = [it for each in examples if each.folder == "changes" for it in each.messages]
+        self.topics = {_wording(it): it.marks[0].label for it in changing}
+        self.statements = list(self.topics)
+        vectors = [unit(base.embed(it, SENSE_TOKENS)) for it in self.statements]
+        self.centre = np.mean(vectors, axis=0)
+        self.matrix = np.stack([unit(it - self.centre) for it in vectors])
+        self.vectors = dict(zip(self.statements, self.matrix, strict=True))
+
+    def ask(self, example: Example) -> Iterator[Asked]:
+        if example.folder == "changes":
+            yield from self._relations(example)
+        if example.meant:
+            yield from self._targets(example)
+        for field in example.fields:
+            yield from self._values(example.messages[0], field)
+
+    def _relations(self, example: Example) -> Iterator[Asked]:
+        fact, change, beside, repeat = map(_wording, example.messages)
+        earlier, again = (fact, repeat) if self.chance.random() < 0.65 else (repeat, fact)
+        yield self._asked("relation", earlier, change, REPLACES)
+        yield self._asked("relation", earlier, beside, APART)
+        later = self.chance.choice([change, change, beside, fact])
+        extras = [
+            (earlier, again, SAME),
+            (self._stranger(later), later, APART),
+            (change, fact, REPLACES),
+            (beside, self.chance.choice([change, fact]), APART),
+        ]
+        yield self._asked("relation", *self.chance.choices(extras, [4, 4, 1, 1])[0])
+
+    def _targets(self, example: Example) -> Iterator[Asked]:
+        message = example.messages[0]
+        marks = {mark.label: mark for mark in message.marks}
+        if mark := marks.get("forget") or marks.get("keep"):
+            request = message.text[mark.start : mark.end]
+            yield from (self._asked("meant", request, it.text, 1) for it in example.meant)
+            missed = [*(it.text for it in example.missed), self._stranger(request)]
+            for text in self.chance.sample(missed, min(2, len(missed))):
+                yield self._asked("meant", request, text, 0)
+
+    def _values(self, message: Message, field: Field) -> Iterator[Asked]:
+        said = f"{question_in(message.asked)} {message.text}".lstrip()
+        if field.options:
+            wrong = [it for it in field.options if it not in field.values]
+            for option in [*field.values, *self.chance.sample(wrong, min(1, len(wrong)))]:
+                pair = Pair.of(self.base, f"{field.description}: {option}", said)
+                yield Asked("option", pair, int(option in field.values))
+        elif field.values or self.chance.random() < 0.8:
+            starts = [len(said) - len(message.text) + message.text.find(it) for it in field.values]
+            spans = [(at, at + len(it)) for at, it in zip(starts, field.values, strict=True)]
+            inside = tuple(
+                float(any(end > first and start < last for first, last in spans))
+                for start, end in self.base.tokens(said).spans[:SIDE_TOKENS]
+            )
+            pair = Pair.of(self.base, field.description, said)
+            yield Asked("value", pair, int(bool(field.values)), inside)
+
+    def _asked(self, question: str, first: str, second: str, answer: int) -> Asked:
+        cosine = self._vector(first) @ self._vector(second)
+        return Asked(question, Pair.of(self.base, first, second, cosine), answer)
+
+    def _vector(self, text: str) -> np.ndarray:
+        if text not in self.vectors:
+            self.vectors[text] = unit(unit(self.base.embed(text, SENSE_TOKENS)) - self.centre)
+        return self.vectors[text]
+
+    def _stranger(self, text: str) -> str:
+        near = np.argsort(-(self.matrix @ self._vector(text)))[STRANGERS]
+        topic = self.topics.get(text)
+        drawn = [self.statements[it] for it in self.chance.sample(near.tolist(), 12)]
+        fitting = (it for it in drawn if topic not in NARROW_TOPICS or self.topics[it] != topic)
+        return next(fitting, self.chance.choice(self.statements))
+
+
+def _wording(message: Message) -> str:
+    """As the clause would stand in a note."""
+    mark = message.marks[0]
+    question, quote = question_in(message.asked), message.text[mark.start : mark.end]
+    return f"{question} {quote}" if question.endswith(("?", "？")) else quote
