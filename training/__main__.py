@@ -42,7 +42,9 @@ def main() -> None:
         np.savez_compressed(arguments.out, tag=np.frombuffer(tag, np.uint8), **weights)
 
 
-def train(encoder: Encoder, heads: Heads, deal: Callable[[], list[Batch]], epochs: int) -> Iterator[None]:
+def train(
+    encoder: Encoder, heads: Heads, deal: Callable[[], list[Batch]], epochs: int
+) -> Iterator[None]:
     """Yields after each epoch."""
     batches = deal()
     steps = epochs * len(batches)

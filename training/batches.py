@@ -30,9 +30,11 @@ def epoch(examples: Sequence[Example], examiner: Examiner, chance: random.Random
         groups += [kind[start : start + size] for start in range(0, len(kind), size)]
     chance.shuffle(groups)
     messages = [it for example in _some_joined(shuffled, chance) for it in _tagged(example, chance)]
+    others = [it.messages[0] for it in shuffled if it.folder in ("talk", "fields")]
+    encoded = [encode(examiner.base, it, chance, chance.choice(others)) for it in messages]
     return [
         Batch(
-            [encode(examiner.base, it, chance) for it in messages[number :: len(groups)]],
+            encoded[number :: len(groups)],
             [asked for example in group for asked in examiner.ask(example)],
         )
         for number, group in enumerate(groups)
@@ -52,7 +54,11 @@ def _some_joined(talk: list[Example], chance: random.Random) -> list[Example]:
     dealt = []
     for example in talk:
         message = example.messages[0]
-        if example.folder != "talk" or not _stands_anywhere(message) or chance.random() > JOINED_SHARE:
+        if (
+            example.folder != "talk"
+            or not _stands_anywhere(message)
+            or chance.random() > JOINED_SHARE
+        ):
             dealt.append(example)
         elif other := waiting.pop(example.language, None):
             # What follows an unmarked opening ("say that…", "pretend…") might not be meant.

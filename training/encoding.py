@@ -13,6 +13,7 @@ from apps.language.reader.model import QUESTION_TOKENS, WINDOW_TOKENS, sequence
 from training.examples import Message
 
 UNKNOWN = -100
+_AS_HEARD = {"i": "you", "we": "you", "my": "your", "our": "your", "i'm": "you're", "im": "you're"}
 _LETTERS = re.compile(r"(?<=[a-z])[a-z]{2}(?=[a-z])")
 # What an assistant says that the next message does not answer.
 ASIDES = (
@@ -52,18 +53,28 @@ class Encoded:
         return roles, sensitive, flags
 
 
-def encode(base: Base, message: Message, chance: random.Random | None = None) -> Encoded:
-    """With `chance`, the message is varied in ways that do not change its labels."""
+def encode(base: Base, message: Message, chance: random.Random, other: Message) -> Encoded:
+    """The message is varied in ways that do not change its labels, some drawn from the other."""
     asked = question_in(message.asked)
     is_answer = asked.endswith(("?", "？", "؟"))
-    if chance:
-        message = replace(message, text=_retyped(message.text, chance))
-        if not asked and chance.random() < 0.1:
-            asked = chance.choice(ASIDES)
+    message = replace(message, text=_retyped(message.text, chance))
+    asks_to_forget = any(mark.label in labels.REQUESTS for mark in message.marks)
+    if not asked and chance.random() < (0.4 if asks_to_forget else 0.15):
+        asked = _beside_the_point(other, chance)
     tokens = base.tokens(message.text)
     asked_ids = base.tokens(asked).ids[-QUESTION_TOKENS:]
     ids = sequence(asked_ids, tokens.ids[:WINDOW_TOKENS])
     return Encoded(message, ids, tokens.spans[:WINDOW_TOKENS], is_answer)
+
+
+def _beside_the_point(other: Message, chance: random.Random) -> str:
+    if other.asked:
+        return question_in(other.asked)
+    if other.marks and other.text.isascii() and chance.random() < 0.6:
+        heard = other.text[other.marks[0].start : other.marks[0].end].lower().rstrip(".")
+        echoed = " ".join(_AS_HEARD.get(word, word) for word in heard.split()[:9])
+        return f"{chance.choice(['Noted,', 'Got it:', 'I see that', 'So'])} {echoed}."
+    return chance.choice(ASIDES)
 
 
 def _retyped(text: str, chance: random.Random) -> str:
@@ -76,6 +87,8 @@ def _retyped(text: str, chance: random.Random) -> str:
         changed += "." if text[-1].isalnum() and text.isascii() and draw < 0.3 else ""
     elif draw < 0.48:
         changed = text.replace(", ", "  ")
-    if chance.random() < 0.15 and (swap := _LETTERS.search(changed, chance.randrange(len(changed)))):
+    if chance.random() < 0.15 and (
+        swap := _LETTERS.search(changed, chance.randrange(len(changed)))
+    ):
         changed = f"{changed[: swap.start()]}{swap[0][::-1]}{changed[swap.end() :]}"
     return changed if len(changed.rstrip(".")) == len(text.rstrip(".")) else text

@@ -40,9 +40,7 @@ def _tags(heads: Heads, read: Sequence[tuple[Encoded, Tensor]]) -> dict[str, Ten
     by_role = functional.cross_entropy(role_scores, roles, reduction="none")
     # Whether a clause lasts matters more than which topic it has.
     chances = role_scores.softmax(1)[:, labels.TOPIC_COLUMNS].sum(1).clamp(1e-5, 1 - 1e-5)
-    lasts = (
-        (roles >= labels.TOPIC_COLUMNS.start) & (roles < labels.TOPIC_COLUMNS.stop)
-    ).float()
+    lasts = ((roles >= labels.TOPIC_COLUMNS.start) & (roles < labels.TOPIC_COLUMNS.stop)).float()
     by_lasting = functional.binary_cross_entropy(chances, lasts, reduction="none")
     private = scores[:, labels.SENSITIVE_COLUMNS]
     by_topic = functional.cross_entropy(private, sensitive, reduction="none")

@@ -82,12 +82,16 @@ class Heads(nn.Module):
             {it: nn.Parameter(torch.randn(pairs.HINTS, WIDTH) * 0.02) for it in labels.QUESTIONS}
         )
         width = 3 * WIDTH + pairs.FEATURES
-        self.answers = nn.ModuleDict({it: nn.Linear(width, n) for it, n in labels.QUESTIONS.items()})
+        self.answers = nn.ModuleDict(
+            {it: nn.Linear(width, n) for it, n in labels.QUESTIONS.items()}
+        )
 
     def answer(self, question: str, pair: pairs.Pair, states: Tensor) -> Tensor:
         first, second = states[1 : pair.split - 2], states[pair.split : -1]
         features = torch.from_numpy(pair.features) * FEATURE_GAIN
-        return self.answers[question](torch.cat([states[0], first.mean(0), second.mean(0), features]))
+        return self.answers[question](
+            torch.cat([states[0], first.mean(0), second.mean(0), features])
+        )
 
 
 def shipped(encoder: Encoder, heads: Heads) -> dict[str, np.ndarray]:
