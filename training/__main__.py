@@ -25,7 +25,7 @@ ENCODER_RATE, HEAD_RATE, WARM_UP = 2.5e-4, 1e-3, 0.03
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
