@@ -58,7 +58,7 @@ FUNCTIONS: dict[str, Callable[[str], object]] = {
     "questions": lambda text: secrets.Dialogue([("assistant", f"{text}?")]).mask("user", "a1"),
     "terms": terms.terms,
     "sentences": sentences.sentence_spans,
-    "sensitive": sensitive.without_sensitive,
+    "sensitive": sensitive.topic_by_words,
     "echo": echo.without_echo,
     "dates": lambda text: dates.relative_dates(text, NOW),
     "first date": lambda text: dates.first_date(text, NOW),

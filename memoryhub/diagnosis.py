@@ -15,6 +15,7 @@ from psycopg import sql
 
 from apps import llm
 from apps.index import embedding
+from apps.language import reader
 from memoryhub import database, environment, locks, logs
 from memoryhub.broker import QUEUES
 from memoryhub.broker.tasks import PING_CHANNEL, ping
@@ -46,6 +47,7 @@ def findings() -> Iterator[Finding]:
             if not settings.DATABASE_IS_EMBEDDED:
                 yield _database_log()
     yield _embedder()
+    yield _reader()
     yield _language_model()
 
 
@@ -148,6 +150,15 @@ def _embedder() -> Finding:
         fix = "Let this machine reach huggingface.co, or set MEMORYHUB_EMBEDDING_MODEL to a folder."
     detail = f"{settings.EMBEDDING_MODEL} did not load; keyword search serves meanwhile."
     return Finding("embedder", "warning", detail, fix)
+
+
+def _reader() -> Finding:
+    reader.warm_up()
+    if reader.state() == "ready":
+        return Finding("reader", "ok", "The built-in model works.")
+    detail = "The built-in model did not load; messages are kept, and learned from once it does."
+    fix = "Let this machine reach huggingface.co, or copy MEMORYHUB_MODEL_CACHE_DIR from one that can."
+    return Finding("reader", "warning", detail, fix)
 
 
 def _language_model() -> Finding:

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 
 from apps.language import reader
 from apps.language.reader import Relation, labels
-from apps.language.reader.sensitivity import sensitive_sentences
 from training import examples
 from training.examples import Example, Field, Message
 
@@ -28,7 +27,7 @@ def message_results(message: Message) -> Iterator[Result]:
     scope = reading.request and reading.request.scope
     yield ("request read" if scopes else "no request read"), scope in (scopes or [None]), scope
     is_sensitive = any(it.flags.intersection(labels.SENSITIVE) for it in message.marks)
-    found = bool(sensitive_sentences(message.text))
+    found = bool(reader.sensitive_topic(message.text))
     yield ("sensitive found" if is_sensitive else "ordinary passed"), found == is_sensitive, found
 
 

@@ -51,7 +51,7 @@ def finish(subject: Subject, messages: Sequence[Message]) -> None:
         for message in spoken:
             if message.id in outlines and not message.confined:
                 stored = bytes(outlines[message.id])
-                outline_of(subject.id, message.id, message.content, stored, examined=True)
+                outline_of(subject.id, message.id, message.role, message.content, stored, examined=True)
 
 
 @transaction.atomic
@@ -63,7 +63,7 @@ def _index_late(subject: Subject, ids: Sequence[UUID]) -> None:
 
 
 def outline_of(
-    subject_id: UUID, message_id: UUID, content: str, stored: bytes, *, examined: bool
+    subject_id: UUID, message_id: UUID, role: str, content: str, stored: bytes, *, examined: bool
 ) -> Outline:
     """The outline of a message without its echoes. What has to be worked out now is kept."""
     outline = Outline.unpacked(content, stored) or Outline.unpacked(without_echo(content), stored)
@@ -71,7 +71,7 @@ def outline_of(
         return outline
     outline = outline or Outline.of(without_echo(content))
     if examined:
-        outline = outline.examined()
+        outline = outline.examined(by_user=role == Message.Role.USER)
     index.replace_outline(subject_id, message_id, stored, bytes(outline))
     return outline
 

@@ -1,3 +1,4 @@
 """What stands in stored text where words were cut out."""
 
 FORGOTTEN = "[forgotten]"
+WITHHELD = "[withheld]"

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from apps.language.sensitive import sensitive_topic
+from apps.language import reader
 from apps.language.sentences import sentence_spans
 
 CODE = re.compile(r"```.*?(?:```|\Z)", re.S)
@@ -48,12 +48,15 @@ class Outline:
         head = _HEAD.pack(_checksum(self.text), self.is_examined)
         return head + b"".join(_SENTENCE.pack(*each) for each in self.sentences)
 
-    def examined(self) -> "Outline":
+    def examined(self, *, by_user: bool) -> "Outline":
+        """An assistant writes pages, and repeats what it was told in its opening."""
+        is_final = reader.is_ready()
+        topics = reader.topics_by_sentence(self.text, opening_only=not by_user)
         marked = [
-            each._replace(is_sensitive=bool(sensitive_topic(self.text[each.start : each.end])))
-            for each in self.sentences
+            each._replace(is_sensitive=bool(topic))
+            for each, topic in zip(self.sentences, topics, strict=True)
         ]
-        return Outline(self.text, marked, is_examined=True)
+        return Outline(self.text, marked, is_examined=is_final)
 
 
 def _is_within(edges: list[int], place: int) -> bool:

@@ -11,8 +11,7 @@ from apps.language import reader
 from apps.language.echo import without_echo
 from apps.language.negation import is_negated
 from apps.language.quoting import own_words
-from apps.language.reader import Clause, Reading
-from apps.language.sensitive import sensitive_topic
+from apps.language.reader import Clause, Reading, sensitive_topic
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 from apps.learning.stating import Rejected, statement

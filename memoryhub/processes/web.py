@@ -68,10 +68,12 @@ def _load(address: str) -> Any:
     """Runs in each web process."""
     from memoryhub.wsgi import application  # isort: skip (it sets Django up)
     from apps.index import embedding
+    from apps.language import reader
 
     when_orphaned(partial(os._exit, 1))
     if address not in ("127.0.0.1", "::1") and not settings.HOSTS_ARE_CONFIGURED:
         # Opened to a network under names we have not been told.
         settings.ALLOWED_HOSTS.append("*")
-    threading.Thread(target=embedding.warm_up, name="warm-up", daemon=True).start()
+    for warm_up in (embedding.warm_up, reader.warm_up):
+        threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     return application

@@ -11,6 +11,7 @@ from django.db import connection
 from apps.index import embedding
 from apps.jobs import services as jobs
 from apps.jobs.services import slow_lane
+from apps.language import reader
 from memoryhub.celery import app
 from memoryhub.processes.supervisor import Child
 
@@ -38,7 +39,8 @@ def run(queue: str) -> None:
         pool["max_size"] = max(pool["max_size"], threads + settings.LLM_THREADS)
     app.steps["consumer"].add(ResendUnfinishedJobs)
     if queue == "default":
-        threading.Thread(target=embedding.warm_up, name="warm-up", daemon=True).start()
+        for warm_up in (embedding.warm_up, reader.warm_up):
+            threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     worker = app.Worker(
         hostname=f"{queue}@{socket.gethostname()}",
         queues=[queue],

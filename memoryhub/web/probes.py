@@ -2,6 +2,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from apps.index import embedding
+from apps.language import reader
 from memoryhub.web import responses
 
 
@@ -11,12 +12,12 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def readyz(request: HttpRequest) -> HttpResponse:
-    """The database answers, and the embedding model has loaded or failed to."""
+    """The database answers, and the models have loaded or failed to."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except Error:
         return responses.database_unavailable()
-    if (state := embedding.state()) == "loading":
-        return responses.problem(503, "starting", "The embedding model is still loading.")
+    if "loading" in (state := embedding.state(), reader.state()):
+        return responses.problem(503, "starting", "A model is still loading.")
     return JsonResponse({"status": "ready", "embedding": state})

@@ -1,6 +1,6 @@
 import pytest
 
-from apps.language.sensitive import sensitive_topic, without_sensitive
+from apps.language.reader import sensitive_topic, topics_by_sentence
 
 SENSITIVE = {
     "health": [
@@ -97,9 +97,13 @@ def test_a_sensitive_topic_is_named(topic, text):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_has_no_topic(text):
     assert sensitive_topic(text) is None
-    assert without_sensitive(text) == text
 
 
 def test_only_the_sensitive_sentences_are_withheld():
     text = "I live in Oslo. I have asthma. I'm on steroids!\nI like tea. 我有糖尿病。我喜欢茶。"
-    assert without_sensitive(text) == "I live in Oslo. [withheld]\nI like tea. [withheld]我喜欢茶。"
+    assert topics_by_sentence(text) == ["", "health", "health", "", "health", ""]
+
+
+def test_keywords_cover_what_the_model_does_not_read():
+    text = "Here is the plan for the week. " * 30 + "Mind your diabetes on the trip."
+    assert topics_by_sentence(text, opening_only=True) == [""] * 30 + ["health"]

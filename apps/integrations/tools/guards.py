@@ -12,7 +12,7 @@ from apps.integrations.tools.base import Session
 from apps.language import reader, storable
 from apps.language.echo import echo_spans
 from apps.language.quoting import own_words
-from apps.language.sensitive import sensitive_topic
+from apps.language.reader import sensitive_topic
 from apps.language.terms import terms
 
 MESSAGES_READ = 50

@@ -6,6 +6,7 @@ from apps.language.reader.hints import hints
 from apps.language.reader.model import Unavailable, is_ready, state, warm_up
 from apps.language.reader.relations import Relation, meant, relation
 from apps.language.reader.senses import Sense, sense
+from apps.language.reader.sensitivity import sensitive_topic, topics_by_sentence
 
 __all__ = [
     "Clause",
@@ -24,6 +25,8 @@ __all__ = [
     "read",
     "relation",
     "sense",
+    "sensitive_topic",
     "state",
+    "topics_by_sentence",
     "warm_up",
 ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 import numpy as np
@@ -12,7 +12,7 @@ from apps.language.quoting import own_words
 from apps.language.reader import labels, runs
 from apps.language.reader.model import Window, model
 from apps.language.reader.senses import Sense, sense_in
-from apps.language.reader.sensitivity import SENSITIVE, topic_among
+from apps.language.reader.sensitivity import SURE, topic_of
 from apps.language.sentences import sentence_spans
 
 Scope = Literal["facts", "last", "thread", "all"]
@@ -66,6 +66,8 @@ def read(text: str, asked: str = "") -> Reading:
             parts = _parts(own, window, run, costs)
             clauses += filter(None, (_clause(own, window, it, question) for it in parts))
         request = request or _request(own, window, costs, real)
+    if len(clauses) > 1:
+        clauses = list(map(_on_its_own, clauses))
     return Reading(tuple(clauses), request)
 
 
@@ -110,7 +112,7 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
         if costs[place] > runs.AT_WORD:
             continue
         before, after = private[run.start : place].mean(), private[place : run.stop].mean()
-        sides = max(before, after) > SENSITIVE > 2 * min(before, after)
+        sides = max(before, after) > SURE > 2 * min(before, after)
         # A note that is cut in two may lose its subject, so it takes a pause or a sure sign.
         score = begins[place] - (0.7 if costs[place] == runs.AT_WORD else 0.4)
         score += abs(before - after) * sides
@@ -139,8 +141,16 @@ def _clause(text: str, window: Window, run: slice, question: str) -> Clause | No
     wording = f"{question} {quote}" if answers else quote
     sense = sense_in(window, run, wording)
     requested = bool(window.flag("requested")[run].mean() > 0.5)
-    sensitive = topic_among(window.sensitive[run])
+    sensitive = topic_of(quote, window.sensitive[run])
     return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)
+
+
+def _on_its_own(clause: Clause) -> Clause:
+    """Asking to have one thing remembered must not let in a sensitive thing beside it."""
+    if not (clause.sensitive and clause.requested):
+        return clause
+    alone = next(model().windows(clause.quote))
+    return replace(clause, requested=bool(alone.flag("requested").mean() > 0.5))
 
 
 def _request(text: str, window: Window, costs: Floats, real: Floats) -> Request | None:

@@ -10,15 +10,16 @@ from apps.language.encoder import Floats
 from apps.language.negation import is_negated
 from apps.language.reader.clauses import Request
 from apps.language.reader.model import model
-from apps.language.reader.pairs import Pair, numbers_in, share_of
+from apps.language.reader.pairs import Pair, numbers_in
 from apps.language.reader.senses import Sense
+from apps.language.terms import terms
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
-REPLACES, REPLACES_WHAT_IT_FOLLOWS, MAY_REVISE, REPEATS = 0.5, 0.25, 0.12, 0.6
+REPLACES, REPLACES_WHAT_IT_FOLLOWS, MAY_REVISE = 0.6, 0.3, 0.1
+REPEATS, REPEATS_IN_OTHER_WORDS = 0.5, 0.9
 MEANT, ALSO_MEANT, SPARED = 0.4, 0.7, 0.3
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
 _MOST_CANDIDATES = 12
-_LEAST_SHARE_REPEATED = 0.5
 _WORD = re.compile(r"\w+")
 
 
@@ -41,7 +42,7 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     corrects = adjacent and later.changes
     if replaces >= (REPLACES_WHAT_IT_FOLLOWS if corrects else REPLACES):
         return Relation.REPLACES
-    if repeats >= REPEATS and not is_reordered and _adds_nothing(earlier, later):
+    if not is_reordered and _only_repeats(earlier.text, later.text, repeats):
         return Relation.SAME
     if replaces >= MAY_REVISE or is_reordered or corrects:
         return Relation.MAY_REVISE
@@ -75,10 +76,11 @@ def _pointed_at(words: Sense, senses: Sequence[Sense]) -> Floats:
     return found
 
 
-def _adds_nothing(earlier: Sense, later: Sense) -> bool:
+def _only_repeats(earlier: str, later: str, chance: float) -> bool:
     """A repeat is not stored, so a wrong one would lose what was said."""
-    return (
-        is_negated(earlier.text) == is_negated(later.text)
-        and numbers_in(later.text) <= numbers_in(earlier.text)
-        and share_of(model().base, later.text, earlier.text) >= _LEAST_SHARE_REPEATED
-    )
+    if is_negated(earlier) != is_negated(later) or numbers_in(later) - numbers_in(earlier):
+        return False
+    if not (new := set(terms(later)).difference(terms(earlier))):
+        return chance >= REPEATS
+    names = terms(" ".join(word for word in _WORD.findall(later)[1:] if not word.islower()))
+    return chance >= REPEATS_IN_OTHER_WORDS and len(new) <= 2 and new.isdisjoint(names)

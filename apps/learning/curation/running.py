@@ -16,8 +16,8 @@ from apps.core.errors import NotFound
 from apps.index.services import Prepared
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
+from apps.language.reader import sensitive_topic
 from apps.language.secrets import find_secret
-from apps.language.sensitive import sensitive_topic
 from apps.learning import llm as writing
 from apps.learning.curation.planning import Action, Planner, Step
 from apps.learning.models import CurationRun, CurationSource

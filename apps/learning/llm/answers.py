@@ -9,7 +9,7 @@ from uuid import UUID
 
 from apps.language import reader
 from apps.language.quoting import own_words
-from apps.language.sensitive import sensitive_topic
+from apps.language.reader import sensitive_topic
 from apps.language.terms import terms
 from apps.learning.stating import Rejected, statement
 from apps.learning.transcripts import Forgetting, Passed, Utterance

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
+from apps.language.reader import sensitive_topic
 from apps.language.secrets import find_secret, mask_secrets
-from apps.language.sensitive import sensitive_topic
 from apps.language.sentences import sentence_spans
 from apps.llm import Answer, ask_for_json
 

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from apps.language import reader
 from apps.language.dates import first_date, relative_dates
+from apps.language.reader import sensitive_topic
 from apps.language.reader.clauses import question_in
-from apps.language.sensitive import sensitive_topic
 from apps.language.sentences import sentence_spans
 from apps.learning.stating import Rejected
 

@@ -14,7 +14,7 @@ from apps.conversations.models import Message, Thread
 from apps.core.locks import release_connection
 from apps.language.marks import FORGOTTEN
 from apps.language.quoting import own_words
-from apps.language.sensitive import sensitive_topic
+from apps.language.reader import sensitive_topic
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 from apps.learning.llm.summarising import write_summary

@@ -13,10 +13,8 @@ from apps.conversations.models import Message, in_offset
 from apps.core import statements
 from apps.index.ranking.ranker import Style
 from apps.index.search import Target
-from apps.language import reader
-from apps.language.marks import FORGOTTEN
+from apps.language.marks import FORGOTTEN, WITHHELD
 from apps.language.outline import Outline, Sentence
-from apps.language.sensitive import WITHHELD
 from apps.language.terms import terms
 from apps.memories.models import Note
 from apps.recall.items import Item, Kind
@@ -199,12 +197,9 @@ def _said(
     inquiry: Inquiry, subject_id: UUID, row: _Row, current: dict[UUID, list[Item]]
 ) -> Said | None:
     is_guarded = row.thread_id != inquiry.thread_id and not inquiry.agent.sensitive_topics
-    try:
-        outline = indexing.outline_of(
-            subject_id, row.id, row.content, row.outline, examined=is_guarded
-        )
-    except reader.Unavailable:
-        return None
+    outline = indexing.outline_of(
+        subject_id, row.id, row.role, row.content, row.outline, examined=is_guarded
+    )
     text, sentences = outline.text, outline.sentences
     if is_guarded and any(each.is_sensitive for each in sentences):
         text, sentences = _withheld(outline), [each for each in sentences if not each.is_sensitive]
