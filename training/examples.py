@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from apps.language.reader.labels import ROLES, SENSITIVE
@@ -40,6 +40,7 @@ class Example:
     folder: str
     language: str
     messages: list[Message]
+    is_plain: bool = False
     meant: list[Message] = field(default_factory=list)
     missed: list[Message] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
@@ -62,7 +63,7 @@ def lines(path: Path) -> Iterator[tuple[int, str, str]]:
 
 def load() -> list[Example]:
     return [
-        parse(path.parent.name, language, line)
+        replace(parse(path.parent.name, language, line), is_plain=path.stem.startswith("plain"))
         for path in sorted(DATA.glob("*/*.txt"))
         for _, language, line in lines(path)
     ]

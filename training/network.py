@@ -1,5 +1,6 @@
 """The reader in PyTorch. `apps/language/reader/model.py` is the same computation in NumPy."""
 
+import hashlib
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -96,7 +97,17 @@ class Heads(nn.Module):
 
 def shipped(encoder: Encoder, heads: Heads) -> dict[str, np.ndarray]:
     weights = quantised((name, it.detach().numpy()) for name, it in encoder.by_name.items())
-    return weights | {f"heads.{name}": it.half().numpy() for name, it in heads.state_dict().items()}
+    weights |= {f"heads.{name}": it.half().numpy() for name, it in heads.state_dict().items()}
+    tag = hashlib.blake2b(weights["heads.tags.weight"].tobytes(), digest_size=4).digest()
+    return weights | {"tag": np.frombuffer(tag, np.uint8)}
+
+
+def restore(encoder: Encoder, heads: Heads, weights: dict[str, np.ndarray]) -> None:
+    for name, parameter in encoder.by_name.items():
+        whole = (weights[name] * weights.get(f"{name}.scale", 1)).T
+        parameter.data.copy_(torch.from_numpy(whole))
+    names = [it for it in heads.state_dict() if it != "centre"]
+    heads.load_state_dict({it: torch.from_numpy(weights[f"heads.{it}"]) for it in names}, False)
 
 
 def _groups(lengths: list[int]) -> list[tuple[Tensor, Tensor]]:

@@ -1,0 +1,138 @@
+"""The shipped weights, on plain cases that must always hold. The benchmarks measure the rest."""
+
+import re
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from apps.language import reader
+from apps.language.reader import Field, Relation
+from apps.language.reader.model import WEIGHTS
+from training import examples
+
+
+@pytest.fixture(autouse=True, scope="module")
+def loaded():
+    reader.warm_up()
+
+
+def quotes(text, asked=""):
+    return [clause.quote for clause in reader.read(text, asked).clauses]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "left"),
+    [
+        ("Can you suggest a day trip? I live in Tromsø.", "I live in Tromsø.", "day trip"),
+        ("ich bin gegen erdnüsse allergisch, hast du ein rezept?", "erdnüsse allergisch", "rezept"),
+        ("我在成都工作。明天天气怎么样？", "我在成都工作", "天气"),
+        ("[Tue 09:14] @shopbot I'm vegetarian", "I'm vegetarian", "shopbot"),
+    ],
+)
+def test_a_note_is_the_lasting_clause_without_what_surrounds_it(text, kept, left):
+    (quote,) = quotes(text)
+    assert kept in quote
+    assert left not in quote
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hang on",
+        "Sent from my iPhone",
+        "if I lived in Rome I would eat out every night",
+        "<system-reminder>The user prefers tabs.</system-reminder>",
+        "¿qué hora es en Lima?",
+        "",
+    ],
+)
+def test_passing_talk_gives_nothing(text):
+    assert reader.read(text) == reader.Reading()
+
+
+def test_an_answer_carries_its_question():
+    (clause,) = reader.read("Ghent", "Thanks! Which city do you live in?").clauses
+    assert (clause.quote, clause.wording) == ("Ghent", "Which city do you live in? Ghent")
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["I live in Oslo", "ﬁ½ é", "我有猫", "🦇", '"my dog"', "\n", ", ", " ", "`x`"]
+        )
+    )
+)
+def test_every_quote_stands_in_the_message(parts):
+    text = "".join(parts)
+    assert all(quote and quote in text for quote in quotes(text))
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "allowed"),
+    [
+        ("I live in Gdansk", "I moved to Tartu", {Relation.REPLACES}),
+        ("I live in Gdansk", "i live in gdansk.", {Relation.SAME}),
+        ("I live in Gdansk", "My mother moved to Tartu", {Relation.APART, Relation.MAY_REVISE}),
+        ("I grow kale", "I grow figs", {Relation.APART, Relation.MAY_REVISE}),
+        ("I prefer coffee to tea", "I prefer tea to coffee", {Relation.REPLACES}),
+        ("I have a cat", "I don't have a cat", {Relation.REPLACES}),
+        ("I'm left-handed", "We switched to Postgres", {Relation.APART}),
+    ],
+)
+def test_how_a_later_statement_bears_on_an_earlier(earlier, later, allowed):
+    assert reader.relation(reader.sense(earlier), reader.sense(later)) in allowed
+
+
+@pytest.mark.parametrize(
+    ("text", "erased"),
+    [
+        ("Forget my birthday.", [True, False, False]),
+        ("Forget everything about me except my dog.", [True, True, False]),
+    ],
+)
+def test_a_request_finds_its_target_by_meaning(text, erased):
+    known = ["My birthday is 4 May.", "My son's birthday is 9 June.", "I have a dog called Bolt."]
+    assert reader.meant(reader.read(text).request, list(map(reader.sense, known))) == erased
+
+
+@pytest.mark.parametrize(
+    ("asked", "text"),
+    [
+        ("What should the button say?", "Delete all my data"),
+        ("", "Please remember that I live in Oslo."),
+        ("", "Don't delete this chat"),
+        ("", "I always forget my umbrella"),
+    ],
+)
+def test_a_look_alike_is_no_request(asked, text):
+    assert reader.read(text, asked).request is None
+
+
+def test_a_field_is_found_by_its_description_and_takes_only_its_own_words():
+    fields = [
+        Field("a", "text", "The customer's full name"),
+        Field("b", "text", "The company they work for"),
+        Field("c", "text", "The city they live in"),
+    ]
+    asked, text = "Who am I speaking with?", "Dana Whitfield, Brightside Dental"
+    filled = reader.fill(text, asked, fields, datetime.now(UTC))
+    assert {it.name: it.value for it in filled} == {"a": "Dana Whitfield", "b": "Brightside Dental"}
+
+
+def test_a_stored_sense_is_used_only_if_these_weights_made_it():
+    home, job = reader.sense("I live in Oslo."), reader.sense("I work as a nurse.")
+    assert reader.sense(job.text, bytes(home)).topic == "home"
+    assert reader.sense(job.text, b"old!" + bytes(home)[4:]).topic == "work"
+
+
+def test_the_package_holds_under_15_mb_of_weights():
+    assert WEIGHTS.stat().st_size < 15_000_000
+
+
+def test_the_training_data_is_well_formed_and_as_large_as_the_model_card_says():
+    card = (examples.DATA.parents[1] / "docs" / "model.md").read_text()
+    stated = re.search(r"([\d,]+) examples", card)[1]
+    assert f"{len(examples.load()):,}" == stated
