@@ -8,14 +8,14 @@ import numpy as np
 
 from apps.language.encoder import Base
 from apps.language.reader.clauses import question_in
+from apps.language.reader.labels import NARROW_TOPICS
 from apps.language.reader.model import SENSE_TOKENS, unit
 from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from training.examples import Example, Field, Message
 
 APART, SAME, REPLACES = range(3)
-# Two examples on one of these topics may well be about the same thing, so neither is a negative.
-NARROW_TOPICS = {"name", "language", "home", "work", "need", "style"}
-# Nor are the very nearest statements of other examples. Those after them make hard negatives.
+# The very nearest statements of other examples may be about the same thing, as may those on the
+# same narrow topic. The next nearest make hard negatives.
 STRANGERS = slice(60, 900)
 
 

@@ -1,6 +1,7 @@
 """What the model says of each token. `training/data/README.md` explains the labels."""
 
 TOPICS = "name language home work need style like fact project event term correction fix".split()
+NARROW_TOPICS = {"name", "language", "home", "work", "need", "style"}  # each is about one thing
 REQUESTS = {
     "forget": "facts",
     "forget-last": "last",

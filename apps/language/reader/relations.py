@@ -9,6 +9,7 @@ import numpy as np
 from apps.language.encoder import Floats
 from apps.language.negation import is_negated
 from apps.language.reader.clauses import Request
+from apps.language.reader.labels import NARROW_TOPICS
 from apps.language.reader.model import model
 from apps.language.reader.pairs import Pair, numbers_in
 from apps.language.reader.senses import Sense
@@ -35,7 +36,7 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     before, after = (_WORD.findall(it.text.casefold()) for it in (earlier, later))
     if before == after and before:
         return Relation.SAME
-    if earlier.vector @ later.vector < LEAST_COSINE and not (adjacent and later.changes):
+    if not (_is_close(earlier, later) or (adjacent and later.changes)):
         return Relation.APART
     _, repeats, replaces = chances("relation", earlier, later)
     is_reordered = sorted(before) == sorted(after)
@@ -67,6 +68,12 @@ def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:
     wanted[spared > wanted] = 0
     # One target is the rule, so any other must be about as likely as the best.
     return (wanted >= max(MEANT, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)).tolist()
+
+
+def _is_close(earlier: Sense, later: Sense) -> bool:
+    """ "Got laid off" shares nothing with the name of an employer, but for the topic."""
+    is_same_topic = earlier.topic == later.topic and later.topic in NARROW_TOPICS
+    return is_same_topic or earlier.vector @ later.vector >= LEAST_COSINE
 
 
 def _pointed_at(words: Sense, senses: Sequence[Sense]) -> Floats:

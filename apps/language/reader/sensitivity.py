@@ -1,8 +1,8 @@
 """Recognises talk of someone's health, religion, sexuality or politics.
 
 Allergies, diets and access needs are ordinary, and so is working in one of these fields. The
-built-in model decides. Keywords lower its bar, and stand in for it where it has not read: in the
-depths of a long text, and while it cannot be loaded.
+built-in model finds what is said obliquely. Keywords find the many names that it was never shown,
+and stand alone in the depths of a long text and while it cannot be loaded.
 """
 
 from contextlib import suppress
@@ -15,7 +15,7 @@ from apps.language.reader.model import Unavailable, Window, model
 from apps.language.sensitive import topic_by_words
 from apps.language.sentences import sentence_spans
 
-SURE, SURE_WITH_A_KEYWORD = 0.45, 0.05
+SURE = 0.45
 MOST_WINDOWS = 24
 _TELLING_TOKENS = 4
 
@@ -40,9 +40,9 @@ def topics_by_sentence(text: str, *, opening_only: bool = False) -> list[str]:
 
 def topic_of(words: str, chances: Floats) -> str:
     """By the most telling of the words' tokens."""
-    if not len(chances):
-        return topic_by_words(words) or ""
+    if (named := topic_by_words(words)) or not len(chances):
+        return named or ""
     telling = chances[np.argsort(chances[:, 0])[:_TELLING_TOKENS]].mean(axis=0)
     if 1 - telling[0] >= SURE:
         return labels.SENSITIVE[1 + telling[1:].argmax()]
-    return (1 - telling[0] >= SURE_WITH_A_KEYWORD and topic_by_words(words)) or ""
+    return ""
