@@ -15,7 +15,7 @@ from training.examples import Example, Field, Message
 
 APART, SAME, REPLACES = range(3)
 # The very nearest statements of other examples may be about the same thing, as may those on the
-# same narrow topic. The next nearest make hard negatives.
+# same narrow topic. The next nearest make hard negatives, and the rest easy ones.
 STRANGERS = slice(60, 900)
 
 
@@ -58,7 +58,7 @@ class Examiner:
             (change, fact, REPLACES),
             (beside, self.chance.choice([change, fact]), APART),
         ]
-        yield self._asked("relation", *self.chance.choices(extras, [4, 4, 1, 1])[0])
+        yield self._asked("relation", *self.chance.choices(extras, [3, 6, 1, 1])[0])
 
     def _targets(self, example: Example) -> Iterator[Asked]:
         message = example.messages[0]
@@ -66,8 +66,8 @@ class Examiner:
         if mark := marks.get("forget") or marks.get("keep"):
             request = message.text[mark.start : mark.end]
             yield from (self._asked("meant", request, it.text, 1) for it in example.meant)
-            missed = [*(it.text for it in example.missed), self._stranger(request)]
-            for text in self.chance.sample(missed, min(2, len(missed))):
+            missed = self.chance.sample([it.text for it in example.missed], bool(example.missed))
+            for text in [*missed, self._stranger(request)]:
                 yield self._asked("meant", request, text, 0)
 
     def _values(self, message: Message, field: Field) -> Iterator[Asked]:
@@ -97,7 +97,8 @@ class Examiner:
         return self.vectors[text]
 
     def _stranger(self, text: str) -> str:
-        near = np.argsort(-(self.matrix @ self._vector(text)))[STRANGERS]
+        ranks = self.chance.choice([STRANGERS, slice(STRANGERS.stop, None)])
+        near = np.argsort(-(self.matrix @ self._vector(text)))[ranks]
         topic = self.topics.get(text)
         drawn = [self.statements[it] for it in self.chance.sample(near.tolist(), 12)]
         fitting = (it for it in drawn if topic not in NARROW_TOPICS or self.topics[it] != topic)

@@ -51,7 +51,9 @@ def finish(subject: Subject, messages: Sequence[Message]) -> None:
         for message in spoken:
             if message.id in outlines and not message.confined:
                 stored = bytes(outlines[message.id])
-                outline_of(subject.id, message.id, message.role, message.content, stored, examined=True)
+                outline_of(
+                    subject.id, message.id, message.role, message.content, stored, examined=True
+                )
 
 
 @transaction.atomic
