@@ -157,7 +157,7 @@ def _reader() -> Finding:
     if reader.state() == "ready":
         return Finding("reader", "ok", "The built-in model works.")
     detail = "The built-in model did not load; messages are kept, and learned from once it does."
-    fix = "Let this machine reach huggingface.co, or copy MEMORYHUB_MODEL_CACHE_DIR from one that can."
+    fix = "Let this machine reach huggingface.co, or copy in MEMORYHUB_MODEL_CACHE_DIR."
     return Finding("reader", "warning", detail, fix)
 
 

@@ -5,7 +5,7 @@ target is left open, so it is never silent and never gets a receipt.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
@@ -70,6 +70,9 @@ def carry_out(
     if request.scope in ("all", "thread") and not request.keep:
         _erase_whole(caller, thread, message, request.scope)
         raise NotFound("It has been erased.")
+    if request.scope == "last" and turn.asked and not last_meant(turn, reading, request):
+        # The thread opens with the assistant, so "that" is what it has just brought up.
+        request = replace(request, scope="facts", sense=reader.sense(turn.asked))
     if request.scope == "last":
         targets = _said_last(thread, turn, reading, request)
     else:

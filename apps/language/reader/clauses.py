@@ -19,6 +19,8 @@ Scope = Literal["facts", "last", "thread", "all"]
 
 # How sure the model must be.
 LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.5, 0.6, 0.7
+LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
+BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
 
 NOTE_CHARACTERS = 140
 MOST_WINDOWS = 9
@@ -58,13 +60,15 @@ def read(text: str, asked: str = "") -> Reading:
     own, question = own_words(text), question_in(asked)
     clauses: list[Clause] = []
     request, playing = None, False
+    # People who write at length say much that only sounds like a fact, and recall has their words.
+    bar = float(np.interp(len(own.strip()), (SHORT, LONG), (LASTS, LASTS_IN_LONG_TALK)))
     for window in model().windows(own, question, MOST_WINDOWS):
         costs = runs.cut_costs(own, window)
         real, playing = _in_earnest(window, costs, playing)
         lasting = window.roles[:, labels.TOPIC_COLUMNS].sum(axis=1) * real
-        for run in runs.likely_runs(lasting, costs, LASTS):
+        for run in runs.likely_runs(lasting, runs.at_pauses(costs), BELONGS):
             parts = _parts(own, window, run, costs)
-            clauses += filter(None, (_clause(own, window, it, question) for it in parts))
+            clauses += filter(None, (_clause(own, window, it, question, bar) for it in parts))
         request = request or _request(own, window, costs, real)
     if len(clauses) > 1:
         clauses = list(map(_on_its_own, clauses))
@@ -107,18 +111,19 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
     begins = window.flag("begins")
     private = 1 - window.sensitive[:, 0]
     is_long = len(runs.words_of(text, window.spans, run)) > NOTE_CHARACTERS
+    is_news = not is_long and window.flag("changes")[run].mean() > 0.5
     best, best_score = 0, 0.0
     for place in range(run.start + 2, run.stop - 1):
         if costs[place] > runs.AT_WORD:
             continue
         before, after = private[run.start : place].mean(), private[place : run.stop].mean()
-        sides = max(before, after) > SURE > 2 * min(before, after)
-        # A note that is cut in two may lose its subject, so it takes a pause or a sure sign.
-        score = begins[place] - (0.7 if costs[place] == runs.AT_WORD else 0.4)
-        score += abs(before - after) * sides
-        if costs[place] < runs.AT_WORD and is_long:
+        score = 2 * abs(before - after) * (max(before, after) > SURE > 2 * min(before, after))
+        # A note that is cut in two may lose its subject, so it takes a pause and a sure sign.
+        score += begins[place] - (1 if costs[place] > runs.AT_PAUSE else 0.3 + 0.3 * costs[place])
+        score -= 0.5 * is_news  # whose halves, "sold it" and "I cycle now", explain each other
+        if costs[place] <= runs.AT_PAUSE and is_long:
             evenness = min(place - run.start, run.stop - place) / (run.stop - run.start)
-            score += 0.3 + evenness - 0.2 * costs[place]
+            score += 0.5 + evenness - 0.2 * costs[place]
         if score > best_score:
             best, best_score = place, score
     if best:
@@ -128,10 +133,11 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
         yield run
 
 
-def _clause(text: str, window: Window, run: slice, question: str) -> Clause | None:
+def _clause(text: str, window: Window, run: slice, question: str, bar: float) -> Clause | None:
     quote = runs.unbroken(runs.words_of(text, window.spans, run))
-    lasting = window.roles[run, labels.TOPIC_COLUMNS].sum(axis=1).mean()
-    if lasting < LASTS or not _WORD.search(quote):
+    lasting = np.sort(window.roles[run, labels.TOPIC_COLUMNS].sum(axis=1))
+    bar = LASTS if window.flag("requested")[run].mean() > 0.5 else bar
+    if lasting[len(lasting) // 3 :].mean() < bar or not _WORD.search(quote):
         return None
     answers = (
         window.saw_question

@@ -11,15 +11,17 @@ from apps.language.negation import is_negated
 from apps.language.reader.clauses import Request
 from apps.language.reader.labels import NARROW_TOPICS
 from apps.language.reader.model import model
-from apps.language.reader.pairs import Pair, numbers_in
+from apps.language.reader.pairs import Pair, numbers_in, share_of
 from apps.language.reader.senses import Sense
 from apps.language.terms import terms
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
-REPLACES, REPLACES_WHAT_IT_FOLLOWS, MAY_REVISE = 0.6, 0.3, 0.1
+REPLACES, REPLACES_AS_NEWS, MAY_REVISE, NEVER = 0.6, 0.15, 0.5, 2
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.5, 0.9
 MEANT, ALSO_MEANT, SPARED = 0.4, 0.7, 0.3
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
+CLOSE_COSINE = 0.3
+_ONE_FACT, _SAME_FRAME = 80, 0.3  # in characters; as a share of the words
 _MOST_CANDIDATES = 12
 _WORD = re.compile(r"\w+")
 
@@ -40,12 +42,12 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
         return Relation.APART
     _, repeats, replaces = chances("relation", earlier, later)
     is_reordered = sorted(before) == sorted(after)
-    corrects = adjacent and later.changes
-    if replaces >= (REPLACES_WHAT_IT_FOLLOWS if corrects else REPLACES):
+    if replaces >= _bar(earlier, later, adjacent):
         return Relation.REPLACES
     if not is_reordered and _only_repeats(earlier.text, later.text, repeats):
         return Relation.SAME
-    if replaces >= MAY_REVISE or is_reordered or corrects:
+    is_news_of_it = later.changes and (adjacent or earlier.vector @ later.vector >= CLOSE_COSINE)
+    if replaces >= MAY_REVISE or is_reordered or is_news_of_it:
         return Relation.MAY_REVISE
     return Relation.APART
 
@@ -70,10 +72,30 @@ def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:
     return (wanted >= max(MEANT, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)).tolist()
 
 
+def _bar(earlier: Sense, later: Sense, adjacent: bool) -> float:
+    """How sure the model must be of a replacement.
+
+    In long talk it sees one wherever two notes share a subject, so a second sign is needed: the
+    wording of a change, one narrow topic, or the same sentence with another value.
+    """
+    is_close = earlier.vector @ later.vector >= CLOSE_COSINE
+    if later.changes:
+        is_plain = adjacent or is_close or _share_a_topic(earlier, later)
+        return REPLACES_AS_NEWS if is_plain else REPLACES
+    if "event" in (earlier.topic, later.topic) or max(len(earlier.text), len(later.text)) > _ONE_FACT:
+        return NEVER
+    texts, base = (earlier.text, later.text), model().base
+    is_same_frame = min(share_of(base, *texts), share_of(base, *texts[::-1])) >= _SAME_FRAME
+    return REPLACES if is_same_frame or _share_a_topic(earlier, later) else NEVER
+
+
+def _share_a_topic(earlier: Sense, later: Sense) -> bool:
+    return earlier.topic == later.topic and later.topic in NARROW_TOPICS
+
+
 def _is_close(earlier: Sense, later: Sense) -> bool:
     """ "Got laid off" shares nothing with the name of an employer, but for the topic."""
-    is_same_topic = earlier.topic == later.topic and later.topic in NARROW_TOPICS
-    return is_same_topic or earlier.vector @ later.vector >= LEAST_COSINE
+    return _share_a_topic(earlier, later) or earlier.vector @ later.vector >= LEAST_COSINE
 
 
 def _pointed_at(words: Sense, senses: Sequence[Sense]) -> Floats:

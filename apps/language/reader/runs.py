@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -19,6 +19,7 @@ _EDGE = " \t\r\n,;:-–—，、；：،"
 
 # What it costs to begin or end a stretch before a token, against the tokens' own log odds.
 AT_SENTENCE, AT_PAUSE, AT_WORD, INSIDE_WORD = 0.0, 1.0, 5.0, 1000.0
+_LONGEST_PIECE = 22  # tokens
 
 
 def cut_costs(text: str, window: Window) -> Floats:
@@ -40,6 +41,16 @@ def cut_costs(text: str, window: Window) -> Floats:
             costs[place] = AT_WORD
     costs[0] = AT_SENTENCE
     return costs
+
+
+def at_pauses(costs: Floats) -> Floats:
+    """A clause cut between two words may be garbled, so that is kept for unpunctuated run-ons."""
+    pauses = [*np.flatnonzero(costs <= AT_PAUSE), len(costs)]
+    stricter = costs.copy()
+    for start, stop in pairwise(pauses):
+        if stop - start <= _LONGEST_PIECE or len(pauses) > 3:
+            stricter[start + 1 : stop] = INSIDE_WORD
+    return stricter
 
 
 def likely_runs(chances: Floats, costs: Floats, bar: float) -> Iterator[slice]:
