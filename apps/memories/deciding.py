@@ -19,6 +19,8 @@ from apps.memories.statements import ACTIVE, RETIRED, SUPERSEDED, Action, Change
 Relate = Callable[..., Relation]
 Notes = dict[UUID, Known]
 
+HAS_ONE = ("name", "home", "work")  # topics on which a change may share no word with the old note
+_MOST_REPLACED = 2  # a statement that seems to replace more has only shown what it is about
 _NUMBER = re.compile(r"\d+")
 
 
@@ -176,11 +178,21 @@ class _Decider:
             yield Change(Action.FILL, new.id, said)
         for note, doubt in later if self.notes[new.id].last_said_at <= said.said_at else ():
             yield from self._doubt(self.notes[new.id], note, doubt, said)
-        for note in self._others(new):
-            is_open = note.status == ACTIVE or self._ended_at(note) > said.said_at
-            if note.last_said_at > said.said_at or not is_open:
-                continue
-            verdict = self._verdict(note, new, said)
+        earlier = [
+            (note, self._verdict(note, new, said))
+            for note in self._others(new)
+            if note.last_said_at <= said.said_at
+            if note.status == ACTIVE or self._ended_at(note) > said.said_at
+        ]
+        guessed = [
+            note.id
+            for note, verdict in earlier
+            if verdict is Action.SUPERSEDE and note.status == ACTIVE
+            if note.id not in said.replaces and not (note.sense and note.sense.topic in HAS_ONE)
+        ]
+        for note, verdict in earlier:
+            if len(guessed) > _MOST_REPLACED and note.id in guessed:
+                verdict = Action.LINK
             if verdict is Action.SUPERSEDE:
                 until = _handover(note, new, said.said_at)
                 yield Change(Action.SUPERSEDE, note.id, said, new.id, until=until)

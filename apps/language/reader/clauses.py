@@ -20,6 +20,7 @@ Scope = Literal["facts", "last", "thread", "all"]
 # How sure the model must be.
 LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.5, 0.6, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
+LASTS_IN_A_QUESTION, ASKS_IN_LONG_TALK = 0.7, 0.8
 BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
 
 NOTE_CHARACTERS = 140
@@ -66,10 +67,11 @@ def read(text: str, asked: str = "") -> Reading:
         costs = runs.cut_costs(own, window)
         real, playing = _in_earnest(window, costs, playing)
         lasting = window.roles[:, labels.TOPIC_COLUMNS].sum(axis=1) * real
-        for run in runs.likely_runs(lasting, runs.at_pauses(costs), BELONGS):
-            parts = _parts(own, window, run, costs)
+        cuts = runs.at_pauses(costs)
+        for run in runs.likely_runs(lasting, cuts, BELONGS):
+            parts = _parts(own, window, run, cuts)
             clauses += filter(None, (_clause(own, window, it, question, bar) for it in parts))
-        request = request or _request(own, window, costs, real)
+        request = request or _request(own, window, costs, real, bar)
     if len(clauses) > 1:
         clauses = list(map(_on_its_own, clauses))
     return Reading(tuple(clauses), request)
@@ -139,6 +141,8 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     bar = LASTS if window.flag("requested")[run].mean() > 0.5 else bar
     if lasting[len(lasting) // 3 :].mean() < bar or not _WORD.search(quote):
         return None
+    if bar > LASTS_IN_A_QUESTION and quote.endswith(_QUESTION_MARKS):
+        return None
     answers = (
         window.saw_question
         and question.endswith(_QUESTION_MARKS)
@@ -159,13 +163,15 @@ def _on_its_own(clause: Clause) -> Clause:
     return replace(clause, requested=bool(alone.flag("requested").mean() > 0.5))
 
 
-def _request(text: str, window: Window, costs: Floats, real: Floats) -> Request | None:
+def _request(text: str, window: Window, costs: Floats, real: Floats, bar: float) -> Request | None:
     chances = window.roles[:, labels.REQUEST_COLUMNS]
     found = list(runs.likely_runs(chances.sum(axis=1) * real, costs, ASKS))
     if not found:
         return None
     run = max(found, key=lambda it: chances[it].sum())
     scopes = chances[run].mean(axis=0)
+    if scopes.sum() < min(bar, ASKS_IN_LONG_TALK):
+        return None
     scope = list(labels.REQUESTS.values())[scopes.argmax()]
     if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH:
         scope = "facts"  # which erases only what it plainly names, and otherwise asks

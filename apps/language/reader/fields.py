@@ -18,9 +18,10 @@ from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, CHOOSES, MARGIN = 0.6, 0.75, 0.3
+FILLS, CHOOSES, MARGIN = 0.7, 0.75, 0.3
 _MAY_TELL = 0.15  # that a passage holds a fact at all
 MOST_FIELDS, MOST_OPTIONS = 10, 6  # each takes a pass, so of more, the nearest in meaning are tried
+_BARE_WORDS = 3
 YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
 _CODE = re.compile(r"[\d@]")
@@ -65,6 +66,8 @@ def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[F
         candidates: list[_Candidate] = []
         for place in _nearest([it.meaning for it in fields], lead + words, MOST_FIELDS):
             field = fields[place]
+            if lead and _is_asked_of_another(field, fields, question, words):
+                continue
             if field.type not in ("choice", "boolean"):
                 candidates += _spans(lead, words, field, at)
             elif (chosen := _choice(lead + words, field)) is not None:
@@ -79,6 +82,13 @@ def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[F
 def _may_tell(window: Window, lead: str, words: str) -> bool:
     lasting = window.roles[:, labels.TOPIC_COLUMNS].sum(axis=1).max()
     return bool(lasting > _MAY_TELL or lead.rstrip().endswith(("?", "？")) or _CODE.search(words))
+
+
+def _is_asked_of_another(field: Field, fields: Sequence[Field], question: str, words: str) -> bool:
+    """A bare amount fits any number field, so it goes to the one that the question is nearest to."""
+    if field.type != "number" or len(words.split()) > _BARE_WORDS:
+        return False
+    return fields[_nearest([it.meaning for it in fields], question, 1)[0]] != field
 
 
 def _nearest(descriptions: Sequence[str], said: str, most: int) -> Sequence[int]:

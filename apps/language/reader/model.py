@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +24,10 @@ WINDOW_TOKENS = 72
 SENSE_TOKENS = 64
 QUESTION_TOKENS = 28
 # A longer message explains itself, and reading the question too would only cost time.
-LONGEST_ANSWER_TOKENS = 48
+LONGEST_ANSWER_TOKENS = 26
 FEATURE_GAIN = 6  # so that a few plain features hold their own beside a thousand states
 _WINDOWS_REMEMBERED = 48
+_COMMAS = (", ", "; ", "，", "、")
 
 
 class Unavailable(Exception):
@@ -151,7 +153,9 @@ def _cuts(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[slice]:
         ends = {end for _, end in sentence_spans(text)}
         while len(spans) - start > WINDOW_TOKENS:
             fitting = range(start + WINDOW_TOKENS, start, -1)
-            stop = next((it for it in fitting if spans[it - 1][1] in ends), fitting[0])
+            sentences = (it for it in fitting if spans[it - 1][1] in ends)
+            clauses = (it for it in fitting if text.startswith(_COMMAS, spans[it - 1][0]))
+            stop = next(chain(sentences, clauses), fitting[0])
             yield slice(start, stop)
             start = stop
     if spans:

@@ -10,15 +10,16 @@ from apps.language.encoder import Floats
 from apps.language.negation import is_negated
 from apps.language.reader.clauses import Request
 from apps.language.reader.labels import NARROW_TOPICS
-from apps.language.reader.model import model
+from apps.language.reader.model import model, sigmoid
 from apps.language.reader.pairs import Pair, numbers_in, share_of
 from apps.language.reader.senses import Sense
 from apps.language.terms import terms
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
-REPLACES, REPLACES_AS_NEWS, MAY_REVISE, NEVER = 0.6, 0.15, 0.5, 2
+REPLACES, MAY_REVISE, NEVER = 0.6, 0.5, 2
+_BAR_BY_COSINE = (0.17, 0.24, 0.3, 0.45), (1, 0.7, 0.25, 0.06)  # for what is worded as a change
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.5, 0.9
-MEANT, ALSO_MEANT, SPARED = 0.4, 0.7, 0.3
+MEANT, ALSO_MEANT, SPARED = 0.27, 0.6, 0.4
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
 CLOSE_COSINE = 0.3
 _ONE_FACT, _SAME_FRAME = 80, 0.3  # in characters; as a share of the words
@@ -78,11 +79,16 @@ def _bar(earlier: Sense, later: Sense, adjacent: bool) -> float:
     In long talk it sees one wherever two notes share a subject, so a second sign is needed: the
     wording of a change, one narrow topic, or the same sentence with another value.
     """
-    is_close = earlier.vector @ later.vector >= CLOSE_COSINE
     if later.changes:
-        is_plain = adjacent or is_close or _share_a_topic(earlier, later)
-        return REPLACES_AS_NEWS if is_plain else REPLACES
-    if "event" in (earlier.topic, later.topic) or max(len(earlier.text), len(later.text)) > _ONE_FACT:
+        cosine = max(float(earlier.vector @ later.vector), CLOSE_COSINE * adjacent)
+        bar = float(np.interp(cosine, *_BAR_BY_COSINE))
+        if len(earlier.text) > _ONE_FACT:
+            return max(bar, REPLACES)
+        return min(bar, REPLACES) if _share_a_topic(earlier, later) else bar
+    if (
+        "event" in (earlier.topic, later.topic)
+        or max(len(earlier.text), len(later.text)) > _ONE_FACT
+    ):
         return NEVER
     texts, base = (earlier.text, later.text), model().base
     is_same_frame = min(share_of(base, *texts), share_of(base, *texts[::-1])) >= _SAME_FRAME
@@ -90,7 +96,7 @@ def _bar(earlier: Sense, later: Sense, adjacent: bool) -> float:
 
 
 def _share_a_topic(earlier: Sense, later: Sense) -> bool:
-    return earlier.topic == later.topic and later.topic in NARROW_TOPICS
+    return earlier.topic == later.topic and later.topic in NARROW_TOPICS - {"need", "language"}
 
 
 def _is_close(earlier: Sense, later: Sense) -> bool:
@@ -101,7 +107,11 @@ def _is_close(earlier: Sense, later: Sense) -> bool:
 def _pointed_at(words: Sense, senses: Sequence[Sense]) -> Floats:
     found = np.zeros(len(senses), np.float32)
     for place in np.argsort([-words.vector @ it.vector for it in senses])[:_MOST_CANDIDATES]:
-        found[place] = chances("meant", words, senses[place])[1]
+        no, yes = np.clip(chances("meant", words, senses[place]), 0.005, 1)
+        # Fitted on held-out examples: the judge alone is too sure, and the cosine too vague.
+        found[place] = sigmoid(
+            0.6 * np.log(yes / no) + 7 * words.vector @ senses[place].vector - 2.3
+        )
     return found
 
 

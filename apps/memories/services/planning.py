@@ -18,16 +18,15 @@ from apps.index.selectors import similar
 from apps.language import reader
 from apps.language.reader import Sense
 from apps.memories import indexing, wording
-from apps.memories.deciding import decide
+from apps.memories.deciding import HAS_ONE, decide
 from apps.memories.models import Contradiction, Note
 from apps.memories.services import fields
 from apps.memories.statements import Action, Change, Known, Statement
 from apps.workspaces.models import Agent, Subject
 
 MOST_COMPARED = 200  # of a person's notes; of more, the latest and those that bear on it
-_MOST_ALIKE = 24
+_MOST_ALIKE = 12
 _MOST_SEARCHES = 50
-HAS_ONE = ("name", "home", "work")  # topics on which a change may share no word with the old note
 _WORDED = (Action.ADD, Action.ADD_AS_HISTORY, Action.REWORD)
 
 
