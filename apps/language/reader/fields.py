@@ -18,7 +18,7 @@ from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, CHOOSES, MARGIN = 0.7, 0.75, 0.3
+FILLS, CHOOSES, MARGIN = 0.65, 0.75, 0.3
 _MAY_TELL = 0.15  # that a passage holds a fact at all
 MOST_FIELDS, MOST_OPTIONS = 10, 6  # each takes a pass, so of more, the nearest in meaning are tried
 _BARE_WORDS = 3
@@ -85,7 +85,7 @@ def _may_tell(window: Window, lead: str, words: str) -> bool:
 
 
 def _is_asked_of_another(field: Field, fields: Sequence[Field], question: str, words: str) -> bool:
-    """A bare amount fits any number field, so it goes to the one that the question is nearest to."""
+    """A bare amount fits any number field, so it goes to the one nearest to the question."""
     if field.type != "number" or len(words.split()) > _BARE_WORDS:
         return False
     return fields[_nearest([it.meaning for it in fields], question, 1)[0]] != field
@@ -104,7 +104,11 @@ def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candi
     if is_given < FILLS:
         return
     spans = model().base.tokens(said).spans[:SIDE_TOKENS]
-    inside[[end <= len(lead) for _, end in spans]] = 0
+    own = np.array([end > len(lead) for _, end in spans])
+    inside *= own
+    if lead and len(words.split()) > _BARE_WORDS:  # a second look, with no question to lean on
+        alone = model().judge("value", Pair.of(model().base, field.meaning, words))[1]
+        inside[own] = (inside[own] + np.resize(alone, own.sum())) / 2
     for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
         quote = runs.words_of(said, spans, run).strip(_EDGE)
         chance = float(is_given * inside[run].mean())
@@ -126,10 +130,10 @@ def _word_edges(text: str, spans: runs.Spans) -> Floats:
 
 
 def _without_rivals(candidates: list[_Candidate]) -> dict[Field, list[_Candidate]]:
-    """The same words fill one field only: the one that they fit best."""
+    """The same words fill one field only: the one that fits most of them best."""
     taken: set[int] = set()
     won: dict[Field, list[_Candidate]] = {}
-    for candidate in sorted(candidates, key=lambda it: -it.chance):
+    for candidate in sorted(candidates, key=lambda it: -it.chance * len(it.span) ** 0.5):
         has_room = candidate.field.type == "list" or candidate.field not in won
         if has_room and taken.isdisjoint(candidate.span):
             taken.update(candidate.span)

@@ -43,7 +43,9 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
         return Relation.APART
     _, repeats, replaces = chances("relation", earlier, later)
     is_reordered = sorted(before) == sorted(after)
-    if replaces >= _bar(earlier, later, adjacent):
+    swapped = sum(one != other for one, other in zip(before, after, strict=False))
+    # "Tea to coffee" reverses "coffee to tea". Where order does not matter, nothing is lost.
+    if (is_reordered and swapped == 2) or replaces >= _bar(earlier, later, adjacent):
         return Relation.REPLACES
     if not is_reordered and _only_repeats(earlier.text, later.text, repeats):
         return Relation.SAME
