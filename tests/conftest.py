@@ -7,8 +7,10 @@ import tempfile
 import pytest
 from django.test import Client
 
+from apps.index import embedding
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
+from apps.language import reader
 from apps.workspaces import access, services
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Login, Member
@@ -47,6 +49,13 @@ class Api:
 
     def patch(self, path, /, **body):
         return self.send("PATCH", path, body)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _models():
+    """On a new machine they are downloaded first, which callers do not wait for."""
+    reader.warm_up()
+    embedding.warm_up()
 
 
 @pytest.fixture(autouse=True)

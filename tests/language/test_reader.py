@@ -13,11 +13,6 @@ from apps.language.reader.model import WEIGHTS
 from training import examples
 
 
-@pytest.fixture(autouse=True, scope="module")
-def loaded():
-    reader.warm_up()
-
-
 def quotes(text, asked=""):
     return [clause.quote for clause in reader.read(text, asked).clauses]
 
