@@ -36,6 +36,7 @@ def test_a_note_is_the_lasting_clause_without_what_surrounds_it(text, kept, left
     "text",
     [
         "hang on",
+        "Sure thing, John. That sounds like a lovely weekend, enjoy it!",
         "Sent from my iPhone",
         "if I lived in Rome I would eat out every night",
         "<system-reminder>The user prefers tabs.</system-reminder>",

@@ -27,6 +27,7 @@ NOTE_CHARACTERS = 140
 MOST_WINDOWS = 9
 _PLAY_REACH = 6  # messages
 _QUESTION_MARKS = ("?", "？", "؟")
+_ADDRESSES = re.compile(r"(?:.*, )?\w+[.!]+")  # "Sure thing, John." names the listener
 _WORD = re.compile(r"\w")
 
 
@@ -150,6 +151,9 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     )
     wording = f"{question} {quote}" if answers else quote
     sense = sense_in(window, run, wording)
+    is_among_other_words = len(text.strip()) > 2 * len(quote)
+    if sense.topic == "name" and is_among_other_words and _ADDRESSES.fullmatch(quote):
+        return None
     requested = bool(window.flag("requested")[run].mean() > 0.5)
     sensitive = topic_of(quote, window.sensitive[run])
     return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)

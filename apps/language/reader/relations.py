@@ -23,6 +23,7 @@ MEANT, ALSO_MEANT, SPARED = 0.27, 0.6, 0.4
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
 CLOSE_COSINE = 0.3
 _ONE_FACT, _SAME_FRAME = 80, 0.3  # in characters; as a share of the words
+_OPENING = 4  # characters
 _MOST_CANDIDATES = 12
 _WORD = re.compile(r"\w+")
 
@@ -94,6 +95,7 @@ def _bar(earlier: Sense, later: Sense, adjacent: bool) -> float:
         return NEVER
     texts, base = (earlier.text, later.text), model().base
     is_same_frame = min(share_of(base, *texts), share_of(base, *texts[::-1])) >= _SAME_FRAME
+    is_same_frame &= texts[0][:_OPENING].casefold() == texts[1][:_OPENING].casefold()
     return REPLACES if is_same_frame or _share_a_topic(earlier, later) else NEVER
 
 
