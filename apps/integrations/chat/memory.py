@@ -79,11 +79,17 @@ class UserMemory(Memory):
         tool_names: Collection[str] = tools.TOOLS,
         base_url: str = "",
         for_display: bool = False,
+        for_guest: bool = False,
     ) -> None:
-        """``for_display`` has the context explain itself, and the stored reply keep its links."""
+        """``for_display`` has the context explain itself, and the stored reply keep its links.
+
+        ``for_guest`` records the turn in the user's thread, and opens none of their memory to it.
+        """
         super().__init__(who.agent)
         self.turn: conversations.Turn | None = None
         self._caller, self._who, self._heard = caller, who, heard
+        self._recalled, self._thread = (None, "") if for_guest else (who, heard.thread)
+        tool_names = () if for_guest else tool_names
         self._base_url, self._for_display = base_url, for_display
         self._started = uuid7()
         self._subject_id: UUID | None = None
@@ -100,7 +106,12 @@ class UserMemory(Memory):
             self._subject_id = self._find_or_add_subject()
         with tolerated("recall"):
             self.context = recall.context(
-                caller, who.agent, who, heard.query, thread=heard.thread, explain=for_display
+                caller,
+                who.agent,
+                self._recalled,
+                heard.query,
+                thread=self._thread,
+                explain=for_display,
             )
         with tolerated("listing tools"):
             self.tools = {
@@ -124,8 +135,8 @@ class UserMemory(Memory):
     def resolve(self, handles: Sequence[str]) -> Sequence[Citation]:
         marks = " ".join(f"[{handle}]" for handle in handles)
         with tolerated("citing"):
-            where = {"thread": self._heard.thread, "base_url": self._base_url}
-            return recall.cite(self._caller, self.agent, self._who, marks, **where).citations
+            where = {"thread": self._thread, "base_url": self._base_url}
+            return recall.cite(self._caller, self.agent, self._recalled, marks, **where).citations
         return ()
 
     def record(self, reply: Json | None) -> None:

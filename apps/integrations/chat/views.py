@@ -78,14 +78,15 @@ class Completions(OpenAiView):
         links = _switch(request, "Citations", default=True)
         history = History(shape.initial_data["messages"], salt=who.digest)
         check_may_ask(agent.workspace)
-        if is_a_guests_turn(caller, who, history):
-            tool_names = ()  # they would write and erase the user's memory for someone else
+        for_guest = is_a_guests_turn(caller, who, history)
 
         # OpenAI's clients count their attempts in this header.
         is_retry = request.headers.get("X-Stainless-Retry-Count", "0") != "0"
         heard = place(caller, who, history, thread=thread, throwaway=throwaway, is_retry=is_retry)
         base_url = request.build_absolute_uri("/")
-        memory = UserMemory(caller, who, heard, tool_names=tool_names, base_url=base_url)
+        memory = UserMemory(
+            caller, who, heard, tool_names=tool_names, base_url=base_url, for_guest=for_guest
+        )
         passed = {
             k: v for k, v in shape.initial_data.items() if k != "user" and v not in (None, [])
         }

@@ -80,11 +80,20 @@ def test_a_clients_retry_of_its_first_call_opens_no_second_thread(chat):
     assert threads() == [["hi"]]
 
 
-def test_a_guests_turn_is_offered_no_memory_tools(gpt, fake_llm):
+def test_a_guests_turn_gets_none_of_the_users_memory(api, gpt, fake_llm):
+    api.post(f"{AGENT}/notes", user="ada", text="Keeps Zq7bees", pinned=True)
+    (note,) = api.post(f"{AGENT}/context", user="ada").json()["items"]
+    api.post("/project-context", text="We sell Zq7honey.")
+    replies = []
     for name in ("Hana", "Gil"):
-        fake_llm.reply("Fine.")
+        fake_llm.reply(f"Fine {note['cite']}.")
         said = [{"role": "user", "name": name, "content": "Hello"}]
-        gpt.chat.completions.create(model="any", user="ada", messages=said)
+        replies += [gpt.chat.completions.create(model="any", user="ada", messages=said).to_json()]
+    prompts = [str(request.body) for request in fake_llm.requests]
+    assert ["Zq7bees" in it for it in prompts] == [True, False]
+    assert ["Zq7honey" in it for it in prompts] == [True, True]
+    assert ["http" in it for it in replies] == [True, False]
+    assert Message.objects.filter(name="Gil", by_owner=False).exists()
     assert [bool(request.body.get("tools")) for request in fake_llm.requests] == [True, False]
 
 
