@@ -57,6 +57,12 @@ def record_deletion(model: type[Model], ids: Iterable[UUID], agent: Any) -> None
         record(Kind.ROWS, ids, agent=agent, details={"model": model._meta.label})
 
 
+def record_closing(row: Model, *switches: str) -> None:
+    """For switches that opened something to visitors. Turning one on is never made again."""
+    if switches:
+        record(Kind.CLOSED, [row.pk], details={"model": row._meta.label, "switches": switches})
+
+
 def write_missing_files() -> None:
     """For entries that a crash kept from their file, or that another machine wrote."""
     for entry in LedgerEntry.objects.filter(id__in=list(_rows() - _files())).iterator():

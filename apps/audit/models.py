@@ -87,6 +87,7 @@ class LedgerEntry(Record):
         MEMBER = "member"
         ROLE = "role"
         WEBHOOK = "webhook"
+        CLOSED = "closed"  # to visitors
         UNDONE = "undone"  # the erasure with this receipt was undone
         FINAL = "final"  # it can no longer be
 

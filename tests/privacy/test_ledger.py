@@ -7,10 +7,12 @@ import json
 from importlib import import_module
 
 import pytest
+from django.core.files.base import ContentFile
 from django.db import connection, transaction
 
 from apps.audit import ledger
 from apps.conversations.models import Message, Thread
+from apps.knowledge.services import add_document
 from apps.memories import services as memories
 from apps.memories.models import Note
 from apps.privacy import services
@@ -213,6 +215,25 @@ def test_access_that_was_taken_away_stays_away(restore_erased, system, agent, me
     assert Member.objects.get(id=owner.id).role == "viewer"
     assert Agent.objects.exists() == restore_erased
     assert replaying.catch_up() == 0
+
+
+@pytest.mark.parametrize("how", ["made private", "deleted"])
+def test_what_was_closed_to_visitors_stays_closed(how, api, system, agent, back_up):
+    file = ContentFile(b"Refunds take five days.", name="refunds.txt")
+    document = add_document(system, agent, file=file, public=True)
+    closed, left = (memories.add_statement(system, text, public=True) for text in ("One", "Two"))
+    api.patch(f"{AGENT}/public", page_enabled=True, plain_widget_enabled=True)
+    restore = back_up()
+    api.patch(f"{AGENT}/public", page_enabled=False)
+    for path in (f"{AGENT}/documents/{document.id}", f"/project-context/{closed.id}"):
+        api.delete(path) if how == "deleted" else api.patch(path, public=False)
+
+    assert restore(restore_erased=True) == 3
+
+    doors = api.get(f"{AGENT}/public").json()
+    assert (doors["page_enabled"], doors["plain_widget_enabled"]) == (False, True)
+    assert not agent.documents.get().public
+    assert agent.workspace.project_context.get(public=True) == left
 
 
 def test_someone_who_came_back_after_their_erasure_is_kept(system, agent, ada, talk, back_up):

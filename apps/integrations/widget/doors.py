@@ -11,6 +11,7 @@ from django.core import signing
 from django.db import transaction
 from django.db.models import QuerySet
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Invalid, NotFound
 from apps.core.limits import repaired
@@ -87,11 +88,13 @@ def update_settings(caller: Caller, agent: Agent, **changes: Any) -> PublicAcces
     caller.require(Ability.MANAGE)
     access.one(access.agents(caller).select_for_update(no_key=True), id=agent.id)
     public = settings_of(caller, agent)
+    were_open = [name for name in PublicAccess.SWITCHES if getattr(public, name)]
     for name in PublicAccess.SETTINGS:
         setattr(public, name, changes.get(name, getattr(public, name)))
     public.allowed_origins = list(dict.fromkeys(map(_as_browsers_send, public.allowed_origins)))
     public.clean_fields()
     public.save()
+    ledger.record_closing(public, *(name for name in were_open if not getattr(public, name)))
     switches = {name: int(getattr(public, name)) for name in PublicAccess.SWITCHES}
     counts = switches | {"allowed_origins": len(public.allowed_origins)}
     audit.changed(caller, "public_access.change", [public.id], agent_id=agent.id, counts=counts)

@@ -24,6 +24,8 @@ def delete_document(caller: Caller, document: Document) -> None:
     audit.deleted(caller, event(document, "delete"), [document.id], counts=counts, **ids(document))
     if document.subject_id:
         ledger.record_deletion(Document, [document.id], document.owning_agent)
+    if document.public:
+        ledger.record_closing(document, "public")
     document.delete()
 
 
@@ -53,6 +55,8 @@ def set_public(caller: Caller, document: Document, *, public: bool) -> Document:
     if document.public != public:
         document.public = public
         document.save(update_fields=["public"])
+        if not public:
+            ledger.record_closing(document, "public")
         counts = {"public": int(public)}
         audit.changed(caller, "document.set_public", [document.id], counts=counts, **ids(document))
     return document

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Invalid
 from apps.language import storable
@@ -45,6 +46,8 @@ def edit_statement(
     if text is not None:
         statement.text, statement.updated_at = _checked(text), timezone.now()
     if public is not None:
+        if statement.public and not public:
+            ledger.record_closing(statement, "public")
         statement.public = public
     statement.save(update_fields=["text", "public", "updated_at"])
     audit.changed(caller, "project.edit", [statement.id], counts={"public": int(statement.public)})
@@ -55,6 +58,8 @@ def edit_statement(
 def remove_statement(caller: Caller, statement: ProjectStatement) -> None:
     statement = _locked(caller, statement)
     audit.deleted(caller, "project.remove", [statement.id])
+    if statement.public:
+        ledger.record_closing(statement, "public")
     statement.delete()
 
 

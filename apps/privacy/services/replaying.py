@@ -122,6 +122,11 @@ def _webhook(entry: LedgerEntry) -> None:
     Webhook.objects.filter(id__in=entry.ids).delete()
 
 
+def _closed(entry: LedgerEntry) -> None:
+    rows = apps.get_model(entry.details["model"])._base_manager.filter(id__in=entry.ids)
+    rows.update(**dict.fromkeys(entry.details["switches"], False))
+
+
 def _member(entry: LedgerEntry) -> None:
     """Even the last admin, whose successor may have joined only after the backup."""
     for member in Member.objects.filter(id__in=entry.ids):
@@ -158,6 +163,7 @@ _ALWAYS: dict[str, Callable[[LedgerEntry], None]] = {
     Kind.KEY: _key,
     Kind.INVITATION: _invitation,
     Kind.WEBHOOK: _webhook,
+    Kind.CLOSED: _closed,
     Kind.MEMBER: _member,
     Kind.ROLE: _role,
     Kind.UNDONE: _undone,
