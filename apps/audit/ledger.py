@@ -57,10 +57,11 @@ def record_deletion(model: type[Model], ids: Iterable[UUID], agent: Any) -> None
         record(Kind.ROWS, ids, agent=agent, details={"model": model._meta.label})
 
 
-def record_closing(row: Model, *switches: str) -> None:
+def record_closing(workspace_id: UUID, row: Model, *switches: str) -> None:
     """For switches that opened something to visitors. Turning one on is never made again."""
     if switches:
-        record(Kind.CLOSED, [row.pk], details={"model": row._meta.label, "switches": switches})
+        details = {"model": row._meta.label, "switches": switches}
+        record(Kind.CLOSED, [row.pk], workspace_id=workspace_id, details=details)
 
 
 def write_missing_files() -> None:

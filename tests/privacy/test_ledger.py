@@ -236,6 +236,20 @@ def test_what_was_closed_to_visitors_stays_closed(how, api, system, agent, back_
     assert agent.workspace.project_context.get(public=True) == left
 
 
+def test_an_import_makes_nothing_public_again(api, system, agent):
+    file = ContentFile(b"Refunds take five days.", name="refunds.txt")
+    document = add_document(system, agent, file=file, public=True)
+    closed, _ = (memories.add_statement(system, text, public=True) for text in ("One", "Two"))
+    export = download(api, "/workspace/export")
+    api.delete(f"{AGENT}/documents/{document.id}")
+    api.delete(f"/project-context/{closed.id}")
+    agent.workspace.project_context.all().delete()
+    assert upload(api, "/workspace/import", export, restore_erased=True).status_code == 200
+    assert not agent.documents.get().public
+    statements = agent.workspace.project_context.values_list("text", "public")
+    assert dict(statements) == {"One": False, "Two": True}
+
+
 def test_someone_who_came_back_after_their_erasure_is_kept(system, agent, ada, talk, back_up):
     talk("Zq7before")
     services.forget_subject(system, ada)

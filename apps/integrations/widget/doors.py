@@ -94,7 +94,8 @@ def update_settings(caller: Caller, agent: Agent, **changes: Any) -> PublicAcces
     public.allowed_origins = list(dict.fromkeys(map(_as_browsers_send, public.allowed_origins)))
     public.clean_fields()
     public.save()
-    ledger.record_closing(public, *(name for name in were_open if not getattr(public, name)))
+    closed = [name for name in were_open if not getattr(public, name)]
+    ledger.record_closing(caller.workspace_id, public, *closed)
     switches = {name: int(getattr(public, name)) for name in PublicAccess.SWITCHES}
     counts = switches | {"allowed_origins": len(public.allowed_origins)}
     audit.changed(caller, "public_access.change", [public.id], agent_id=agent.id, counts=counts)

@@ -25,7 +25,7 @@ def delete_document(caller: Caller, document: Document) -> None:
     if document.subject_id:
         ledger.record_deletion(Document, [document.id], document.owning_agent)
     if document.public:
-        ledger.record_closing(document, "public")
+        ledger.record_closing(caller.workspace_id, document, "public")
     document.delete()
 
 
@@ -56,7 +56,7 @@ def set_public(caller: Caller, document: Document, *, public: bool) -> Document:
         document.public = public
         document.save(update_fields=["public"])
         if not public:
-            ledger.record_closing(document, "public")
+            ledger.record_closing(caller.workspace_id, document, "public")
         counts = {"public": int(public)}
         audit.changed(caller, "document.set_public", [document.id], counts=counts, **ids(document))
     return document

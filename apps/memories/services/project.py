@@ -47,7 +47,7 @@ def edit_statement(
         statement.text, statement.updated_at = _checked(text), timezone.now()
     if public is not None:
         if statement.public and not public:
-            ledger.record_closing(statement, "public")
+            ledger.record_closing(caller.workspace_id, statement, "public")
         statement.public = public
     statement.save(update_fields=["text", "public", "updated_at"])
     audit.changed(caller, "project.edit", [statement.id], counts={"public": int(statement.public)})
@@ -59,7 +59,7 @@ def remove_statement(caller: Caller, statement: ProjectStatement) -> None:
     statement = _locked(caller, statement)
     audit.deleted(caller, "project.remove", [statement.id])
     if statement.public:
-        ledger.record_closing(statement, "public")
+        ledger.record_closing(caller.workspace_id, statement, "public")
     statement.delete()
 
 

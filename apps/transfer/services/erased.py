@@ -73,10 +73,16 @@ class Since:
 
     def __init__(self, workspace_id: UUID, made_at: datetime | None, *, ignored: bool) -> None:
         entries = selectors.standing_erasures().filter(workspace_id=workspace_id)
-        entries = entries.none() if ignored else entries
-        self._entries = entries.filter(created_at__gt=made_at - OVERLAP) if made_at else entries
+        entries = entries.filter(created_at__gt=made_at - OVERLAP) if made_at else entries
+        self._entries = entries.none() if ignored else entries
+        closed = entries.filter(kind=Kind.CLOSED).values_list("ids", flat=True)
+        self._closed = {lineage(id_) for ids in closed for id_ in ids}
         self._of_agents: dict[tuple[UUID, UUID | None], list[LedgerEntry]] = {}
         self._of_guests: dict[tuple[UUID, str], Erased] = {}
+
+    def closed(self, row_id: UUID) -> bool:
+        """Whether it was taken from visitors. That holds even when erasures are ignored."""
+        return lineage(row_id) in self._closed
 
     def of_user(
         self, who: Identity, source_id: UUID | None = None, source_agent: UUID | None = None

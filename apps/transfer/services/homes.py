@@ -154,6 +154,10 @@ class Homes:
         digest = self._digests.get((agent.id, digest), digest)
         return Pause.objects.get_or_create(agent=agent, digest=digest, defaults=since)[1]
 
+    def keep_closed(self, row: Any) -> None:
+        if getattr(row, "public", False) and self._since.closed(row.id):
+            row.public = False
+
     def carry_guest(self, home: Home, message: Message) -> bool:
         """So that the message is still erased with its speaker. False if that has happened."""
         agent, there = home.agent, message.guest_digest
