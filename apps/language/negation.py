@@ -10,7 +10,27 @@ _DENIAL = re.compile(
     r"|لا|ليس|नहीं|안|못)\b|[不没沒]|ない|ません|않|없|ไม่",
     re.I,
 )
+_ERASING = re.compile(
+    r"\b(?:forg[eo]t|delet|eras|remov|wip[ei]|clear|purg|drop|discard|scrub|get rid"
+    r"|vergiss|vergess|lösch|entfern|verge+t|verwijder|wis\b|oubli|supprim|effac|olvid|borr|elimin"
+    r"|esque[cç]|apag|exclu|dimentic|cancell|glöm|rader|glem|slet|hapus|lupa|xóa|xoá|quên"
+    r"|заб[уы]|удал|стир|видал|تنس|تحذف)|忘|删|刪|清除|削除|消[さし]|ลบ|ลืม",
+    re.I,
+)
+_DENIAL_BEHIND = re.compile(r"\b(?:nicht|niet|inte|ikke)\b|ないで", re.I)  # follows its verb
+_PROHIBITION = re.compile(r"\b(?:ne|jangan|đừng)\b|[别別勿]|อย่า", re.I)
+_PAUSE = re.compile(r"[,;:.!?，。、；：！？\n—]")
 
 
 def is_negated(text: str) -> bool:
     return bool(_DENIAL.search(text))
+
+
+def denies_erasing(text: str) -> bool:
+    """True of "don't delete that", and not of "don't save that" or "forget that I don't drive"."""
+    for phrase in _PAUSE.split(text):
+        if verb := _ERASING.search(phrase):
+            before, behind = phrase[: verb.start()], phrase[verb.start() :]
+            if is_negated(before) or _PROHIBITION.search(before) or _DENIAL_BEHIND.search(behind):
+                return True
+    return False

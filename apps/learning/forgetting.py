@@ -18,6 +18,7 @@ from apps.core.errors import NotFound
 from apps.index.selectors import similar
 from apps.language import reader
 from apps.language.marks import FORGOTTEN
+from apps.language.negation import denies_erasing
 from apps.language.quoting import own_words
 from apps.language.reader import Reading, Request
 from apps.language.sentences import sentence_spans
@@ -66,6 +67,10 @@ def carry_out(
 ) -> None:
     """Carry out the message's request to forget, if it has one, for the thread's owner."""
     if not (request := reading.request) or turn_jobs.has_heeded(thread, message):
+        return
+    if denies_erasing(request.quote):
+        # The model can read "don't delete this" as "delete this", so the user is asked instead.
+        _erase_facts(caller, thread, message, Targets())
         return
     if request.scope in ("all", "thread") and not request.keep:
         _erase_whole(caller, thread, message, request.scope)

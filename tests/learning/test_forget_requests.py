@@ -202,6 +202,23 @@ def test_anything_less_erases_no_thread(learn, notes, message):
     assert notes() == ["I live in Zanzibar."]
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Please do not erase this conversation.",
+        "Don't forget that",
+        "Do not delete the note about where I live",
+        "No borres esta conversación",
+        "Lösche diesen Chat nicht",
+    ],
+)
+def test_asking_not_to_erase_erases_nothing(learn, notes, message):
+    learn(*FACT)
+
+    assert learn(message)["forgotten"] == []
+    assert "I live in Zanzibar." in notes()
+
+
 def test_everything_but_one_thing_spares_that_thing(learn, notes):
     learn("I live in Zanzibar.", "I have a dog called Rex.", "I work at Globex.")
     learn("Forget everything about me except my dog.")
