@@ -153,11 +153,20 @@ def _values_by_quote(
         is_list = isinstance(each.value, list)
         for item in each.value if is_list else [each.value]:
             words = item if is_list and item in turn.said.text else each.quote
+            if _has_ended(item, reading):
+                continue
             quotes = (clause.quote for clause in reading.clauses)
             quote = next((it for it in quotes if words in it or it in words), words)
             given = found.setdefault(quote, {})
             given[each.name] = [*given.get(each.name, ()), item] if is_list else item
     return found
+
+
+def _has_ended(value: Any, reading: Reading) -> bool:
+    """After "I no longer work at Acme", Acme is not the employer."""
+    changes = (clause.quote for clause in reading.clauses if clause.changes)
+    parts = [it for quote in changes for it in _ASIDE.findall(quote) if str(value) in it]
+    return bool(parts) and all(is_negated(it.rpartition(str(value))[0]) for it in parts)
 
 
 def _recoveries(utterances: Sequence[Utterance]) -> Iterator[_Lesson]:

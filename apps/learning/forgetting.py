@@ -20,7 +20,7 @@ from apps.language import reader
 from apps.language.marks import FORGOTTEN
 from apps.language.negation import denies_erasing
 from apps.language.quoting import own_words
-from apps.language.reader import Reading, Request
+from apps.language.reader import Reading, Relation, Request, Sense
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 from apps.learning.builtin import BuiltinReader
@@ -40,6 +40,7 @@ from apps.workspaces.services import lock_subject
 _MOST_MESSAGES = 60  # of more, the latest and those that a search finds
 _MOST_SENTENCES = 20  # of one message
 _TELLING_TERMS = 3  # "ok thanks" has fewer
+_COLONS = (":", "：")
 
 
 @dataclass
@@ -107,9 +108,13 @@ def last_meant(turn: Turn, reading: Reading, request: Request) -> Utterance | No
     """What "forget that" points at: the rest of its own message, or else the one before."""
     before, _, behind = own_words(turn.said.text).partition(request.quote)
     goes_on = not request.quote.endswith((".", "!", "。")) and not behind.startswith((".", "!"))
-    is_news = any(clause.changes and clause.quote in behind for clause in reading.clauses)
+    news = (it.sense for it in reading.clauses if it.changes and it.quote in behind)
+    is_news = any(_bears_on(sense, turn.earlier[-3:]) for sense in news)
     tells = _is_telling(behind) and not behind.rstrip().endswith(("?", "？"))
     if _is_telling(before) or (goes_on and tells and not is_news):
+        return turn.said
+    is_announced = request.quote.endswith(_COLONS) or behind.lstrip().startswith(_COLONS)
+    if is_announced and terms(behind) and not is_news:
         return turn.said
     if any(clause.quote in before for clause in reading.clauses):
         return turn.said
@@ -222,6 +227,11 @@ def _erase_whole(caller: Caller, thread: Thread, message: Message, scope: str) -
 
 def told(receipt: Receipt) -> dict[str, Any]:
     return {"receipt_id": receipt.id, "final_at": receipt.final_at}
+
+
+def _bears_on(news: Sense, earlier: Sequence[Utterance]) -> bool:
+    """News takes the place of what is to be forgotten only if it is about the same thing."""
+    return any(reader.relation(reader.sense(it.text), news) is not Relation.APART for it in earlier)
 
 
 def _is_telling(text: str) -> bool:

@@ -22,6 +22,8 @@ Notes = dict[UUID, Known]
 HAS_ONE = ("name", "home", "work")  # topics on which a change may share no word with the old note
 _MOST_REPLACED = 2  # a statement that seems to replace more has only shown what it is about
 _NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"[\w'’]+[+#]*|[$€£¥%]")
+_ARTICLES = frozenset(("a", "an", "the", "my"))
 
 
 def decide(
@@ -74,6 +76,8 @@ def says_the_same(note: Known, new: Known, relate: Relate | None = None) -> bool
         return False
     # Two orders, two dates or two sizes read alike to any model.
     if not set(_NUMBER.findall(new.text)) <= set(_NUMBER.findall(note.text)):
+        return False
+    if _differ_in_one_small_word(note.text, new.text):
         return False
     return (relate or reader.relation)(note.sense, new.sense, adjacent=False) is Relation.SAME
 
@@ -273,6 +277,15 @@ class _Decider:
         until = note.until or note.last_said_at
         heir = self.notes.get(note.successor) if note.successor else None
         return max(until, heir.said_at) if heir else until
+
+
+def _differ_in_one_small_word(one: str, other: str) -> bool:
+    """The model overlooks "to" for "from", "lived" for "lives" and "C#" for "C++"."""
+    ours, theirs = (_WORD.findall(it.casefold().replace("’", "'")) for it in (one, other))
+    if len(ours) != len(theirs) or terms(one) != terms(other):
+        return False
+    swaps = [{*pair} for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
+    return sum(not swap <= _ARTICLES for swap in swaps) == 1
 
 
 def _distance(note: Known, new: Known) -> tuple[bool, bool, datetime]:

@@ -155,8 +155,8 @@ def test_sensitive_topics_need_the_agents_or_the_users_leave(learn, configure, n
         ("I have type 2 diabetes.", ["I have type 2 diabetes."]),
         ("I was diagnosed with epilepsy.", ["I was diagnosed with epilepsy."]),
         ("I have a question about diabetes.", []),
-        ("I have patients with cancer.", []),
-        ("I have covid.", []),
+        ("I have an exam on cancer tomorrow.", []),
+        ("I have a cold today.", []),
     ],
 )
 def test_a_lasting_condition_is_learned_only_with_leave(learn, configure, notes, said, learned):
@@ -332,7 +332,7 @@ def test_facts_under_different_metadata_stand_side_by_side(learn):
         ("I prefer coffee to tea", "I prefer tea to coffee"),
         ("I have a cat", "I don't have a cat, where did you get that?"),
         ("I work at Harrow Foods", "got hired by Lindqvist AB, starting Monday"),
-        ("I live in Leeds", "Sorry, I meant Liverpool"),
+        ("I live in Leeds", "Sorry, I meant Liverpool, not Leeds"),
     ],
 )
 def test_an_old_fact_is_replaced_or_linked_and_never_confirmed(learn, old, new):

@@ -117,8 +117,9 @@ def test_other_wordings_forget_too(learn, notes, request_):
         "off the record, my boss hides money in Zanzibar",
     ],
 )
-def test_a_request_about_its_own_message_spares_the_one_before(learn, notes, message):
-    learn("I work at Acme.")
+@pytest.mark.parametrize("replies", [[], [reply("Noted, you work at Acme.")]])
+def test_a_request_about_its_own_message_spares_the_one_before(learn, notes, message, replies):
+    learn("I work at Acme.", *replies)
     learn(message, reply("I will not mention Zanzibar."))
 
     assert not tables_holding("Zanzibar")

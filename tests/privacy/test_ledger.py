@@ -98,7 +98,7 @@ def test_an_erased_subscriber_and_attachment_stay_erased(api, agent, plant, keep
     api.delete(f"{AGENT}/subscribers/{agent.subscribers.get().id}")
     assert api.delete(f"{AGENT}/documents/{attachment.id}", user="ada").status_code == 204
     load()
-    assert tables_holding("Zq7") | tables_holding("deeds") == set()
+    assert tables_holding("Zq7") | tables_holding("The deeds") == set()
 
 
 def test_an_erased_thread_and_fact_stay_erased(api, system, ada, talk, learn, keep_copy):

@@ -264,7 +264,7 @@ def test_the_assistant_cannot_carry_paused_words_into_other_threads(api, say, se
     # Replies still explain what the user says after resuming.
     learned = " ".join(Note.objects.values_list("text", flat=True))
     assert "Oslo" in learned
-    assert "update the driver" in learned
+    assert "Update the driver" in learned
 
 
 def test_quiet_users_cost_cleanup_nothing(system, agent, say, pass_days, monkeypatch):

@@ -70,7 +70,7 @@ def exported(api):
     for line in lines:
         if "file" in line:
             kept[line["data"]] = True
-        elif "row" in line and line["store"] != "open_requests":
+        elif "row" in line and line["store"] not in ("open_requests", "summaries"):
             ignored = ("job_id", "last_seen_at", "length", "last_active_at", "review_due_at")
             ignored += ("recall_count", "last_recalled_at", "renewed_at")
             kept[line["row"]["id"]] = {k: v for k, v in line["row"].items() if k not in ignored}
@@ -98,6 +98,9 @@ def test_undoing_brings_back_every_row_and_file(what, api, plant, ask, undo, fou
     assert {key: after.get(key) for key in before} == before
     assert "Sails a Zq7dinghy" in found("sails")
     assert "Hello Zq7marker" in found("hello")
+    # A summary does not come back. The thread's next review writes it again.
+    assert not subject.summaries.exists()
+    assert subject.threads.get(name="thread Zq7marker").review_due_at
     assert "deeds" in found("deeds")
     assert not Seal.objects.exists()
     assert undo(receipt).json() == undone
