@@ -66,7 +66,9 @@ def test_the_migration_files_earlier_reads_the_same_way(api, admin, people):
     Entry.objects.update(subject_ids=None)
     migration = import_module("apps.audit.migrations.0004_whom_lists_included")
     with connection.cursor() as cursor:
-        cursor.execute(migration.LISTS), cursor.execute(migration.EXPORTS)
+        # A later migration renames this table.
+        cursor.execute(migration.LISTS.replace("learning_contradiction", "memories_contradiction"))
+        cursor.execute(migration.EXPORTS)
     assert filed() == expected
 
 

@@ -37,5 +37,6 @@ class Migration(migrations.Migration):
         ("audit", "0003_entries_about_several"),
         *((app, "0001_initial") for app in ("knowledge", "learning", "memories", "schemas")),
     ]
+    run_before = [("learning", "0002_contradictions_move_to_memories")]  # which renames a table
 
     operations = [migrations.RunSQL([LISTS, EXPORTS], migrations.RunSQL.noop)]

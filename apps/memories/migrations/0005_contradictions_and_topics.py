@@ -70,4 +70,9 @@ class Migration(migrations.Migration):
             "UPDATE django_content_type SET app_label = 'learning' WHERE app_label = 'memories' AND model = 'contradiction'",
         ),
         migrations.RunPython(name_topics, migrations.RunPython.noop),
+        migrations.RunSQL(
+            "UPDATE memories_evidence e SET reworded = true FROM memories_note note "
+            "WHERE note.id = e.note_id AND note.version > 1 AND note.said_at > e.said_at",
+            migrations.RunSQL.noop,
+        ),
     ]

@@ -1,6 +1,7 @@
 """Turns a file's rows into rows of ours. A link can only lead to an earlier row of that file."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -10,7 +11,7 @@ from django.db.models import Model
 from apps.conversations.models import Message
 from apps.core.errors import Conflict, Invalid
 from apps.core.registry import Owner, Table
-from apps.memories.models import Note
+from apps.memories.models import Evidence, Note
 from apps.transfer.services import layout, values
 from apps.transfer.services.homes import Home, Homes
 from apps.transfer.services.layout import Imported, at
@@ -39,6 +40,7 @@ class Rows:
         }
         self._subscribers: dict[UUID, UUID] = {}
         self._skipped: set[tuple[Any, UUID]] = set()
+        self._edited_at: dict[UUID, datetime] = {}
         self._pauses: list[Line] = []
         self._self_links: list[tuple[Line, str, UUID]] = []
         self._table: Table | None = None
@@ -71,6 +73,7 @@ class Rows:
         else:
             self._link(table, line, given)
             values.check_row(row)
+            self._mark_reworded(row, given)
             if table.expires:
                 values.start_retention(table, row, given, line.home.agent)
             self._batch.append(line)
@@ -104,6 +107,13 @@ class Rows:
             self._count(table.store, found[1])
         else:
             self._skip(table, line.row.id)
+
+    def _mark_reworded(self, row: Model, given: dict[str, Any]) -> None:
+        """In a file of version 0.1.0, only the dates show that a quote is of an earlier wording."""
+        if isinstance(row, Note) and row.version > 1:
+            self._edited_at[row.id] = row.said_at
+        elif isinstance(row, Evidence) and "reworded" not in given:
+            row.reworded = self._edited_at.get(row.note_id, row.said_at) > row.said_at
 
     def _survives(self, line: Line, given: dict[str, Any]) -> bool:
         """Whether no erasure has taken the row since. What it lost then, it loses now."""
