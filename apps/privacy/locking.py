@@ -21,4 +21,8 @@ def in_any_order(caller: Caller) -> None:
 
 
 def lock_subscribers(subscribers: QuerySet[Subscriber]) -> None:
-    list(subscribers.order_by("id").select_for_update().values_list("id"))
+    """No visitor can be added from here on. Lock a row in full only after its subjects.
+
+    A write that holds a subject may check its reference to the subscriber as it commits.
+    """
+    list(subscribers.order_by("id").select_for_update(no_key=True).values_list("id"))

@@ -84,7 +84,8 @@ def forget_subscriber(caller: Caller, subscriber: Subscriber) -> Receipt:
     subscriber = access.one(selectors.subscribers(caller, agent), id=subscriber.id)
     row = Subscriber.objects.filter(id=subscriber.id)
     locking.in_order(caller)
-    access.one(row.select_for_update())  # no visitor can be added from here on
+    locking.lock_subscribers(row)
+    access.one(row)
     own = Identity.named(agent, subscriber.external_id, Channel.WEB).digest
     digests = [own, *subscriber.subjects.values_list("digest", flat=True)]
     _lock_subjects(agent, digests, _hosts(agent, digests))
@@ -94,6 +95,7 @@ def forget_subscriber(caller: Caller, subscriber: Subscriber) -> Receipt:
     ledger.record(ledger.Kind.SUBSCRIBER, theirs, agent=agent, digest=own)
     erase_traces(erasure, agent, digests)
     delete_subjects(erasure, subscriber.subjects.all())
+    access.one(row.select_for_update())  # no key can be made for them from here on
     erasure.delete(row)
     delete_unused_logins(erasure, [subscriber.login_id])
     return erasure.receipt(Receipt.Kind.SUBSCRIBER, [subscriber.id], agent_id=agent.id)
