@@ -17,7 +17,7 @@ def test_a_misread_erasure_is_undone_from_either_side(server, open_browser):
     own.get_by_role("button").click()
     expect(own.get_by_text("Brindlex")).to_be_visible()
     say(api, "ada", "t2", "Please forget everything about me.")
-    say(api, "bob", "t2", "Please forget that I work at Brindlex.")
+    say(api, "bob", "t2", "Please forget where I work.")
     say(api, "bob", "t3", "Please forget my shoe size.")
 
     owner = open_browser(workspace.email, workspace.password)

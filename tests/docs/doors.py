@@ -48,7 +48,7 @@ class Client(Door):
 
 class LangGraph(Door):
     def store(self, user, town):
-        MemoryhubStore(self.agent).put((user, "facts"), "home", {"text": f"Lives in {town}."})
+        MemoryhubStore(self.agent).put((user, "memories"), "home", {"text": f"Lives in {town}."})
 
     def find(self, user):
         return [item.value for item in MemoryhubStore(self.agent).search((user,), query=QUESTION)]

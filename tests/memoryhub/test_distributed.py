@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -127,7 +128,8 @@ def test_moving_from_the_embedded_database(installation, new_database, take_turn
     api.post("/agents", json={"slug": "support", "name": "Support"}).raise_for_status()
     take_turn(api, "The queues are in this database too.")
     assert external.run("backup", tmp_path / "after").stderr == ""
-    assert "word" not in external.run("doctor", "--json").stdout.replace("keyword", "")
+    report = external.run("doctor", "--json").stdout
+    assert "word" not in re.sub(r"keyword|people's words", "", report)  # the password, in any form
 
 
 @pytest.mark.parametrize(
