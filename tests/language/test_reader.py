@@ -107,6 +107,16 @@ def test_a_look_alike_is_no_request(asked, text):
     assert reader.read(text, asked).request is None
 
 
+def test_asking_to_forget_is_never_taken_for_asking_to_remember():
+    forget, remember = (
+        reader.read(f"Please {it} that I work at Brindlex.") for it in ("forget", "don't forget")
+    )
+    assert forget.request
+    assert not forget.clauses
+    assert not remember.request
+    assert remember.clauses
+
+
 def test_a_field_is_found_by_its_description_and_takes_only_its_own_words():
     fields = [
         Field("a", "text", "The customer's full name"),

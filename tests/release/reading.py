@@ -34,10 +34,10 @@ def schema(client):
 
 
 def finds(api, observed):
-    """The mark before a superseded message is ours, and its wording may change."""
+    """The mark before a superseded message is ours, and is worked out anew on every read."""
 
     def unmarked(kind, text):
-        return kind, re.sub(r"^\[superseded: [^]]*] ", "[superseded] ", text)
+        return kind, re.sub(r"^\[superseded: [^]]*] ", "", text)
 
     return unmarked(*observed["best"]) in [
         unmarked(*it) for it in search(api, observed["question"])

@@ -8,6 +8,7 @@ from typing import Literal, cast
 import numpy as np
 
 from apps.language.encoder import Floats
+from apps.language.negation import is_negated
 from apps.language.quoting import own_words
 from apps.language.reader import labels, runs
 from apps.language.reader.model import Window, model
@@ -28,6 +29,10 @@ MOST_WINDOWS = 9
 _PLAY_REACH = 6  # messages
 _QUESTION_MARKS = ("?", "？", "؟")
 _ADDRESSES = re.compile(r"(?:.*, )?\w+[.!]+")  # "Sure thing, John." names the listener
+_FORGET = re.compile(
+    r"\b(?:forget|olvida|vergiss|oublie|esque[cç][ae]|dimentica|забудь)\b|忘[记掉]", re.I
+)
+_LEAD_IN = 32  # characters
 _WORD = re.compile(r"\w")
 
 
@@ -73,6 +78,9 @@ def read(text: str, asked: str = "") -> Reading:
             parts = _parts(own, window, run, cuts)
             clauses += filter(None, (_clause(own, window, it, question, bar) for it in parts))
         request = request or _request(own, window, costs, real, bar)
+    if mistaken := next(filter(_says_forget, clauses), None):
+        clauses.remove(mistaken)
+        request = request or Request("facts", mistaken.quote, "", mistaken.sense, None)
     if len(clauses) > 1:
         clauses = list(map(_on_its_own, clauses))
     return Reading(tuple(clauses), request)
@@ -157,6 +165,12 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     requested = bool(window.flag("requested")[run].mean() > 0.5)
     sensitive = topic_of(quote, window.sensitive[run])
     return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)
+
+
+def _says_forget(clause: Clause) -> bool:
+    """ "Please forget that…" and "please remember that…" differ in one word, which must decide."""
+    verb = _FORGET.search(clause.quote[:_LEAD_IN]) if clause.requested else None
+    return bool(verb and not is_negated(clause.quote[: verb.end() + 6]))
 
 
 def _on_its_own(clause: Clause) -> Clause:
