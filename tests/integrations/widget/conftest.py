@@ -49,6 +49,11 @@ def schema(api, agent):
             "description": "City they live in",
             "visibility": "private",
         },
-        {"name": "name", "type": "text", "description": "Their name", "visibility": "public"},
+        {
+            "name": "name",
+            "type": "text",
+            "description": "The user's own name",
+            "visibility": "public",
+        },
     ]
     assert api.put("/agents/helper/schema", fields=fields).status_code == 200

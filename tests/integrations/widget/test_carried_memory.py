@@ -127,7 +127,8 @@ def test_the_widget_answers_from_the_blob_and_keeps_only_a_transcript(
     api, visit, schema, settings, fake_llm
 ):
     browser, settings.LLM_MODEL = visit("plain"), ""
-    browser.say("My name is Ada. My email is ada@example.com.")
+    browser.say("My name is Ada.")
+    browser.say("My email is ada@example.com.")
     remembered = browser.say("I live in Zanzibar.")["remembered"]
     settings.LLM_MODEL = "fake-model"
     fake_llm.reply("You are Ada.")
@@ -162,7 +163,7 @@ def test_a_request_to_forget_reaches_the_blob_and_the_transcript(visit, agent, s
 @pytest.mark.parametrize("by", ["visitor", "api", "page", "retention"])
 def test_a_contact_is_erased_and_the_next_one_stays(api, visit, client, member, by):
     browser = visit("plain")
-    browser.say("My name is Zanzibar.")
+    browser.say("Hello, my name is Zanzibar.")
     contact = Contact.objects.get()
     visit("plain").say("Hello")
 
@@ -175,7 +176,7 @@ def test_a_contact_is_erased_and_the_next_one_stays(api, visit, client, member, 
         client.force_login(member("owner").login)
         page = f"{AGENT}/memory/contacts"
         assert "Zanzibar" in client.get(page).text
-        assert "My name is Zanzibar." in client.get(f"{page}/{contact.id}").text
+        assert "Hello, my name is Zanzibar." in client.get(f"{page}/{contact.id}").text
         assert "1 contact" in client.get(f"{page}/{contact.id}/forget").text
         client.post(f"{page}/{contact.id}/forget")
     else:
@@ -191,7 +192,7 @@ def test_a_contact_is_erased_and_the_next_one_stays(api, visit, client, member, 
 
 @pytest.mark.parametrize("by", ["api", "admin"])
 def test_a_contact_that_has_expired_can_still_be_erased(api, visit, client, member, by):
-    visit("plain").say("My name is Zanzibar.")
+    visit("plain").say("Hello, my name is Zanzibar.")
     Contact.objects.update(last_seen_at=timezone.now() - timedelta(days=91))
     contact = Contact.objects.get()
 
