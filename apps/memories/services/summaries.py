@@ -44,6 +44,6 @@ def withdraw_summaries_of(subject: Subject, note_ids: Collection[UUID], *, in_ta
 
 def summarise_at(subject: Subject, thread_ids: Collection[UUID | None], moment: datetime) -> None:
     """A thread's review writes its summary and the user's, for which None stands."""
-    threads, ids = subject.threads.filter(throwaway=False), set(thread_ids) - {None}
+    threads, ids = subject.threads.filter(throwaway=False), {it for it in thread_ids if it}
     ids = ids or set(threads.order_by("-last_active_at").values_list("id", flat=True)[:1])
     threads.filter(id__in=ids, review_due_at=None).update(review_due_at=moment)
