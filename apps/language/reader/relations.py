@@ -24,7 +24,7 @@ LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
 CLOSE_COSINE = 0.3
 _ONE_FACT, _SAME_FRAME = 80, 0.3  # in characters; as a share of the words
 _OPENING = 4  # characters
-_RULES = ("style", "term")  # which no mere fact or event replaces
+_RULES = ("style", "term")  # which no mere fact or event bears on
 _CHANGE_RULES = (*_RULES, "like", "language", "need", "correction")
 _MOST_CANDIDATES = 12
 _WORD = re.compile(r"\w+")
@@ -42,6 +42,8 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     before, after = (_WORD.findall(it.text.casefold()) for it in (earlier, later))
     if before == after and before:
         return Relation.SAME
+    if earlier.topic in _RULES and later.topic not in _CHANGE_RULES and not adjacent:
+        return Relation.APART
     if not (_is_close(earlier, later) or (adjacent and later.changes)):
         return Relation.APART
     _, repeats, replaces = chances("relation", earlier, later)
@@ -84,8 +86,6 @@ def _bar(earlier: Sense, later: Sense, adjacent: bool) -> float:
     In long talk it sees one wherever two notes share a subject, so a second sign is needed: the
     wording of a change, one narrow topic, or the same sentence with another value.
     """
-    if earlier.topic in _RULES and later.topic not in _CHANGE_RULES:
-        return NEVER
     if later.changes:
         cosine = max(float(earlier.vector @ later.vector), CLOSE_COSINE * adjacent)
         bar = float(np.interp(cosine, *_BAR_BY_COSINE))

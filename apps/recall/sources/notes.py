@@ -129,7 +129,9 @@ def add_revisions(inquiry: Inquiry, items: Sequence[Item]) -> None:
     revised = [item for item in items if item.details.get("revised_by")]
     chains = current(inquiry, [item.id for item in revised])
     for item in revised:
-        item.company = [each for each in chains[item.id] if each.id != item.id]
+        later = [each for each in chains[item.id] if each.id != item.id]
+        # The next and the last say enough, and a long chain would never fit.
+        item.company = [*later[:1], *later[1:][-1:]]
 
 
 def cited(inquiry: Inquiry, endings: Collection[str]) -> list[Item]:
