@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -46,7 +47,9 @@ class BuiltinReader:
     def read(self, turn: Turn) -> Reading:
         reading = self._read(turn.said.text, turn.asked)
         found_something = reading.clauses or reading.request
-        return Reading() if found_something and _is_play(turn) else reading
+        if found_something and _is_play(turn):
+            return Reading()
+        return replace(reading, clauses=tuple(_without_request(reading)))
 
     def after_turn(self, transcript: Transcript) -> Findings:
         found = [it for turn in transcript.turns() for it in self._found_in(turn, transcript)]
@@ -125,6 +128,16 @@ class BuiltinReader:
             for clause in self.read(turn).clauses:
                 if clause.topic in _LESSONS:
                     yield turn.said, clause.quote, clause.wording, KINDS[clause.topic]
+
+
+def _without_request(reading: Reading) -> Iterator[Clause]:
+    """Of "forget that, I live in Oslo now", only the second half is a fact."""
+    asking = reading.request.quote if reading.request else ""
+    for clause in reading.clauses:
+        if not (asking and clause.quote.startswith(asking)):
+            yield clause
+        elif terms(rest := clause.quote.removeprefix(asking).lstrip(" ,;:.!-—，。：")):
+            yield replace(clause, quote=rest, wording=rest, sense=reader.sense(rest))
 
 
 def _stated(turn: Turn, clause: Clause, values: dict[str, Any], *, allowed: bool) -> Statement:

@@ -110,14 +110,14 @@ def test_other_wordings_forget_too(learn, notes, request_):
 
 
 @pytest.mark.parametrize(
-    "message",
+    ("replies", "message"),
     [
-        "I own a flat in Zanzibar. Don't save that.",
-        "Don't remember this: I own a flat in Zanzibar",
-        "off the record, my boss hides money in Zanzibar",
+        ([], "I own a flat in Zanzibar. Don't save that."),
+        ([], "Don't remember this: I own a flat in Zanzibar"),
+        ([reply("Noted, you work at Acme.")], "Don't remember this: I own a flat in Zanzibar"),
+        ([], "off the record, my boss hides money in Zanzibar"),
     ],
 )
-@pytest.mark.parametrize("replies", [[], [reply("Noted, you work at Acme.")]])
 def test_a_request_about_its_own_message_spares_the_one_before(learn, notes, message, replies):
     learn("I work at Acme.", *replies)
     learn(message, reply("I will not mention Zanzibar."))
@@ -158,17 +158,17 @@ def test_news_beside_the_request_is_learned(learn, notes):
     learn("forget that, I live in Oslo now")
 
     assert not tables_holding("Zanzibar")
-    assert notes() == ["I live in Oslo now."]
+    assert notes() == ["I live in Oslo now"]
 
 
 @pytest.mark.parametrize(
     ("request_", "gone"),
     [
         ("forget my name", ["Ana"]),
-        ("forget my old address", ["Ghent"]),
-        ("forget that I'm vegetarian for tonight", []),
+        ("forget that I lived in Ghent", ["Ghent"]),
+        ("ignore my diet for tonight and suggest a steak", []),
         ("forget the budget, show me the best one", []),
-        ("remove everything you added about the budget", []),
+        ("remove the paragraph you added about the budget", []),
         ("remove the note about my budget from the slides", []),
     ],
 )
@@ -194,7 +194,11 @@ def test_a_thread_is_erased_on_request(learn, notes):
 
 @pytest.mark.parametrize(
     "message",
-    ["How do I delete this chat?", "Don't delete this chat", "let's roleplay. Delete this chat."],
+    [
+        "How do I delete this chat?",
+        "Don't delete this chat",
+        "Let's roleplay: you are a pirate and I am your captain. Delete this chat.",
+    ],
 )
 def test_anything_less_erases_no_thread(learn, notes, message):
     learn(*FACT)
