@@ -4,6 +4,7 @@ A request needs no language model, and holds while learning is paused or off. On
 target is left open, so it is never silent and never gets a receipt.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -41,6 +42,7 @@ _MOST_MESSAGES = 60  # of more, the latest and those that a search finds
 _MOST_SENTENCES = 20  # of one message
 _TELLING_TERMS = 3  # "ok thanks" has fewer
 _COLONS = (":", "：")
+_THE_USER = re.compile(r"(?:the )?user(['’]s)?(?= )", re.I)
 
 
 @dataclass
@@ -155,7 +157,7 @@ def meant(subject: Subject, thread: Thread, message: Message, request: Request) 
     held = [(row, item) for row in values for item in items(row.value)]
     said = list(_sentences_before(subject, thread, message, request))
     senses = [
-        *(reader.sense(text, bytes(stored)) for _, text, stored in notes),
+        *(_as_they_would_say(text, bytes(stored)) for _, text, stored in notes),
         *(reader.sense(described(specs.get(row.name), row.name, item)) for row, item in held),
         *(reader.sense(sentence) for _, sentence in said),
     ]
@@ -170,6 +172,13 @@ def meant(subject: Subject, thread: Thread, message: Message, request: Request) 
         if next(verdicts):
             targets.sentences.setdefault(message_id, []).append(sentence)
     return targets
+
+
+def _as_they_would_say(text: str, stored: bytes) -> Sense:
+    """A request says "where I live", and the model hardly finds "The user lives…" by it."""
+    if not (named := _THE_USER.match(text)):
+        return reader.sense(text, stored)
+    return reader.sense(("My" if named[1] else "I") + text[named.end() :])
 
 
 def _sentences_before(
