@@ -50,7 +50,7 @@ def test_an_agent_key_gets_the_agents_tools_for_the_user_in_the_header(
 def test_without_a_user_only_shared_tools_are_offered(connect, live_agent):
     names, (refused,) = connect(live_agent["key"], ("search_memory", {"query": "x"}))
 
-    assert names == {"search_knowledge"}
+    assert names == {"get_context", "search_knowledge"}
     assert refused.is_error
     assert "X-Memoryhub-User" in refused.content[0].text
 

@@ -88,7 +88,8 @@ class UserMemory(Memory):
         super().__init__(who.agent)
         self.turn: conversations.Turn | None = None
         self._caller, self._who, self._heard = caller, who, heard
-        self._recalled, self._thread = (None, "") if for_guest else (who, heard.thread)
+        self._recalled = None if for_guest else who
+        self._thread = "" if for_guest else heard.thread
         tool_names = () if for_guest else tool_names
         self._base_url, self._for_display = base_url, for_display
         self._started = uuid7()
