@@ -13,7 +13,7 @@ from apps.memories.deciding import after, decide, undo
 from apps.memories.statements import Action, Statement
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
-Sense = namedtuple("Sense", "matter value changes")
+Sense = namedtuple("Sense", "matter value changes topic", defaults=["fact"])
 FACTS = [
     *(Sense("home", town, False) for town in ("Oslo", "Lima", "Cork")),
     *(Sense("car", "Golf", False), Sense("car", "sold", True)),
