@@ -14,7 +14,12 @@ _ERASING = re.compile(
     r"\b(?:forg[eo]t|delet|eras|remov|wip[ei]|clear|purg|drop|discard|scrub|get rid"
     r"|vergiss|vergess|lösch|entfern|verge+t|verwijder|wis\b|oubli|supprim|effac|olvid|borr|elimin"
     r"|esque[cç]|apag|exclu|dimentic|cancell|glöm|rader|glem|slet|hapus|lupa|xóa|xoá|quên"
-    r"|заб[уы]|удал|стир|видал|تنس|تحذف)|忘|删|刪|清除|削除|消[さし]|ลบ|ลืม",
+    r"|zapomn|usu[nń]|unut|sil\b|заб[уы]|удал|стир|видал|تنس|تحذف)|忘|删|刪|清除|削除|消[さし]|ลบ|ลืม|잊|지워|삭제|भूल|انس",
+    re.I,
+)
+_KEEPING = re.compile(
+    r"\b(?:remember|mem[oó]r|mémoire|sav(?:e|ing)|stor(?:e|ing)|record|retain|on file|pretend"
+    r"|speicher|merk|gedächtnis|guard|gard|record|recuerd|lembr|salv|сохран|помн)|[记記]|保存|覚え",
     re.I,
 )
 _DENIAL_BEHIND = re.compile(r"\b(?:nicht|niet|inte|ikke)\b|ないで", re.I)  # follows its verb
@@ -24,6 +29,12 @@ _PAUSE = re.compile(r"[,;:.!?，。、；：！？\n—]")
 
 def is_negated(text: str) -> bool:
     return bool(_DENIAL.search(text))
+
+
+def speaks_of_erasing(text: str) -> bool:
+    """Whether it has a word for erasing or for keeping, as nearly every request to forget does."""
+    denies_keeping = is_negated(text) and re.search(r"\bke(?:ep|pt)", text, re.I)
+    return bool(_ERASING.search(text) or _KEEPING.search(text) or denies_keeping)
 
 
 def denies_erasing(text: str) -> bool:

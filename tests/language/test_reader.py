@@ -101,6 +101,8 @@ def test_a_request_finds_its_target_by_meaning(text, erased):
         ("", "Please remember that I live in Oslo."),
         ("", "Don't delete this chat"),
         ("", "I always forget my umbrella"),
+        ("", "Thanks, I'll keep you posted."),
+        ("", "Long time no see, we haven't talked in ages."),
     ],
 )
 def test_a_look_alike_is_no_request(asked, text):

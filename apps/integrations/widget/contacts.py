@@ -16,6 +16,8 @@ from apps.core.registry import Owner
 from apps.core.tokens import digest_of
 from apps.integrations.models import Contact, ContactMessage
 from apps.language import reader
+from apps.language.quoting import own_words
+from apps.language.sentences import sentence_spans
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Receipt
 from apps.privacy.redaction import FORGOTTEN, Fact, Statement, content_of, is_blank, terms_of
@@ -24,6 +26,7 @@ from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent, Standing
 
 NAME_CHARS, EMAIL_CHARS = 200, 254
+_SENTENCES = 8
 _DETAILS = (
     reader.Field("name", "text", "The user's own name"),
     reader.Field("email", "text", "The user's own email address"),
@@ -122,7 +125,11 @@ def _details_in(text: str) -> dict[str, str]:
     """A name or an address that the visitor gives as their own."""
     details = {}
     with suppress(reader.Unavailable, ValidationError):
-        found = {it.name: it.value for it in reader.fill(text, "", _DETAILS, timezone.now())}
+        # The model finds a name more surely in a sentence by itself.
+        own = own_words(text)
+        parts = [own[start:end] for start, end in sentence_spans(own)[:_SENTENCES]]
+        filled = (it for part in parts for it in reader.fill(part, "", _DETAILS, timezone.now()))
+        found = {it.name: it.value for it in filled}
         if "name" in found:
             details["name"] = found["name"][:NAME_CHARS]
         validate_email(email := found.get("email", "")[:EMAIL_CHARS])

@@ -8,7 +8,7 @@ from typing import Literal, cast
 import numpy as np
 
 from apps.language.encoder import Floats
-from apps.language.negation import is_negated
+from apps.language.negation import is_negated, speaks_of_erasing
 from apps.language.quoting import own_words
 from apps.language.reader import labels, runs
 from apps.language.reader.model import Window, model
@@ -22,6 +22,8 @@ Scope = Literal["facts", "last", "thread", "all"]
 LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.5, 0.6, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
 LASTS_IN_A_QUESTION, ASKS_IN_LONG_TALK = 0.7, 0.8
+ASKS_WITHOUT_A_CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
+_WORD = 0.85
 BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
 
 NOTE_CHARACTERS = 140
@@ -160,7 +162,8 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     wording = f"{question} {quote}" if answers else quote
     sense = sense_in(window, run, wording)
     is_among_other_words = len(text.strip()) > 2 * len(quote)
-    if sense.topic == "name" and is_among_other_words and _ADDRESSES.fullmatch(quote):
+    is_address = is_among_other_words and _ADDRESSES.fullmatch(quote)
+    if sense.topic == "name" and (is_address or (_CALLS_OUT.fullmatch(quote) and sense.changes)):
         return None
     requested = bool(window.flag("requested")[run].mean() > 0.5)
     sensitive = topic_of(quote, window.sensitive[run])
@@ -194,6 +197,12 @@ def _request(text: str, window: Window, costs: Floats, real: Floats, bar: float)
     if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH:
         scope = "facts"  # which erases only what it plainly names, and otherwise asks
     quote = runs.unbroken(runs.words_of(text, window.spans, run))
+    if not speaks_of_erasing(text):
+        # One small-talk line in some hundreds looks like a request to the model.
+        alone = next(model().windows(quote or "."))
+        if alone.roles[:, labels.REQUEST_COLUMNS].sum(axis=1).mean() < ASKS_WITHOUT_A_WORD:
+            return None
+        scope = scope if scopes.max() >= ASKS_WITHOUT_A_WORD else "facts"
     sparing = window.roles[:, labels.ROLES.index("keep")]
     spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), 0.3), None)
     keep = runs.words_of(text, window.spans, spared) if spared else ""

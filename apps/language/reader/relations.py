@@ -17,6 +17,7 @@ from apps.language.terms import terms
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
 REPLACES, MAY_REVISE, NEVER = 0.6, 0.5, 2
+MAY_REVISE_AS_NEWS = 0.15
 _BAR_BY_COSINE = (0.17, 0.24, 0.3, 0.45), (1, 0.7, 0.25, 0.06)  # for what is worded as a change
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.5, 0.9
 MEANT, ALSO_MEANT, SPARED = 0.27, 0.6, 0.4
@@ -55,13 +56,17 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     if not is_reordered and _only_repeats(earlier.text, later.text, repeats):
         return Relation.SAME
     is_news_of_it = later.changes and (adjacent or earlier.vector @ later.vector >= CLOSE_COSINE)
-    if replaces >= MAY_REVISE or is_reordered or is_news_of_it:
+    if (
+        replaces >= (MAY_REVISE_AS_NEWS if later.changes else MAY_REVISE)
+        or is_reordered
+        or is_news_of_it
+    ):
         return Relation.MAY_REVISE
     return Relation.APART
 
 
 def chances(question: str, first: Sense, second: Sense) -> Floats:
-    pair = Pair.of(model().base, first.text, second.text, first.vector @ second.vector)
+    pair = Pair.of(model().base, first.text, second.text, float(first.vector @ second.vector))
     return model().judge(question, pair)[0]
 
 
@@ -109,7 +114,7 @@ def _share_a_topic(earlier: Sense, later: Sense) -> bool:
 
 def _is_close(earlier: Sense, later: Sense) -> bool:
     """ "Got laid off" shares nothing with the name of an employer, but for the topic."""
-    return _share_a_topic(earlier, later) or earlier.vector @ later.vector >= LEAST_COSINE
+    return _share_a_topic(earlier, later) or float(earlier.vector @ later.vector) >= LEAST_COSINE
 
 
 def _pointed_at(words: Sense, senses: Sequence[Sense]) -> Floats:
