@@ -22,8 +22,7 @@ Scope = Literal["facts", "last", "thread", "all"]
 LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.5, 0.6, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
 LASTS_IN_A_QUESTION, ASKS_IN_LONG_TALK = 0.7, 0.8
-ASKS_WITHOUT_A_CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
-_WORD = 0.85
+ASKS_WITHOUT_A_WORD = 0.85
 BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
 
 NOTE_CHARACTERS = 140
@@ -35,6 +34,7 @@ _FORGET = re.compile(
     r"\b(?:forget|olvida|vergiss|oublie|esque[cç][ae]|dimentica|забудь)\b|忘[记掉]", re.I
 )
 _LEAD_IN = 32  # characters
+_CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
 _WORD = re.compile(r"\w")
 
 
