@@ -197,12 +197,12 @@ def _request(text: str, window: Window, costs: Floats, real: Floats, bar: float)
     if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH:
         scope = "facts"  # which erases only what it plainly names, and otherwise asks
     quote = runs.unbroken(runs.words_of(text, window.spans, run))
-    if not speaks_of_erasing(text):
+    if not speaks_of_erasing(quote):
         # One small-talk line in some hundreds looks like a request to the model.
         alone = next(model().windows(quote or "."))
         if alone.roles[:, labels.REQUEST_COLUMNS].sum(axis=1).mean() < ASKS_WITHOUT_A_WORD:
             return None
-        scope = scope if scopes.max() >= ASKS_WITHOUT_A_WORD else "facts"
+        scope = "facts"
     sparing = window.roles[:, labels.ROLES.index("keep")]
     spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), 0.3), None)
     keep = runs.words_of(text, window.spans, spared) if spared else ""
