@@ -14,7 +14,7 @@ _ERASING = re.compile(
     r"\b(?:forg[eo]t|delet|eras|remov|wip[ei]|clear|purg|drop|discard|scrub|get rid"
     r"|vergiss|vergess|lösch|entfern|verge+t|verwijder|wis\b|oubli|supprim|effac|olvid|borr|elimin"
     r"|esque[cç]|apag|exclu|dimentic|cancell|glöm|rader|glem|slet|hapus|lupa|xóa|xoá|quên"
-    r"|zapomn|usu[nń]|unut|sil\b|заб[уы]|удал|стир|видал|تنس|تحذف)|忘|删|刪|清除|削除|消[さし]|ลบ|ลืม|잊|지워|삭제|भूल|انس",
+    r"|zapomn|usu[nń]|unut|sil\b|заб[уы]|удал|стир|сотри|видал|تنس|تحذف)|忘|删|刪|清除|削除|消[さし]|ลบ|ลืม|잊|지워|삭제|भूल|انس",
     re.I,
 )
 _KEEPING = re.compile(

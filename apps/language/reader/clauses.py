@@ -202,7 +202,7 @@ def _request(text: str, window: Window, costs: Floats, real: Floats, bar: float)
         alone = next(model().windows(quote or "."))
         if alone.roles[:, labels.REQUEST_COLUMNS].sum(axis=1).mean() < ASKS_WITHOUT_A_WORD:
             return None
-        scope = "facts"
+        scope = scope if scope == "all" else "facts"
     sparing = window.roles[:, labels.ROLES.index("keep")]
     spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), 0.3), None)
     keep = runs.words_of(text, window.spans, spared) if spared else ""
