@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from apps.core.locks import lock_until_commit
 from apps.workspaces.callers import Caller
-from apps.workspaces.models import Subscriber
+from apps.workspaces.models import Agent, Subscriber
 
 
 def in_order(caller: Caller) -> None:
@@ -18,6 +18,11 @@ def in_order(caller: Caller) -> None:
 
 def in_any_order(caller: Caller) -> None:
     lock_until_commit(f"people:{caller.workspace_id}")
+
+
+def one_person_at_a_time(agent: Agent) -> None:
+    """An erasure may meet a new host or subscriber late, and then locks it out of order."""
+    lock_until_commit(f"erasing:{agent.id}")
 
 
 def lock_subscribers(subscribers: QuerySet[Subscriber]) -> None:

@@ -84,7 +84,7 @@ def read(text: str, asked: str = "") -> Reading:
         clauses.remove(mistaken)
         request = request or Request("facts", mistaken.quote, "", mistaken.sense, None)
     if len(clauses) > 1:
-        clauses = list(map(_on_its_own, clauses))
+        clauses = [_on_its_own(it) for it in clauses if not _is_greeting(it)]
     return Reading(tuple(clauses), request)
 
 
@@ -168,6 +168,15 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     requested = bool(window.flag("requested")[run].mean() > 0.5)
     sensitive = topic_of(quote, window.sensitive[run])
     return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)
+
+
+def _is_greeting(clause: Clause) -> bool:
+    """A sentence like "Hello there." borrows the score of the fact beside it."""
+    is_brief = clause.wording.count(" ") < 2 and clause.wording.endswith((".", "!"))
+    if not is_brief or clause.changes:
+        return False
+    alone = next(model().windows(clause.quote))
+    return bool(alone.roles[:, labels.TOPIC_COLUMNS].sum(axis=1).mean() < BELONGS)
 
 
 def _says_forget(clause: Clause) -> bool:

@@ -72,7 +72,9 @@ class Migration(migrations.Migration):
         migrations.RunPython(name_topics, migrations.RunPython.noop),
         migrations.RunSQL(
             "UPDATE memories_evidence e SET reworded = true FROM memories_note note "
-            "WHERE note.id = e.note_id AND note.version > 1 AND note.said_at > e.said_at",
+            "WHERE note.id = e.note_id AND note.text <> ("
+            "SELECT r.text FROM memories_revision r WHERE r.note_id = note.id "
+            "AND r.created_at <= e.created_at ORDER BY r.created_at DESC LIMIT 1)",
             migrations.RunSQL.noop,
         ),
     ]

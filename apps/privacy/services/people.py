@@ -44,6 +44,7 @@ def forget_subject(
     hosts = _hosts(who.agent, [who.digest])
     if who.subscriber or hosts:
         locking.in_order(caller)
+        locking.one_person_at_a_time(who.agent)
         locking.lock_subscribers(subscriber)
     _lock_subjects(who.agent, [who.digest], hosts)
     subject = lock_person(caller, who)
@@ -108,9 +109,9 @@ def delete_subjects(erasure: Erasure, subjects: QuerySet[Subject]) -> None:
 
 def delete_unused(erasure: Erasure, subscribers: QuerySet[Subscriber]) -> None:
     """A subscriber that only a write made is nothing but an external id, once it has no one."""
-    ids = list(
-        subscribers.filter(registered=False).select_for_update().values_list("id", flat=True)
-    )
+    # Whoever else holds one is giving it someone, and may be waiting for a subject of ours.
+    free = subscribers.filter(registered=False).select_for_update(skip_locked=True)
+    ids = list(free.values_list("id", flat=True))
     erasure.delete(Subscriber.objects.filter(id__in=ids, subjects=None, keys=None))
 
 
