@@ -9,7 +9,9 @@ from pathlib import Path
 from apps.language.reader.labels import ROLES, SENSITIVE
 
 DATA = Path(__file__).parent / "data"
-MARK = re.compile(r"\[\[([a-z!+ -]+): ?(.+?)\]\]", re.DOTALL)
+MARK = re.compile(r"\[\[([a-z0-9!+@= -]+): ?(.+?)\]\]", re.DOTALL)
+LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
+THREAD = re.compile(r"^# [a-z]{2}$|^.*\S.*(?:\n(?!# [a-z]{2}$).*\S.*)*", re.MULTILINE)
 FIELD = re.compile(r"(.+?)(?: \{(.+)\})? = (.+)")
 
 
@@ -19,6 +21,7 @@ class Mark:
     end: int
     label: str
     flags: frozenset[str]
+    attribute: str = ""  # in a thread: "@city" gives it a value, and "=city" repeats that
 
 
 @dataclass(frozen=True)
@@ -53,12 +56,12 @@ class Example:
 
 def lines(path: Path) -> Iterator[tuple[int, str, str]]:
     """Each example's line number, language and text."""
-    language = "en"
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
-        if re.fullmatch(r"# [a-z]{2}", line):
-            language = line[2:]
-        elif line.strip():
-            yield number, language, line
+    language, text = "en", path.read_text(encoding="utf-8")
+    for found in (THREAD if path.parent.name == "threads" else LINE).finditer(text):
+        if re.fullmatch(r"# [a-z]{2}", found[0]):
+            language = found[0][2:]
+        else:
+            yield text.count("\n", 0, found.start()) + 1, language, found[0]
 
 
 def load() -> list[Example]:
@@ -70,6 +73,8 @@ def load() -> list[Example]:
 
 
 def parse(folder: str, language: str, line: str) -> Example:
+    if folder == "threads":
+        return Example(folder, language, [_message(part) for part in line.split("\n")])
     if folder == "changes":
         messages = [_message(part) for part in line.split(" | ")]
         if len(messages) != 4 or any(len(message.marks) != 1 for message in messages):
@@ -91,10 +96,12 @@ def _message(line: str) -> Message:
     text, marks, position = "", [], 0
     for match in MARK.finditer(marked):
         label, *flags = match[1].split()
+        attribute = next((it for it in flags if it[0] in "@="), "")
+        flags = [it for it in flags if it != attribute]
         if label not in ROLES or set(flags) - {"!", "+", *SENSITIVE}:
             raise ValueError(f"unknown labels: {match[1]}")
         text += marked[position : match.start()]
-        marks.append(Mark(len(text), len(text) + len(match[2]), label, frozenset(flags)))
+        marks.append(Mark(len(text), len(text) + len(match[2]), label, frozenset(flags), attribute))
         text += match[2]
         position = match.end()
     text += marked[position:]
