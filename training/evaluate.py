@@ -40,6 +40,15 @@ def change_results(example: Example) -> Iterator[Result]:
     yield "repeat does not replace", got[2] is not Relation.REPLACES, got[2]
 
 
+def thread_results(example: Example) -> Iterator[Result]:
+    for later, mark, tied, beside in example.statements():
+        got = {it: reader.relation(reader.sense(it), reader.sense(later)) for it in tied + beside}
+        replaced = [it for it in got if got[it] is Relation.REPLACES]
+        if tied and mark.attribute.startswith("@"):
+            yield "change in a thread replaces", tied[-1] in replaced, (later, tied)
+        yield "rest of a thread stays", set(replaced).isdisjoint(beside), (later, replaced)
+
+
 def request_results(example: Example) -> Iterator[Result]:
     request = reader.read(example.messages[0].text, example.messages[0].asked).request
     if request:
@@ -67,6 +76,8 @@ def results(example: Example) -> Iterator[Result]:
         yield from message_results(message)
     if example.folder == "changes":
         yield from change_results(example)
+    if example.folder == "threads":
+        yield from thread_results(example)
     if example.meant:
         yield from request_results(example)
     if example.fields:

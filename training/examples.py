@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from apps.language.reader.labels import ROLES, SENSITIVE
+from apps.language.reader.clauses import question_in
+from apps.language.reader.labels import ROLES, SENSITIVE, TOPICS
 
 DATA = Path(__file__).parent / "data"
 MARK = re.compile(r"\[\[([a-z0-9!+@= -]+): ?(.+?)\]\]", re.DOTALL)
@@ -30,6 +31,11 @@ class Message:
     text: str
     marks: tuple[Mark, ...]
 
+    def wording(self, mark: Mark) -> str:
+        """As the clause would stand in a note."""
+        question, quote = question_in(self.asked), self.text[mark.start : mark.end]
+        return f"{question} {quote}" if question.endswith(("?", "？")) else quote
+
 
 @dataclass(frozen=True)
 class Field:
@@ -52,6 +58,18 @@ class Example:
     def is_held_out(self) -> bool:
         """One example in twenty is never trained on, so that thresholds can be chosen on it."""
         return zlib.crc32(self.messages[0].text.encode()) % 20 == 0
+
+    def statements(self) -> Iterator[tuple[str, Mark, list[str], list[str]]]:
+        """Each note of a thread, with the earlier ones that it is tied to and those beside it."""
+        current: list[tuple[str, str]] = []
+        for message in self.messages:
+            for mark in (it for it in message.marks if it.label in TOPICS):
+                wording, name = message.wording(mark), mark.attribute[1:]
+                tied = [text for text, its in current if name and its == name]
+                yield wording, mark, tied, [text for text, _ in current if text not in tied]
+                if mark.attribute.startswith("@"):
+                    current = [it for it in current if it[1] != name]
+                current.append((wording, name))
 
 
 def lines(path: Path) -> Iterator[tuple[int, str, str]]:

@@ -32,7 +32,7 @@ class Encoder(nn.Module):
         order = sorted(range(len(texts)), key=lambda it: len(texts[it]))
         lengths = [len(texts[it]) for it in order]
         states = torch.cat([texts[it] for it in order])
-        states = self._drop(self._norm(states, "embeddings"))
+        states = functional.dropout(self._norm(states, "embeddings"), DROPOUT, self.training)
         groups = _groups(lengths)
         for number in range(DEPTH):
             states = self._layer(states, f"encoder.layer.{number}", groups)
@@ -58,7 +58,7 @@ class Encoder(nn.Module):
         return self._output(inner, states, f"{name}.output")
 
     def _output(self, states: Tensor, before: Tensor, name: str) -> Tensor:
-        return self._norm(before + self._drop(self._dense(states, f"{name}.dense")), name)
+        return self._norm(before + self._dense(states, f"{name}.dense"), name)
 
     def _dense(self, states: Tensor, name: str) -> Tensor:
         return functional.linear(
@@ -68,9 +68,6 @@ class Encoder(nn.Module):
     def _norm(self, states: Tensor, name: str) -> Tensor:
         weight, bias = (self.by_name[f"{name}.LayerNorm.{it}"] for it in ("weight", "bias"))
         return functional.layer_norm(states, [WIDTH], weight, bias, EPSILON)
-
-    def _drop(self, states: Tensor) -> Tensor:
-        return functional.dropout(states, DROPOUT, self.training)
 
 
 class Heads(nn.Module):

@@ -31,7 +31,7 @@ class Examiner:
     def __init__(self, base: Base, examples: Sequence[Example], chance: random.Random) -> None:
         self.base, self.chance = base, chance
         changing = [it for each in examples if each.folder == "changes" for it in each.messages]
-        self.topics = {_wording(it): it.marks[0].label for it in changing}
+        self.topics = {it.wording(it.marks[0]): it.marks[0].label for it in changing}
         self.statements = list(self.topics)
         vectors = [unit(base.embed(it, SENSE_TOKENS)) for it in self.statements]
         self.centre = np.mean(vectors, axis=0)
@@ -41,13 +41,15 @@ class Examiner:
     def ask(self, example: Example) -> Iterator[Asked]:
         if example.folder == "changes":
             yield from self._relations(example)
+        if example.folder == "threads":
+            yield from self._along(example)
         if example.meant:
             yield from self._targets(example)
         for field in example.fields:
             yield from self._values(example.messages[0], field)
 
     def _relations(self, example: Example) -> Iterator[Asked]:
-        fact, change, beside, repeat = map(_wording, example.messages)
+        fact, change, beside, repeat = (it.wording(it.marks[0]) for it in example.messages)
         earlier, again = (fact, repeat) if self.chance.random() < 0.65 else (repeat, fact)
         yield self._asked("relation", earlier, change, REPLACES)
         yield self._asked("relation", earlier, beside, APART)
@@ -59,6 +61,16 @@ class Examiner:
             (beside, self.chance.choice([change, fact]), APART),
         ]
         yield self._asked("relation", *self.chance.choices(extras, [3, 6, 1, 1])[0])
+
+    def _along(self, thread: Example) -> Iterator[Asked]:
+        """One person's notes on one subject are the hardest to tell from a change."""
+        for later, mark, tied, beside in thread.statements():
+            if tied:
+                answer = REPLACES if mark.attribute.startswith("@") else SAME
+                yield self._asked("relation", self.chance.choice(tied), later, answer)
+            if beside and ("!" in mark.flags or self.chance.random() < 0.6):
+                nearest = sorted(beside, key=lambda it: -self._vector(it) @ self._vector(later))
+                yield self._asked("relation", self.chance.choice(nearest[:2]), later, APART)
 
     def _targets(self, example: Example) -> Iterator[Asked]:
         message = example.messages[0]
@@ -103,10 +115,3 @@ class Examiner:
         drawn = [self.statements[it] for it in self.chance.sample(near.tolist(), 12)]
         fitting = (it for it in drawn if topic not in NARROW_TOPICS or self.topics[it] != topic)
         return next(fitting, self.chance.choice(self.statements))
-
-
-def _wording(message: Message) -> str:
-    """As the clause would stand in a note."""
-    mark = message.marks[0]
-    question, quote = question_in(message.asked), message.text[mark.start : mark.end]
-    return f"{question} {quote}" if question.endswith(("?", "？")) else quote
