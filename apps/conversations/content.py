@@ -1,11 +1,11 @@
 """Reads a message in OpenAI's or Anthropic's form as plain text, with who really said it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from apps.conversations import frameworks
 from apps.core.errors import Invalid
-from apps.core.limits import repaired
+from apps.core.limits import MESSAGE_BYTES, repaired
 
 TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
 
@@ -17,6 +17,13 @@ class Piece:
     tool: str = ""
     from_mcp: bool = False
     failed: bool = False
+    arguments: str = ""  # of the call that this result answers
+
+    @property
+    def with_arguments(self) -> str:
+        """The result is what matters, so arguments that do not fit beside it are left out."""
+        whole = "\n".join(filter(None, (self.text, f"Called with: {self.arguments}")))
+        return whole if self.arguments and len(whole.encode()) <= MESSAGE_BYTES else self.text
 
 
 class ContentReader:
@@ -34,14 +41,16 @@ class ContentReader:
         """
         role = "system" if message["role"] == "developer" else message["role"]
         for call in message.get("tool_calls") or ():
-            function = call.get("function")
+            function = call.get("function") or call.get("custom")
             self._note_call(call, function if isinstance(function, dict) else call)
         texts, results = self._split(message.get("content"))
         own = Piece(role, _joined(texts))
         if role == "tool":
-            tool = message.get("name") or self._tools.get(message.get("tool_call_id") or "", "")
+            call_id = message.get("tool_call_id") or ""
+            tool = message.get("name") or self._tools.get(call_id, "")
             from_mcp = bool(message.get("mcp")) or _is_mcp(tool)
-            own = replace(own, tool=tool, from_mcp=from_mcp, failed=bool(message.get("is_error")))
+            failed, arguments = bool(message.get("is_error")), self._inputs.pop(call_id, "")
+            own = Piece(role, own.text, tool, from_mcp, failed, arguments)
         return results if results and not texts else [*results, own]
 
     def _split(self, content: Any, *, nested: bool = False) -> tuple[list[str], list[Piece]]:
@@ -60,28 +69,27 @@ class ContentReader:
                 if not isinstance(text, str):
                     raise _malformed()
                 texts.append(text)
-            elif kind.endswith("tool_use"):
+            elif kind.endswith("tool_use") or kind == frameworks.CALL:
                 self._note_call(part, part)
-            elif kind == frameworks.CALL:
-                self._note_call(part, part)
-                self._inputs[str(part.get("id"))] = frameworks.as_text(part.get("args") or None)
             elif kind.endswith("tool_result") and not nested:
                 results.append(self._result(part))
             # Images, audio, files and the model's thinking hold no words of the conversation.
         return texts, results
 
     def _note_call(self, call: dict[str, Any], named: dict[str, Any]) -> None:
-        self._tools[str(call.get("id"))] = str(named.get("name") or "")
+        call_id = str(call.get("id"))
+        self._tools[call_id] = str(named.get("name") or "")
+        given = named.get("arguments") or named.get("input") or named.get("args") or None
+        self._inputs[call_id] = "" if given == "{}" else repaired(frameworks.as_text(given))
 
     def _result(self, part: dict[str, Any]) -> Piece:
         content = part.get("content")
         texts, _ = self._split([content] if isinstance(content, dict) else content, nested=True)
         call_id = str(part.get("tool_use_id"))
         tool = str(part.get("name") or self._tools.get(call_id, ""))
-        if arguments := self._inputs.get(call_id):
-            texts.append(f"Called with: {arguments}")
         from_mcp = _is_mcp(part["type"]) or _is_mcp(tool)
-        return Piece("tool", _joined(texts), tool, from_mcp, bool(part.get("is_error")))
+        failed, arguments = bool(part.get("is_error")), self._inputs.pop(call_id, "")
+        return Piece("tool", _joined(texts), tool, from_mcp, failed, arguments)
 
 
 def is_silent(message: dict[str, Any]) -> bool:

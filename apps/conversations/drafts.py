@@ -74,7 +74,7 @@ def _rows(
             external_id=(message.get("id") or "") if piece is pieces[-1] else "",
             role=piece.role,
             name=limits.repaired(name)[: limits.NAME_CHARS],
-            content=piece.text,
+            content=piece.with_arguments,
             at=min(at, now),
             utc_offset=(at.utcoffset() or timedelta()) // timedelta(minutes=1),
             metadata=metadata,

@@ -1,6 +1,8 @@
 """The same turn, as each framework holds it."""
 # ruff: noqa: E501
 
+import json
+
 import pytest
 from langchain_core.load import dumpd
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage, messages_to_dict
@@ -70,6 +72,29 @@ def test_a_turn_is_stored_alike_in_every_form(api, form):
         ("tool", "weather", 'timed out\nCalled with: {"city": "Oslo"}', True),
         ("assistant", "", ANSWER, False),
     ]
+
+
+def openai_call(arguments):
+    function = {"name": "weather", "arguments": json.dumps(arguments)}
+    return [
+        {"role": "assistant", "tool_calls": [{"id": "c", "type": "function", "function": function}]},
+        {"role": "tool", "tool_call_id": "c", "content": ERROR},
+    ]  # fmt: skip
+
+
+def anthropic_call(arguments):
+    call = {"type": "tool_use", "id": "c", "name": "weather", "input": arguments}
+    result = {"type": "tool_result", "tool_use_id": "c", "content": ERROR}
+    return [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+
+
+@pytest.mark.parametrize("call", [openai_call, anthropic_call])
+def test_a_plain_calls_arguments_are_kept_if_it_has_any_and_they_fit(api, call):
+    for arguments in (ARGS, {}, {"file": "x " * 140_000}):
+        assert send(api, *call(arguments)).status_code == 202
+
+    results = [content for role, content in stored("role", "content") if role == "tool"]
+    assert results == ['timed out\nCalled with: {"city": "Oslo"}', ERROR, ERROR]
 
 
 def test_a_misspelt_identity_or_speaker_is_refused_in_every_form(api):

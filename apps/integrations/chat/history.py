@@ -38,7 +38,7 @@ class Line:
         return {
             "id": self.id,
             "role": self.role,
-            "content": self.message.get("content"),
+            "content": own.with_arguments if self.role == "tool" else self.message.get("content"),
             "name": own.tool if self.role == "tool" else self.message.get("name"),
             "mcp": own.from_mcp,
             "is_error": own.failed,

@@ -129,7 +129,7 @@ def test_the_callers_tools_pass_through_beside_ours(ask, fake_llm):
     assert stored() == [
         ("user", question),
         ("assistant", ""),
-        ("tool", output),
+        ("tool", f'{output}\nCalled with: {{"city": "Oslo"}}'),
         ("assistant", "Yes."),
     ]
     assert Message.objects.get(role="tool").from_mcp
