@@ -308,7 +308,7 @@ LOGGING: dict[str, Any] = {
 # Background work
 
 WORKER_THREADS = {
-    "default": env.integer("WORKER_THREADS", 4),
+    **dict.fromkeys(["default", "bulk"], env.integer("WORKER_THREADS", 4)),
     "parsing": env.integer("PARSING_THREADS", 2),
 }
 LLM_THREADS = env.integer("LLM_THREADS", 4)
@@ -318,15 +318,16 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
     "visibility_timeout": 600,  # A task that a killed worker had taken comes back after this.
     "max_retries": 0,  # A request never waits for the broker: the sweep sends its job later.
 }
+PRIORITY_OF_RANK = list(range(10))
 if not BROKER_URL:
-    CELERY_BROKER_TRANSPORT_OPTIONS |= {
-        "use_notify": True,
-        "wait_time_seconds": 0,
-        "polling_interval": 2,
-    }
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"use_notify": True}
 elif BROKER_URL.startswith("redis"):
     env.require_extra("BROKER_URL", extra="redis", module="redis")
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 1, "socket_timeout": 5}
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"priority_steps": PRIORITY_OF_RANK}
+else:  # RabbitMQ alone takes the highest first
+    PRIORITY_OF_RANK.reverse()
+    CELERY_TASK_QUEUE_MAX_PRIORITY = CELERY_TASK_DEFAULT_PRIORITY = PRIORITY_OF_RANK[0]
 CELERY_BROKER_CONNECTION_TIMEOUT = 1
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -334,6 +335,7 @@ CELERY_BROKER_POOL_LIMIT = 4
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_ACKS_LATE = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1  # What a worker has fetched, no priority can overtake.
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -16,6 +16,7 @@ from apps.index import services as index
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.language import storable
+from apps.language.negation import speaks_of_erasing
 from apps.language.secrets import mask_secrets
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -23,6 +24,10 @@ from apps.workspaces.identities import Identity, check_external_id
 from apps.workspaces.models import Subject
 from apps.workspaces.selectors import may_learn
 from apps.workspaces.services import ensure_subject, lock_subject
+
+LIVE_FOR = timedelta(days=1)  # a sender's clock may lack its time zone
+MOST_IN_A_LIVE_TURN = 4  # messages from users
+_LONGEST_URGENT = 500  # characters
 
 
 @dataclass(frozen=True)
@@ -74,9 +79,12 @@ def add_messages(
         ids: dict[str, Any] = {"agent_id": who.agent.id, "subject_id": subject.id}
         counts = {"messages": len(new)}
         audit.stored(caller, "message.store", [m.id for m in new], counts=counts, **ids)
+        is_live = _is_live(new)
         job = jobs.enqueue(
             "learning.after_turn",
             workspace_id=caller.workspace_id,
+            queue=jobs.LIVE if is_live else jobs.BULK,
+            urgent=is_live and any(map(_may_ask_to_forget, new)),
             thread_id=found.id,
             positions=[found.length - len(new), found.length],
             **ids,
@@ -122,6 +130,18 @@ def add_feedback(
     return feedback, jobs.enqueue(
         "learning.review", workspace_id=caller.workspace_id, thread_id=thread.id, **ids
     )
+
+
+def _is_live(messages: Sequence[Message]) -> bool:
+    """A turn that has just happened, and not a history that is being loaded."""
+    said = [message for message in messages if message.role == Message.Role.USER]
+    is_recent = not said or timezone.now() - said[-1].at < LIVE_FOR
+    return is_recent and len(said) <= MOST_IN_A_LIVE_TURN
+
+
+def _may_ask_to_forget(message: Message) -> bool:
+    is_brief = len(message.content) <= _LONGEST_URGENT
+    return message.role == Message.Role.USER and is_brief and speaks_of_erasing(message.content)
 
 
 def _without_repeats(thread: Thread, drafts: list[list[Message]]) -> list[Message]:

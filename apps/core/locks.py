@@ -24,39 +24,39 @@ def lock_or_create(rows: QuerySet[_Row], if_new: dict[str, Any], **key: Any) -> 
 def lock_until_commit(name: str, *, shared: bool = False) -> None:
     function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(%s)", [_number(name)])
+        cursor.execute(f"SELECT {function}(%s)", [number_of(name)])
 
 
 @contextmanager
 def lock(name: str) -> Iterator[None]:
     """Wait for the lock, and hold it across transactions."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_number(name)])
+        cursor.execute("SELECT pg_advisory_lock(%s)", [number_of(name)])
     try:
         yield
     finally:
-        _unlock(name)
+        unlock(name)
 
 
 @contextmanager
 def try_lock(name: str) -> Iterator[bool]:
     """Yield whether the lock was free. A process that dies lets go of it at once."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s)", [_number(name)])
+        cursor.execute("SELECT pg_try_advisory_lock(%s)", [number_of(name)])
         (taken,) = cursor.fetchone()
     try:
         yield taken
     finally:
         if taken:
-            _unlock(name)
+            unlock(name)
 
 
-def _unlock(name: str) -> None:
+def unlock(name: str) -> None:
     with suppress(Error), connection.cursor() as cursor:  # a lost connection holds none
-        cursor.execute("SELECT pg_advisory_unlock(%s)", [_number(name)])
+        cursor.execute("SELECT pg_advisory_unlock(%s)", [number_of(name)])
 
 
-def _number(name: str) -> int:
+def number_of(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
 
 

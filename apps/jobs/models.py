@@ -25,8 +25,13 @@ class Job(Record):
     attempts = models.PositiveSmallIntegerField(default=0)
     result = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     error = models.TextField(blank=True)
+    urgent = models.BooleanField(default=False)
+    done = models.PositiveBigIntegerField(default=0)  # of `total`, in a unit of the kind's own
+    total = models.PositiveBigIntegerField(default=0)
     resend_at = models.DateTimeField()
     finished_at = models.DateTimeField(null=True)
+
+    slice_began = 0.0  # by the clock of the process that is running it
 
     class Meta:
         db_table = "core_job"
@@ -36,6 +41,14 @@ class Job(Record):
                 fields=["resend_at"],
                 condition=models.Q(status__in=["queued", "running"]),
                 name="job_unfinished",
+            ),
+            *(
+                models.Index(
+                    fields=[f"{owner}_id", "queue", "id"],
+                    condition=models.Q(status__in=["queued", "running"]),
+                    name=f"job_backlog_of_{owner}",
+                )
+                for owner in ("workspace", "subject")
             ),
             models.Index(
                 fields=["workspace_id"], condition=models.Q(status="failed"), name="job_failed"

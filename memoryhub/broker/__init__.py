@@ -1,5 +1,5 @@
 """The default Celery broker: pgmq queues in the application's own database."""
 
-# Parsing has a queue and a worker of its own, so a stuck document never holds up learning.
-QUEUES = ("default", "parsing")
+# Each has workers of its own, so neither an import nor a stuck document holds up a live turn.
+QUEUES = ("default", "bulk", "parsing")
 PERIODIC_HEADER = "periodic"

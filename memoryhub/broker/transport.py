@@ -1,22 +1,40 @@
-"""kombu's pgmq transport, connected the way Django is and tuned for a thread-pool worker."""
+"""kombu's pgmq transport, connected the way Django is and given priorities, the lowest first."""
 
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from queue import Empty
+from typing import Any, cast
 
 import psycopg
 from kombu.transport import pgmq
 from pgmq import PGMQueue
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
+from psycopg.types.json import Jsonb
 
 from memoryhub import database
 from memoryhub.broker import PERIODIC_HEADER
 
-# How long a worker listens before it looks up. A new message wakes it at once.
-BUSY_WAIT_SECONDS = 0.02
-IDLE_WAIT_SECONDS = 1
+WAIT_SECONDS = 1  # before the worker looks up. A new message or a free thread wakes it at once.
+READ_ANYWAY_SECONDS = 30
+
+_PRIORITY = "((message #>> '{{properties,priority}}')::integer)"  # the migration indexes it
+_PUT = f"""
+    INSERT INTO {{queue}} (vt, message, headers) SELECT now(), %(message)s, %(headers)s
+    WHERE NOT EXISTS (
+        SELECT FROM {{queue}} WHERE %(periodic)s::text IS NOT NULL AND {_PRIORITY} = 0
+        AND headers ->> '{PERIODIC_HEADER}' = %(periodic)s
+    )
+"""
+# A message is deleted as it is taken. If its worker dies, the sweep sends the job again.
+_TAKE = f"""
+    DELETE FROM {{queue}} WHERE msg_id = ANY(ARRAY(
+        SELECT msg_id FROM {{queue}} ORDER BY {_PRIORITY}, msg_id LIMIT %s FOR UPDATE SKIP LOCKED
+    ))
+    RETURNING {_PRIORITY}, msg_id, message
+"""
 
 
 class SingleConnection:
@@ -50,34 +68,77 @@ class Channel(pgmq.Channel):
         self.connection._register_notify_queue(self.canonical_queue_name(queue))
 
     def basic_ack(self, delivery_tag: str, multiple: bool = False) -> None:
-        # A task can outlast its connection. Its message then comes back, and finds the job done.
-        if not self.closed:
+        if not self.closed:  # a task can outlast its connection
             super().basic_ack(delivery_tag, multiple)
+            self._transport.has_room.set()
 
     def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
-        periodic_task = message["headers"].get(PERIODIC_HEADER)
-        if not (periodic_task and self._is_waiting(queue, periodic_task)):
-            super()._put(queue, message, **kwargs)
+        """A periodic task is not added while a copy of it is waiting."""
+        periodic = message["headers"].get(PERIODIC_HEADER)
+        values = {"message": Jsonb(message), "headers": Jsonb({PERIODIC_HEADER: periodic})}
+        self._execute(_PUT, queue, {**values, "periodic": periodic})
 
-    def _is_waiting(self, queue: str, periodic_task: str) -> bool:
-        query = sql.SQL("SELECT 1 FROM {} WHERE read_ct = 0 AND headers ->> %s = %s LIMIT 1")
+    def _get(self, queue: str, timeout: float | None = None, no_ack: bool = False) -> Any:
+        for message in self._take(queue, 1):
+            return message
+        raise Empty
+
+    def _get_bulk(
+        self, queue: str, callback: Any = None, timeout: Any = None, max_if_unlimited: int = 10
+    ) -> None:
+        room = self.qos.can_consume_max_estimate() or 1
+        messages = self._take(queue, room)
+        self._transport.may_have_more = len(messages) == room
+        if not messages:
+            raise Empty
+        for message in messages:
+            callback(message, queue)
+
+    def _take(self, queue: str, most: int) -> list[Any]:
+        return [message for *_, message in sorted(self._execute(_TAKE, queue, [most]))]
+
+    def _execute(self, statement: str, queue: str, values: Any) -> list[tuple[Any, ...]]:
         table = sql.Identifier("pgmq", f"q_{self.canonical_queue_name(queue)}")
         pool: Any = self.pgmq.pool
         with pool.connection() as connection:
-            found = connection.execute(query.format(table), [PERIODIC_HEADER, periodic_task])
-            return found.fetchone() is not None
+            cursor = connection.execute(sql.SQL(statement).format(queue=table), values)
+            return cursor.fetchall() if cursor.description else []
+
+    @property
+    def _transport(self) -> "Transport":
+        return cast(Transport, self.connection)
 
 
 class Transport(pgmq.Transport):
+    """For a worker with one queue. It reads only when it has a free thread and has been told to."""
+
     Channel = Channel
     channels: Any
     _notify_waiter: Any
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.has_room = threading.Event()
+        self.may_have_more = True
+        self._read_at = 0.0
+
     def drain_events(self, connection: Any, *args: Any, **kwargs: Any) -> None:
-        # Celery acknowledges finished tasks only between calls, and takes no more until it has.
-        limits = [channel.qos for channel in self.channels if channel.qos.prefetch_count]
-        busy = any(qos.can_consume_max_estimate() < qos.prefetch_count for qos in limits)
-        super().drain_events(connection, BUSY_WAIT_SECONDS if busy else IDLE_WAIT_SECONDS)
+        self.has_room.clear()
+        if not all(channel.qos.can_consume() for channel in self.channels):
+            self.has_room.wait(WAIT_SECONDS)
+        elif self._is_worth_reading():
+            self._read_at = time.monotonic()
+            with suppress(Empty):
+                self.cycle.get(self._deliver)
+
+    def _is_worth_reading(self) -> bool:
+        waiter = self._get_notify_waiter()
+        listened_on = waiter._conn
+        is_due = self.may_have_more or time.monotonic() - self._read_at > READ_ANYWAY_SECONDS
+        is_due = is_due or waiter.wait(WAIT_SECONDS)
+        while is_due and waiter.wait(0):  # one read answers them all
+            pass
+        return is_due or waiter._conn is not listened_on  # news is lost with a connection
 
     def close_connection(self, connection: Any) -> None:
         pool = self._pgmq_client and self._pgmq_client.pool

@@ -11,7 +11,7 @@ from memoryhub.cli import startup
     type=click.Choice(QUEUES),
     multiple=True,
     default=QUEUES,
-    help="Take jobs from this queue only. By default each queue gets a process.",
+    help="Take jobs from this queue only; `default` includes `bulk`. By default, from all.",
 )
 def worker(queues: tuple[str, ...]) -> None:
     """Run the background workers alone."""
@@ -20,5 +20,6 @@ def worker(queues: tuple[str, ...]) -> None:
     from memoryhub.processes.worker import child_for
 
     with startup.migrated_database() as cluster, Supervisor(cluster) as supervisor:
-        supervisor.add(*map(child_for, set(queues)))
+        served = {*queues, "bulk"} if "default" in queues else set(queues)
+        supervisor.add(*map(child_for, served))
         supervisor.run()

@@ -1,7 +1,9 @@
+import os
 import socket
 import sys
 import threading
 import warnings
+from typing import Any
 
 from celery import bootsteps
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
@@ -15,15 +17,33 @@ from apps.language import reader
 from memoryhub.celery import app
 from memoryhub.processes.supervisor import Child
 
+SECONDS_TO_ACKNOWLEDGE = 0.01
+BULK_NICENESS = 5  # Requests and live turns get about three times its share of a busy core.
+
 
 class ResendUnfinishedJobs(bootsteps.StartStopStep):
     """On each connection to the broker, since a crash at either end may have lost messages."""
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
 
-    def start(self, parent: object) -> None:
-        jobs.resend_unfinished()
+    def start(self, parent: Any) -> None:
+        for queue in parent.task_consumer.queues:
+            jobs.resend_unfinished(queue.name)
         connection.close()
+
+
+class AcknowledgePromptly(bootsteps.StartStopStep):
+    """On other brokers a thread's next task waits for the event loop, which sleeps for 1 s."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def start(self, parent: Any) -> None:
+        if parent.hub:
+            self.timer = parent.hub.call_repeatedly(SECONDS_TO_ACKNOWLEDGE, lambda: None)
+
+    def stop(self, parent: Any) -> None:
+        if timer := vars(self).pop("timer", None):
+            timer.cancel()
 
 
 def child_for(queue: str) -> Child:
@@ -37,8 +57,10 @@ def run(queue: str) -> None:
     if pool := connection.settings_dict["OPTIONS"].get("pool"):
         # A running job holds a connection.
         pool["max_size"] = max(pool["max_size"], threads + settings.LLM_THREADS)
-    app.steps["consumer"].add(ResendUnfinishedJobs)
-    if queue == "default":
+    app.steps["consumer"].update([ResendUnfinishedJobs, AcknowledgePromptly])
+    if queue == jobs.BULK:
+        os.nice(BULK_NICENESS)
+    if queue != "parsing":
         for warm_up in (embedding.warm_up, reader.warm_up):
             threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     worker = app.Worker(

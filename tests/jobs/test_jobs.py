@@ -1,4 +1,5 @@
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 import time_machine
@@ -6,7 +7,8 @@ from django.utils import timezone
 
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
-from apps.jobs.services import running, sending
+from apps.jobs.services import running, sending, slices
+from memoryhub.celery import app
 
 
 @pytest.fixture
@@ -57,7 +59,7 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(enqueue):
 
 def test_the_sweep_sends_only_what_may_have_been_lost(enqueue, monkeypatch):
     sent = []
-    monkeypatch.setattr(sending, "_send", lambda job_id, queue: sent.append(job_id) or True)
+    monkeypatch.setattr(sending, "_send", lambda job, *place: sent.append(job.id) or True)
     lost, finished = enqueue(lambda job: {}), enqueue(lambda job: {})
     run(finished)
 
@@ -73,3 +75,40 @@ def test_waiting_ends_with_the_job_as_it_stands(enqueue, api):
 
     assert api.get(f"/jobs/{job.id}", wait=0.05).json()["status"] == "queued"
     assert api.get(f"/jobs/{job.id}", wait="nan").status_code == 400
+
+
+def test_a_long_job_goes_on_in_slices_behind_live_work(enqueue, api, monkeypatch):
+    monkeypatch.setattr(slices, "SLICE_SECONDS", -1)
+
+    def count_to_nine(job):
+        while job.done < 9:
+            jobs.advance(job, job.done + 1, 9)
+            if jobs.slice_is_over(job):
+                return jobs.Next.SLICE
+        return {"counted": job.done}
+
+    job = enqueue(count_to_nine)
+    monkeypatch.setattr(sending, "_send", lambda job, *place: sent.append(job.queue))
+    sent = []
+    jobs.deliver(str(job.id))
+
+    assert sent == ["bulk"]
+    assert api.get(f"/jobs/{job.id}").json()["progress"] == {"done": 1, "total": 9}
+    assert (run(job).result, job.attempts) == ({"counted": 9}, 1)
+
+
+def test_people_take_turns(db, django_capture_on_commit_callbacks):
+    busy, quiet, ada = uuid4(), uuid4(), uuid4()
+    with app.connection_for_write() as broker:
+        channel = broker.default_channel
+        channel.queue_purge("default"), channel.queue_purge("bulk")
+        with django_capture_on_commit_callbacks(execute=True):
+            flood = [jobs.enqueue("k", workspace_id=busy, subject_id=ada) for _ in range(6)]
+            crowd = [jobs.enqueue("k", workspace_id=busy, subject_id=uuid4()) for _ in range(20)]
+            other = jobs.enqueue("k", workspace_id=quiet, subject_id=uuid4())
+            urgent = jobs.enqueue("k", workspace_id=busy, subject_id=ada, urgent=True)
+        taken = [it.payload[0][0] for it in iter(lambda: channel.basic_get("default"), None)]
+
+        assert channel.queue_purge("bulk") == 2
+    in_turn = [str(job.id) for job in (urgent, flood[0], crowd[0], other, flood[1], crowd[-1])]
+    assert [it for it in taken if it in in_turn] == in_turn

@@ -3,15 +3,18 @@
 import re
 import threading
 from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from apps.conversations.models import Message
 from apps.index.models import Entry
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.jobs.services import slow_lane
+from apps.learning import readers
 from apps.memories.models import Note
 from tests.support.scan import tables_holding
 
@@ -187,7 +190,6 @@ def test_past_the_daily_cap_the_rules_take_over(fake_llm, learn, workspace):
 @pytest.mark.parametrize(
     "failure",
     [
-        {"content": "slow down", "status": 429, "headers": {"Retry-After": "0"}},
         {"content": ""},
         {"content": '{"notes": [{"quote": "I li', "cut_short": True},
     ],
@@ -311,3 +313,18 @@ class TestWhileTheModelThinks:
         assert notes() == []
         assert thread.review_due_at is not None
         assert (thread.review.messages_read, thread.length) == (1, 2)
+
+
+def test_a_job_sits_out_an_outage_of_any_length(fake_llm, send, run_jobs, job, notes, monkeypatch):
+    monkeypatch.setattr(readers, "_answered_at", 0)
+    fake_llm.always("down", status=503, headers={"Retry-After": "0"})
+    accepted = send("I live in Oslo.")
+    Job.objects.update(attempts=3, created_at=timezone.now() - timedelta(days=3))
+    run_jobs()
+
+    assert (job(accepted)["status"], job(accepted)["attempts"]) == ("queued", 3)
+    assert job(accepted)["error"].startswith("The language model")
+    assert Job.objects.get().resend_at < timezone.now() + timedelta(minutes=6)
+    fake_llm.always(OSLO)
+    run_jobs()
+    assert (job(accepted)["status"], notes()) == ("done", ["Lives in Oslo"])

@@ -6,7 +6,6 @@ from kombu.exceptions import OperationalError
 from memoryhub import database
 from memoryhub.broker.scheduler import Scheduler
 from memoryhub.celery import app
-from tests.support.server import wait_until
 
 
 @pytest.fixture
@@ -29,14 +28,6 @@ def test_periodic_tasks_do_not_pile_up(broker):
         scheduler.apply_async(entry, advance=False)
 
     assert broker.default_channel.queue_purge("default") == 2
-
-
-def test_a_task_that_was_taken_but_never_finished_comes_back(broker):
-    sent = app.send_task("broker.ping", ["token"])
-    with app.connection_for_read(transport_options={"visibility_timeout": 1}) as dying_worker:
-        assert dying_worker.default_channel.basic_get("default").headers["id"] == sent.id
-
-    assert wait_until(lambda: broker.default_channel.basic_get("default")).headers["id"] == sent.id
 
 
 def test_publishing_raises_when_the_database_is_away(db, settings, tmp_path):

@@ -15,7 +15,7 @@ from memoryhub.backend.base import DatabaseWrapper
 from memoryhub.broker.transport import Channel, Transport
 
 OVERRIDDEN = {
-    Channel: ["_new_queue", "_maybe_enable_notify", "_put"],
+    Channel: ["_new_queue", "_maybe_enable_notify", "_put", "_get", "_get_bulk"],
     Transport: ["_create_pgmq_client", "_get_notify_waiter"],
     DatabaseWrapper: ["_close"],
     Schema: ["_get_filter_parameters", "_map_serializer"],

@@ -1,4 +1,5 @@
 import logging
+import time
 import traceback
 from collections.abc import Callable
 from datetime import timedelta
@@ -7,23 +8,41 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import F
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
-from apps.core.locks import try_lock
+from apps.core import locks, statements
 from apps.jobs.models import Job
-from apps.jobs.services import slow_lane
+from apps.jobs.services import sending, slow_lane
+from apps.jobs.services.slices import Next
 
 logger = logging.getLogger(__name__)
 
 # A handler gives its result, or else the rest of its work if that waits on a language model.
 Rest = Callable[[], dict[str, Any]]
-Handler = Callable[[Job], dict[str, Any] | Rest]
+Handler = Callable[[Job], dict[str, Any] | Rest | Next]
 
 MAX_ATTEMPTS = 4
 FIRST_RETRY_AFTER = timedelta(seconds=5)
 CHECK_RUNNING_AFTER = timedelta(seconds=30)
+LONGEST_PAUSE = timedelta(minutes=5)
+
+# The lock tells a job that is running from one whose worker died. A claim that a crash loses does
+# no harm, so it does not wait for the disk.
+_CLAIM = f"""
+    WITH lock AS MATERIALIZED (
+        SELECT pg_try_advisory_lock(%(lock)s) AS taken,
+            set_config('synchronous_commit', 'off', true)
+        FROM core_job WHERE id = %(id)s AND status IN ('queued', 'running')
+    ), job AS (
+        UPDATE core_job SET status = 'running', attempts = attempts + 1, resend_at = %(resend)s
+        WHERE id = %(id)s AND status IN ('queued', 'running') AND (SELECT taken FROM lock)
+        RETURNING *
+    )
+    SELECT {statements.columns(Job, "job")} FROM lock LEFT JOIN job ON true WHERE taken
+"""
 
 job_failed = Signal()  # sent with a job that has no attempts left
 _handlers: dict[str, Handler] = {}
@@ -41,6 +60,10 @@ class JobFailed(Exception):
 class NotYet(JobFailed):
     """Something that the job needs has not arrived. It waits, and uses up no attempt."""
 
+    def __init__(self, reason: str, *, seconds: float = 0) -> None:
+        super().__init__(reason)
+        self.least_pause = timedelta(seconds=min(seconds, 3600))
+
 
 def handler(kind: str) -> Callable[[Handler], Handler]:
     """Register, in an app's ``tasks``, what runs a kind of job. It must be safe to run twice."""
@@ -53,43 +76,51 @@ def handler(kind: str) -> Callable[[Handler], Handler]:
 
 
 def deliver(job_id: str) -> None:
-    """Run a job on one of the worker's own threads, and what is slow of it in the slow lane."""
-    if rest := _take_turn(job_id):
-        slow_lane.join(job_id, partial(run, job_id, rest))
+    """Run a slice on one of the worker's own threads, and what is slow in the slow lane."""
+    job, left = _take_turn(job_id)
+    if job and left is Next.SLICE:
+        sending.resend(job)
+    elif callable(left):
+        slow_lane.join(job_id, partial(run, job_id, left))
 
 
 def run(job_id: UUID | str, rest: Rest | None = None) -> None:
     """Run a job to its end, here."""
-    if rest := rest or _take_turn(job_id):
-        _take_turn(job_id, rest)
+    while left := _take_turn(job_id, rest)[1]:
+        rest = left if callable(left) else None
 
 
-def _take_turn(job_id: UUID | str, rest: Rest | None = None) -> Rest | None:
-    # The lock tells a job that is running from one whose worker died.
-    with try_lock(f"job:{job_id}") as free:
-        job = Job.objects.filter(id=job_id, status__in=Job.UNFINISHED).first() if free else None
-        if job is None:
-            return None
-        if job.attempts >= MAX_ATTEMPTS:
+def _take_turn(
+    job_id: UUID | str, rest: Rest | None = None
+) -> tuple[Job | None, Rest | Next | None]:
+    """The job, if it was free to take, and what is left of it."""
+    name, resend = f"job:{job_id}", timezone.now() + CHECK_RUNNING_AFTER
+    claim = {"id": UUID(str(job_id)), "lock": locks.number_of(name), "resend": resend}
+    if not (rows := statements.run(_CLAIM, claim)):
+        return None, None
+    try:
+        if (job := statements.instances(rows[0], Job)[0]) is None:
+            return None, None
+        if job.attempts > MAX_ATTEMPTS:
+            job.attempts = MAX_ATTEMPTS
             _fail(job, JobFailed("The worker stopped each time it ran this job."))
-            return None
-        job.attempts += 1
-        _update(
-            job,
-            status=Job.Status.RUNNING,
-            attempts=job.attempts,
-            resend_at=timezone.now() + CHECK_RUNNING_AFTER,
-        )
-        return _attempt(job, rest)
+            return job, None
+        return job, _attempt(job, rest)
+    finally:
+        locks.unlock(name)
 
 
-def _attempt(job: Job, rest: Rest | None) -> Rest | None:
+def _attempt(job: Job, rest: Rest | None) -> Rest | Next | None:
     _find_handlers()
+    job.slice_began = time.monotonic()
     try:
         result = rest() if rest else _handlers[job.kind](job)
     except NotYet as waiting:
-        queued = {"status": Job.Status.QUEUED, "attempts": job.attempts - 1}
-        _update(job, **queued, error=waiting.reason, resend_at=timezone.now() + CHECK_RUNNING_AFTER)
+        # A tenth of the wait so far: soon after a short outage, and seldom during a long one.
+        now = timezone.now()
+        pause = min((now - job.created_at) / 10, LONGEST_PAUSE)
+        again = now + max(pause, FIRST_RETRY_AFTER, waiting.least_pause)
+        _step_back(job, error=waiting.reason, resend_at=again)
     except JobFailed as failure:
         _fail(job, failure)
     except Exception as error:
@@ -98,11 +129,20 @@ def _attempt(job: Job, rest: Rest | None) -> Rest | None:
         logger.error("Job %s (%s) raised %s\n%s", job.id, job.kind, name, frames)
         _fail(job, JobFailed(f"Unexpected {name}; the worker's log has more.", retry=True))
     else:
+        if result is Next.SLICE:
+            job.queue = sending.BULK if job.queue == sending.LIVE else job.queue
+            return result if _step_back(job, queue=job.queue, error="") else None
         if callable(result):
-            _update(job, status=Job.Status.QUEUED, attempts=job.attempts - 1)
+            _step_back(job)
             return result
-        _update(job, status=Job.Status.DONE, result=result, error="", finished_at=timezone.now())
+        if result is not Next.NOTHING:
+            ended = {"status": Job.Status.DONE, "error": "", "finished_at": timezone.now()}
+            _update(job, **ended, result=result, done=F("total"))
     return None
+
+
+def _step_back(job: Job, **changes: Any) -> int:
+    return _update(job, status=Job.Status.QUEUED, attempts=job.attempts - 1, **changes)
 
 
 def _fail(job: Job, failure: JobFailed) -> None:
@@ -112,7 +152,8 @@ def _fail(job: Job, failure: JobFailed) -> None:
         _update(job, status=Job.Status.QUEUED, error=failure.reason, resend_at=again)
     else:
         with transaction.atomic():
-            if _update(job, status=Job.Status.FAILED, error=failure.reason, finished_at=now):
+            failed = {"status": Job.Status.FAILED, "attempts": job.attempts, "finished_at": now}
+            if _update(job, **failed, error=failure.reason):
                 job_failed.send(Job, job=job)
 
 

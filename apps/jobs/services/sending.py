@@ -1,3 +1,6 @@
+"""Writes jobs and hands them to Celery, each with a priority that makes people take turns."""
+
+import json
 import logging
 from datetime import timedelta
 from functools import partial
@@ -5,15 +8,50 @@ from typing import Any
 from uuid import UUID
 
 from celery import current_app
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 from django.utils import timezone
 
+from apps.core import statements
+from apps.core.ids import uuid7
 from apps.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
+LIVE, BULK = "default", "bulk"
 PRESUMED_LOST_AFTER = timedelta(minutes=2)
 SWEEP_BATCH = 500
+MOST_LIVE_JOBS = 4  # of one user; whoever sends more at once is not waiting for each
+
+# The jobs that are ahead in a queue: the user's own, and the workspace's.
+_AHEAD = """(
+    SELECT count(*) FROM (
+        SELECT FROM core_job WHERE {owner} AND queue = {queue} AND id < %(id)s
+        AND status IN ('queued', 'running') LIMIT {most}
+    ) AS ahead
+)"""
+_OWN = partial(_AHEAD.format, owner="subject_id = %(subject)s", most=8)
+_SHARED = partial(_AHEAD.format, owner="workspace_id = %(workspace)s", most=64)
+_PLACE = f"{_OWN(queue='job.queue')}, {_SHARED(queue='job.queue')}"
+
+_ENQUEUE = f"""
+    WITH job AS (
+        INSERT INTO core_job (
+            id, created_at, kind, workspace_id, agent_id, subject_id, payload, resend_at, urgent,
+            status, attempts, result, error, done, total, queue
+        ) VALUES (
+            %(id)s, %(now)s, %(kind)s, %(workspace)s, %(agent)s, %(subject)s, %(payload)s::jsonb,
+            %(resend)s, %(urgent)s, 'queued', 0, '{{}}', '', 0, %(total)s,
+            CASE WHEN %(may_move)s AND {_OWN(queue=f"'{LIVE}'")} >= {MOST_LIVE_JOBS}
+            THEN '{BULK}' ELSE %(queue)s END
+        ) RETURNING *
+    )
+    SELECT {statements.columns(Job, "job")}, {_PLACE} FROM job
+"""
+_RESEND = f"""
+    UPDATE core_job job SET resend_at = %(resend)s WHERE id = %(id)s RETURNING {_PLACE}
+"""
 
 
 def enqueue(
@@ -22,23 +60,24 @@ def enqueue(
     workspace_id: UUID,
     agent_id: UUID | None = None,
     subject_id: UUID | None = None,
-    queue: str = "default",
+    queue: str = LIVE,
+    urgent: bool = False,
+    total: int = 0,
     **payload: Any,
 ) -> Job:
     """Write a job in the caller's transaction and send it once that commits.
 
-    The payload holds ids and flags only.
+    The payload holds ids and flags only. Work that no reply is waiting for belongs in ``BULK``.
+    An ``urgent`` job goes to the head of its queue. ``total`` is how much there is to do.
     """
-    job = Job.objects.create(
-        kind=kind,
-        queue=queue,
-        workspace_id=workspace_id,
-        agent_id=agent_id,
-        subject_id=subject_id,
-        payload=payload,
-        resend_at=timezone.now() + PRESUMED_LOST_AFTER,
-    )
-    transaction.on_commit(partial(_send, job.id, queue), robust=True)
+    now = timezone.now()
+    values = {"id": uuid7(), "now": now, "resend": now + PRESUMED_LOST_AFTER, "total": total}
+    owners = {"workspace": workspace_id, "agent": agent_id, "subject": subject_id}
+    place = {"queue": queue, "urgent": urgent, "may_move": queue == LIVE and not urgent}
+    work = {"kind": kind, "payload": json.dumps(payload, cls=DjangoJSONEncoder)}
+    ((*row, own, shared),) = statements.run(_ENQUEUE, {**values, **owners, **place, **work})
+    job: Job = statements.instances(row, Job)[0]
+    transaction.on_commit(partial(_send, job, own, shared), robust=True)
     return job
 
 
@@ -60,33 +99,44 @@ def retry(job: Job) -> None:
     Job.objects.filter(id=job.id, status=Job.Status.FAILED).update(
         status=Job.Status.QUEUED, attempts=0, error="", finished_at=None, resend_at=timezone.now()
     )
-    transaction.on_commit(partial(_send, job.id, job.queue), robust=True)
+    transaction.on_commit(partial(resend, job), robust=True)
+
+
+def resend(job: Job) -> bool:
+    """At the place that is now the job's due. False if the broker is away."""
+    values = {"id": job.id, "subject": job.subject_id, "workspace": job.workspace_id}
+    places = statements.run(_RESEND, {**values, "resend": timezone.now() + PRESUMED_LOST_AFTER})
+    return all(_send(job, own, shared) for own, shared in places)
 
 
 def sweep() -> int:
     """Send the jobs that are due another try, or that the broker or a worker may have lost."""
-    now = timezone.now()
-    due = Job.objects.filter(status__in=Job.UNFINISHED, resend_at__lte=now).order_by("resend_at")
+    due = Job.objects.filter(status__in=Job.UNFINISHED, resend_at__lte=timezone.now())
     sent = 0
-    for job_id, queue in due.values_list("id", "queue")[:SWEEP_BATCH]:
-        Job.objects.filter(id=job_id).update(resend_at=now + PRESUMED_LOST_AFTER)
-        if not _send(job_id, queue):
+    for job in due.order_by("resend_at", "id").defer("payload", "result")[:SWEEP_BATCH]:
+        if not resend(job):
             break
         sent += 1
     return sent
 
 
-def resend_unfinished() -> None:
+def resend_unfinished(queue: str) -> None:
     """For a worker that starts: its predecessor may have died holding any of these."""
-    Job.objects.filter(status__in=Job.UNFINISHED).update(resend_at=timezone.now())
+    Job.objects.filter(queue=queue, status__in=Job.UNFINISHED).update(resend_at=timezone.now())
     sweep()
 
 
-def _send(job_id: UUID, queue: str) -> bool:
+def _send(job: Job, own: int, shared: int) -> bool:
+    """A job's rank falls by one each time its user's or its workspace's backlog doubles.
+
+    So everyone's first job comes before anyone's tenth. Rank 0 is also that of periodic upkeep.
+    """
+    rank = 0 if job.urgent else 1 + own.bit_length() + (shared // 8).bit_length()
+    options = {"queue": job.queue, "priority": settings.PRIORITY_OF_RANK[rank], "retry": False}
     try:
-        current_app.send_task("core.run_job", args=[str(job_id)], queue=queue, retry=False)
+        current_app.send_task("core.run_job", args=[str(job.id)], **options)
     except Exception as error:  # each transport has errors of its own
-        logger.warning("The broker did not take job %s (%s)", job_id, type(error).__name__)
-        Job.objects.filter(id=job_id).update(resend_at=timezone.now())
+        logger.warning("The broker did not take job %s (%s)", job.id, type(error).__name__)
+        Job.objects.filter(id=job.id).update(resend_at=timezone.now())
         return False
     return True

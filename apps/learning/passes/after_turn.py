@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -26,7 +25,6 @@ from apps.workspaces.callers import Caller
 from apps.workspaces.services import lock_subject
 
 _READ_AT_ONCE = 200
-_with_the_model: dict[UUID, object] = {}  # the threads that this process is having read
 
 
 def run(job: Job) -> Result | jobs.Rest:
@@ -59,13 +57,10 @@ def run(job: Job) -> Result | jobs.Rest:
 @contextmanager
 def _alone_with(thread: Thread) -> Iterator[None]:
     """Two jobs at once would pay for the same messages twice."""
-    mine = object()
-    if _with_the_model.setdefault(thread.id, mine) is not mine:
-        raise jobs.NotYet("An earlier turn of this thread is still with the language model.")
-    try:
+    with locks.try_lock(f"model:{thread.id}") as free:
+        if not free:
+            raise jobs.NotYet("An earlier turn of this thread is still with the language model.")
         yield
-    finally:
-        del _with_the_model[thread.id]
 
 
 @contextmanager

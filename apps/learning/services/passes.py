@@ -46,7 +46,8 @@ def request_curation(
     if who := who or caller.pin:
         return _request_for(caller, who, "curate", dry_run=dry_run)
     caller.require(Ability.WRITE_SHARED)
-    return _request(caller, agent, "curate", dry_run=dry_run, standings=sorted(caller.reach))
+    everyone = {"queue": jobs.BULK, "standings": sorted(caller.reach)}
+    return _request(caller, agent, "curate", dry_run=dry_run, **everyone)
 
 
 @transaction.atomic
@@ -61,6 +62,7 @@ def queue_due_reviews() -> int:
             workspace_id=workspace_id,
             agent_id=agent_id,
             subject_id=subject_id,
+            queue=jobs.BULK,
             thread_id=thread_id,
         )
     Thread.objects.filter(id__in=[row[0] for row in rows]).update(review_due_at=None)
@@ -86,6 +88,7 @@ def queue_daily_curation() -> int:
             "learning.curate",
             workspace_id=agent.workspace_id,
             agent_id=agent.id,
+            queue=jobs.BULK,
             since=None if agent.id in new_catalog else since,
         )
     return len(agents)

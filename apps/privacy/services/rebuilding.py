@@ -49,6 +49,7 @@ def rebuild(caller: Caller, subject: Subject, *, embed: bool = False) -> None:
             workspace_id=caller.workspace_id,
             agent_id=subject.agent_id,
             subject_id=subject.id,
+            queue=jobs.BULK,
             thread_id=thread_id,
         )
     retention.date_oldest(subject)

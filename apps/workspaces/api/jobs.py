@@ -12,7 +12,13 @@ from apps.workspaces.api.base import ApiView, operation
 from apps.workspaces.callers import Ability
 
 
+class JobProgressOut(serializers.Serializer[Any]):
+    done = serializers.IntegerField()
+    total = serializers.IntegerField(help_text="0 for a job that does not tell its progress.")
+
+
 class JobOut(serializers.ModelSerializer[Job]):
+    progress = JobProgressOut(source="*", read_only=True)
     result = serializers.DictField(help_text="What was learned or done, or why nothing was.")
 
     class Meta:
@@ -22,6 +28,7 @@ class JobOut(serializers.ModelSerializer[Job]):
             "kind",
             "status",
             "attempts",
+            "progress",
             "result",
             "error",
             "created_at",
