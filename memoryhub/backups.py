@@ -109,7 +109,8 @@ def apply_ledger(*, restore_erased: bool = False) -> int:
 
 
 def workspaces_without_admin() -> list[UUID]:
-    return list(Workspace.objects.exclude(members__role=Role.ADMIN).values_list("id", flat=True))
+    real = Workspace.objects.exclude(id=Workspace.BIN_ID)
+    return list(real.exclude(members__role=Role.ADMIN).values_list("id", flat=True))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ Each app declares its models in its ``stores`` module, parents first. A test fai
 that is neither declared nor exempted.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -28,7 +28,7 @@ class Table:
     path: str  # the lookup from a row to its owner's id
     store: str  # the name under which a receipt counts its rows
     exported: bool
-    erase: Callable[[UUID], int] | None
+    erase: Callable[[Collection[UUID]], int] | None
     expires: Rule | None
 
     def rows(self, owner_id: UUID) -> QuerySet[Any]:
@@ -46,7 +46,7 @@ def declare(
     *,
     store: str,
     exported: bool = True,
-    erase: Callable[[UUID], int] | None = None,
+    erase: Callable[[Collection[UUID]], int] | None = None,
     expires: Rule | None = None,
 ) -> None:
     """Rows are deleted with their owner, unless ``erase`` does the job and returns a count.

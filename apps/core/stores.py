@@ -8,7 +8,7 @@ declare(
     "refers_to",
     store="stored_answers",
     exported=False,
-    erase=lambda subject_id: idempotency.scrub([subject_id]),
+    erase=idempotency.scrub,
 )
 declare(IdempotencyRecord, Owner.WORKSPACE, "workspace_id", store="stored_answers", exported=False)
 exempt(RateWindow, because="It holds counters under keyed hashes, for an hour at most.")

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from uuid import UUID
 
 from django.utils import timezone
@@ -6,9 +7,9 @@ from apps.core.registry import Owner, declare
 from apps.jobs.models import Job
 
 
-def _close_jobs(subject_id: UUID) -> int:
+def _close_jobs(subject_ids: Collection[UUID]) -> int:
     """Empty the jobs but keep their ids, so that whoever waits on one gets an answer."""
-    return Job.objects.filter(subject_id=subject_id).update(
+    return Job.objects.filter(subject_id__in=subject_ids).update(
         subject_id=None,
         payload={},
         result={"erased": True},

@@ -9,15 +9,17 @@ from django.db import models
 from django.db.models import Model, QuerySet
 
 from apps.audit import services as audit
-from apps.core.registry import Owner
+from apps.core.registry import Owner, Table
 from apps.index import services as index
 from apps.index.models import Entry
+from apps.jobs import services as jobs
 from apps.privacy import tables
 from apps.privacy.models import Receipt
 from apps.privacy.traces import Traces
 from apps.workspaces.callers import Caller
 
 BATCH = 1000
+EMPTY_BIN = "privacy.erase"
 
 
 def batches(rows: QuerySet[Any]) -> Iterator[list[Any]]:
@@ -35,6 +37,8 @@ class Erasure:
         self.caller = caller
         self.counts: Counter[str] = Counter()
         self.traces = Traces()
+        self.bin_id: UUID | None = None  # see `binning`
+        self._in_bin = 0
         self._shared: dict[UUID, type[Model]] = {}
 
     def delete(
@@ -61,10 +65,21 @@ class Erasure:
         """Everything that is declared to belong to these, children first."""
         for table in reversed(tables.owned_by(owner)):
             if table.erase:
-                self.counts[table.store] += sum(map(table.erase, ids))
+                self.counts[table.store] += table.erase(ids)
             else:
                 self.counts[table.store] += 0  # the receipt shows that the store was looked at
                 self.delete(tables.rows_of(table, ids), owner=owner)
+
+    def count_ahead(self, table: Table, rows: QuerySet[Any]) -> None:
+        """For rows that a job will delete. Shared items stop leading to them now."""
+        count = rows.count()
+        self.counts[table.store] += count
+        self._in_bin += count
+        self._count_files(rows)
+        for link in tables.shared_links_to(table.model):
+            came_from_them = link.model._base_manager.filter(**{f"{link.name}__in": rows})
+            self._shared |= dict.fromkeys(came_from_them.values_list("pk", flat=True), link.model)
+            came_from_them.update(**{link.name: None})
 
     def rewrite(self, row: Model, **texts: str) -> bool:
         """Replace a row's texts by what is left of them, and say whether any has changed."""
@@ -106,6 +121,13 @@ class Erasure:
                 if model._base_manager.filter(pk=id_).exists()
             ],
         )
+        if self.bin_id:
+            work: dict[str, Any] = {"bin_id": self.bin_id, "receipt_id": receipt.id}
+            work |= {"workspace_id": self.caller.workspace_id, "total": self._in_bin}
+            # A key for one agent may follow the erasure of one of its users.
+            asked_at = None if kind in (Receipt.Kind.AGENT, Receipt.Kind.WORKSPACE) else agent_id
+            receipt.job_id = jobs.enqueue(EMPTY_BIN, agent_id=asked_at, queue=jobs.BULK, **work).id
+            receipt.save(update_fields=["job_id"])
         audit.deleted(
             self.caller,
             f"{kind}.forget",

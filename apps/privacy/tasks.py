@@ -1,8 +1,12 @@
 from celery import shared_task
 
 from apps.core.locks import try_lock
-from apps.privacy import holds, retention
+from apps.jobs import services as jobs
+from apps.privacy import binning, holds, retention
+from apps.privacy.erasure import EMPTY_BIN
 from apps.privacy.services import replaying
+
+jobs.handler(EMPTY_BIN)(binning.empty)
 
 
 @shared_task(name="privacy.clean_up")
@@ -16,3 +20,4 @@ def clean_up() -> None:
 @shared_task(name="privacy.end_holds")
 def end_holds() -> None:
     holds.end_those_due()
+    binning.adopt_orphans()

@@ -1,5 +1,6 @@
 from typing import Any
 
+import orjson
 from django.http import FileResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -9,11 +10,15 @@ from rest_framework.response import Response
 
 from apps.core import limits
 from apps.core.errors import TooLarge
+from apps.jobs.models import Job
 from apps.knowledge.api.uploads import UploadParser
 from apps.privacy.api.forgetting import PrivacyView
 from apps.transfer import services as transfer
+from apps.transfer.services import uploads
 from apps.transfer.services.layout import MEDIA_TYPE
-from apps.workspaces.api.base import IdentityIn, operation
+from apps.workspaces import access
+from apps.workspaces.api.base import ApiView, IdentityIn, operation
+from apps.workspaces.api.jobs import AcceptedOut
 from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 
@@ -35,6 +40,9 @@ class FileIn(Input):
     restore_erased = serializers.BooleanField(
         default=False, help_text="Also bring back what has been erased since the file was made."
     )
+    background = serializers.BooleanField(
+        default=False, help_text="Answer at once with 202 and the job, whose result has the counts."
+    )
 
 
 class IntoAgentIn(FileIn, IdentityIn):
@@ -53,6 +61,22 @@ class ImportCountsOut(serializers.Serializer[Any]):
     skipped = serializers.DictField(
         child=serializers.IntegerField(), help_text="Erased since the file was made."
     )
+
+
+IMPORTED = {200: ImportCountsOut, 202: AcceptedOut}
+
+
+def _counts_or_job(view: ApiView, accepted: Any) -> Any:
+    if view.body["background"]:
+        return accepted
+    answer = accepted.data if isinstance(accepted, Response) else orjson.loads(accepted.content)
+    job = access.one(Job.objects.filter(workspace_id=view.caller.workspace_id), id=answer["job"])
+    return Response(uploads.outcome(job))
+
+
+def _accept(view: ApiView, **target: Any) -> Response:
+    options = {name: it for name, it in view.body.items() if name != "background"}
+    return Response({"job": transfer.queue_import(view.caller, **target, **options).id}, 202)
 
 
 class ExportUser(PrivacyView):
@@ -82,7 +106,7 @@ class ExportWorkspace(PrivacyView):
 class ImportIntoAgent(PrivacyView):
     parser_classes = [ImportParser]
 
-    @operation(Ability.WRITE_MEMORY, body=IntoAgentIn, returns=ImportCountsOut)
+    @operation(Ability.WRITE_MEMORY, body=IntoAgentIn, returns=IMPORTED, then=_counts_or_job)
     def post(self, request: Request, slug: str) -> Response:
         """Import into an agent
 
@@ -90,20 +114,19 @@ class ImportIntoAgent(PrivacyView):
         import one person under another id. It adds everything or nothing, and is safe to repeat.
         """
         who = self.identify() if self.names_someone() or self.caller.pin else None
-        imported = transfer.import_file(self.caller, agent=self.agent, who=who, **self.body)
-        return Response(ImportCountsOut(imported).data)
+        return _accept(self, agent=self.agent, who=who)
 
 
 class ImportIntoWorkspace(PrivacyView):
     parser_classes = [ImportParser]
 
-    @operation(Ability.MANAGE, body=IntoWorkspaceIn, returns=ImportCountsOut)
+    @operation(Ability.MANAGE, body=IntoWorkspaceIn, returns=IMPORTED, then=_counts_or_job)
     def post(self, request: Request) -> Response:
         """Import an agent or a workspace
 
         It adds everything or nothing, and is safe to repeat.
         """
-        return Response(ImportCountsOut(transfer.import_file(self.caller, **self.body)).data)
+        return _accept(self)
 
 
 urlpatterns = [

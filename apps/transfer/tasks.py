@@ -1,7 +1,9 @@
 from celery import shared_task
 
 from apps.memories.models import Note
-from apps.transfer.services import expiry
+from apps.transfer.services import expiry, importing, uploads
+
+uploads.handler(importing.IMPORT)(importing.run)
 
 
 @shared_task(name="transfer.retire_expired")

@@ -114,7 +114,7 @@ def _working_in(
         startup.migrated_database(),
         Progress(console=console, disable=not console.is_terminal) as bar,
     ):
-        every = list(Workspace.objects.order_by("id"))
+        every = list(Workspace.objects.exclude(id=Workspace.BIN_ID).order_by("id"))
         found = [each for each in every if workspace_id in (None, each.id)]
         if len(found) != 1:
             listed = ", ".join(f"{each.id} ({each.name})" for each in every)

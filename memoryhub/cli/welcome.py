@@ -34,7 +34,7 @@ class FirstLogin:
 @transaction.atomic
 def create_first_login() -> FirstLogin | None:
     """A workspace with an admin, a key and an agent, unless the installation is in use."""
-    if Workspace.objects.exists() or Login.objects.exists():
+    if Workspace.objects.exclude(id=Workspace.BIN_ID).exists() or Login.objects.exists():
         return None
     password = secrets.token_hex(10)
     workspace, key = create_workspace(name="My workspace", email=EMAIL, password=password)

@@ -15,6 +15,7 @@ from apps.learning.models import CurationRun, Review
 from apps.memories import services as memories
 from apps.privacy.services import leave_open
 from apps.schemas.services import Origin, learn_value, save_schema, update_profile
+from apps.transfer.services import uploads
 from tests.support.notes import confirm, dispute, supersede
 
 SCHEMA = {
@@ -45,6 +46,7 @@ def plant(caller, who, marker):
     notes = _plant_notes(caller, who, marker, said)
     for job in Job.objects.filter(subject_id=subject.id).order_by("id"):
         jobs.run(job.id)
+    uploads.enqueue(caller, "transfer.import", ContentFile(marker.encode()), who=who)
     dispute(caller, *notes)
     create_link(caller, who)
     Review.objects.get_or_create(thread=turn.thread, messages_read=4, comments_read=1)

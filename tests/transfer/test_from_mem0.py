@@ -5,7 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.memories.models import Note
 from apps.transfer import tasks
+from apps.transfer.models import Upload
 from apps.transfer.services import expiry
+from tests.support.scan import tables_holding
 
 MEMORIES = [
     {"memory": "I am allergic to peanuts."},
@@ -32,3 +34,19 @@ def test_kinds_and_expiry_come_along(api, agent, encoding, monkeypatch):
         "I am allergic to peanuts.": "preference",
         "Takes café au lait": "preference",
     }
+
+
+def test_in_the_background_the_job_has_the_counts_or_the_refusal(api, agent, run_jobs):
+    def job_for(memories):
+        file = SimpleUploadedFile("mem0.json", json.dumps(memories).encode())
+        form = {"file": file, "user": "ada", "background": "true"}
+        accepted = api.client.post("/api/v1/agents/helper/import", form)
+        assert accepted.status_code == 202
+        run_jobs()
+        return api.get(f"/jobs/{accepted.json()['job']}").json()
+
+    refused = job_for([{"memory": "Lives in Zanzibar"}, {"memory": 7}])
+    assert (refused["status"], refused["error"][:9]) == ("failed", "Memory 2:")
+    assert not tables_holding("Zanzibar")
+    assert job_for([{"memory": "Keeps bees"}])["result"]["added"] == {"notes": 1}
+    assert not Upload.objects.exists()

@@ -10,8 +10,8 @@ from apps.jobs.services.sending import (
     retry,
     sweep,
 )
-from apps.jobs.services.slices import Next, advance, slice_is_over
-from apps.jobs.services.waiting import wait
+from apps.jobs.services.slices import Next, advance, finish, reporting, slice_is_over
+from apps.jobs.services.waiting import see_through, wait
 
 __all__ = [
     "BULK",
@@ -23,12 +23,15 @@ __all__ = [
     "advance",
     "deliver",
     "enqueue",
+    "finish",
     "finished",
     "handler",
     "job_failed",
+    "reporting",
     "resend_unfinished",
     "retry",
     "run",
+    "see_through",
     "slice_is_over",
     "sweep",
     "wait",

@@ -8,7 +8,6 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
@@ -16,7 +15,7 @@ from django.utils.module_loading import autodiscover_modules
 from apps.core import locks, statements
 from apps.jobs.models import Job
 from apps.jobs.services import sending, slow_lane
-from apps.jobs.services.slices import Next
+from apps.jobs.services.slices import Next, finish
 
 logger = logging.getLogger(__name__)
 
@@ -136,8 +135,7 @@ def _attempt(job: Job, rest: Rest | None) -> Rest | Next | None:
             _step_back(job)
             return result
         if result is not Next.NOTHING:
-            ended = {"status": Job.Status.DONE, "error": "", "finished_at": timezone.now()}
-            _update(job, **ended, result=result, done=F("total"))
+            finish(job, result)
     return None
 
 

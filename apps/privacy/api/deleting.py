@@ -8,11 +8,10 @@ from rest_framework.response import Response
 
 from apps.core.errors import Invalid
 from apps.memories.api import notes
-from apps.privacy.api.serializers import ReceiptOut
+from apps.privacy.api.serializers import BackgroundIn, ReceiptOut, erased
 from apps.privacy.services import forget_agent, forget_note, forget_workspace
 from apps.workspaces.api import agents, workspace
 from apps.workspaces.api.base import IdentityIn, operation
-from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 
 
@@ -22,7 +21,7 @@ class ForgetNoteQuery(IdentityIn):
     )
 
 
-class Confirmation(Input):
+class Confirmation(BackgroundIn):
     confirm = serializers.UUIDField(help_text="The workspace's id.")
 
 
@@ -40,13 +39,13 @@ class OneNote(notes.OneNote):
 
 
 class OneAgent(agents.OneAgent):
-    @operation(Ability.MANAGE, returns=ReceiptOut)
+    @operation(Ability.MANAGE, query=BackgroundIn, returns=ReceiptOut)
     def delete(self, request: Request, slug: str) -> Response:
         """Erase an agent
 
         Its users, subscribers, knowledge and keys go with it. It cannot be undone.
         """
-        return Response(ReceiptOut(forget_agent(self.caller, self.agent)).data)
+        return erased(forget_agent(self.caller, self.agent), **self.params)
 
 
 class CurrentWorkspace(workspace.CurrentWorkspace):
@@ -58,4 +57,4 @@ class CurrentWorkspace(workspace.CurrentWorkspace):
         """
         if self.params["confirm"] != self.caller.workspace_id:
             raise Invalid("'confirm' must be the id of this key's workspace.", field="confirm")
-        return Response(ReceiptOut(forget_workspace(self.caller)).data)
+        return erased(forget_workspace(self.caller), background=self.params["background"])

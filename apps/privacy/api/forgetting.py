@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from apps.conversations import selectors as conversations
 from apps.conversations.models import Thread
 from apps.privacy import selectors, services
-from apps.privacy.api.serializers import ReceiptOut
+from apps.privacy.api.serializers import BackgroundIn, ReceiptOut, erased
 from apps.privacy.models import Receipt
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
@@ -16,7 +16,7 @@ from apps.workspaces.api.subscribers import OneSubscriber
 from apps.workspaces.callers import Ability
 
 
-class ForgetIn(IdentityIn):
+class ForgetIn(IdentityIn, BackgroundIn):
     user = NameField(help_text="Your id for the person. Always required here.")
     asked_in_thread = NameField(
         required=False,
@@ -46,7 +46,7 @@ class Forget(PrivacyView):
         """
         thread = self.body.get("asked_in_thread")
         receipt = services.forget_subject(self.caller, self.identify(), thread=thread)
-        return Response(ReceiptOut(receipt).data)
+        return erased(receipt, background=self.body["background"])
 
 
 class ForgetField(PrivacyView):
@@ -81,10 +81,10 @@ class ForgetThread(ThreadView):
 class ForgetSubscriber(OneSubscriber):
     tag = PrivacyView.tag
 
-    @operation(Ability.MANAGE, returns=ReceiptOut)
+    @operation(Ability.MANAGE, query=BackgroundIn, returns=ReceiptOut)
     def delete(self, request: Request, slug: str, subscriber_id: UUID) -> Response:
         """Forget a subscriber and their visitors"""
-        return Response(ReceiptOut(services.forget_subscriber(self.caller, self.subscriber())).data)
+        return erased(services.forget_subscriber(self.caller, self.subscriber()), **self.params)
 
 
 class Receipts(PrivacyView):

@@ -11,7 +11,7 @@ from apps.conversations import unrecorded
 from apps.conversations.models import Message, Thread
 from apps.core import idempotency
 from apps.core.registry import Owner
-from apps.privacy import holds, locking
+from apps.privacy import binning, holds, locking
 from apps.privacy.erasure import Erasure, batches
 from apps.privacy.models import Hold, Receipt
 from apps.privacy.services import notes, profiles
@@ -52,7 +52,11 @@ def forget_subject(
         unrecorded.skip_turn(who, thread=thread, request=request)
     erasure = PersonalErasure(caller, who, subject, request=request, repeat=repeat, whole=True)
     erase_traces(erasure, who.agent, [who.digest])
-    erasure.delete_owners(Owner.SUBJECT, [subject.id] if subject else [])
+    theirs = who.agent.subjects.filter(digest=who.digest)
+    if subject and not erasure.can_be_undone and binning.is_large(theirs):
+        binning.put_in_bin(erasure, who.agent.subjects.filter(id=subject.id))
+    else:
+        erasure.delete_owners(Owner.SUBJECT, [subject.id] if subject else [])
     if who.subscriber:
         delete_unused(erasure, subscriber)
     return erasure.close(Receipt.Kind.USER)
@@ -103,6 +107,8 @@ def forget_subscriber(caller: Caller, subscriber: Subscriber) -> Receipt:
 
 
 def delete_subjects(erasure: Erasure, subjects: QuerySet[Subject]) -> None:
+    if binning.is_large(subjects):
+        binning.put_in_bin(erasure, subjects)
     for ids in batches(subjects.select_for_update(of=["self"])):
         erasure.delete_owners(Owner.SUBJECT, ids)
 

@@ -72,6 +72,10 @@ class PersonalErasure(Erasure):
         self._summaries = withdraw_summaries(subject) if subject else 0
         self._snapshot = self._final_at and Snapshot(who, self._subject_id, whole=whole)
 
+    @property
+    def can_be_undone(self) -> bool:
+        return bool(self._snapshot)
+
     def close(self, kind: Receipt.Kind, object_ids: Collection[UUID] = (), **asked: Any) -> Receipt:
         """``asked`` is sealed with what went."""
         who = self._who

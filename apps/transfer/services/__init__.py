@@ -6,7 +6,7 @@ from apps.transfer.services.exporting import (
     export_subject,
     export_workspace,
 )
-from apps.transfer.services.importing import import_file
+from apps.transfer.services.importing import import_file, queue_import
 from apps.transfer.services.layout import Imported
 
 __all__ = [
@@ -16,4 +16,5 @@ __all__ = [
     "export_subject",
     "export_workspace",
     "import_file",
+    "queue_import",
 ]

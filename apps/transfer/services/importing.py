@@ -21,10 +21,12 @@ from apps.audit import services as audit
 from apps.core import limits
 from apps.core.errors import Forbidden, Invalid, Problem, TooLarge
 from apps.core.registry import Owner, Table
+from apps.jobs import services as jobs
+from apps.jobs.models import Job
 from apps.knowledge import files
 from apps.knowledge.services import check_upload_size
 from apps.privacy import locking, tables
-from apps.transfer.services import layout, mem0, values
+from apps.transfer.services import layout, mem0, uploads, values
 from apps.transfer.services.erased import Since
 from apps.transfer.services.finishing import finish
 from apps.transfer.services.homes import Homes
@@ -36,6 +38,7 @@ from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
 
+IMPORT = "transfer.import"
 LINE_BYTES = 64 * limits.MIB
 
 _SCOPES = {
@@ -43,6 +46,17 @@ _SCOPES = {
     layout.AGENT: (Ability.MANAGE, {Owner.SUBJECT, Owner.AGENT}),
     layout.WORKSPACE: (Ability.ADMINISTER, set(Owner)),
 }
+
+
+def queue_import(caller: Caller, file: IO[bytes], **options: Any) -> Job:
+    """``import_file`` as a job."""
+    return uploads.enqueue(caller, IMPORT, file, **options)
+
+
+def run(job: Job, caller: Caller, who: Identity | None, upload: uploads.Received) -> dict[str, Any]:
+    with jobs.reporting(job) as progress:
+        target: dict[str, Any] = {"agent": upload.agent, "who": who, **upload.options}
+        return vars(import_file(caller, upload.open(), progress=progress, **target))
 
 
 def import_file(
@@ -68,25 +82,26 @@ def import_file(
         access.check_agent(caller, agent)
     if who:
         access.check_identity(caller, who)
+    scope, made_at = _read_header(file)
+    since = Since(caller.workspace_id, made_at, ignored=restore_erased)
+
+    def close(result: Imported) -> Imported:
+        event = "file.import_erased" if restore_erased else "file.import"
+        added = +result.added
+        audit.stored(caller, event, agent_id=agent.id if agent else None, counts=dict(added))
+        return Imported(added, +result.already_there, +result.skipped)
+
+    if not scope:
+        file.seek(0)
+        return close(mem0.import_memories(caller, _whole(file), agent, who, since, progress))
+    _check_target(caller, scope, agent, who, slug)
     stored = _StoredFiles()
     try:
         with transaction.atomic():
-            scope, made_at = _read_header(file)
-            since = Since(caller.workspace_id, made_at, ignored=restore_erased)
             if not (who or scope == layout.USER):
                 locking.in_any_order(caller)
-            if scope:
-                _check_target(caller, scope, agent, who, slug)
-                rows = Rows(Homes(caller, agent, who, slug, since), agent, stored.keep)
-                result = _import_rows(caller, scope, rows, stored, _lines(file, progress))
-            else:
-                file.seek(0)
-                result = mem0.import_memories(caller, _whole(file), agent, who, since, progress)
-            result = Imported(+result.added, +result.already_there, +result.skipped)
-            agent_id = agent.id if agent else None
-            event = "file.import_erased" if restore_erased else "file.import"
-            audit.stored(caller, event, agent_id=agent_id, counts=dict(result.added))
-            return result
+            rows = Rows(Homes(caller, agent, who, slug, since), agent, stored.keep)
+            return close(_import_rows(caller, scope, rows, stored, _lines(file, progress)))
     except BaseException:
         stored.delete()
         raise

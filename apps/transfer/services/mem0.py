@@ -1,8 +1,10 @@
 """Imports what mem0's ``get_all`` returns, saved as JSON. A memory becomes a note."""
 
+from datetime import datetime
 from functools import cache
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from apps.core import limits
@@ -16,7 +18,7 @@ from apps.memories.services import write_notes
 from apps.memories.services.planning import sense_of
 from apps.memories.statements import Statement
 from apps.transfer.services import expiry
-from apps.transfer.services.erased import Since
+from apps.transfer.services.erased import Erased, Since
 from apps.transfer.services.layout import Imported, Progress, at
 from apps.transfer.services.values import time_in
 from apps.workspaces import access
@@ -24,6 +26,7 @@ from apps.workspaces.api.serializers import EARLIEST
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
+from apps.workspaces.services import check_may_learn
 
 KEPT_AS_METADATA = ("categories", "agent_id", "app_id", "run_id")
 _KINDS = {kind: kind for kind in Note.Kind.values} | {"user_preferences": "preference"}
@@ -42,7 +45,9 @@ def import_memories(
         raise Invalid("This is neither a memoryhub export nor what mem0's get_all returns.")
     if agent is None:
         raise Invalid("These are memories from mem0. Name the agent to import them into.")
-    result, users, erasures = Imported(), set(), cache(since.of_user)
+    # The whole file is checked first. Then each memory is read with no lock held, and committed.
+    result, users, erasures, wanted = Imported(), set(), cache(since.of_user), []
+    may_learn = cache(check_may_learn)
     for number, memory in enumerate(memories, 1):
         with at("memory", number):
             note, user = _read(memory)
@@ -52,17 +57,33 @@ def import_memories(
             person = who or access.identify(caller, agent, user)
             # The file has no date, so each memory counts from its own, or else as old.
             said_at = time_in(memory, "updated_at") or time_in(memory, "created_at") or EARLIEST
-            gone = erasures(person)
-            is_erased = gone.took_user(said_at) or gone.took_text(note.text, said_at)
-            if is_erased or expiry.is_past(note.metadata):
+            if _was_erased(erasures(person), note, said_at) or expiry.is_past(note.metadata):
                 result.skipped["notes"] += 1
+            elif _is_there(caller, person, note):
+                result.already_there["notes"] += 1
             else:
-                (result.added if _save(caller, person, note) else result.already_there)[
-                    "notes"
-                ] += 1
+                may_learn(person)
+                wanted.append((person, note, said_at))
+    for done, (person, note, said_at) in enumerate(wanted, 1):
+        with transaction.atomic():
+            counts = result.added if _save(caller, person, note) else result.already_there
+            if _was_erased(since.of_user(person), note, said_at):  # while the import ran
+                transaction.set_rollback(True)
+                counts = result.skipped
+        counts["notes"] += 1
         if progress:
-            progress(number, len(memories))
+            progress(done, len(wanted))
     return result
+
+
+def _was_erased(gone: Erased, note: Note, said_at: datetime) -> bool:
+    return gone.took_user(said_at) or gone.took_text(note.text, said_at)
+
+
+def _is_there(caller: Caller, who: Identity, note: Note) -> bool:
+    """An import neither confirms a note nor brings one back."""
+    known = access.find_subject(caller, who)
+    return bool(known and known.notes.filter(text_digest=wording.digest(note.text)).exists())
 
 
 def _read(memory: Any) -> tuple[Note, str | None]:
@@ -84,9 +105,8 @@ def _read(memory: Any) -> tuple[Note, str | None]:
 
 
 def _save(caller: Caller, who: Identity, note: Note) -> bool:
-    known = access.find_subject(caller, who)
-    if known and known.notes.filter(text_digest=wording.digest(note.text)).exists():
-        return False  # an import neither confirms a note nor brings one back
+    if _is_there(caller, who, note):
+        return False
     sense = sense_of(note.text)
     kind = _kind(note.metadata.get("categories"), sense.topic if sense else "")
     details = {"metadata": note.metadata, "created_at": note.created_at, "kind": kind}

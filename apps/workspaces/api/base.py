@@ -110,6 +110,7 @@ def operation(
     lists: Any = None,
     keep_answer: bool = True,
     writes: Callable[..., bool] | None = None,
+    then: Callable[[Any, Any], HttpResponseBase] | None = None,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Declare a handler's access rule, input and output, for both the request and the schema.
 
@@ -117,6 +118,7 @@ def operation(
     The docstring's first line is the summary. ``keep_answer=False`` is for answers with a secret.
     ``writes`` is for a handler that needs only to read: it tells from the path whether this call
     writes. A read's answer is never stored, since no lock keeps an erasure from passing it by.
+    ``then`` makes the answer from the handler's, once the write has committed.
     """
     queries = [shape for shape in (query, PageIn if lists else None) if shape]
 
@@ -129,9 +131,12 @@ def operation(
             view.params = _read_query(request.query_params, queries, filters)
             view.body = _read_body(request, body)
             key = request.META.get("HTTP_IDEMPOTENCY_KEY")
-            if not (key and (is_write or (writes and writes(**path)))):
-                return cast(HttpResponseBase, handler(view, request, **path))
-            return _once(view, lambda: handler(view, request, **path), key, keep_answer)
+            response: HttpResponseBase
+            if key and (is_write or (writes and writes(**path))):
+                response = _once(view, lambda: handler(view, request, **path), key, keep_answer)
+            else:
+                response = handler(view, request, **path)
+            return then(view, response) if then else response
 
         summary, _, description = (inspect.getdoc(handler) or "").partition("\n\n")
         answers = (

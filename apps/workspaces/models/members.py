@@ -1,4 +1,5 @@
 from typing import Any, ClassVar
+from uuid import UUID
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
@@ -37,6 +38,8 @@ class Login(Record, AbstractBaseUser, PermissionsMixin):
 
 
 class Workspace(Record):
+    BIN_ID = UUID(int=0)  # of the one, made when needed, that holds what is being erased
+
     name = models.CharField(max_length=200)
     memory_enabled = models.BooleanField(default=True)
     audit_retention_days = models.PositiveIntegerField(null=True, blank=True)
