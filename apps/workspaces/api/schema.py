@@ -3,6 +3,7 @@ from typing import Any
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.contrib.django_filters import DjangoFilterExtension
 from drf_spectacular.openapi import AutoSchema
+from rest_framework.serializers import ModelSerializer
 
 from apps.workspaces.api.serializers import Input
 
@@ -36,4 +37,9 @@ class Schema(AutoSchema):
         schema = super()._map_serializer(serializer, direction, bypass_extensions)
         if isinstance(serializer, Input):
             schema["additionalProperties"] = False
+        elif isinstance(serializer, ModelSerializer):
+            # A column with a default is optional on the way in, but an answer always has it.
+            columns = {column.name for column in serializer.Meta.model._meta.fields}
+            always = columns.intersection(schema["properties"])
+            schema["required"] = sorted(always.union(schema.get("required", ())))
         return schema
