@@ -250,7 +250,8 @@ class _Decider:
             if earlier.last_said_at == later.said_at and earlier.source_ids & later.source_ids:
                 return Action.LINK  # said in one breath
         has_its_own_place = (earlier.key and later.key) or (said.raw and earlier.is_written)
-        return Action.LINK if has_its_own_place else Action.SUPERSEDE
+        is_a_file = earlier.key and "\n" in earlier.text  # its other lines still hold
+        return Action.LINK if has_its_own_place or is_a_file else Action.SUPERSEDE
 
     def _spared(self, merge: Known, new: Known) -> list[Known]:
         """The other facts of a merged note still hold when one of them is replaced."""

@@ -131,3 +131,11 @@ def test_only_a_slip_in_the_message_before_counts_as_adjacent():
     changes = decide([slip, unrelated, replace(fix, follows=slip.source_id)], [], corrects)
 
     assert [it.note_id for it in changes if it.action is Action.SUPERSEDE] == [slip.id]
+
+
+def test_one_changed_fact_does_not_replace_a_keyed_note_of_several_lines():
+    file = replace(said(FACTS[0], 0, key="about.md"), text="home Oslo\npet cat")
+
+    old, new = learned([file, said(FACTS[1], 1)])
+
+    assert (old.status, old.reviser, new.status) == ("active", new.id, "active")
