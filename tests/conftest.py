@@ -18,6 +18,8 @@ from apps.workspaces.models import Login, Member
 # mem0's client reads these when it is imported.
 os.environ["MEM0_TELEMETRY"] = "False"
 os.environ.setdefault("MEM0_DIR", tempfile.mkdtemp(prefix="mem0-"))
+# Agent frameworks would otherwise send traces to their makers.
+os.environ |= {"OPENAI_AGENTS_DISABLE_TRACING": "1", "LANGSMITH_TRACING": "false"}
 
 PASSWORD = "correct horse battery"
 

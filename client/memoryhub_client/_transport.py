@@ -11,9 +11,10 @@ import random
 import time
 import uuid
 from collections.abc import Generator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import httpx
 
@@ -45,6 +46,13 @@ class _Transport(Generic[Http]):
     def __init__(self, http: Http, url: str, key: str, timeout: float, retries: int) -> None:
         self.http: Http = http
         self._url, self._key, self._timeout, self._retries = url, key, timeout, retries
+        self._longest_wait: float = LONGEST_RETRY_AFTER_SECONDS
+
+    def impatient(self, timeout: float, retries: int) -> Self:
+        """The same connections, for calls that someone is waiting on."""
+        other = copy(self)
+        other._timeout, other._longest_wait, other._retries = timeout, timeout, retries
+        return other
 
     def _request(self, call: Call) -> httpx.Request:
         """Built once for all attempts, so that they share an idempotency key."""
@@ -79,7 +87,7 @@ class _Transport(Generic[Http]):
             error.__cause__ = failure
         may_pass = error.status is None or error.status in RETRIED_STATUSES
         asked = error.retry_after or 0
-        if not may_pass or attempt >= self._retries or asked > LONGEST_RETRY_AFTER_SECONDS:
+        if not may_pass or attempt >= self._retries or asked > self._longest_wait:
             raise error
         backoff = min(FIRST_PAUSE_SECONDS * 2**attempt, LONGEST_BACKOFF_SECONDS)
         return max(asked, backoff * random.uniform(0.5, 1))

@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from memoryhub_client import AsyncMemoryhub, Memoryhub
+from tests.support.fake_llm import FakeLLM
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +23,18 @@ def slug(manager):
 @pytest.fixture
 def agent_key(manager, slug):
     return manager.agent(slug).create_key("test").key
+
+
+@pytest.fixture
+def model():
+    with FakeLLM() as fake:
+        yield fake
+
+
+@pytest.fixture
+def ada(server, agent_key, slug):
+    with Memoryhub(server.url, agent_key) as hub:
+        yield hub.agent(slug).user("ada")
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import zipfile
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
@@ -8,20 +7,29 @@ from hatchling.builders.wheel import WheelBuilder
 from memoryhub_client import AuthenticationError, Memoryhub
 from tests.support.server import ROOT
 
-IMPORT = """
+TURN_LOOP = """
 import sys, memoryhub_client
-assert ".whl" in memoryhub_client.__file__
-assert not {"django", "memoryhub", "langgraph"} & set(sys.modules)
+assert "installed" in memoryhub_client.__file__
+assert not {"django", "memoryhub", "langgraph", "anthropic"} & set(sys.modules)
+
+url, key, slug = sys.argv[1:]
+ada = memoryhub_client.Memoryhub(url, key).agent(slug).user("ada")
+ada.wait(ada.add_messages([{"role": "user", "content": "I live in Oslo."}], thread="t1"))
+assert "Oslo" in ada.context("Where do I live?", thread="t2").text
 """
 
 
-def test_the_wheel_is_typed_and_stands_alone(tmp_path):
+def test_the_wheel_is_typed_stands_alone_and_runs_the_turn_loop(server, agent_key, slug, tmp_path):
     (wheel,) = WheelBuilder(str(ROOT / "client")).build(
         directory=str(tmp_path), versions=["standard"]
     )
+    target = tmp_path / "installed"
+    install = ["pip", "install", "--no-index", "--no-deps", "--target", target, wheel]
+    subprocess.run([sys.executable, "-m", *install], check=True)
 
-    assert "memoryhub_client/py.typed" in zipfile.ZipFile(wheel).namelist()
-    subprocess.run([sys.executable, "-c", IMPORT], env={"PYTHONPATH": wheel}, check=True)
+    assert (target / "memoryhub_client/py.typed").exists()
+    turn_loop = [sys.executable, "-c", TURN_LOOP, server.url, agent_key, slug]
+    subprocess.run(turn_loop, env={"PYTHONPATH": target}, check=True)
 
 
 @pytest.mark.parametrize("key", ["", "two\nlines"])

@@ -1,22 +1,23 @@
 """A page's examples run in order as one script, as a reader would paste them."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
-from markdown_it import MarkdownIt
 
 from memoryhub_client import Memoryhub
+from tests.support.examples import script_of
 from tests.support.server import ROOT
 
 # What each page's examples print, in order. Each starts with an agent that knows nothing of Ada.
 PYTHON_PAGES = {
     "README.md": ["Pixel 8"],
     "client/README.md": ["Lisbon"],
+    "docs/adapters.md": ["Glad to help."] * 4,
+    "docs/memory-tool.md": ["Glad to help."],
     "docs/chat.md": ["Glad to help."],
     "docs/widget.md": ["Pixel 8"],
     "docs/client.md": [
@@ -24,6 +25,12 @@ PYTHON_PAGES = {
         *("Prefers short answers.", "secret", "{'text': 'Loves spicy ramen.'}"),
     ],
     "docs/mcp.md": ["Has a Pixel 8."],
+    "docs/mem0.md": ["Has a Pixel 8."],
+}
+TYPESCRIPT_PAGES = {
+    "client-js/README.md": ["Lisbon"],
+    "docs/typescript.md": ["Lisbon", "Has a Pixel 8.", "Rent is due on Fridays.", "secret", "ada"],
+    "docs/ai-sdk.md": ["Glad to help."] * 2,
     "docs/mem0.md": ["Has a Pixel 8."],
 }
 SHELL_PAGES = {
@@ -34,15 +41,6 @@ SHELL_PAGES = {
     ],
     "docs/tools.md": ['"name":"search_memory"', "Has a Pixel 8."],
 }
-
-
-def script_of(page, language):
-    blocks = MarkdownIt().parse((ROOT / page).read_text())
-    script = "\n".join(each.content for each in blocks if each.info == language)
-    assert script, f"{page} has no {language} example."
-    # Otherwise it would reach whatever runs on this machine, and not the test's server.
-    assert not re.search(r"//(127\.0\.0\.1|localhost)", script), "Use MEMORYHUB_URL."
-    return script
 
 
 def assert_in_order(phrases, printed):
@@ -73,7 +71,10 @@ def run(installation, ada, tmp_path):
         "MEMORYHUB_URL": installation.url,
         "MEMORYHUB_API_KEY": installation.key,
         "MANAGEMENT_KEY": installation.management_key,
-        "MEM0_TELEMETRY": "False",
+        "MEM0_TELEMETRY": "false",
+        "OPENAI_AGENTS_DISABLE_TRACING": "1",
+        "ANTHROPIC_BASE_URL": installation.model.url,
+        "ANTHROPIC_API_KEY": "fake-key",
         "OPENAI_BASE_URL": installation.model.base_url,
         "OPENAI_API_KEY": "fake-key",
     }
@@ -83,6 +84,7 @@ def run(installation, ada, tmp_path):
             arguments, cwd=tmp_path, env=variables, capture_output=True, text=True, timeout=300
         )
         assert done.returncode == 0, done.stdout + done.stderr
+        assert "memoryhub could not" not in done.stderr  # an adapter goes on after a failure
         return done.stdout
 
     return to_its_end
@@ -102,6 +104,14 @@ def test_python_examples_print_what_they_promise(run, ada, page):
         ada.notes.add("Lives in Lisbon.")
 
     assert_in_order(PYTHON_PAGES[page], run(sys.executable, "-c", script_of(page, "python")))
+
+
+@pytest.mark.parametrize("page", TYPESCRIPT_PAGES)
+def test_typescript_examples_print_what_they_promise(run, ada, node_app, page):
+    if page == "client-js/README.md":  # it asks before it tells
+        ada.notes.add("Lives in Lisbon.")
+
+    assert_in_order(TYPESCRIPT_PAGES[page], run("node", (node_app / page).with_suffix(".js")))
 
 
 @pytest.mark.skipif(not all(map(shutil.which, ("curl", "jq"))), reason="needs curl and jq")

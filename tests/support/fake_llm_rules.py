@@ -50,9 +50,12 @@ def _responses(body, reasons):
 
 
 def _anthropic(body, reasons):
-    from anthropic.types.message_create_params import MessageCreateParamsStreaming
+    from anthropic.types import message_create_params as params
 
-    for name in _unknown(body, MessageCreateParamsStreaming):
+    if "thread" in body:  # as the package's tool runner sends
+        from anthropic.types.beta import message_create_params as params
+
+    for name in _unknown(body, params.MessageCreateParamsStreaming):
         yield {"message": f"{name}: Extra inputs are not permitted"}
     if '"maxItems":' in json.dumps(body.get("output_config")):
         yield {"message": "maxItems is not supported"}

@@ -1,0 +1,84 @@
+import { Attachments } from "./documents.js";
+import { NotFoundError } from "./errors.js";
+import { Recall } from "./recall.js";
+import type { Options, Schemas } from "./routes.js";
+import { Notes, Profile } from "./stores.js";
+
+/** In memoryhub's own form, or as a framework holds it. */
+export type Message =
+  Schemas["MessageIn"] | { role: string; content?: unknown; parts?: unknown } | { type: string };
+
+/** One person as one agent knows them. It reaches every store, and nobody else's memory. */
+export class User extends Recall {
+  get notes() {
+    return new Notes(this.place);
+  }
+
+  get profile() {
+    return new Profile(this.place);
+  }
+
+  get attachments() {
+    return new Attachments(this.place);
+  }
+
+  /** Hand over what was said. It is stored at once, and learned from in the background. */
+  addMessages(
+    messages: readonly Message[],
+    options: Options<"POST /agents/{slug}/messages", "messages">,
+  ) {
+    const fields = { ...options, messages: messages as Schemas["MessageIn"][] };
+    return this.call("POST /agents/{slug}/messages", fields);
+  }
+
+  /** A thumbs-down with a comment has the thread reviewed at once. */
+  feedback(rating: "up" | "down", options: Options<"POST /agents/{slug}/feedback", "rating">) {
+    return this.call("POST /agents/{slug}/feedback", { ...options, rating });
+  }
+
+  /** Look for a lesson now, without waiting for the thread to go idle. */
+  review(options: Options<"POST /agents/{slug}/review"> = {}) {
+    return this.call("POST /agents/{slug}/review", options);
+  }
+
+  threads() {
+    return this.rows("GET /agents/{slug}/threads", {});
+  }
+
+  async messages(thread: string) {
+    const route = "GET /agents/{slug}/threads/{thread_id}/messages";
+    const fields = { thread_id: await this.threadId(thread) };
+    const messages = [];
+    for await (const message of this.withoutUser.rows(route, fields)) messages.push(message);
+    return messages;
+  }
+
+  async forgetThread(thread: string) {
+    const fields = { thread_id: await this.threadId(thread) };
+    return this.call("DELETE /agents/{slug}/threads/{thread_id}", fields);
+  }
+
+  /** Learn nothing more until `resume`. What is known is still served. */
+  pause() {
+    return this.call("POST /agents/{slug}/pause", {});
+  }
+
+  resume() {
+    return this.call("POST /agents/{slug}/resume", {});
+  }
+
+  /** Everything that is kept about this user, as JSON Lines. */
+  export() {
+    return this.call("GET /agents/{slug}/export", {});
+  }
+
+  /** Erase this user for good. The turn under way in `asked_in_thread` is not recorded. */
+  forget(options: Options<"POST /agents/{slug}/forget"> = {}) {
+    return this.call("POST /agents/{slug}/forget", options);
+  }
+
+  private async threadId(name: string) {
+    for await (const { thread, id } of this.threads()) if (thread === name) return id;
+    throw new NotFoundError("This user has no such thread.", { code: "not_found" });
+  }
+}
