@@ -87,7 +87,12 @@ class LedgerEntry(Record):
         MEMBER = "member"
         ROLE = "role"
         WEBHOOK = "webhook"
-        CLOSED = "closed"  # to visitors
+        CLOSED = "closed"  # a switch was turned off, or access withdrawn
+        UNLINKED = "unlinked"  # the identity with this id was parted from its subject
+        PAUSE = "pause"
+        PASSWORD = "password"
+        RETENTION = "retention"
+        CARRIED = "carried"  # forgotten from the memory that a browser holds
         UNDONE = "undone"  # the erasure with this receipt was undone
         FINAL = "final"  # it can no longer be
 

@@ -1,7 +1,8 @@
 """Turns the messages of a call into unsaved rows, with their secrets masked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import cache, partial
 from typing import Any
 
 from django.utils import timezone
@@ -16,6 +17,7 @@ from apps.language.secrets import Dialogue, may_be_an_answer
 from apps.workspaces import access
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
+from apps.workspaces.selectors import digests_of
 
 _EARLIER_MESSAGES = 4  # enough to reach the question past a "one moment"
 _EARLIER = """
@@ -33,8 +35,9 @@ def drafts_of(
 ) -> list[list[Message]]:
     """The rows of each message. The caller must have checked their right to the identity."""
     reader, now = ContentReader(), timezone.now()
+    own = cache(partial(digests_of, who))
     drafts = [
-        list(_rows(caller, who, reader, message, number, now))
+        list(_rows(caller, who, reader, message, number, now, own))
         for number, message in enumerate(messages)
     ]
     rows = [row for each in drafts for row in each]
@@ -57,9 +60,10 @@ def _rows(
     message: dict[str, Any],
     number: int,
     now: datetime,
+    own: Callable[[], list[str]],
 ) -> Iterator[Message]:
-    speaker = _speaker(who, message["user"]) if message.get("user") is not None else None
-    guest = speaker if speaker and speaker.digest != who.digest else None
+    speaker = _speaker(who.as_named, message["user"]) if message.get("user") is not None else None
+    guest = speaker if speaker and speaker.digest not in own() else None
     pieces = reader.read(message)
     if is_silent(message):
         return

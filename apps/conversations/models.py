@@ -7,14 +7,14 @@ from django.utils import timezone
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
 from apps.core.serving import Rule
-from apps.workspaces.models import Agent, Subject
+from apps.workspaces.models import Agent, Attributed, Subject
 
 
 def in_offset(moment: datetime, minutes: int) -> datetime:
     return moment.astimezone(fixed_offset(timedelta(minutes=max(-1439, min(minutes, 1439)))))
 
 
-class Thread(Record):
+class Thread(Attributed):
     RULE = Rule("last_active_at")
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="threads", db_index=False)
@@ -40,7 +40,7 @@ class Thread(Record):
         ]
 
 
-class Message(Record):
+class Message(Attributed):
     class Role(models.TextChoices):
         USER = "user"
         ASSISTANT = "assistant"
@@ -95,7 +95,7 @@ class Message(Record):
         return in_offset(self.at, self.utc_offset)
 
 
-class Feedback(Record):
+class Feedback(Attributed):
     class Rating(models.TextChoices):
         UP = "up"
         DOWN = "down"

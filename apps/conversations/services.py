@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -62,16 +63,16 @@ def add_messages(
     drafts = drafts_of(caller, who, thread, messages)
     rows = [row for pieces in drafts for row in pieces]
     for row in rows:
-        row.metadata = (metadata or {}) | row.metadata
+        row.metadata, row.via = (metadata or {}) | row.metadata, who.via
     analysed = index.prepare(map(indexing.indexable, rows), embed=False)  # before any lock
     with transaction.atomic():
         if unrecorded.is_skipped(who, thread, rows):
             owners = {"workspace_id": caller.workspace_id, "agent_id": who.agent.id}
             return Turn(None, jobs.finished("learning.after_turn", {"erased": True}, **owners), [])
         subject = ensure_subject(caller, who)
-        found = ensure_thread(subject, thread, throwaway=throwaway)
+        found = ensure_thread(subject, thread, throwaway=throwaway, via=who.via)
         new = _without_repeats(found, drafts)
-        speakers.mark_owner(subject, found, new, speaker)
+        speakers.mark_owner(subject, who.link, found, new, speaker)
         speakers.mark_replies_to_guests(found, new)
         if new:
             _append(subject, found, new, confined=found.throwaway or not may_learn(who))
@@ -92,10 +93,14 @@ def add_messages(
     return Turn(found, job, new)
 
 
-def ensure_thread(subject: Subject, name: str, *, throwaway: bool = False) -> Thread:
+def ensure_thread(
+    subject: Subject, name: str, *, throwaway: bool = False, via: UUID | None = None
+) -> Thread:
     """The caller must hold the subject's lock. A thread once flagged throwaway stays so."""
     check_external_id(name, "thread")
-    thread, _ = subject.threads.get_or_create(name=name, defaults={"throwaway": throwaway})
+    thread, _ = subject.threads.get_or_create(
+        name=name, defaults={"throwaway": throwaway, "via": via}
+    )
     if throwaway and not thread.throwaway:
         thread.throwaway, thread.review_due_at = True, None
         thread.save(update_fields=["throwaway", "review_due_at"])
@@ -119,6 +124,7 @@ def add_feedback(
         subject=subject,
         thread=thread,
         message=message,
+        via=(message or thread).via,
         rating=rating,
         comment=mask_secrets(comment),
         confined=thread.throwaway or not may_learn(subject),

@@ -3,26 +3,36 @@
 from collections.abc import Sequence
 
 from apps.conversations.models import Message, Thread
-from apps.workspaces.models import Subject
+from apps.workspaces.models import LinkedIdentity, Subject
 
 
 def mark_owner(
-    subject: Subject, thread: Thread, messages: Sequence[Message], speaker: str = ""
+    subject: Subject,
+    link: LinkedIdentity | None,
+    thread: Thread,
+    messages: Sequence[Message],
+    speaker: str = "",
 ) -> None:
     """Set ``by_owner``, and settle the user's name for all their threads. Hold the subject's lock.
 
     It is ``speaker``, or else the name beside their identity, or else the first that spoke.
+    A linked identity has a name of its own.
     """
+    owner = link or subject
     spoken = [it for it in messages if it.role == Message.Role.USER and not it.guest_digest]
     named = [it for it in spoken if it.name.strip()]
-    name = speaker or next((it.name for it in reversed(named) if it.by_owner), subject.speaker)
+    name = speaker or next((it.name for it in reversed(named) if it.by_owner), owner.speaker)
     if named and not name:
         # An import can bring threads without the user's name.
-        earlier = subject.threads.exclude(owner_name="").order_by("id")
+        earlier = (
+            subject.threads.filter(via=link.id if link else None)
+            .exclude(owner_name="")
+            .order_by("id")
+        )
         name = earlier.values_list("owner_name", flat=True).first() or named[0].name
-    if name != subject.speaker:
-        subject.speaker = name
-        subject.save(update_fields=["speaker"])
+    if name != owner.speaker:
+        owner.speaker = name
+        owner.save(update_fields=["speaker"])
     thread.owner_name = name
     for message in spoken:
         message.by_owner = message.by_owner or not is_guest(name, message.name)

@@ -2,10 +2,10 @@ from django.db import models
 
 from apps.core.models import Record
 from apps.core.serving import Rule
-from apps.workspaces.models import Subject, Workspace
+from apps.workspaces.models import Attributed, Subject, Workspace
 
 
-class PersonalLink(Record):
+class PersonalLink(Attributed):
     """Lets one person in to their own page, once. Using it deletes it."""
 
     RULE = Rule("expires_at")

@@ -131,6 +131,18 @@ def remove(scope_id: UUID, ids: Iterable[UUID]) -> None:
             cursor.execute(_REMOVE, {"scope": scope_id, "ids": ids, "version": version})
 
 
+def move(source_id: UUID, target_id: UUID, ids: Sequence[UUID]) -> None:
+    """Give items to another scope, with their vectors."""
+    for start in range(0, len(ids), 1000):
+        batch = ids[start : start + 1000]
+        entries = list(Entry.objects.filter(scope_id=source_id, item_id__in=batch).order_by("id"))
+        remove(source_id, batch)
+        version = next_version(target_id, create=True)
+        for entry in entries:
+            entry.pk, entry.scope_id, entry.version = None, target_id, version
+        Entry.objects.bulk_create(entries, batch_size=500)
+
+
 def drop_scope(scope_id: UUID) -> int:
     """Erase a scope, and return how many entries it had."""
     with transaction.atomic(savepoint=False):

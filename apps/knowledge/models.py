@@ -9,10 +9,10 @@ from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
 from apps.core.serving import Rule
 from apps.knowledge.parsing import Location
-from apps.workspaces.models import Agent, Subject
+from apps.workspaces.models import Agent, Attributed, Subject
 
 
-class Document(Record):
+class Document(Attributed):
     """An agent's knowledge (``agent`` is set) or a thread's attachment (``subject`` is set)."""
 
     class Status(models.TextChoices):

@@ -25,6 +25,7 @@ from apps.privacy import services as privacy
 from apps.privacy.models import Receipt
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
+from apps.workspaces.selectors import known_as
 
 
 def heed(caller: Caller, thread: Thread, batch: Sequence[Message], builtin: BuiltinReader) -> None:
@@ -67,7 +68,8 @@ def _erase(
     """The request itself goes last, so that a job that is tried again finishes the rest."""
     host = message.thread.subject
     subjects = host.agent.subjects
-    guest = subjects.filter(digest=message.guest_digest).first() if message.guest_in_reach else None
+    named = known_as(Q(digest=message.guest_digest, agent=host.agent))
+    guest = subjects.filter(named).first() if message.guest_in_reach else None
     if guest and request.scope == "all" and not request.keep:
         yield privacy.forget_subject(caller, Identity.of(guest), request=message.id)
         return

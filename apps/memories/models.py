@@ -8,10 +8,10 @@ from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
 from apps.core.serving import Rule
 from apps.schemas.models import FieldChange
-from apps.workspaces.models import Subject, Workspace
+from apps.workspaces.models import Attributed, Subject, Workspace
 
 
-class Note(Record):
+class Note(Attributed):
     class Kind(models.TextChoices):
         FACT = "fact"
         PREFERENCE = "preference"

@@ -31,6 +31,7 @@ class Statement:
     source_id: UUID | None = None  # the message or comment in which the quote stands
     is_comment: bool = False
     follows: UUID | None = None  # the same person's message before that one
+    via: UUID | None = None  # the linked identity that it came through
 
     # What a language model or a person has said of it in so many words.
     repeats: UUID | None = None

@@ -11,6 +11,7 @@ STORES = {
     "messages": ("message", "messages"),
     "attachments": ("attachment", "attachments"),
     "quotes": ("quote", "quotes"),
+    "linked_identities": ("linked identity", "linked identities"),
     "note_history": ("step of note history", "steps of note history"),
     "profile_history": ("step of profile history", "steps of profile history"),
     "progress": ("stage or goal", "stages and goals"),

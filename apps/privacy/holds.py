@@ -26,7 +26,7 @@ from apps.privacy.models import Hold, Receipt, Seal
 from apps.privacy.snapshots import Changes
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Channel
+from apps.workspaces.models import Channel, Subject
 
 # Every seal has a key of its own and is written once, so one nonce serves them all.
 _NONCE = bytes(12)
@@ -39,15 +39,19 @@ class Held:
     request: UUID | None
 
 
-def of(who: Identity) -> QuerySet[Hold]:
-    return Hold.objects.filter(agent=who.agent, digest=who.digest)
+def of(who: Identity | Subject) -> QuerySet[Hold]:
+    return Hold.objects.filter(Hold.is_on(who.agent.id, who.digest))
 
 
-def seal(receipt: Receipt, who: Identity, held: Held) -> None:
+def seal(receipt: Receipt, who: Identity, held: Held, linked: list[str]) -> None:
     """Call it before the erasure commits, while the files that it lets go of are still there."""
     under = Identity.named(who.agent, who.subscriber, Channel.WEB).digest if who.subscriber else ""
     hold, _ = Hold.objects.get_or_create(
-        receipt=receipt, agent=who.agent, digest=who.digest, subscriber_digest=under
+        {"linked_digests": linked},
+        receipt=receipt,
+        agent=who.agent,
+        digest=who.digest,
+        subscriber_digest=under,
     )
     hold.seals.all().delete()
     _put(hold, "", zlib.compress(orjson.dumps(held), 1))

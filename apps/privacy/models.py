@@ -1,5 +1,7 @@
 from datetime import datetime
+from uuid import UUID
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
@@ -48,10 +50,18 @@ class Hold(Record):
     receipt = models.OneToOneField(Receipt, models.CASCADE, related_name="hold")
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
     digest = models.CharField(max_length=64)  # the person's keyed hash
+    linked_digests = ArrayField(models.CharField(max_length=64), default=list)  # their others
     subscriber_digest = models.CharField(max_length=64, blank=True)  # of whom they are under
 
     class Meta:
         indexes = [models.Index(fields=["agent", "digest"], name="hold_by_person")]
+
+    @staticmethod
+    def is_on(agent_id: UUID, digest: str, path: str = "") -> models.Q:
+        """The holds on a person, by any of their identities. ``path`` leads to the hold."""
+        own = models.Q(**{f"{path}digest": digest})
+        linked = models.Q(**{f"{path}linked_digests__contains": [digest]})
+        return models.Q(**{f"{path}agent_id": agent_id}) & (own | linked)
 
 
 class Seal(Record):

@@ -1,9 +1,11 @@
+from uuid import UUID
+
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from apps.audit.models import LedgerEntry
 from apps.conversations.models import Message, OpenRequest
-from apps.privacy.models import Receipt
+from apps.privacy.models import Hold, Receipt
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent
@@ -29,8 +31,14 @@ def undoable(caller: Caller) -> QuerySet[Receipt]:
 
 def _theirs_to_undo(caller: Caller) -> Q:
     if caller.kind == "user" and caller.pin:
-        return Q(hold__agent=caller.pin.agent, hold__digest=caller.pin.digest)
+        return Hold.is_on(caller.pin.agent.id, caller.pin.digest, "hold__")
     return Q(standing__in=sorted(caller.reach)) if caller.can(Ability.MANAGE) else Q(pk__in=[])
+
+
+def holds_of_erased(person_id: UUID) -> QuerySet[Hold]:
+    """By the id that a subject or one of their linked identities had."""
+    erasures = LedgerEntry.objects.filter(kind=LedgerEntry.Kind.USER, ids__contains=[person_id])
+    return Hold.objects.filter(receipt_id__in=erasures.values("receipt_id"))
 
 
 def open_requests(caller: Caller, agent: Agent) -> QuerySet[OpenRequest]:

@@ -17,6 +17,7 @@ from apps.core.registry import Owner
 from apps.privacy import tables
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import ApiKey, Subscriber
+from apps.workspaces.selectors import digests_of
 
 Row = dict[str, Any]  # as JSON has it, by column
 
@@ -56,10 +57,11 @@ class Snapshot:
 def _watched(
     who: Identity, subjects: list[UUID], whole: bool
 ) -> Iterator[tuple[QuerySet[Any], list[str]]]:
+    digests = digests_of(who) if whole else []
     if whole:
         yield who.agent.subscribers.filter(external_id=who.subscriber), _columns(Subscriber)
         yield (
-            ApiKey.objects.filter(agent=who.agent, pinned_digest=who.digest),
+            ApiKey.objects.filter(agent=who.agent, pinned_digest__in=digests),
             ["id", "pinned_user"],
         )
     for table in tables.owned_by(Owner.SUBJECT):
@@ -71,7 +73,7 @@ def _watched(
                 linked = shared.filter(**{f"{link.name}__in": rows}).values_list("id", flat=True)
                 yield shared.filter(id__in=list(linked)), _links(link.model)
     if whole:
-        as_guest = Message.objects.filter(subject__agent=who.agent, guest_digest=who.digest)
+        as_guest = Message.objects.filter(subject__agent=who.agent, guest_digest__in=digests)
         yield as_guest.exclude(guest_digest="").exclude(subject__in=subjects), _columns(Message)
 
 

@@ -52,3 +52,8 @@ def shared_links_to(model: type[Model]) -> Iterator["ForeignKey[Any, Any]"]:
         for link in links_to(model, models.SET_NULL):
             if store_of(link.model) and not is_personal(link.model):
                 yield link
+
+
+def with_a_subject() -> list[type[Any]]:
+    """The per-user models that name their subject themselves. The others follow a parent."""
+    return [it.model for it in owned_by(Owner.SUBJECT) if it.path == "subject_id" and not it.erase]

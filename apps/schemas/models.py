@@ -9,7 +9,7 @@ from apps.core.errors import Invalid
 from apps.core.models import Record
 from apps.core.serving import Rule
 from apps.schemas.fields import NAME_CHARS, Field, items
-from apps.workspaces.models import Agent, Subject
+from apps.workspaces.models import Agent, Attributed, Subject
 
 STEP_CHARS = 200
 
@@ -86,7 +86,7 @@ class FieldValue(Record):
         return self.source == Source.USER
 
 
-class FieldChange(Record):
+class FieldChange(Attributed):
     """One step in a value's history, with the words it came from."""
 
     class Event(models.TextChoices):
@@ -126,7 +126,7 @@ class FieldChange(Record):
         return [item for item in items(self.new) if item not in items(self.old)] or items(self.new)
 
 
-class Progress(Record):
+class Progress(Attributed):
     """The stage a subject is at, or how far they are with one goal."""
 
     class Kind(models.TextChoices):

@@ -3,6 +3,7 @@
 Each function fetches and authorises in one step, and answers alike for missing and forbidden.
 """
 
+from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -14,7 +15,7 @@ from apps.core.limits import is_storable
 from apps.jobs.models import Job
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Agent, Subject
+from apps.workspaces.models import Agent, LinkedIdentity, Subject
 
 M = TypeVar("M", bound=Model)
 
@@ -22,9 +23,17 @@ _AGENT = f"""
     SELECT {statements.columns(Agent, "a")} FROM workspaces_agent a
     WHERE a.workspace_id = %s AND a.slug = %s
 """
+_LINK = """
+    FROM workspaces_linkedidentity l JOIN workspaces_subject s ON s.id = l.subject_id
+    WHERE l.agent_id = %(agent)s AND l.digest = %(digest)s
+"""
 _SUBJECT = f"""
     SELECT {statements.columns(Subject, "s")} FROM workspaces_subject s
-    WHERE s.agent_id = %s AND s.digest = %s
+    WHERE s.agent_id = %(agent)s AND s.digest = %(digest)s
+    UNION ALL SELECT {statements.columns(Subject, "s")} {_LINK} LIMIT 1
+"""
+_LINKED = f"""
+    SELECT {statements.columns(Subject, "s")}, {statements.columns(LinkedIdentity, "l")} {_LINK}
 """
 
 
@@ -90,9 +99,15 @@ def identify(
     user: str | None = None,
     channel: str | None = None,
     subscriber: str | None = None,
+    *,
+    follow: bool = True,
 ) -> Identity:
-    """The person a request speaks of, if the caller may reach them. Creates nothing."""
-    if pin := caller.pin:
+    """The person a request speaks of, if the caller may reach them. Creates nothing.
+
+    Not to ``follow`` a link saves a statement, for a read that starts with ``find_subject``.
+    """
+    if caller.pin:
+        pin = caller.pin.as_named
         channel = channel or pin.channel
         subscriber = (pin.subscriber or None) if subscriber is None else subscriber
         if user in (None, pin.user) and (channel, subscriber or "") == (
@@ -100,11 +115,29 @@ def identify(
             pin.subscriber,
         ):
             check_agent(caller, agent)
-            return pin
+            return caller.pin
         user = pin.user if user is None else user
     who = Identity.named(agent, user, channel, subscriber)
+    if caller.pin and caller.pin.link:  # it speaks as its own identity, and as no linked one
+        if who.digest != caller.pin.link.digest:
+            raise NotFound("There is no such user.")
+        who = caller.pin
     check_identity(caller, who)
+    return followed(who) if follow and not caller.pin else who
+
+
+def followed(who: Identity) -> Identity:
+    """The person whose memory this identity reaches: its own, unless it is linked."""
+    for row in statements.run(_LINKED, {"agent": who.agent.id, "digest": who.digest}):
+        subject, link = statements.instances(row, Subject, LinkedIdentity)
+        subject.agent = who.agent
+        return Identity.of(subject, link)
     return who
+
+
+def with_pin_followed(caller: Caller) -> Caller:
+    pin = caller.pin and followed(caller.pin)
+    return replace(caller, pin=pin, reach=frozenset({pin.standing})) if pin else caller
 
 
 def reaches(caller: Caller, who: Identity) -> bool:
@@ -120,7 +153,7 @@ def check_identity(caller: Caller, who: Identity) -> None:
 def find_subject(caller: Caller, who: Identity) -> Subject | None:
     """None for a person who is not known yet."""
     check_identity(caller, who)
-    for row in statements.run(_SUBJECT, [who.agent.id, who.digest]):
+    for row in statements.run(_SUBJECT, {"agent": who.agent.id, "digest": who.digest}):
         found: Subject = statements.instances(row, Subject)[0]
         found.agent = who.agent
         return found

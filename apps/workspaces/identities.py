@@ -4,12 +4,13 @@ import hmac
 import json
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import getaddresses
+from uuid import UUID
 
 from apps.core import limits
 from apps.core.errors import Invalid, Refused
-from apps.workspaces.models import Agent, Channel, Standing, Subject
+from apps.workspaces.models import Agent, Channel, LinkedIdentity, Standing, Subject
 
 PREVIEW_USER = "preview"
 MESSENGERS = (Channel.WHATSAPP, Channel.TELEGRAM, Channel.SLACK, Channel.IM)
@@ -32,12 +33,27 @@ class Identity:
     subscriber: str
     digest: str
     standing: str
+    # Set if they were named by a linked identity. The fields above are then their subject's.
+    link: LinkedIdentity | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         return f"<Identity on {self.channel}>"
 
+    @property
+    def via(self) -> UUID | None:
+        return self.link.id if self.link else None
+
+    @property
+    def as_named(self) -> "Identity":
+        """The identity that the caller gave, as if it were linked to none."""
+        if not self.link:
+            return self
+        channel, user, digest = self.link.channel, self.link.external_id, self.link.digest
+        side = standing(user, channel, self.subscriber)
+        return Identity(self.agent, channel, user, self.subscriber, digest, side)
+
     @classmethod
-    def of(cls, subject: Subject) -> "Identity":
+    def of(cls, subject: Subject, link: LinkedIdentity | None = None) -> "Identity":
         subscriber = subject.subscriber.external_id if subject.subscriber else ""
         return cls(
             subject.agent,
@@ -46,6 +62,7 @@ class Identity:
             subscriber,
             subject.digest,
             subject.standing,
+            link,
         )
 
     @classmethod

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import CharField, Count, Exists, OuterRef, Q, QuerySet, Subquery
@@ -15,6 +16,7 @@ from apps.workspaces.models import (
     Channel,
     FormerMember,
     Invitation,
+    LinkedIdentity,
     Login,
     Member,
     Pause,
@@ -91,7 +93,31 @@ def ids_of_users_named(caller: Caller, text: str) -> list[UUID]:
     if PHONE_NUMBER.fullmatch(text.strip(DIRECTION_MARKS)):
         digits = "".join(filter(str.isdigit, text))
         named |= Q(channel__in=MESSENGERS, external_id__in=[digits, f"+{digits}"])
-    return list(access.subjects(caller).filter(named).values_list("id", flat=True))
+    people = access.subjects(caller).filter(known_as(named))
+    linked = LinkedIdentity.objects.filter(subject__in=people)  # their ids from before the link
+    return [*people.values_list("id", flat=True), *linked.values_list("id", flat=True)]
+
+
+def known_as(named: Q) -> Q:
+    """Subjects whose own identity, or one that is linked to it, has such an id and channel."""
+    return named | Q(id__in=LinkedIdentity.objects.filter(named).values("subject"))
+
+
+def identities_of(caller: Caller, who: Identity) -> list[Identity]:
+    """All of a person's identities. The first is the one under which their memory is listed."""
+    caller.require(Ability.READ_MEMORY)
+    access.check_identity(caller, who)
+    return [replace(who, link=link).as_named for link in (None, *links_of(who))]
+
+
+def links_of(who: Identity | Subject) -> QuerySet[LinkedIdentity]:
+    found = LinkedIdentity.objects.filter(subject__agent=who.agent, subject__digest=who.digest)
+    return found.order_by("id")
+
+
+def digests_of(who: Identity | Subject) -> list[str]:
+    """Of all their identities, their own first."""
+    return [who.digest, *links_of(who).values_list("digest", flat=True)]
 
 
 def actor_name(column: str) -> Coalesce:
@@ -104,7 +130,7 @@ def actor_name(column: str) -> Coalesce:
 
 
 def subject_matches(text: str) -> Q:
-    return Q(external_id__icontains=text) | Q(subscriber__name__icontains=text)
+    return known_as(Q(external_id__icontains=text)) | Q(subscriber__name__icontains=text)
 
 
 def listed_jobs(caller: Caller) -> QuerySet[Job]:

@@ -4,6 +4,7 @@ from apps.workspaces.models import (
     ApiKey,
     FormerMember,
     Invitation,
+    LinkedIdentity,
     Login,
     LoginFailures,
     Member,
@@ -23,5 +24,6 @@ declare(Pause, Owner.AGENT, "agent_id", store="pauses")
 declare(ApiKey, Owner.WORKSPACE, "workspace_id", store="keys", exported=False)
 declare(ApiKey, Owner.AGENT, "agent_id", store="keys", exported=False)
 declare(Subject, Owner.SUBJECT, "id", store="users")
+declare(LinkedIdentity, Owner.SUBJECT, "subject_id", store="linked_identities")
 exempt(Login, because="It spans workspaces, and goes with its last membership or subscription.")
 exempt(LoginFailures, because="It holds counters under keyed hashes, for two hours at most.")

@@ -221,6 +221,12 @@ class Receipt(Result):
     undone_at: datetime | None = None
 
 
+class Identity(Result):
+    user: str
+    channel: str
+    subscriber: str | None = None
+
+
 class UserInfo(Result):
     id: str
     user: str

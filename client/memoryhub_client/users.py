@@ -1,12 +1,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from ._handles import Mode, Pages, action, listing, read, segment
+from ._handles import Mode, Pages, action, answer_to, listing, read, segment
 from ._transport import Call, Plan
 from .documents import Attachments
 from .errors import NotFoundError
 from .recall import Recall
-from .results import Accepted, Feedback, Message, Receipt, Thread, Turn
+from .results import Accepted, Feedback, Identity, Message, Receipt, Thread, Turn
 from .stores import Notes, UserProfile
 
 
@@ -89,6 +89,22 @@ class User(Recall[Mode]):
         yield self._call("POST", "/resume")
 
     @action
+    def link(self, user: str, *, channel: str | None = None) -> Plan[list[Identity]]:
+        """Share one memory with another identity of this person, under the same subscriber."""
+        also = {"user": user, "channel": channel, "subscriber": self._subscriber()}
+        return _identities(self._call("POST", "/identities", also=also))
+
+    @action
+    def unlink(self, user: str, *, channel: str | None = None) -> Plan[list[Identity]]:
+        """Part that identity from this one. Each keeps what came through it."""
+        return _identities(self._call("DELETE", "/identities", also=user, also_channel=channel))
+
+    @action
+    def identities(self) -> Plan[list[Identity]]:
+        """This one and those that are linked to it."""
+        return _identities(self._call("GET", "/identities"))
+
+    @action
     def export(self) -> Plan[bytes]:
         """Everything that is kept about this user, as JSON Lines."""
         return (yield self._call("GET", "/export")).content
@@ -98,8 +114,17 @@ class User(Recall[Mode]):
         """Erase this user for good. The turn under way in `asked_in_thread` is not recorded."""
         return read(Receipt, self._call("POST", "/forget", asked_in_thread=asked_in_thread))
 
+    def _subscriber(self) -> str | None:
+        """On the web channel, a user who is given no subscriber is one."""
+        is_web = self._identity.get("channel") == "web"
+        return self._identity.get("subscriber", self._identity["user"] if is_web else None)
+
     def _thread_path(self, name: str) -> Plan[str]:
         for thread in (yield from Pages(Thread, self._call("GET", "/threads")).fetch_all()):
             if thread.thread == name:
                 return f"/threads/{segment(thread.id)}"
         raise NotFoundError("This user has no such thread.", code="not_found")
+
+
+def _identities(call: Call) -> Plan[list[Identity]]:
+    return [Identity.parse(row) for row in (yield from answer_to(call))["identities"]]

@@ -48,7 +48,7 @@ def test_no_link_can_stop_an_erasure():
 def test_every_per_user_store_expires_or_goes_with_one_that_does():
     expiring = {table.model for table, _ in tables.expiring()}
     for table in tables.owned_by(Owner.SUBJECT):
-        if table.exported and table.path != "id":
+        if table.exported and table.store not in ("users", "linked_identities"):
             parents = {
                 column.related_model
                 for column in table.model._meta.fields
@@ -74,4 +74,4 @@ def test_exported_rows_link_to_each_other_only_by_foreign_keys():
     for table in layout.exported_tables():
         for name, column in layout.columns(table).items():
             if isinstance(getattr(column, "base_field", column), models.UUIDField):
-                assert name in ("id", "job_id", "author_id", "actor_id"), column
+                assert name in ("id", "job_id", "author_id", "actor_id", "via"), column

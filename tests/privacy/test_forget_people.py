@@ -40,6 +40,8 @@ def test_a_marker_in_every_store_is_gone_and_the_next_user_is_untouched(
 ):
     monkeypatch.setattr(erasure, "BATCH", 2)
     subject, other = plant("Zq7marker"), plant("Bystander")
+    api.post("/agents/helper/identities", user="user-Zq7marker", also={"user": "also-Zq7marker"})
+    api.post("/agents/helper/links", user="also-Zq7marker")
     before, theirs = rows_by_store(subject.id), rows_by_store(other.id)
     assert [store for store, count in before.items() if not count] == [], "Plant a marker there."
     preview = api.get(f"{FORGET}/preview", user="user-Zq7marker").json()["counts"]

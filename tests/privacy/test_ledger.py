@@ -297,3 +297,24 @@ def test_what_an_erased_note_had_replaced_holds_again(api, system, ada, keep_cop
     api.delete(f"{AGENT}/notes/{new.id}")
     load()
     assert list(Note.objects.values_list("text", "status")) == [("Keeps bees", "active")]
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_an_erasure_reaches_a_copy_from_before_a_link(whole, api, agent, keep_copy):
+    note = api.post(f"{AGENT}/notes", user="bob", text="Has a Zq7cat").json()
+    api.post(f"{AGENT}/notes", user="ada", text="Keeps bees")
+    load = keep_copy()
+    api.post(f"{AGENT}/identities", user="ada", also={"user": "bob"})
+    api.post(f"{AGENT}/forget", user="ada") if whole else api.delete(f"{AGENT}/notes/{note['id']}")
+    load()
+    assert tables_holding("Zq7") == set()
+    assert bool(tables_holding("bees")) != whole
+
+
+def test_a_link_that_was_taken_back_stays_so(api, agent, back_up):
+    api.post(f"{AGENT}/identities", user="ada", also={"user": "bob"})
+    api.post(f"{AGENT}/notes", user="bob", text="Keeps bees")
+    restore = back_up()
+    api.delete(f"{AGENT}/identities", user="ada", also="bob")
+    restore(restore_erased=True)
+    assert Note.objects.get().subject.external_id == "bob"

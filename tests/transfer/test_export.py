@@ -31,6 +31,8 @@ def filled(api, system, agent, plant, run_jobs):
     """A workspace with a row in every store that is exported."""
     subject = plant("Zq7marker", "ada")
     plant("Zq7visitor", "token", "widget", "sub")
+    api.post(f"{AGENT}/identities", user="ada", also={"user": "ada", "channel": "slack"})
+    api.patch(f"{AGENT}/profile", user="ada", channel="slack", values={"tags": ["tea"]})
     api.patch(AGENT, retention_days=180, focus_instructions="Devices")
     api.patch("/workspace", audit_retention_days=400)
     for user in ("ada", "erased long ago"):

@@ -18,6 +18,8 @@ from apps.workspaces.identities import Identity
 
 # What leaves no row of its own is told from the audit log.
 TOLD_FROM_LOG = {
+    "user.link": "Identity linked",
+    "user.unlink": "Identity unlinked",
     "user.pause": "Memory paused",
     "user.resume": "Memory resumed",
     "progress.update": "Stage or goals changed",

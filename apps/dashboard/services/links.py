@@ -29,7 +29,11 @@ def create_link(
     PersonalLink.objects.filter(subject=subject, expires_at__lte=now).delete()
     token = secrets.token_urlsafe(32)
     link = PersonalLink.objects.create(
-        subject=subject, token_digest=digest_of(token), leads_to=leads_to, expires_at=now + lifetime
+        subject=subject,
+        via=who.via,
+        token_digest=digest_of(token),
+        leads_to=leads_to,
+        expires_at=now + lifetime,
     )
     audit.stored(caller, "link.create", [link.id], agent_id=who.agent.id, subject_id=subject.id)
     return link, token

@@ -13,6 +13,8 @@ from apps.core import limits
 from apps.core.errors import Invalid
 from apps.memories.models import Evidence
 from apps.workspaces.api.serializers import TimeField
+from apps.workspaces.models import Subject
+from apps.workspaces.selectors import known_as
 
 ANY = "*"
 LABELS = ("agent_id", "app_id", "run_id")  # the caller's own names, which are kept in metadata
@@ -66,7 +68,11 @@ def _clause(name: str, value: Any, reading: Reading) -> Filter:
             return EVERYTHING._replace(any_user=True)
         case "user_id":
             users = _names(name, value)
-            return Filter(Q(subject__external_id__in=users), users, narrows=False)
+            return Filter(
+                Q(subject__in=Subject.objects.filter(known_as(Q(external_id__in=users)))),
+                users,
+                narrows=False,
+            )
         case "agent_id" if value == ANY:
             return EVERYTHING
         case "agent_id" if agents := _names(name, value).intersection(reading.slugs):

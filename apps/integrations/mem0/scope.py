@@ -20,6 +20,7 @@ from apps.workspaces.api import json
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel, Subject
+from apps.workspaces.selectors import known_as
 
 MOST_USERS = 20
 MOST_USERS_SEARCHED = 100
@@ -67,13 +68,13 @@ class Scope:
 
 def notes(caller: Caller) -> QuerySet[Note]:
     found = selectors.notes(caller).select_related("subject__agent__workspace")
-    return found if caller.pin else found.filter(subject__channel=Channel.API)
+    return found if caller.pin else found.filter(subject__in=_on_the_api())
 
 
 def messages(caller: Caller) -> QuerySet[Message]:
     found = Message.objects.filter(access.subject_scope(caller, "subject"), role__in=SPOKEN)
     found = found.select_related("subject__agent__workspace")
-    return found if caller.pin else found.filter(subject__channel=Channel.API)
+    return found if caller.pin else found.filter(subject__in=_on_the_api())
 
 
 def memory(caller: Caller, memory_id: UUID) -> Note | Message:
@@ -83,7 +84,11 @@ def memory(caller: Caller, memory_id: UUID) -> Note | Message:
 def users(caller: Caller, agent: Agent) -> QuerySet[Subject]:
     """Everyone whom a ``user_id`` can name."""
     found = access.subjects(caller).filter(agent=agent)
-    return found if caller.pin else found.filter(channel=Channel.API, subscriber=None)
+    return found if caller.pin else found.filter(known_as(Q(channel=Channel.API)), subscriber=None)
+
+
+def _on_the_api() -> QuerySet[Subject]:
+    return Subject.objects.filter(known_as(Q(channel=Channel.API)))
 
 
 def lineage(note: Note) -> list[Note]:

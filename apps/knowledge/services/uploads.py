@@ -53,17 +53,23 @@ def add_attachment(
     facts = _describe(file)
     with files.saved(file) as stored:
         subject = ensure_subject(caller, who)
-        found = ensure_thread(subject, thread, throwaway=throwaway)
+        found = ensure_thread(subject, thread, throwaway=throwaway, via=who.via)
         confined = found.throwaway or not may_learn(who)
         found.last_active_at = subject.last_seen_at = timezone.now()
         found.save(update_fields=["last_active_at"])
         subject.save(update_fields=["last_seen_at"])
-        if same := found.attachments.defer("text").filter(digest=facts["digest"]).first():
+        if (
+            same := found.attachments.defer("text")
+            .filter(digest=facts["digest"], via=who.via)
+            .first()
+        ):
             _renew(same, confined=confined)
             if same.status == Document.Status.FAILED or encoding not in ("", same.encoding):
                 files.discard(same.file.name)
                 same.file = stored
-        new = Document(subject=subject, thread=found, confined=confined, file=stored, **facts)
+        new = Document(
+            subject=subject, thread=found, via=who.via, confined=confined, file=stored, **facts
+        )
         return _accept(caller, same or new, encoding)
 
 

@@ -49,7 +49,10 @@ def hindrance(thread: Thread) -> str:
 def with_lead_in(thread: Thread, batch: Sequence[Message]) -> QuerySet[Message]:
     """The messages as they stand now, after those that led up to them."""
     span = (max(0, batch[0].position - EARLIER_MESSAGES), batch[-1].position)
-    return thread.messages.filter(position__range=span).order_by("position")
+    # A link may have been taken back meanwhile, and the thread be someone else's.
+    return thread.messages.filter(subject_id=thread.subject_id, position__range=span).order_by(
+        "position"
+    )
 
 
 def utterance(message: Message, *, is_new: bool = True) -> Utterance:
@@ -106,10 +109,11 @@ def transcript_for(reader: Reader, subject: Subject, said: Sequence[Utterance]) 
 
 
 def labelled(
-    thread: Thread, statements: Iterable[Statement], messages: Iterable[Message]
+    thread: Thread, statements: Iterable[Statement], messages: Sequence[Message]
 ) -> list[Statement]:
     """Each with its message's metadata, and the catalog objects that it mentions."""
     metadata = {message.id: message.metadata for message in messages}
+    vias = {message.id: message.via for message in messages}
     statements = list(statements)
     drafts = [planning.draft(said) for said in statements]
     mentioned = catalog.objects_in(thread.subject.agent, drafts) if drafts else []
@@ -120,7 +124,11 @@ def labelled(
         )
     ]
     return [
-        replace(said, details={**said.details, **more})
+        replace(
+            said,
+            details={**said.details, **more},
+            via=vias.get(said.source_id or said.id, thread.via),
+        )
         for said, more in zip(statements, labels, strict=True)
     ]
 

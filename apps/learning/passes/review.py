@@ -100,7 +100,7 @@ class _ThreadReview:
         reasons = [it.reason for it in findings.passed if it.reason != "nothing_durable"]
         lesson, last = self._lesson(), self._last_review()
         sources = self.thread.messages.filter(id__in=[it.source_id for it in findings.statements])
-        for said in loading.labelled(self.thread, findings.statements, sources):
+        for said in loading.labelled(self.thread, findings.statements, list(sources)):
             said = replace(said, source="requested" if said.source == "requested" else "review")
             if reason := self._why_used(said):
                 reasons.append(reason)

@@ -20,7 +20,7 @@ from apps.index.models import Entry
 from apps.language.terms import terms
 from apps.memories import indexing, wording
 from apps.memories.models import Contradiction, Note, Revision
-from apps.memories.services import fields, summaries
+from apps.memories.services import fields, sides, summaries
 from apps.memories.services.planning import Plan, columns_of, draft
 from apps.memories.statements import Action, Change, Statement
 from apps.workspaces.callers import Caller
@@ -94,13 +94,15 @@ class _Writer:
 
     def confirm(self, change: Change) -> None:
         said, note = _statement(change), self._notes.get(id=change.note_id)
+        if said.via != note.via and not said.source_id:
+            self._hand_over(note, said)
         note.confirmations, note.renewed_at = note.confirmations + 1, timezone.now()
         note.said_at = min(note.said_at, said.said_at)
         note.valid_from = min(note.valid_from, said.valid_from or said.said_at, said.said_at)
         if said.said_at >= note.last_said_at:  # whatever may have revised it, it holds now
             note.last_said_at, note.revised_by = said.said_at, None
         note.save(update_fields=_COLUMNS)
-        self._quote(note, said)
+        self._quote(note if said.via == note.via else sides.echo(note, said), said)
         index.amend(self._subject.id, [note.id], at=note.last_said_at)
         self._audit(audit.changed, "note.confirm", note.id)
         details = {} if said.source_id else dict(said.details)
@@ -113,6 +115,8 @@ class _Writer:
     def reword(self, change: Change) -> None:
         """It is credited to whoever gave the new words. The old quotes stay, for erasure."""
         said, note = _statement(change), self._notes.get(id=change.note_id)
+        if said.via != note.via:
+            self._hand_over(note, said)
         note.evidence.update(reworded=True)
         note.source, note.author_id, note.value = said.source, self._caller.id, ""
         note.said_at = note.last_said_at = max(said.said_at, note.said_at)
@@ -178,6 +182,11 @@ class _Writer:
         handed_back = {"renewed_at": merge.renewed_at, "pinned": merge.pinned}
         for source in sources:
             self.restore(Change(Action.RESTORE, source.id, details=handed_back))
+
+    def _hand_over(self, note: Note, said: Statement) -> None:
+        sides.hand_over(note, said)
+        self._save(note)
+        self._record(note, Event.EDITED, "note.edit")
 
     def _amend(self, note: Note, details: Mapping[str, Any]) -> None:
         changed = {name: value for name, value in details.items() if getattr(note, name) != value}

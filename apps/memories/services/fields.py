@@ -87,7 +87,9 @@ def in_step(caller: Caller, subject: Subject, changes: Sequence[Change]) -> Iter
 
 def fill(caller: Caller, subject: Subject, said: Statement) -> Iterator[Change]:
     link: dict[str, Any] = {"feedback_id" if said.is_comment else "message_id": said.source_id}
-    origin = profiles.Origin(said_at=said.said_at, quote=said.quote or said.text, **link)
+    origin = profiles.Origin(
+        said_at=said.said_at, quote=said.quote or said.text, via=said.via, **link
+    )
     for name, value in said.values.items():
         try:
             learned = profiles.learn_value(caller, subject, name, value, origin)

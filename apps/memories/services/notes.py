@@ -53,6 +53,7 @@ def write_notes(
 ) -> list[tuple[Note, bool]]:
     """All of them or none."""
     caller.require(Ability.WRITE_MEMORY)
+    statements = [replace(said, via=who.via) for said in statements]
     planned = plan(who.agent, access.find_subject(caller, who), statements, embed=embed)
     with transaction.atomic():
         subject = ensure_subject(caller, who)
@@ -73,7 +74,14 @@ def edit_note(caller: Caller, note: Note, *, source: str = "", **changes: Any) -
     else:
         details = {name: value for name, value in changes.items() if name != "text"}
         now, source = timezone.now(), source or caller.kind
-        said = Statement(changes["text"], now, source, details=details, edits=note.id)
+        said = Statement(
+            changes["text"],
+            now,
+            source,
+            details=details,
+            edits=note.id,
+            via=(caller.pin or note).via,
+        )
         planned = plan(subject.agent, subject, [said], embed=False)
     planned.prepared = prepared_for(subject.agent, [_edited(note, changes)])
     with transaction.atomic():

@@ -85,6 +85,7 @@ def plan(
 def draft(said: Statement) -> Note:
     """The unsaved note that a statement would become."""
     note = Note(id=said.id, source=said.source, said_at=said.said_at, last_said_at=said.said_at)
+    note.via = said.via
     for name, value in (columns_of(said.text, said.sense) | dict(said.details)).items():
         setattr(note, name, value)
     note.title = note.title or wording.title_for(said.text)
@@ -114,6 +115,7 @@ def merged(sources: Sequence[Note], text: str, *, duplicates: bool) -> Statement
         sense_of(text),
         details,
         valid_from=min(note.valid_from for note in sources),
+        via=sources[0].via,
         replaces=tuple(note.id for note in sources),
     )
 

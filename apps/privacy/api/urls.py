@@ -1,12 +1,13 @@
 from django.urls import include, path
 
-from apps.privacy.api import deleting, forgetting, previews, requests
+from apps.privacy.api import deleting, forgetting, identities, previews, requests
 
 of_an_agent = [
     path("forget", forgetting.Forget.as_view()),
     path("forget/requests", requests.OpenRequests.as_view()),
     path("forget/requests/<uuid:request_id>", requests.OneOpenRequest.as_view()),
     path("forget/preview", previews.OfUser.as_view()),
+    path("identities", identities.Identities.as_view()),
     path("notes/<uuid:note_id>", deleting.OneNote.as_view()),
     path("profile/fields/<str:name>", forgetting.ForgetField.as_view()),
     path("threads/<uuid:thread_id>", forgetting.ForgetThread.as_view()),

@@ -1,5 +1,6 @@
 from apps.privacy.services.facts import forget_facts, forget_field, forget_note
 from apps.privacy.services.guests import forget_guests_messages
+from apps.privacy.services.linking import link, unlink
 from apps.privacy.services.people import forget_subject, forget_subscriber, forget_thread
 from apps.privacy.services.requests import dismiss_request, leave_open
 from apps.privacy.services.tenants import forget_agent, forget_workspace
@@ -17,6 +18,8 @@ __all__ = [
     "forget_thread",
     "forget_workspace",
     "leave_open",
+    "link",
     "make_final",
     "undo",
+    "unlink",
 ]

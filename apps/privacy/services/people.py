@@ -20,7 +20,15 @@ from apps.privacy.traces import thread_named
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Agent, ApiKey, Channel, Login, Subject, Subscriber
+from apps.workspaces.models import (
+    Agent,
+    ApiKey,
+    Channel,
+    LinkedIdentity,
+    Login,
+    Subject,
+    Subscriber,
+)
 from apps.workspaces.services import lock_subject
 
 
@@ -41,7 +49,7 @@ def forget_subject(
     caller.require(Ability.WRITE_MEMORY)
     access.check_identity(caller, who)
     subscriber = who.agent.subscribers.filter(external_id=who.subscriber)
-    hosts = _hosts(who.agent, [who.digest])
+    hosts = _hosts(who.agent, selectors.digests_of(who))
     if who.subscriber or hosts:
         locking.in_order(caller)
         locking.one_person_at_a_time(who.agent)
@@ -51,7 +59,7 @@ def forget_subject(
     if not repeat:
         unrecorded.skip_turn(who, thread=thread, request=request)
     erasure = PersonalErasure(caller, who, subject, request=request, repeat=repeat, whole=True)
-    erase_traces(erasure, who.agent, [who.digest])
+    erase_traces(erasure, who.agent, selectors.digests_of(who))
     theirs = who.agent.subjects.filter(digest=who.digest)
     if subject and not erasure.can_be_undone and binning.is_large(theirs):
         binning.put_in_bin(erasure, who.agent.subjects.filter(id=subject.id))
@@ -93,6 +101,8 @@ def forget_subscriber(caller: Caller, subscriber: Subscriber) -> Receipt:
     access.one(row)
     own = Identity.named(agent, subscriber.external_id, Channel.WEB).digest
     digests = [own, *subscriber.subjects.values_list("digest", flat=True)]
+    linked = LinkedIdentity.objects.filter(subject__subscriber=subscriber)
+    digests += linked.values_list("digest", flat=True)
     _lock_subjects(agent, digests, _hosts(agent, digests))
     erasure = Erasure(caller)
     holds.end(erasure, Hold.objects.filter(agent=agent, subscriber_digest=own))

@@ -21,6 +21,8 @@ from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Subject
+from apps.workspaces.selectors import links_of
+from apps.workspaces.services.subjects import check_still_named
 
 _IN_LEDGER = {Receipt.Kind.USER: ledger.Kind.USER, Receipt.Kind.THREAD: ledger.Kind.THREAD}
 
@@ -40,6 +42,8 @@ def lock_person(caller: Caller, who: Identity) -> Subject | None:
     theirs = who.agent.subjects.filter(digest=who.digest).select_for_update(no_key=True)
     subject = theirs.first()
     list(holds.of(who).order_by("id").select_for_update().values_list("id"))
+    if who.link or not subject:
+        check_still_named(who)
     return subject or theirs.first()  # an undo may have brought them back meanwhile
 
 
@@ -64,6 +68,7 @@ class PersonalErasure(Erasure):
         super().__init__(caller)
         self._who, self._subject, self._repeat = who, subject, repeat
         self._subject_id = subject.id if subject else None
+        self._linked = dict(links_of(who).values_list("digest", "id"))
         self._final_at = repeat.final_at if repeat else None
         if request and who.agent.undo_hours and not repeat:
             self._final_at = timezone.now() + timedelta(hours=who.agent.undo_hours)
@@ -101,21 +106,24 @@ class PersonalErasure(Erasure):
             for label, row in changes.deleted:
                 if label == Message._meta.label and row["id"] == str(self._request):
                     row["processed_at"] = timezone.now()  # or an undo would have it read again
-            holds.seal(receipt, who, holds.Held(changes, asked, self._request))
+            holds.seal(receipt, who, holds.Held(changes, asked, self._request), list(self._linked))
         if not self._repeat:
             self.enter_in_ledger(receipt)
         return receipt
 
     def enter_in_ledger(self, receipt: Receipt) -> None:
-        is_whole, digest = receipt.kind == Receipt.Kind.USER, self._who.digest
+        """Once for each identity, since a backup or a file may be older than their link."""
+        is_whole = receipt.kind == Receipt.Kind.USER
         if not (is_whole or any(self.counts.values())):
             return
-        details = {"request": self._request, "final_at": self._final_at}
-        ledger.record(
-            _IN_LEDGER.get(Receipt.Kind(receipt.kind), ledger.Kind.FACT),
-            filter(None, [self._subject_id]),
-            agent=self._who.agent,
-            digest=digest,
-            receipt_id=receipt.id,
-            details=details if is_whole else details | self.traces.as_dict(digest),
-        )
+        for digest, id_ in {self._who.digest: self._subject_id, **self._linked}.items():
+            held = {"request": self._request, "final_at": self._final_at}
+            details = {} if digest in self._linked else held
+            ledger.record(
+                _IN_LEDGER.get(Receipt.Kind(receipt.kind), ledger.Kind.FACT),
+                filter(None, [id_]),
+                agent=self._who.agent,
+                digest=digest,
+                receipt_id=receipt.id,
+                details=details if is_whole else details | self.traces.as_dict(digest),
+            )

@@ -4,6 +4,7 @@ Keywords serve at once. Most vectors are filled in afterwards, in the background
 """
 
 from collections.abc import Iterable
+from datetime import datetime
 from itertools import islice
 
 from django.db.models import F, Max, QuerySet
@@ -16,7 +17,10 @@ from apps.knowledge import indexing as document_indexing
 from apps.knowledge.models import Document
 from apps.knowledge.services.lifecycle import queue
 from apps.memories import indexing as note_indexing
+from apps.memories import services as memories
 from apps.memories.models import Note
+from apps.memories.selectors import servable_notes
+from apps.memories.statements import Statement
 from apps.privacy import retention
 from apps.privacy.redaction import is_blank
 from apps.privacy.services import requests
@@ -25,6 +29,7 @@ from apps.workspaces.models import Subject
 
 BATCH = 200
 EMBEDDED_AT_ONCE = 30
+_NEWS = 50  # of more, daily curation weighs the rest
 
 
 def rebuild(caller: Caller, subject: Subject, *, embed: bool = False) -> None:
@@ -54,6 +59,17 @@ def rebuild(caller: Caller, subject: Subject, *, embed: bool = False) -> None:
         )
     retention.date_oldest(subject)
     requests.update_flag(subject)
+
+
+def weigh_the_news(subject: Subject, since: datetime) -> None:
+    """What they have said since then may replace a note that has just arrived."""
+    news = servable_notes(subject).filter(last_said_at__gt=since).order_by("-id")
+    said = [
+        Statement(it.text, it.last_said_at, it.source, edits=it.id, via=it.via)
+        for it in news[:_NEWS]
+    ]
+    made = memories.plan(subject.agent, subject, reversed(said))
+    memories.commit(Caller.system(subject.agent.workspace), subject, made)
 
 
 def rebuild_documents(caller: Caller, documents: QuerySet[Document]) -> None:

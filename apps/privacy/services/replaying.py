@@ -16,7 +16,7 @@ from apps.core.registry import Owner
 from apps.privacy import holds
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Hold, Receipt
-from apps.privacy.services import people, tenants, undoing
+from apps.privacy.services import linking, people, tenants, undoing
 from apps.privacy.services.facts import kind_of
 from apps.privacy.services.personal import PersonalErasure, Repeat
 from apps.privacy.services.repeating import cut_texts, erase_again
@@ -25,7 +25,16 @@ from apps.webhooks.models import Webhook
 from apps.workspaces import selectors, services
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Agent, ApiKey, Invitation, Member, Role, Subject, Workspace
+from apps.workspaces.models import (
+    Agent,
+    ApiKey,
+    Invitation,
+    LinkedIdentity,
+    Member,
+    Role,
+    Subject,
+    Workspace,
+)
 
 Kind = LedgerEntry.Kind
 
@@ -38,6 +47,8 @@ def catch_up(*, restore_erased: bool = False) -> int:
     ledger.write_missing_files()
     entries = ledger.unapplied()
     undone = {entry.receipt_id for entry in entries if entry.kind == Kind.UNDONE}
+    made = Receipt.objects.filter(id__in=[entry.receipt_id for entry in entries])
+    settled = undone | set(made.values_list("id", flat=True))
     for entry in entries:
         with transaction.atomic(), ledger.not_recording():
             lock_until_commit("ledger")
@@ -45,7 +56,7 @@ def catch_up(*, restore_erased: bool = False) -> int:
                 continue
             if entry.kind in _ALWAYS:
                 _ALWAYS[entry.kind](entry)
-            elif not (restore_erased or entry.receipt_id in undone or _has_receipt(entry)):
+            elif not (restore_erased or entry.receipt_id in settled):
                 for agent in Agent.objects.filter(id__in=[entry.agent_id]):
                     _ERASURES[entry.kind](Caller.system(agent.workspace), agent, entry)
                 if entry.kind == Kind.WORKSPACE:
@@ -54,10 +65,6 @@ def catch_up(*, restore_erased: bool = False) -> int:
             entry.save(force_insert=True)
     holds.end_those_due()
     return len(entries)
-
-
-def _has_receipt(entry: LedgerEntry) -> bool:
-    return Receipt.objects.filter(id__in=[entry.receipt_id]).exists()
 
 
 def _subject(agent: Agent, entry: LedgerEntry) -> Subject | None:
@@ -140,6 +147,12 @@ def _role(entry: LedgerEntry) -> None:
         member.save(update_fields=["role"])
 
 
+def _unlinked(entry: LedgerEntry) -> None:
+    for link in LinkedIdentity.objects.filter(id__in=entry.ids):
+        caller = Caller.system(link.agent.workspace)
+        linking.take_back(caller, services.lock_subject(caller, link.subject_id), link)
+
+
 def _undone(entry: LedgerEntry) -> None:
     for hold in Hold.objects.filter(receipt_id__in=[entry.receipt_id]):
         undoing.reverse(Caller.system(hold.agent.workspace), hold)
@@ -166,6 +179,7 @@ _ALWAYS: dict[str, Callable[[LedgerEntry], None]] = {
     Kind.CLOSED: _closed,
     Kind.MEMBER: _member,
     Kind.ROLE: _role,
+    Kind.UNLINKED: _unlinked,
     Kind.UNDONE: _undone,
     Kind.FINAL: _final,
 }

@@ -74,7 +74,7 @@ class _Restorer:
             if getattr(row, name) == getattr(left, name):
                 setattr(row, name, getattr(then, name))
             elif isinstance(row, FieldValue) and name == "value":
-                row.value = _joined(before[name], row.value)
+                row.value = joined(before[name], row.value)
         with suppress(IntegrityError), transaction.atomic():
             row.save(update_fields=names)
         return row
@@ -168,7 +168,7 @@ class _Restorer:
     def _value(self, row: FieldValue) -> Model | None:
         twin = FieldValue.objects.filter(subject_id=row.subject_id, name=row.name).first()
         if twin:
-            twin.value = _joined(row.value, twin.value)
+            twin.value = joined(row.value, twin.value)
             twin.save(update_fields=["value"])
         return twin
 
@@ -211,7 +211,7 @@ def _links(model: type[Model]) -> list[Any]:
     return [column for column in model._meta.fields if isinstance(column, ForeignKey)]
 
 
-def _joined(older: Any, newer: Any) -> Any:
+def joined(older: Any, newer: Any) -> Any:
     """A list gets its items back; any other value stays as it was last said."""
     if isinstance(older, list) and isinstance(newer, list):
         return list(dict.fromkeys([*older, *newer]))

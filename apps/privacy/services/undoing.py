@@ -9,24 +9,21 @@ from django.utils import timezone
 from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Gone
-from apps.memories import services as memories
-from apps.memories.selectors import servable_notes
 from apps.memories.services.summaries import withdraw_summaries
-from apps.memories.statements import Statement
 from apps.privacy import holds, selectors
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Hold, Receipt
 from apps.privacy.services.facts import Target, erase_facts
+from apps.privacy.services.joining import take_in_returned
 from apps.privacy.services.personal import PersonalErasure, Repeat
+from apps.privacy.services.rebuilding import weigh_the_news
 from apps.privacy.services.repeating import erase_again
 from apps.privacy.services.restoring import put_back
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Subject
 
 _WHOLE = (Receipt.Kind.USER, Receipt.Kind.THREAD)
-_NEWS = 50  # of more, daily curation weighs the rest
 
 
 @transaction.atomic
@@ -37,6 +34,12 @@ def undo(caller: Caller, receipt: Receipt) -> Receipt:
         return receipt
     if not (hold and receipt.undoable_until):
         raise Gone("This erasure is final, and cannot be undone.", code="final")
+    for later in Hold.objects.filter(agent_id=hold.agent_id, digest__in=hold.linked_digests):
+        raise Conflict(
+            "One of this user's identities has had an erasure since. Undo that first.",
+            code="later_erasure",
+            receipt_id=str(later.receipt_id),
+        )
     ledger.record(ledger.Kind.UNDONE, receipt_id=receipt.id)
     return reverse(caller, hold)
 
@@ -77,7 +80,8 @@ def reverse(caller: Caller, hold: Hold) -> Receipt:
             erase_again(erasure, subject, entry)
         erasure.close(Receipt.Kind(each.receipt.kind), **held.asked)
         erasure.enter_in_ledger(each.receipt)
-    _weigh_against_the_news(subject, receipt)
+    take_in_returned(caller, subject)
+    weigh_the_news(subject, receipt.created_at)
     hold.delete()
     withdraw_summaries(subject)
     receipt.final_at, receipt.undone_at = None, timezone.now()
@@ -85,14 +89,6 @@ def reverse(caller: Caller, hold: Hold) -> Receipt:
     ids: dict[str, Any] = {"agent_id": subject.agent_id, "subject_id": subject.id}
     audit.changed(caller, "erasure.undo", [receipt.id], counts=receipt.erased, **ids)
     return receipt
-
-
-def _weigh_against_the_news(subject: Subject, receipt: Receipt) -> None:
-    """What they have said since may replace a note that has just come back."""
-    news = servable_notes(subject).filter(last_said_at__gt=receipt.created_at).order_by("-id")
-    said = [Statement(it.text, it.last_said_at, it.source, edits=it.id) for it in news[:_NEWS]]
-    made = memories.plan(subject.agent, subject, reversed(said))
-    memories.commit(Caller.system(subject.agent.workspace), subject, made)
 
 
 def _check_apart(later: Hold, held: holds.Held, earlier: list[holds.Held]) -> None:
@@ -121,4 +117,4 @@ def _lock(caller: Caller, receipt: Receipt) -> tuple[Receipt, Hold | None]:
 
 
 def _beside(hold: Hold) -> QuerySet[Hold]:
-    return Hold.objects.filter(agent_id=hold.agent_id, digest=hold.digest)
+    return Hold.objects.filter(Hold.is_on(hold.agent_id, hold.digest))

@@ -19,7 +19,7 @@ class Context(ApiView):
         """Get what the agent should know for this turn"""
         if self.body["recent_messages"] and "thread" not in self.body:
             raise Invalid("'recent_messages' needs a 'thread'.", field="thread")
-        who = self.identify()
+        who = self.identify(follow=False)
         return Response(services.context(self.caller, self.agent, who, **self.body).as_dict())
 
 
@@ -34,7 +34,7 @@ class Search(ApiView):
         """
         shared_only = SHARED_KINDS.issuperset(self.body.get("kinds", INDEXED_KINDS))
         nobody = shared_only and not (self.names_someone() or self.caller.pin)
-        who = None if nobody else self.identify()
+        who = None if nobody else self.identify(follow=False)
         found = services.search(self.caller, self.agent, who, **self.body)
         return Response({"results": [item.as_dict() for item in found]})
 

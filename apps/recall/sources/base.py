@@ -53,6 +53,8 @@ class Inquiry:
         access.check_agent(self.caller, self.agent)
         self.caller.require(Ability.READ_MEMORY if self.who else Ability.READ_SHARED)
         self.subject = access.find_subject(self.caller, self.who) if self.who else None
+        if self.who and self.subject and self.subject.digest != self.who.digest:
+            self.who = access.followed(self.who)
         used = self.query[: limits.QUERY_BYTES].encode()[: limits.QUERY_BYTES]
         self.query = used.decode(errors="ignore")
         self.thread_id, self.thread_length, self._has_attachments = self._find_thread()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -41,7 +42,7 @@ def update_profile(
     origin = origin or Origin(caller.kind)
     # Timed under the lock, so that of two writers the one who came second is the later.
     source = Source.USER if caller.kind == "user" else origin.source
-    origin = replace(origin, source=source, said_at=timezone.now())
+    origin = replace(origin, source=source, said_at=timezone.now(), via=who.via)
     storable.check_value(origin.reason, "reason", REASON_BYTES)
     if source == Source.USER:
         _check_theirs_to_edit(schema, values or {}, progress)
@@ -56,7 +57,7 @@ def update_profile(
         if row.value != before:
             value_corrected.send(FieldValue, caller=caller, row=row, at=origin.said_at)
     if steps:
-        _move(caller, subject, steps)
+        _move(caller, subject, steps, who.via)
     profile = selectors.profile_of(caller, who)
     record_read(caller, profile)
     return profile
@@ -102,7 +103,9 @@ def _one_of(names: Sequence[str], given: Any, field: str) -> str:
     return str(coerce(Field(field, "choice", choices=names), given))
 
 
-def _move(caller: Caller, subject: Subject, steps: Mapping[str | None, str | None]) -> None:
+def _move(
+    caller: Caller, subject: Subject, steps: Mapping[str | None, str | None], via: UUID | None
+) -> None:
     ids = []
     for goal, state in steps.items():
         which = (
@@ -114,6 +117,6 @@ def _move(caller: Caller, subject: Subject, steps: Mapping[str | None, str | Non
             subject.progress.filter(id=row.id).delete()
             continue
         setattr(row, "status" if goal else "name", state)
-        row.renewed_at = timezone.now()
+        row.renewed_at, row.via = timezone.now(), via
         row.save()
     audit.changed(caller, "progress.update", ids, agent_id=subject.agent_id, subject_id=subject.id)

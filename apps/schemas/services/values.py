@@ -35,6 +35,7 @@ class Origin:
     message_id: UUID | None = None
     feedback_id: UUID | None = None
     quote: str = ""
+    via: UUID | None = None  # the linked identity that it came through
 
 
 class Outcome(StrEnum):
@@ -117,7 +118,7 @@ def put(caller: Caller, row: FieldValue, value: Any, origin: Origin) -> None:
     if not repeats:
         event = Event.CLEARED if value is None else Event.SET
         _record(caller, row, event, old, value, origin)
-    elif origin.quote and not _is_recorded(row, origin):
+    elif not _is_recorded(row, origin) if origin.quote else _is_anothers(row, origin):
         _record(caller, row, Event.CONFIRMED, value, value, origin)
     name = "confirm" if repeats else "clear" if value is None else "set"
     _audit(audit.stored if is_new else audit.changed, caller, f"profile.{name}", row)
@@ -144,6 +145,11 @@ def _is_recorded(row: FieldValue, origin: Origin) -> bool:
     return row.history.filter(
         message=origin.message_id, feedback=origin.feedback_id, quote=origin.quote
     ).exists()
+
+
+def _is_anothers(row: FieldValue, origin: Origin) -> bool:
+    """Whether a linked identity gave the value last. The repeat must then outlast that link."""
+    return any(via != origin.via for via in row.history.reverse().values_list("via", flat=True)[:1])
 
 
 def _record(

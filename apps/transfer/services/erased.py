@@ -77,6 +77,8 @@ class Since:
         self._entries = entries.none() if ignored else entries
         closed = entries.filter(kind=Kind.CLOSED).values_list("ids", flat=True)
         self._closed = {lineage(id_) for ids in closed for id_ in ids}
+        unlinked = entries.filter(kind=Kind.UNLINKED).values_list("ids", flat=True)
+        self.unlinked = {id_ for ids in unlinked for id_ in ids}
         self._of_agents: dict[tuple[UUID, UUID | None], list[LedgerEntry]] = {}
         self._of_guests: dict[tuple[UUID, str], Erased] = {}
 

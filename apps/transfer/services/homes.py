@@ -15,11 +15,21 @@ from apps.conversations.models import Message
 from apps.core.errors import Conflict, Invalid
 from apps.core.registry import Owner
 from apps.memories.models import Note
+from apps.privacy import services as privacy
 from apps.transfer.services.erased import Erased, Since
 from apps.workspaces import access, selectors, services
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity, check_external_id
-from apps.workspaces.models import Agent, Pause, Subject, Subscriber, Workspace
+from apps.workspaces.models import (
+    Agent,
+    LinkedIdentity,
+    Pause,
+    Standing,
+    Subject,
+    Subscriber,
+    Workspace,
+)
+from apps.workspaces.services.subjects import store_pause
 from apps.workspaces.services.workspaces import SETTINGS as WORKSPACE_SETTINGS
 
 _IDENTITY_KEY = re.compile("[0-9a-f]{64}")
@@ -39,6 +49,8 @@ class Home:
     has_gained: bool = False
     erased_notes: list[Note] = field(default_factory=list)
     orphans: list[Note] = field(default_factory=list)
+    # By a linked identity's id in the file, and by None for the user's own: the one it is here.
+    vias: dict[UUID | None, UUID | None] = field(default_factory=dict)
     left_out_under: set[str] = field(default_factory=set)  # the subscribers of skipped users
 
     def follow_succession(self, note: Note, successor: UUID | None) -> None:
@@ -64,7 +76,7 @@ class Home:
 
     @cached_property
     def _mask(self) -> int:
-        return _tail(self.source_id) ^ _tail(self.row.id)
+        return _tail(self.source_id) ^ _tail(self.vias.get(None) or self.row.id)
 
 
 class Homes:
@@ -76,7 +88,8 @@ class Homes:
         self.all: list[Home] = []
         self._keys: dict[UUID, str] = {}  # each agent's identity key in the file
         self._digests: dict[tuple[UUID, str], str] = {}
-        self._pauses: list[tuple[Agent, str]] = []
+        self._as_in_the_file: dict[Home, bool] = {}
+        self._pauses: list[Identity] = []
 
     def workspace(self, given: Workspace) -> Home:
         """Settings come along only into a workspace that has no agents yet."""
@@ -120,11 +133,9 @@ class Homes:
         named = (given.external_id, given.channel, subscriber)
         who = self._who or access.identify(self.caller, agent, *named)
         if paused:
-            self._pauses.append((agent, who.digest))
-        if not self._hashes_alike(agent):
-            there = Identity.named(Agent(identity_key=self._keys[agent.id]), *named)
-            self._digests[agent.id, there.digest] = who.digest
-        erased = self._since.of_user(who, given.id, given.agent_id)
+            self._pauses.append(who)
+        self._note_digest(who, *named)
+        erased = self._since.of_user(who.as_named, given.id, given.agent_id)
         if erased.took_user(given.created_at):
             for home in (it for it in self.all if it.row == agent):
                 home.left_out_under.add(who.subscriber)
@@ -134,13 +145,38 @@ class Homes:
         if is_new:
             subject.created_at, subject.last_seen_at = given.created_at, given.last_seen_at
             subject.save(update_fields=["created_at", "last_seen_at"])
-        if given.speaker and not subject.speaker:
-            subject.speaker = given.speaker
-            subject.save(update_fields=["speaker"])
+        named_one = who.link or subject
+        if given.speaker and not named_one.speaker:
+            named_one.speaker = given.speaker
+            named_one.save(update_fields=["speaker"])
         paused = selectors.is_paused(who)
-        return self._add(
-            Home(Owner.SUBJECT, subject, given.id, is_new, paused, erased, given.agent_id)
-        )
+        home = Home(Owner.SUBJECT, subject, given.id, is_new, paused, erased, given.agent_id)
+        home.vias[None] = who.via
+        self._as_in_the_file[home] = Identity.named(agent, *named).digest == who.as_named.digest
+        return self._add(home)
+
+    def link(self, home: Home, given: LinkedIdentity) -> bool:
+        """Whether it is new. Under another user's name, the file's links are left out."""
+        if given.id in self._since.unlinked:
+            raise Conflict("This link has been taken back since the file was made. Export again.")
+        if not self._as_in_the_file[home]:
+            return False
+        who = Identity.of(home.row)
+        named = (given.external_id, given.channel, who.subscriber or None)
+        also = access.followed(Identity.named(who.agent, *named))
+        access.check_identity(self.caller, also)
+        self._note_digest(also, *named)
+        if is_new := also.digest != who.digest:
+            is_in_file = any(getattr(it.row, "digest", "") == also.digest for it in self.all)
+            was_erased = self._since.of_user(also.as_named, given.id).took_user(given.created_at)
+            if is_in_file or was_erased or also.link or also.standing == Standing.SUBSCRIBER:
+                raise Conflict("This identity is someone else's here, or has been erased since.")
+            privacy.link(self.caller, who, also)
+            also = access.followed(also)
+            kept = {"speaker": given.speaker, "created_at": given.created_at}
+            home.row.linked.filter(digest=also.as_named.digest).update(**kept)
+        home.vias[given.id] = also.via
+        return is_new
 
     def pause(self, agent: Agent, given: Pause) -> bool:
         """Whether it is new. Call it once the users are in."""
@@ -168,8 +204,13 @@ class Homes:
         )
 
     def pause_users(self) -> None:
-        pauses = [Pause(agent=agent, digest=digest) for agent, digest in self._pauses]
-        Pause.objects.bulk_create(pauses, ignore_conflicts=True)
+        for who in self._pauses:
+            store_pause(who.agent, selectors.digests_of(who), True)
+
+    def _note_digest(self, who: Identity, *named: Any) -> None:
+        if not self._hashes_alike(who.agent):
+            there = Identity.named(Agent(identity_key=self._keys[who.agent.id]), *named)
+            self._digests[who.agent.id, there.digest] = who.as_named.digest
 
     def _hashes_alike(self, agent: Agent) -> bool:
         return self._keys.get(agent.id, agent.identity_key) == agent.identity_key

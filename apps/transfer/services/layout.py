@@ -15,7 +15,7 @@ from apps.core import registry
 from apps.core.errors import Invalid, Problem
 from apps.core.registry import Owner, Table
 from apps.workspaces.api.problems import as_problem
-from apps.workspaces.models import Subject
+from apps.workspaces.models import LinkedIdentity, Subject
 
 FORMAT, VERSION = "memoryhub", 1
 USER, AGENT, WORKSPACE = "user", "agent", "workspace"
@@ -61,6 +61,8 @@ def columns(table: Table) -> dict[str, "Field[Any, Any]"]:
     }
     if table.model is Subject:  # they follow from the identity and from the rows
         del found["digest"], found["standing"], found["oldest_at"], found["has_open_request"]
+    if table.model is LinkedIdentity:
+        del found["digest"], found["agent"]
     if table.model is Message:  # a file must not vouch for an erasure
         del found["guest_in_reach"]
     if table.owner is Owner.AGENT and table.path == "id":

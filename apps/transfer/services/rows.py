@@ -15,7 +15,15 @@ from apps.memories.models import Evidence, Note
 from apps.transfer.services import layout, values
 from apps.transfer.services.homes import Home, Homes
 from apps.transfer.services.layout import Imported, at
-from apps.workspaces.models import Agent, Pause, Subject, Subscriber, Workspace
+from apps.workspaces.models import (
+    Agent,
+    Attributed,
+    LinkedIdentity,
+    Pause,
+    Subject,
+    Subscriber,
+    Workspace,
+)
 
 BATCH = 500
 
@@ -66,6 +74,8 @@ class Rows:
         line = Line(number, self._home_of(table, given), row)
         if isinstance(row, Subscriber):
             self._add_subscriber(table, line)
+        elif isinstance(row, LinkedIdentity):
+            self._count(table.store, self.homes.link(line.home, row))
         elif isinstance(row, Pause):
             self._pauses.append(line)
         elif not self._survives(line, given):
@@ -169,6 +179,8 @@ class Rows:
                 setattr(row, column.attname, self._target(line, column, given))
             elif name == "job_id":  # jobs stay behind, and the id must not name one that is here
                 row.job_id = None if column.null else row.id
+        if isinstance(row, Attributed):
+            row.via = home.vias.get(row.via, home.vias.get(None))
         if table.model in self._known:
             self._known[table.model][source_id] = home
 

@@ -71,7 +71,7 @@ def enqueue(
         job_id=job.id,
         actor_kind=caller.kind,
         actor_id=caller.id,
-        identity=who and [who.user, who.channel, who.subscriber or None],
+        identity=who and [who.as_named.user, who.as_named.channel, who.subscriber or None],
         options=options,
         size=file.seek(0, io.SEEK_END),
     )
@@ -91,7 +91,11 @@ def handler(kind: str) -> Callable[[Handler], Handler]:
             try:
                 if upload is None:
                     raise Gone("The file is no longer kept. Send it again.")
-                caller, agent, named = _sender(upload), upload.agent, upload.identity
+                caller, agent, named = (
+                    access.with_pin_followed(_sender(upload)),
+                    upload.agent,
+                    upload.identity,
+                )
                 who = access.identify(caller, agent, *named) if agent and named else None
                 result = function(job, caller, who, Received(upload))
             except Problem as problem:

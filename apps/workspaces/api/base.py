@@ -60,10 +60,10 @@ class ApiView(APIView):
     def agent(self) -> Agent:
         return access.agent(self.caller, self.kwargs["slug"])
 
-    def identify(self) -> Identity:
+    def identify(self, *, follow: bool = True) -> Identity:
         """The person the request names. Takes the identity fields out of body and params."""
         named = {name: self._input.pop(name, None) for name in IDENTITY_FIELDS}
-        return access.identify(self.caller, self.agent, **named)
+        return access.identify(self.caller, self.agent, **named, follow=follow)
 
     def names_someone(self) -> bool:
         return any(name in self._input for name in IDENTITY_FIELDS)
@@ -179,7 +179,7 @@ def _read_body(request: Request, shape: type[Input] | None) -> dict[str, Any]:
         return {}
     if request.content_type.lower().startswith(json.JsonParser.media_type):
         json.check_body_size(int(request.META.get("CONTENT_LENGTH") or 0))
-    if request.method == "DELETE" and request.data:
+    if request.method == "DELETE" and request.data and not shape:
         raise Invalid("A DELETE has no body. Send its parameters in the query string.")
     return _validated(shape or Input, request.data)
 

@@ -75,6 +75,31 @@ class Subject(Record):
         ]
 
 
+class LinkedIdentity(Record):
+    """Another identity of a subject. It has the id of the subject that it was, and may be again."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="linked")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
+    channel = models.CharField(max_length=16, choices=Channel)
+    external_id = models.CharField(max_length=NAME_CHARS)
+    digest = models.CharField(max_length=64, editable=False)
+    speaker = models.CharField(max_length=NAME_CHARS, blank=True)
+
+    class Meta:
+        verbose_name_plural = "linked identities"
+        constraints = [models.UniqueConstraint(fields=["agent", "digest"], name="linked_once")]
+
+
+class Attributed(Record):
+    """A row that knows which of a person's identities it came through, for when they are parted."""
+
+    # A linked identity's id, or null for the subject's own. A foreign key would need an index.
+    via = models.UUIDField(null=True, blank=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+
 class Pause(Record):
     """A person's wish that nothing new be learned. It names only a hash, and outlives erasure."""
 

@@ -2,21 +2,23 @@
 
 import time
 from datetime import timedelta
+from uuid import UUID
 
 from django.http import HttpRequest
 
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Channel, Subject, Subscriber
+from apps.workspaces.models import Channel, LinkedIdentity, Subject, Subscriber
 
 VISIT_KEY = "visit"
 VISIT_LENGTH = timedelta(hours=1)
 
 
-def start_visit(request: HttpRequest, subject: Subject) -> None:
+def start_visit(request: HttpRequest, subject_id: UUID) -> None:
+    """It may be a linked identity's id. The visit then follows that identity wherever it goes."""
     request.session.cycle_key()
     request.session[VISIT_KEY] = {
-        "subject": str(subject.id),
+        "subject": str(subject_id),
         "until": time.time() + VISIT_LENGTH.total_seconds(),
         "login": str(request.user.pk),
     }
@@ -42,8 +44,9 @@ def _visitor(request: HttpRequest) -> Caller | None:
     if not (subject_id := visited_subject_id(request)):
         return None
     subjects = Subject.objects.select_related("agent__workspace", "subscriber")
-    subject = subjects.filter(id=subject_id).first()
-    return Caller.for_person(Identity.of(subject), subject.id) if subject else None
+    link = LinkedIdentity.objects.filter(id=subject_id).first()
+    subject = subjects.filter(id=link.subject_id if link else subject_id).first()
+    return Caller.for_person(Identity.of(subject, link), subject.id) if subject else None
 
 
 def _subscriber(request: HttpRequest) -> Caller | None:

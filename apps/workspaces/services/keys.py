@@ -19,7 +19,11 @@ LAST_USED_PRECISION = timedelta(minutes=1)
 
 _BY_DIGEST = f"""
     SELECT {statements.columns(ApiKey, "k")}, {statements.columns(Workspace, "w")},
-        {statements.columns(Agent, "a")}
+        {statements.columns(Agent, "a")},
+        k.pinned_digest <> '' AND EXISTS (
+            SELECT FROM workspaces_linkedidentity l
+            WHERE l.agent_id = k.agent_id AND l.digest = k.pinned_digest
+        )
     FROM workspaces_apikey k
     JOIN workspaces_workspace w ON w.id = k.workspace_id
     LEFT JOIN workspaces_agent a ON a.id = k.agent_id
@@ -59,6 +63,7 @@ def create_key(
         pin = pin or (Identity.named(agent, key.own_user) if pin_to_own_user else None)
     if pin:
         access.check_identity(caller, pin)
+        pin = pin.as_named  # so that it keeps to its own side if a link is taken back
         key.pinned_digest, key.pinned_user, key.pinned_channel = pin.digest, pin.user, pin.channel
         key.pinned_subscriber = ensure_subscriber(caller, pin)
     key.clean_fields()
@@ -91,4 +96,5 @@ def authenticate_key(secret: str) -> Caller | None:
     now = timezone.now()
     if not key.last_used_at or now - key.last_used_at > LAST_USED_PRECISION:
         ApiKey.objects.filter(id=key.id).update(last_used_at=now)
-    return Caller.for_key(key)
+    caller, is_linked = Caller.for_key(key), rows[0][-1]
+    return access.with_pin_followed(caller) if is_linked else caller

@@ -9,7 +9,7 @@ from apps.core.locks import lock_or_create
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Pause, Subject
+from apps.workspaces.models import Agent, Pause, Subject
 from apps.workspaces.services.subscribers import ensure_subscriber
 
 
@@ -25,12 +25,21 @@ def ensure_subject(caller: Caller, who: Identity) -> Subject:
     }
     subjects = Subject.objects.all()
     subject, created = lock_or_create(subjects, if_new, agent=who.agent, digest=who.digest)
+    if created or who.link:
+        check_still_named(who)
     if created:
         audit.stored(
             caller, "user.create", [subject.id], agent_id=who.agent.id, subject_id=subject.id
         )
     subject.agent = who.agent
     return subject
+
+
+def check_still_named(who: Identity) -> None:
+    """Call it under the lock: a link may have been made or taken back since they were named."""
+    now = access.followed(who.as_named)
+    if (now.digest, now.via) != (who.digest, who.via):
+        raise Conflict("This user has just been linked or unlinked. Try again.", code="relinked")
 
 
 def lock_subject(caller: Caller, subject_id: UUID) -> Subject:
@@ -54,9 +63,15 @@ def set_paused(caller: Caller, who: Identity, paused: bool) -> None:
     subject = access.find_subject(caller, who)
     if subject:
         lock_subject(caller, subject.id)  # learning under way finishes first, or sees the pause
-    if paused:
-        Pause.objects.get_or_create(agent=who.agent, digest=who.digest)
-    else:
-        Pause.objects.filter(agent=who.agent, digest=who.digest).delete()
+    store_pause(who.agent, selectors.digests_of(who), paused)
     event = "user.pause" if paused else "user.resume"
     audit.changed(caller, event, agent_id=who.agent.id, subject_id=subject.id if subject else None)
+
+
+def store_pause(agent: Agent, digests: list[str], paused: bool) -> None:
+    """Each identity has a pause of its own, which outlives a link as it does an erasure."""
+    if paused:
+        pauses = [Pause(agent=agent, digest=digest) for digest in digests]
+        Pause.objects.bulk_create(pauses, ignore_conflicts=True)
+    else:
+        Pause.objects.filter(agent=agent, digest__in=digests).delete()

@@ -73,8 +73,8 @@ class Person:
     @property
     def holds(self) -> QuerySet[Receipt]:
         """Their erasures that the reader can still undo."""
-        theirs = {"hold__agent": self.who.agent, "hold__digest": self.who.digest}
-        return privacy.undoable(self.caller).filter(**theirs)
+        theirs = Hold.is_on(self.who.agent.id, self.who.digest, "hold__")
+        return privacy.undoable(self.caller).filter(theirs)
 
     @property
     def open_requests(self) -> QuerySet[OpenRequest]:
@@ -152,10 +152,8 @@ def cited_page(*any_of: Ability) -> Callable[[View], View]:
 
 def visitor_with_hold(request: PageRequest) -> Caller | None:
     """Someone who was erased during their visit. All that they can do is settle that erasure."""
-    receipts = Receipt.objects.filter(
-        subject_id=visited_subject_id(request), kind=Receipt.Kind.USER
-    )
-    for hold in Hold.objects.filter(receipt__in=receipts.exclude(subject_id=None)):
+    visited = visited_subject_id(request)
+    for hold in privacy.holds_of_erased(UUID(visited)) if visited else ():
         nameless = Identity(hold.agent, "", "", "", hold.digest, hold.receipt.standing)
         return Caller.for_person(nameless, hold.receipt.subject_id)
     return None

@@ -26,7 +26,7 @@ def open_link(request: PageRequest, token: str) -> HttpResponse:
         # Only misses count, since many people may share an address.
         ratelimit.spend(f"link:{client_address(request)}", settings.PUBLIC_REQUESTS_PER_MINUTE)
         return render(request, "people/closed.html", {"problem": problem}, status=problem.status)
-    end_users.start_visit(request, link.subject)
+    end_users.start_visit(request, link.via or link.subject_id)
     return redirect(link.leads_to or "me:notes")
 
 
