@@ -9,7 +9,7 @@ from apps.recall import block, past
 from apps.recall.budget import Budget, Section
 from apps.recall.filters import Filters
 from apps.recall.items import Item, Kind
-from apps.recall.services.recording import record_recall
+from apps.recall.services.recording import audit_read, record_recall
 from apps.recall.sources import (
     entries,
     messages,
@@ -83,10 +83,12 @@ def context(
     explain: bool = False,
     filters: Mapping[str, Any] | None = None,
     carried: Mapping[str, Sequence[Item]] | None = None,
+    is_trial: bool = False,
 ) -> Context:
     """What an agent should know for a turn. With no `who`, the shared stores alone.
 
     `carried` fills sections, by name, with memory that the server does not keep.
+    A trial is shown to a person and reaches no agent, so it counts as no use and no turn.
     """
     inquiry = Inquiry(
         caller, agent, who, query, thread, explain=explain, filters=Filters(**filters or {})
@@ -116,7 +118,10 @@ def context(
     if parts and has_remarks:
         parts = [block.HOW_TO_READ, *parts, block.left_out(sum(omitted.values()))]
     text = block.render([*parts, notice] if notice else parts)
-    record_recall(inquiry, "recall.context", items)
+    if is_trial:
+        audit_read(inquiry, "recall.trial", items)
+    else:
+        record_recall(inquiry, "recall.context", items)
     return Context(text, count_tokens(text), items, omitted)
 
 
