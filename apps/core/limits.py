@@ -27,6 +27,14 @@ def describe_size(size: int) -> str:
     return f"{size} bytes"
 
 
+def rounded_size(size: int) -> str:
+    """For people to read, in the units that the limits are stated in."""
+    for unit, name in ((MIB, "MiB"), (KIB, "KiB")):
+        if size >= unit:
+            return f"{round(size / unit, 1):g}\N{NO-BREAK SPACE}{name}"
+    return f"{size}\N{NO-BREAK SPACE}byte{'' if size == 1 else 's'}"
+
+
 def check_size(text: str, limit: int, field: str) -> None:
     if len(text.encode(errors="replace")) > limit:
         raise TooLarge(f"'{field}' is over the limit of {describe_size(limit)}.", field=field)

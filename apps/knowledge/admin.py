@@ -2,9 +2,9 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.template.defaultfilters import filesizeformat
 
 from apps.conversations.models import Thread
+from apps.core.limits import rounded_size
 from apps.knowledge import selectors, services
 from apps.knowledge.models import Document
 from apps.workspaces.admin_site import cells, prompts
@@ -31,7 +31,7 @@ class DocumentList(ScopedAdmin):
 
     @admin.display(description="Passages")
     def passages_found(self, document: Document) -> Any:
-        return cells.aside(f"{document.passage_count:,}", filesizeformat(document.size))
+        return cells.aside(f"{document.passage_count:,}", rounded_size(document.size))
 
 
 class Attachments(DocumentList):
@@ -74,7 +74,7 @@ class DocumentAdmin(DocumentList):
             "Thread": cells.link(Thread, document.thread_id, "The thread it is attached to"),
             "Status": cells.aside(cells.badge(document.status), document.error),
             "Format": document.format,
-            "Size": filesizeformat(document.size),
+            "Size": rounded_size(document.size),
             "Uploaded": when(document.uploaded_at),
         }
 

@@ -3,10 +3,10 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.html import format_html
 
+from apps.core.limits import rounded_size
 from apps.teams import selectors, services
 from apps.teams.models import Entry, Team
 from apps.workspaces.admin_site import cells, prompts
@@ -36,7 +36,7 @@ class TeamAdmin(ScopedAdmin):
         shown = format_html(
             '<a class="mh-link" href="{}">{} entries</a>', entries, team.entry_count
         )
-        return cells.aside(shown, filesizeformat(team.entry_bytes))
+        return cells.aside(shown, rounded_size(team.entry_bytes))
 
     def heading(self, team: Team) -> str:
         return team.name

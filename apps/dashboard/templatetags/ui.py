@@ -3,6 +3,7 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
+from apps.core.limits import rounded_size
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.pages.times import when
@@ -10,6 +11,7 @@ from apps.workspaces.sessions import memberships
 
 register = template.Library()
 register.filter(when)
+register.filter(rounded_size)
 
 # Each tab of an agent: its address, its label and what a member needs to see it.
 AGENT_TABS = [

@@ -8,18 +8,17 @@ from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel
+from apps.workspaces.models.subjects import MEMBERS_CHANNELS
 from apps.workspaces.pages.base import PageRequest, page, page_from, problems_in
 
 JOBS_LISTED = 10
-# A widget's users are a subscriber's visitors, whose memory no member reads.
-CHANNELS = [each for each in Channel.choices if each[0] != Channel.WIDGET]
 
 
 class QuestionForm(forms.Form):
     user = forms.CharField(
         required=False, strip=False, widget=forms.TextInput({"placeholder": "Their id, exactly"})
     )
-    channel = forms.ChoiceField(required=False, choices=CHANNELS)
+    channel = forms.ChoiceField(required=False, choices=MEMBERS_CHANNELS)
     about = forms.CharField(
         label="What it should remember",
         required=False,

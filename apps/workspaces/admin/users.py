@@ -9,13 +9,14 @@ from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Channel, Subject, Subscriber
+from apps.workspaces.models import Subject, Subscriber
+from apps.workspaces.models.subjects import MEMBERS_CHANNELS
 from apps.workspaces.pages.times import when
 from apps.workspaces.selectors import id_holds
 
 
 class UserFilters(Filters):
-    channel = choice("Channel", Channel.choices)
+    channel = choice("Channel", MEMBERS_CHANNELS)
 
 
 @admin.register(Subject)

@@ -21,6 +21,10 @@ class Channel(models.TextChoices):
     PREVIEW = "preview"
 
 
+# A widget's users are a subscriber's visitors, whose memory no member reads.
+MEMBERS_CHANNELS = [each for each in Channel.choices if each[0] != Channel.WIDGET]
+
+
 class Standing(models.TextChoices):
     """Whose side a subject is on, which decides who may read their memory."""
 
