@@ -1,5 +1,7 @@
 """All configuration. Each MEMORYHUB_* variable read here has a row in docs/settings.md."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -177,7 +179,8 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-WEB_PROCESSES = env.integer("WEB_PROCESSES", 1)
+_cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+WEB_PROCESSES = env.integer("WEB_PROCESSES", min(_cores, 4))
 WEB_THREADS = env.integer("WEB_THREADS", 128)
 
 # Mail, which is optional and carries only password reset links
@@ -307,6 +310,7 @@ LOGGING: dict[str, Any] = {
 
 # Background work
 
+WORKER_PROCESSES = env.integer("WORKER_PROCESSES", 1 if _cores < 4 else 2)
 WORKER_THREADS = {
     **dict.fromkeys(["default", "bulk"], env.integer("WORKER_THREADS", 4)),
     "parsing": env.integer("PARSING_THREADS", 2),

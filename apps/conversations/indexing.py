@@ -1,13 +1,13 @@
 """A message is indexed by keyword as it is stored. What takes a model follows in its job."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from django.db import transaction
 
 from apps.conversations.models import Message
+from apps.index import embedding, upkeep
 from apps.index import services as index
-from apps.index import upkeep
 from apps.index.models import Entry
 from apps.index.ranking.analysis import gist
 from apps.language.echo import without_echo
@@ -19,11 +19,12 @@ KIND = "message"
 SPOKEN = (Message.Role.USER, Message.Role.ASSISTANT)
 
 
-def indexable(message: Message) -> index.Indexable:
+def indexable(message: Message, text: str | None = None) -> index.Indexable:
+    """``text`` is its content without echoes, if that is at hand."""
     return index.Indexable(
         id=message.id,
         kind=KIND,
-        text=without_echo(message.content),
+        text=without_echo(message.content) if text is None else text,
         at=message.local_at,
         group=message.thread_id,
         position=message.position,
@@ -34,34 +35,54 @@ def indexable(message: Message) -> index.Indexable:
     )
 
 
-def finish(subject: Subject, messages: Sequence[Message]) -> None:
+def finish(
+    subject: Subject, messages: Sequence[Message], stored: Mapping[UUID, upkeep.Stored]
+) -> None:
     """Give messages their vectors, and mark their sensitive sentences.
 
-    It is slow, so hold no lock. An entry that is rewritten or erased meanwhile is left alone.
+    It is slow, so hold no lock. ``stored`` must have been read no later than the messages.
     """
-    spoken = [message for message in messages if message.role in SPOKEN]
-    ids = [message.id for message in spoken]
-    entries = Entry.objects.filter(scope_id=subject.id, item_id__in=ids)
-    outlines = dict(entries.values_list("item_id", "outline"))
-    if missing := [each for each in ids if each not in outlines]:
-        _index_late(subject, missing)
-    if subject.agent.semantic_search:
-        upkeep.fill_vectors_of(subject.id, ids)
-    if not subject.agent.sensitive_topics:
-        for message in spoken:
-            if message.id in outlines and not message.confined:
-                stored = bytes(outlines[message.id])
-                outline_of(
-                    subject.id, message.id, message.role, message.content, stored, examined=True
-                )
+    agent = subject.agent
+    if missing := [it.id for it in messages if it.id not in stored]:
+        messages = [it for it in messages if it.id in stored]
+        late, stored_late = _index_late(subject, missing)
+        messages, stored = [*messages, *late], {**stored, **stored_late}
+    texts = {it: without_echo(it.content) for it in messages if it.role in SPOKEN}
+    model = embedding.model() if agent.semantic_search else None
+    lacking = [it for it in texts if model and stored[it.id].model != model.tag]
+    embedded = index.make_vectors([gist(texts[it], it.role) for it in lacking]) if lacking else None
+    vectors = dict(zip(lacking, embedded[0], strict=True)) if embedded else {}
+    made: list[upkeep.Made] = []
+    for message, text in texts.items():
+        entry, marked = stored[message.id], None
+        if not (agent.sensitive_topics or message.confined):
+            outline = Outline.unpacked(text, entry.outline) or Outline.of(text)
+            if not outline.is_examined:
+                marked = bytes(outline.examined(by_user=message.role == Message.Role.USER))
+        if (vector := vectors.get(message)) or marked:
+            tag = embedded[1] if embedded and vector else None
+            made.append((entry.pk, entry.version, vector, tag, marked))
+    upkeep.complete(subject.id, made)
 
 
-@transaction.atomic
-def _index_late(subject: Subject, ids: Sequence[UUID]) -> None:
-    """For messages that were still waiting for their job when version 0.1.0 was upgraded."""
-    if Subject.objects.select_for_update().filter(id=subject.id).values_list("id").first():
-        whole = subject.messages.filter(id__in=ids).exclude(content__contains=FORGOTTEN)
-        index.put(subject.id, index.prepare(map(indexable, whole), embed=False))
+def stored_of(subject_id: UUID, ids: Iterable[UUID]) -> dict[UUID, upkeep.Stored]:
+    entries = Entry.objects.filter(scope_id=subject_id, item_id__in=ids)
+    rows = entries.values_list("item_id", "id", "version", "model", "outline")
+    return {item: upkeep.Stored(pk, at, model, bytes(kept)) for item, pk, at, model, kept in rows}
+
+
+def _index_late(
+    subject: Subject, ids: Sequence[UUID]
+) -> tuple[list[Message], dict[UUID, upkeep.Stored]]:
+    """For those of a very large call, and those that were waiting when 0.1.0 was upgraded."""
+    whole = subject.messages.filter(id__in=ids).exclude(content__contains=FORGOTTEN)
+    prepared = index.prepare(map(indexable, whole.all()), embed=False)
+    with transaction.atomic():
+        if not Subject.objects.select_for_update(no_key=True).filter(id=subject.id).exists():
+            return [], {}
+        messages = {message.id: message for message in whole.all()}  # less any erased meanwhile
+        index.put(subject.id, (it for it in prepared if it.item.id in messages))
+        return list(messages.values()), stored_of(subject.id, messages)
 
 
 def outline_of(

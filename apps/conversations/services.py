@@ -11,7 +11,7 @@ from apps.audit import services as audit
 from apps.conversations import indexing, speakers, unrecorded
 from apps.conversations.drafts import drafts_of
 from apps.conversations.models import Feedback, Message, Thread
-from apps.core import limits
+from apps.core import limits, statements
 from apps.core.errors import Refused
 from apps.index import services as index
 from apps.jobs import services as jobs
@@ -29,6 +29,16 @@ from apps.workspaces.services import ensure_subject, lock_subject
 LIVE_FOR = timedelta(days=1)  # a sender's clock may lack its time zone
 MOST_IN_A_LIVE_TURN = 4  # messages from users
 _LONGEST_URGENT = 500  # characters
+_INDEXED_AT_ONCE = 512 * limits.KIB  # characters; the job indexes a larger call
+
+_CHANGED = ("owner_name", "replies_confined", "length", "last_active_at", "review_due_at")
+_TOUCH = f"""
+    WITH seen AS (
+        UPDATE workspaces_subject SET last_seen_at = %(last_active_at)s WHERE id = %(subject)s
+    )
+    UPDATE conversations_thread SET {", ".join(f"{it} = %({it})s" for it in _CHANGED)}
+    WHERE id = %(id)s
+"""
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,8 @@ def add_messages(
     rows = [row for pieces in drafts for row in pieces]
     for row in rows:
         row.metadata, row.via = (metadata or {}) | row.metadata, who.via
-    analysed = index.prepare(map(indexing.indexable, rows), embed=False)  # before any lock
+    at_once = rows if sum(len(row.content) for row in rows) <= _INDEXED_AT_ONCE else []
+    analysed = index.prepare(map(indexing.indexable, at_once), embed=False)  # before any lock
     with transaction.atomic():
         if unrecorded.is_skipped(who, thread, rows):
             owners = {"workspace_id": caller.workspace_id, "agent_id": who.agent.id}
@@ -86,6 +97,7 @@ def add_messages(
             workspace_id=caller.workspace_id,
             queue=jobs.LIVE if is_live else jobs.BULK,
             urgent=is_live and any(map(_may_ask_to_forget, new)),
+            total=len(new),
             thread_id=found.id,
             positions=[found.length - len(new), found.length],
             **ids,
@@ -152,8 +164,10 @@ def _may_ask_to_forget(message: Message) -> bool:
 
 def _without_repeats(thread: Thread, drafts: list[list[Message]]) -> list[Message]:
     ids = [pieces[-1].external_id for pieces in drafts if pieces[-1].external_id]
-    stored = thread.messages.filter(external_id__in=ids).exclude(external_id="")
-    seen = set(stored.values_list("external_id", flat=True))
+    seen = set()
+    if ids and thread.length:
+        stored = thread.messages.filter(external_id__in=ids).exclude(external_id="")
+        seen = set(stored.values_list("external_id", flat=True))
     new = []
     for pieces in drafts:
         external_id = pieces[-1].external_id
@@ -166,7 +180,8 @@ def _without_repeats(thread: Thread, drafts: list[list[Message]]) -> list[Messag
 def _index(subject: Subject, stored: list[Message], analysed: list[index.Prepared]) -> None:
     """The analysis was made before the messages had a place in a thread."""
     by_id = {each.item.id: each for each in analysed}
-    placed = (replace(by_id[it.id], item=indexing.indexable(it)) for it in stored)
+    known = ((it, by_id[it.id]) for it in stored if it.id in by_id)
+    placed = (replace(each, item=indexing.indexable(it, each.item.text)) for it, each in known)
     index.put(subject.id, placed)
 
 
@@ -183,6 +198,5 @@ def _append(subject: Subject, thread: Thread, messages: list[Message], *, confin
     thread.last_active_at = now
     if not confined:
         thread.review_due_at = now + timedelta(minutes=subject.agent.review_idle_minutes)
-    changed = "owner_name replies_confined length last_active_at review_due_at"
-    thread.save(update_fields=changed.split())
-    Subject.objects.filter(id=subject.id).update(last_seen_at=now)
+    changed = {name: getattr(thread, name) for name in _CHANGED}
+    statements.run(_TOUCH, {**changed, "id": thread.id, "subject": subject.id})

@@ -9,9 +9,14 @@ from uuid import UUID
 from django.utils import timezone
 
 from apps.conversations.models import Message, SkippedTurn
+from apps.core import statements
 from apps.workspaces.identities import Identity
 
 LONGEST_TURN = timedelta(minutes=10)
+_OPEN = """
+    SELECT id, request_digest FROM conversations_skippedturn
+    WHERE agent_id = %s AND digest = %s AND created_at > %s
+"""
 
 
 def skip_turn(who: Identity, *, thread: str | None = None, request: UUID | None = None) -> None:
@@ -37,17 +42,18 @@ def _skip(who: Identity, thread: str, *, request_digest: str) -> None:
 
 def is_skipped(who: Identity, thread: str, messages: Sequence[Message]) -> bool:
     """The turn may come in parts and may be sent twice. It ends with the user's next message."""
-    turns = SkippedTurn.objects.filter(
-        agent=who.agent, digest=_digest(who, thread), created_at__gt=timezone.now() - LONGEST_TURN
+    found = statements.run(
+        _OPEN, [who.agent.id, _digest(who, thread), timezone.now() - LONGEST_TURN]
     )
-    turn = turns.first()
-    if turn is None:
+    if not found:
         return False
+    ((turn_id, request_digest),) = found
+    turns = SkippedTurn.objects.filter(id=turn_id)
     spoken = [message.content for message in messages if message.role == Message.Role.USER]
     digest = _digest(who, *spoken)
-    if not turn.request_digest:  # a reply alone means that the request was sent before the erasure
+    if not request_digest:  # a reply alone means that the request was sent before the erasure
         turns.update(request_digest=digest)
-    elif spoken and digest != turn.request_digest:
+    elif spoken and digest != request_digest:
         turns.delete()
         return False
     return True

@@ -1,6 +1,7 @@
 """Locks for what has no row to lock, or none yet."""
 
 import hashlib
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
@@ -8,8 +9,11 @@ from typing import Any, TypeVar
 from django.db import Error, IntegrityError, connection
 from django.db.models import Model, QuerySet
 
+from apps.core import statements
+
 _Row = TypeVar("_Row", bound=Model)
 _RETRIES = 10
+_POLL_SECONDS = 0.03
 
 
 def lock_or_create(rows: QuerySet[_Row], if_new: dict[str, Any], **key: Any) -> tuple[_Row, bool]:
@@ -28,22 +32,15 @@ def lock_until_commit(name: str, *, shared: bool = False) -> None:
 
 
 @contextmanager
-def lock(name: str) -> Iterator[None]:
-    """Wait for the lock, and hold it across transactions."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [number_of(name)])
-    try:
-        yield
-    finally:
-        unlock(name)
-
-
-@contextmanager
-def try_lock(name: str) -> Iterator[bool]:
-    """Yield whether the lock was free. A process that dies lets go of it at once."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s)", [number_of(name)])
-        (taken,) = cursor.fetchone()
+def lock(name: str, seconds: float | None = None) -> Iterator[bool]:
+    """Wait for the lock, and hold it across transactions. Yields False if the seconds ran out."""
+    if seconds is None:
+        statements.run("SELECT pg_advisory_lock(%s::bigint) IS NULL", [number_of(name)])
+        taken = True
+    else:
+        deadline = time.monotonic() + seconds
+        while not (taken := _try(name)) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
     try:
         yield taken
     finally:
@@ -51,9 +48,20 @@ def try_lock(name: str) -> Iterator[bool]:
             unlock(name)
 
 
+@contextmanager
+def try_lock(name: str) -> Iterator[bool]:
+    """Yield whether the lock was free. A process that dies lets go of it at once."""
+    with lock(name, seconds=0) as taken:
+        yield taken
+
+
+def _try(name: str) -> bool:
+    return bool(statements.run("SELECT pg_try_advisory_lock(%s::bigint)", [number_of(name)])[0][0])
+
+
 def unlock(name: str) -> None:
-    with suppress(Error), connection.cursor() as cursor:  # a lost connection holds none
-        cursor.execute("SELECT pg_advisory_unlock(%s)", [number_of(name)])
+    with suppress(Error):  # a lost connection holds none
+        statements.run("SELECT pg_advisory_unlock(%s::bigint)", [number_of(name)])
 
 
 def number_of(name: str) -> int:

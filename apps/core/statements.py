@@ -7,6 +7,7 @@ IS NOT DISTINCT FROM, which uses no index: no plan can then read all that the ow
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import psycopg
@@ -35,10 +36,14 @@ def columns(model: type[Model], alias: str) -> str:
 
 def instances(row: Sequence[Any], *models: type[Model]) -> list[Any]:
     """One of each model, from its ``columns``; None where an outer join found no row."""
-    values, found = iter(row), []
+    start, found = 0, []
     for model in models:
-        fields = model._meta.concrete_fields
-        own = [next(values) for _ in fields]
-        names = [field.attname for field in fields]
+        names = _names(model)
+        own, start = row[start : start + len(names)], start + len(names)
         found.append(None if own[0] is None else model.from_db(connection.alias, names, own))
     return found
+
+
+@cache
+def _names(model: type[Model]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]

@@ -157,9 +157,8 @@ _CREATE_OR_ADVANCE = """
     INSERT INTO index_scope AS scope (id, version, stamp) VALUES (%s, 1, gen_random_uuid())
     ON CONFLICT (id) DO UPDATE SET version = scope.version + 1, stamp = excluded.stamp
 """
-_ADVANCE = "UPDATE index_scope SET version = version + 1, stamp = gen_random_uuid() WHERE id = %s"
-_LOG = """
-    WITH head AS ({advance} RETURNING id, version, stamp)
+ADVANCE = "UPDATE index_scope SET version = version + 1, stamp = gen_random_uuid() WHERE id = %s"
+LOG = """
     INSERT INTO index_change (scope_id, version, stamp, removed, created_at)
     SELECT id, version, stamp, ARRAY[]::bigint[], now() FROM head RETURNING version
 """
@@ -167,8 +166,10 @@ _LOG = """
 
 def next_version(scope_id: UUID, *, create: bool = False) -> int:
     """Lock a scope for the caller's transaction and number its write; 0 if there is no scope."""
-    sql = _LOG.format(advance=_CREATE_OR_ADVANCE if create else _ADVANCE)
-    rows = statements.run(sql, [scope_id])
+    advance = _CREATE_OR_ADVANCE if create else ADVANCE
+    rows = statements.run(
+        f"WITH head AS ({advance} RETURNING id, version, stamp) {LOG}", [scope_id]
+    )
     return rows[0][0] if rows else 0
 
 

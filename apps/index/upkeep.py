@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import groupby
 from operator import attrgetter
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from apps.core import statements
 from apps.index import embedding, services, sources
 from apps.index.models import Change, Entry, Scope
 
@@ -20,6 +21,25 @@ BATCH = 128
 ASK_AGAIN_AFTER = timedelta(minutes=30)
 KEEP_CHANGES_FOR = timedelta(hours=1)
 _IDENTITY = ("scope_id", "item_id", "kind", "version")
+
+_COMPLETE = f"""
+    WITH head AS ({services.ADVANCE} RETURNING id, version, stamp), logged AS ({services.LOG})
+    UPDATE index_entry e SET version = logged.version, declined_at = NULL,
+        vector = coalesce(made.vector, e.vector), model = coalesce(made.model, e.model),
+        outline = coalesce(made.outline, e.outline)
+    FROM logged, unnest(%s::bigint[], %s::bigint[], %s::bytea[], %s::integer[], %s::bytea[])
+        AS made (id, version, vector, model, outline)
+    WHERE e.id = made.id AND e.version = made.version RETURNING e.id
+"""
+# An entry's key and version, then its vector, model and outline, each None if it is to stay.
+Made = tuple[int, int, bytes | None, int | None, bytes | None]
+
+
+class Stored(NamedTuple):
+    pk: int
+    version: int
+    model: int
+    outline: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,11 +119,13 @@ def _load_texts(entries: Iterable[Entry]) -> dict[UUID, str]:
 def _save_vectors(entries: Sequence[Entry]) -> int:
     saved, scope_of = 0, attrgetter("scope_id")
     for scope_id, of_scope in groupby(sorted(entries, key=scope_of), scope_of):
-        with transaction.atomic():
-            version = services.next_version(scope_id)
-            for entry in of_scope:
-                # An entry rewritten or erased while its text was being embedded is left alone.
-                saved += Entry.objects.filter(pk=entry.pk, version=entry.version).update(
-                    version=version, vector=entry.vector, model=entry.model, declined_at=None
-                )
+        made = [(it.pk, it.version, it.vector, it.model, None) for it in of_scope]
+        saved += complete(scope_id, made)
     return saved
+
+
+def complete(scope_id: UUID, made: Sequence[Made]) -> int:
+    """An entry that was rewritten or erased while this was being made for it is left alone."""
+    if not made:
+        return 0
+    return len(statements.run(_COMPLETE, [scope_id, *map(list, zip(*made, strict=True))]))

@@ -1,5 +1,6 @@
 """The reader that needs no language model. A note is the person's own clause."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -32,6 +33,9 @@ _TIMES_ASKED = 3  # make a standing preference
 _TELLING_TERMS = 4  # with fewer, "that worked" or "wrong answer" does not stand alone
 _LONGEST_PART = 220  # characters of a lesson that come from one message
 _ASIDE = re.compile(r"[^,;:.!?，。；！？\n()]+")
+_END = 1500  # characters
+_OPENINGS_KEPT = 20_000
+_known_openings: dict[bytes, bool] = {}
 
 _Lesson = tuple[Utterance, str, str, str]  # where it stands, the quote, the note and its kind
 
@@ -222,8 +226,25 @@ def _confirms_a_fix(text: str) -> bool:
 
 
 def _is_play(turn: Turn) -> bool:
-    earlier = [said.text for said in turn.earlier]
-    return reader.in_play(earlier) and reader.in_play([*earlier, turn.said.text])
+    earlier = [_ends_of(said.text) for said in turn.earlier]
+    if not any(map(_begins_play, earlier)):
+        return False
+    return reader.in_play(earlier) and reader.in_play([*earlier, _ends_of(turn.said.text)])
+
+
+def _ends_of(text: str) -> str:
+    """A game is proposed before or after a pasted file, which later turns must not read again."""
+    return text if len(text) <= 2 * _END else f"{text[:_END]}\n{text[-_END:]}"
+
+
+def _begins_play(text: str) -> bool:
+    """Each message is asked about for six turns. The keys are digests, never words."""
+    key = hashlib.blake2b(text.encode(), digest_size=16).digest()
+    if (begins := _known_openings.get(key)) is None:
+        if len(_known_openings) >= _OPENINGS_KEPT:
+            _known_openings.clear()
+        begins = _known_openings[key] = reader.in_play([text])
+    return begins
 
 
 def _why_nothing(said: Utterance, reading: Reading) -> str:

@@ -55,14 +55,20 @@ class Targets:
     sentences: dict[UUID, list[str]] = field(default_factory=dict)  # by message
 
 
-def heed(caller: Caller, thread: Thread, batch: Sequence[Message], builtin: BuiltinReader) -> None:
-    """NotFound once the user or the thread has been erased."""
-    if not (owned := {message.id: message for message in batch if message.by_owner}):
-        return
-    window = tuple(map(loading.utterance, loading.with_lead_in(thread, batch)))
-    for turn in Transcript(window).turns():
-        if message := owned.get(turn.said.id):
-            carry_out(caller, thread, message, turn, builtin.read(turn))
+def heed(
+    caller: Caller,
+    thread: Thread,
+    batch: Sequence[Message],
+    window: Sequence[Message],
+    builtin: BuiltinReader,
+) -> bool:
+    """Whether there was a request. NotFound once the user or the thread has been erased."""
+    owned, asked = {message.id: message for message in batch if message.by_owner}, False
+    for turn in Transcript(tuple(map(loading.utterance, window))).turns():
+        if (message := owned.get(turn.said.id)) and (reading := builtin.read(turn)).request:
+            carry_out(caller, thread, message, turn, reading)
+            asked = True
+    return asked
 
 
 def carry_out(

@@ -28,7 +28,8 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.selectors import known_as
 
 
-def heed(caller: Caller, thread: Thread, batch: Sequence[Message], builtin: BuiltinReader) -> None:
+def heed(caller: Caller, thread: Thread, batch: Sequence[Message], builtin: BuiltinReader) -> bool:
+    """Whether a guest spoke."""
     spoken = {it.id: it for it in batch if it.guest_digest and it.role == Message.Role.USER}
     for digest in dict.fromkeys(message.guest_digest for message in spoken.values()):
         # The thread is read as if it were this guest's.
@@ -42,6 +43,7 @@ def heed(caller: Caller, thread: Thread, batch: Sequence[Message], builtin: Buil
         for turn in Transcript(window).turns():
             if (message := spoken.get(turn.said.id)) and (reading := builtin.read(turn)).request:
                 _carry_out(caller, message, turn, reading, reading.request)
+    return bool(spoken)
 
 
 def _carry_out(

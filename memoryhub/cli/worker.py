@@ -16,10 +16,12 @@ from memoryhub.cli import startup
 def worker(queues: tuple[str, ...]) -> None:
     """Run the background workers alone."""
     startup.load_django()
+    from memoryhub.processes import models
     from memoryhub.processes.supervisor import Supervisor
-    from memoryhub.processes.worker import child_for
+    from memoryhub.processes.worker import children_for
 
     with startup.migrated_database() as cluster, Supervisor(cluster) as supervisor:
         served = {*queues, "bulk"} if "default" in queues else set(queues)
-        supervisor.add(*map(child_for, served))
+        models.share(supervisor)
+        supervisor.add(*children_for(served))
         supervisor.run()

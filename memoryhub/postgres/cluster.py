@@ -26,6 +26,7 @@ SERVER_SETTINGS = {
     "listen_addresses": "",
     # Inside the cluster's own private folder, which is what makes trust authentication safe.
     "unix_socket_directories": ".",
+    "max_connections": "200",
     "shared_buffers": "128MB",
     "io_method": "sync",
     "jit": "off",

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 import multiprocessing
 import os
 import signal
@@ -115,10 +116,10 @@ class Supervisor:
         for child in self.children:
             child.kill()
 
-    def run_once(self, child: Child) -> bool:
-        """Run a child to its end, or until asked to stop. True if it succeeded."""
-        process = child.start()
-        while process.is_alive() and not self.stopping:
+    def run_once(self, child: Child, seconds: float = math.inf) -> bool:
+        """Run a child to its end, for so long at most, or until asked to stop. True on success."""
+        process, deadline = child.start(), time.monotonic() + seconds
+        while process.is_alive() and not self.stopping and time.monotonic() < deadline:
             time.sleep(TICK_SECONDS)
         child.kill()
         return process.exitcode == 0

@@ -1,14 +1,15 @@
 import os
 import socket
-import threading
 from functools import partial
 from typing import Any
 
 from django.conf import settings
 
 from memoryhub.errors import StartupError
+from memoryhub.processes import models
 from memoryhub.processes.lifetime import when_orphaned
 from memoryhub.processes.supervisor import Child
+from memoryhub.web import metrics
 
 SECONDS_TO_FINISH_REQUESTS = 5
 
@@ -48,6 +49,7 @@ def run(address: str, port: int) -> None:
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
+    metrics.share_between_processes(f"{socket.gethostname()}-{port}")
     Granian(
         "memoryhub.wsgi:application",
         address=address,
@@ -67,13 +69,10 @@ def run(address: str, port: int) -> None:
 def _load(address: str) -> Any:
     """Runs in each web process."""
     from memoryhub.wsgi import application  # isort: skip (it sets Django up)
-    from apps.index import embedding
-    from apps.language import reader
 
     when_orphaned(partial(os._exit, 1))
     if address not in ("127.0.0.1", "::1") and not settings.HOSTS_ARE_CONFIGURED:
         # Opened to a network under names we have not been told.
         settings.ALLOWED_HOSTS.append("*")
-    for warm_up in (embedding.warm_up, reader.warm_up):
-        threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
+    models.load_if_not_shared()
     return application

@@ -1,8 +1,8 @@
 import os
 import socket
 import sys
-import threading
 import warnings
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from celery import bootsteps
@@ -10,11 +10,10 @@ from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from django.conf import settings
 from django.db import connection
 
-from apps.index import embedding
 from apps.jobs import services as jobs
 from apps.jobs.services import slow_lane
-from apps.language import reader
 from memoryhub.celery import app
+from memoryhub.processes import models
 from memoryhub.processes.supervisor import Child
 
 SECONDS_TO_ACKNOWLEDGE = 0.01
@@ -46,8 +45,10 @@ class AcknowledgePromptly(bootsteps.StartStopStep):
             timer.cancel()
 
 
-def child_for(queue: str) -> Child:
-    return Child(f"{queue} worker", f"{__name__}.run", (queue,))
+def children_for(queues: Iterable[str]) -> Iterator[Child]:
+    for queue in queues:
+        for _ in range(1 if queue == "parsing" else settings.WORKER_PROCESSES):
+            yield Child(f"{queue} worker", f"{__name__}.run", (queue,))
 
 
 def run(queue: str) -> None:
@@ -61,8 +62,7 @@ def run(queue: str) -> None:
     if queue == jobs.BULK:
         os.nice(BULK_NICENESS)
     if queue != "parsing":
-        for warm_up in (embedding.warm_up, reader.warm_up):
-            threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
+        models.load_if_not_shared()
     worker = app.Worker(
         hostname=f"{queue}@{socket.gethostname()}",
         queues=[queue],

@@ -1,6 +1,7 @@
 """Prometheus metrics."""
 
 import os
+import shutil
 from collections.abc import Iterator
 
 from django.conf import settings
@@ -9,8 +10,15 @@ from django.db.models import Count, Min, Sum
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Histogram,
+    generate_latest,
+    values,
+)
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from apps.jobs.models import Job
@@ -60,6 +68,18 @@ class TokenCollector(Collector):
 
 registry.register(JobCollector())
 registry.register(TokenCollector())
+
+
+def share_between_processes(name: str) -> None:
+    """Call it before they are forked. A scrape of any one then gives the requests of all."""
+    if settings.METRICS_TOKEN:
+        folder = settings.DATA_DIR / "metrics" / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
+        values.ValueClass = values.MultiProcessValue()  # type: ignore[no-untyped-call]
+        registry.unregister(request_seconds)
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
 
 
 def record_request(method: str, route: str, status: int, seconds: float) -> None:

@@ -4,6 +4,7 @@ import io
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
@@ -13,6 +14,7 @@ from django.utils import timezone
 
 from apps.conversations import services as conversations
 from apps.conversations.models import Message
+from apps.core.errors import NotFound
 from apps.index.models import Entry
 from apps.jobs import services as jobs
 from apps.memories import services as memories
@@ -117,7 +119,9 @@ def test_cleanup_and_an_erasure_of_the_same_visitor_take_turns(system, agent, as
 
 
 @pytest.mark.parametrize("erased", ["guest", "agent"])
-def test_an_import_and_an_erasure_of_the_same_users_take_turns(erased, system, agent, aside):
+def test_an_import_from_mem0_neither_holds_up_an_erasure_nor_undoes_it(
+    erased, system, agent, aside
+):
     ada, bob = (access.identify(system, agent, user) for user in ("ada", "bob"))
     memories.write_note(system, ada, text="Likes tea")
     said = [{"role": "user", "content": "Hello", "user": "ada"}]
@@ -128,10 +132,11 @@ def test_an_import_and_an_erasure_of_the_same_users_take_turns(erased, system, a
 
     def meet_an_erasure(done, total):
         if done == 1:
-            erasures.append(aside(erase[erased][0], system, erase[erased][1]))
-            until_something_waits_for_a_lock()
+            erasures.append(aside(erase[erased][0], system, erase[erased][1]).result(30))
 
-    transfer.import_file(system, io.BytesIO(file.encode()), agent=agent, progress=meet_an_erasure)
+    with pytest.raises(NotFound) if erased == "agent" else nullcontext():
+        source = io.BytesIO(file.encode())
+        transfer.import_file(system, source, agent=agent, progress=meet_an_erasure)
 
-    assert erasures[0].result(30)
+    assert len(erasures) == 1
     assert not Subject.objects.filter(external_id="ada").exists()

@@ -50,7 +50,8 @@ def talk(ask):
         messages = [{"role": "user", "content": m} if isinstance(m, str) else m for m in messages]
         thread_id = ask("messages", thread=thread, messages=messages, **body)["thread_id"]
         stored = list(Message.objects.filter(thread_id=thread_id).order_by("position"))
-        indexing.finish(stored[0].subject, stored)
+        entries = indexing.stored_of(stored[0].subject_id, [it.id for it in stored])
+        indexing.finish(stored[0].subject, stored, entries)
         return stored[-len(messages) :]
 
     return send

@@ -112,7 +112,7 @@ def test_messages_stored_by_an_earlier_version_are_outlined_or_indexed_later(tal
     Entry.objects.all().delete()
     talk("I was diagnosed with diabetes. My router keeps rebooting.", thread="t2")
     Entry.objects.update(outline=b"")
-    indexing.finish(waiting.subject, [waiting])
+    indexing.finish(waiting.subject, [waiting], {})
     assert found("router")[0] == "[withheld] My router keeps rebooting."
     assert found("zebra") == ["My zebra is lame"]
     assert not Entry.objects.filter(outline=b"").exists()

@@ -9,9 +9,19 @@ import numpy as np
 from django.conf import settings
 
 from apps.index.embedding.base import Embedder, Vectors
+from apps.language.encoder import is_downloaded
 from apps.language.keeper import Keeper, State
 
-__all__ = ["Vectors", "embed", "embed_query", "model", "state", "warm_up"]
+__all__ = [
+    "Vectors",
+    "embed",
+    "embed_query",
+    "model",
+    "needs_download",
+    "runs_here",
+    "state",
+    "warm_up",
+]
 
 _WARNING = "No embedding model (%s). Keyword search serves meanwhile."
 
@@ -28,6 +38,21 @@ def warm_up() -> None:
 def state() -> State:
     keeper = _keeper()
     return keeper.state if keeper else "off"
+
+
+def runs_here() -> bool:
+    return _keeper() is not None and not settings.EMBEDDING_BASE_URL
+
+
+def needs_download() -> bool:
+    if not runs_here() or Path(name := settings.EMBEDDING_MODEL).is_dir():
+        return False
+    from apps.index.embedding.builtin import ENGLISH_MODEL
+    from apps.index.embedding.local import cached_files
+
+    if name == "builtin":
+        return not (is_downloaded() and cached_files(ENGLISH_MODEL, settings.MODEL_CACHE_DIR))
+    return not cached_files(name, settings.MODEL_CACHE_DIR)
 
 
 def model() -> Embedder | None:

@@ -121,13 +121,15 @@ def _find_files(name: str, cache_dir: Path | None) -> tuple[Path, Path]:
         if files := _files_in(Path(name)):
             return files
         raise FileNotFoundError(f"{name} needs {TOKENIZER} and one of {', '.join(WEIGHTS)}")
-    if cache_dir:
-        # Read the hub's cache layout directly: importing its client costs about 30 MB.
-        repository = cache_dir / f"models--{name.replace('/', '--')}"
-        for snapshot in sorted(repository.glob("snapshots/*")):
-            if files := _files_in(snapshot):
-                return files
-    return _download(name, cache_dir)
+    return cached_files(name, cache_dir) or _download(name, cache_dir)
+
+
+def cached_files(name: str, cache_dir: Path | None) -> tuple[Path, Path] | None:
+    # Read the hub's cache layout directly: importing its client costs about 30 MB.
+    snapshots = (
+        cache_dir.glob(f"models--{name.replace('/', '--')}/snapshots/*") if cache_dir else ()
+    )
+    return next(filter(None, map(_files_in, sorted(snapshots))), None)
 
 
 def _files_in(folder: Path) -> tuple[Path, Path] | None:

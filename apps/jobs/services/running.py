@@ -20,7 +20,7 @@ from apps.jobs.services.slices import Next, finish
 logger = logging.getLogger(__name__)
 
 # A handler gives its result, or else the rest of its work if that waits on a language model.
-Rest = Callable[[], dict[str, Any]]
+Rest = Callable[[], dict[str, Any] | Next]
 Handler = Callable[[Job], dict[str, Any] | Rest | Next]
 
 MAX_ATTEMPTS = 4

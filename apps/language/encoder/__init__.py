@@ -1,6 +1,14 @@
 """A six-layer multilingual transformer, run as int8 on one core."""
 
-from apps.language.encoder.base import REPOSITORY, Base, Tokens, download, keep_in, open_base
+from apps.language.encoder.base import (
+    REPOSITORY,
+    Base,
+    Tokens,
+    download,
+    is_downloaded,
+    keep_in,
+    open_base,
+)
 from apps.language.encoder.layers import Floats, Layers, quantised
 
 __all__ = [
@@ -10,6 +18,7 @@ __all__ = [
     "Layers",
     "Tokens",
     "download",
+    "is_downloaded",
     "keep_in",
     "open_base",
     "quantised",

@@ -94,11 +94,21 @@ def _open(folder: Path) -> Base:
     return Base(folder)
 
 
-def download() -> Path:
+def is_downloaded() -> bool:
+    return _cached() is not None
+
+
+def _cached() -> Path | None:
     # The hub's cache is read directly, since importing its client costs about 30 MB.
     for folder in (_cache_dir / f"models--{REPOSITORY.replace('/', '--')}").glob("snapshots/*"):
         if (folder / WEIGHTS).is_file() and (folder / VOCABULARY).is_file():
             return folder
+    return None
+
+
+def download() -> Path:
+    if folder := _cached():
+        return folder
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from uuid import UUID
 
 from django.db import transaction
-from django.utils import timezone
 
 from apps.conversations import indexing
 from apps.conversations.models import Message, Thread
@@ -16,42 +16,71 @@ from apps.language.reader import Unavailable
 from apps.learning import forgetting, guests
 from apps.learning.builtin import BuiltinReader
 from apps.learning.passes import loading, turn_jobs
+from apps.learning.passes.loading import Window
 from apps.learning.passes.outcome import Outcome, Result
 from apps.learning.readers import reader_for
 from apps.learning.transcripts import Findings, Transcript
 from apps.memories import services as memories
 from apps.memories.services.planning import Plan
+from apps.schemas.models import Schema
 from apps.workspaces.callers import Caller
 from apps.workspaces.services import lock_subject
 
-_READ_AT_ONCE = 200
+_READ_AT_ONCE, _SENT_AT_ONCE = 32, 200  # by the built-in reader, and to a language model
+_LIVE_BACKLOG = 8  # earlier messages that a live turn may learn from before its own
+_LIVE_PATIENCE_SECONDS = 0.3
 
 
-def run(job: Job) -> Result | jobs.Rest:
-    thread = loading.load_thread(job.payload["thread_id"]) if job.payload else None
+def run(job: Job) -> Result | jobs.Rest | jobs.Next:
+    if not job.payload:
+        return Outcome(reason="erased").added_to({})
+    thread, schema = loading.load_with_schema(job.payload["thread_id"])
     if thread is None:
         return Outcome(reason="erased").added_to({})
-    turns = Turns(thread, turn_jobs.span(job, thread).stop)
+    span, is_live = turn_jobs.span(job, thread), job.queue == jobs.LIVE
+    turns = Turns(thread, span.stop, schema)
 
-    def learn() -> Result:
-        with reading():
-            turns.learn()
-        result = Job.objects.filter(id=job.id).values_list("result", flat=True).first()
-        return result or Outcome(reason="nothing_new").added_to({})
+    def result() -> Result | jobs.Next:
+        if job.id in turns.finished:
+            return jobs.Next.NOTHING
+        stored = Job.objects.filter(id=job.id).values_list("result", flat=True).first()
+        return stored or Outcome(reason="nothing_new").added_to({})
 
-    def learn_slowly() -> Result:
+    def learn_slowly() -> Result | jobs.Next:
         with _alone_with(thread), reading():
             turns.take_in_waiting()
             turns.learn()
             while turns.take_in_waiting():  # the jobs of these have stepped back
                 turns.learn()
-        return learn()
+        return result()
 
-    # A thread's jobs take turns, but none waits for another's language model.
-    with locks.lock(f"learning:{thread.id}"):
-        with reading():
+    # A thread's jobs take turns, but none waits for another's language model. A live turn that
+    # finds its thread's history still being loaded goes to wait behind it, in the bulk queue.
+    patience = _LIVE_PATIENCE_SECONDS if is_live and not job.urgent else None
+    with locks.lock(f"learning:{thread.id}", seconds=patience) as is_ours, reading():
+        if not is_ours:
+            return jobs.Next.SLICE
+        window = turns.window_from(0)
+        if is_live and window and window.batch[0].position < span.start - _LIVE_BACKLOG:
+            if job.urgent:
+                turns.heed(span.start)
+            return jobs.Next.SLICE
+        if turns.reader.is_slow:
             turns.heed()
-        return learn_slowly if turns.must_wait else learn()
+            if turns.must_wait:
+                return learn_slowly
+            turns.learn()
+            return result()
+        if window and not is_live and window.end - window.batch[0].position < _READ_AT_ONCE:
+            # The thread's next turns are waiting too, and cost less if they are read together.
+            turns.end = max(span.stop, min(thread.length, window.batch[0].position + _READ_AT_ONCE))
+            window = turns.window_from(0) if turns.end > span.stop else window
+        while window:
+            turns.learn_from(window.batch, turns.heed_in(window))
+            if window.end < turns.end and jobs.slice_is_over(job):
+                return jobs.Next.SLICE
+            window = turns.window_from(window.end)
+    return result()
 
 
 @contextmanager
@@ -76,22 +105,36 @@ def reading() -> Iterator[None]:
 class Turns:
     """A thread's messages, before a position, that have not been learned from."""
 
-    def __init__(self, thread: Thread, end: int) -> None:
-        self.thread, self.subject, self.end = thread, thread.subject, end
+    def __init__(self, thread: Thread, end: int, schema: Schema | None = None) -> None:
+        self.thread, self.subject, self.end, self._schema = thread, thread.subject, end, schema
         self.caller = Caller.system(self.subject.agent.workspace)
         self.builtin = BuiltinReader()
         self.reader = reader_for(self.subject.agent.workspace, self.builtin)
         self.must_wait = False  # on a language model
+        self.finished: set[UUID] = set()  # the jobs whose last message has been learned from
 
-    def heed(self) -> None:
+    def window_from(self, start: int) -> Window | None:
+        size = _SENT_AT_ONCE if self.reader.is_slow else _READ_AT_ONCE
+        return loading.next_window(self.thread, start, self.end, size) if start < self.end else None
+
+    def heed(self, start: int = 0) -> None:
         """What must wait for no language model. It also acts while memory is paused or off."""
         has_words = False
-        for batch in self._batches():
-            indexing.finish(self.subject, batch)
-            guests.heed(self.caller, self.thread, batch, self.builtin)
-            forgetting.heed(self.caller, self.thread, batch, self.builtin)
-            has_words |= any(map(self._is_learnable, batch))
+        while window := self.window_from(start):
+            self.heed_in(window)
+            has_words |= any(map(self._is_learnable, window.batch))
+            start = window.end
         self.must_wait = self.reader.is_slow and has_words and not self._hindrance()
+
+    def heed_in(self, window: Window) -> list[Message]:
+        """Gives the window's messages as they stand afterwards."""
+        messages, batch = window.messages, window.batch
+        indexing.finish(self.subject, batch, window.stored)
+        if guests.heed(self.caller, self.thread, batch, self.builtin):
+            messages = loading.with_lead_in(self.thread, batch)
+        if forgetting.heed(self.caller, self.thread, batch, messages, self.builtin):
+            messages = loading.with_lead_in(self.thread, batch)
+        return messages
 
     def take_in_waiting(self) -> bool:
         """Reach to the thread's end, so that one call reads every turn that has piled up."""
@@ -105,29 +148,36 @@ class Turns:
 
     def learn(self) -> None:
         if self.must_wait:  # for a while, perhaps, in which the agent's settings have changed
-            self.thread = loading.load_thread(self.thread.id) or self.thread
+            thread, self._schema = loading.load_with_schema(self.thread.id)
+            self.thread = thread or self.thread
             self.subject = self.thread.subject
-        for batch in self._batches():
-            transcript, findings, plan = Transcript(()), Findings("builtin"), Plan([])
-            if any(map(self._is_learnable, batch)) and not self._hindrance():
-                window = list(loading.with_lead_in(self.thread, batch))
-                said = loading.learnable(self.thread, window, all_new=False)
-                transcript = loading.transcript_for(self.reader, self.subject, said)
-                findings = self.reader.after_turn(transcript)
-                forgetting.heed_the_model(self.caller, self.thread, findings.requests)
-                statements = loading.labelled(self.thread, findings.statements, batch)
-                plan = memories.plan(self.subject.agent, self.subject, statements)
-            self._commit(batch, transcript, findings, plan)
+        start = 0
+        while window := self.window_from(start):
+            self.learn_from(window.batch, window.messages)
+            start = window.end
+
+    def learn_from(self, batch: list[Message], messages: list[Message]) -> None:
+        transcript, findings, plan = Transcript(()), Findings("builtin"), Plan([])
+        # A pause is looked up at the commit, and first only if words would leave the machine.
+        is_wanted = not self._hindrance(or_pause=self.reader.is_slow)
+        if is_wanted and any(map(self._is_learnable, batch)):
+            said = loading.learnable(self.thread, messages, all_new=False)
+            transcript = loading.transcript_for(self.reader, self.subject, said, self._schema)
+            findings = self.reader.after_turn(transcript)
+            forgetting.heed_the_model(self.caller, self.thread, findings.requests)
+            statements = loading.labelled(self.thread, findings.statements, batch)
+            plan = memories.plan(self.subject.agent, self.subject, statements)
+        self.finished |= self._commit(batch, transcript, findings, plan)
 
     @transaction.atomic
     def _commit(
         self, batch: list[Message], transcript: Transcript, findings: Findings, plan: Plan
-    ) -> None:
+    ) -> set[UUID]:
         self.subject = self.thread.subject = lock_subject(self.caller, self.subject.id)
-        window = list(loading.with_lead_in(self.thread, batch))
-        fresh = [message for message in window if message.processed_at is None]
+        window = loading.mark_processed(self.thread, batch)
+        fresh = [it for it in window if it.position >= batch[0].position and not it.processed_at]
         if not fresh:  # another job got there first
-            return
+            return set()
         is_confined = all(message.confined for message in fresh)
         outcome = Outcome(tokens_used=findings.tokens_used)
         outcome.reason = self._hindrance() or ("confined" if is_confined else "")
@@ -136,21 +186,11 @@ class Turns:
             stale = loading.overtaken(self.subject, transcript, plan.statements, now)
             outcome.note_findings(findings, plan.statements, stale)
             outcome.note_changes(memories.commit(self.caller, self.subject, plan.without(stale)))
-        Message.objects.filter(id__in=[it.id for it in fresh]).update(processed_at=timezone.now())
-        turn_jobs.settle(self.thread, fresh, outcome, done=True)
+        return turn_jobs.settle(self.thread, fresh, outcome, done=True)
 
-    def _batches(self) -> Iterator[list[Message]]:
-        waiting = self.thread.messages.filter(processed_at=None, position__lt=self.end)
-        start = 0
-        while start < self.end and (
-            batch := list(waiting.filter(position__gte=start).order_by("position")[:_READ_AT_ONCE])
-        ):
-            yield batch
-            start = batch[-1].position + 1
-
-    def _hindrance(self) -> str:
+    def _hindrance(self, *, or_pause: bool = True) -> str:
         off = "" if self.subject.agent.auto_extract else "auto_extract_off"
-        return loading.hindrance(self.thread) or off
+        return loading.hindrance(self.thread, or_pause=or_pause) or off
 
     def _is_learnable(self, message: Message) -> bool:
         """A language model also reads what the assistant did, which may arrive on its own."""

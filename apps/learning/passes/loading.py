@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.db.models.functions import Left
+from django.utils import timezone
 
 from apps.conversations.models import Feedback, Message, Thread
+from apps.core import statements as sql
 from apps.core.limits import QUERY_BYTES
 from apps.index.selectors import similar
+from apps.index.upkeep import Stored
 from apps.language.lexicon import VAGUE_WORDS
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
@@ -21,9 +23,9 @@ from apps.memories.models import Note
 from apps.memories.services import fields, planning
 from apps.memories.statements import Statement
 from apps.schemas.fields import readable
-from apps.schemas.models import FieldValue
+from apps.schemas.models import FieldValue, Schema
 from apps.schemas.selectors import schema_of
-from apps.workspaces.models import Subject
+from apps.workspaces.models import Agent, Subject, Workspace
 from apps.workspaces.selectors import is_paused
 
 EARLIER_MESSAGES = 20
@@ -32,27 +34,105 @@ _ALL_SHOWN = 12  # notes; of more, a language model sees those that bear on the 
 _NEAREST = 6
 _MOST_SEARCHES = 50
 
+_WITH_THREAD: dict[str, Any] = {"t": Thread, "s": Subject, "a": Agent, "w": Workspace, "c": Schema}
+_THREAD = f"""
+    SELECT {", ".join(sql.columns(model, alias) for alias, model in _WITH_THREAD.items())}
+    FROM conversations_thread t
+    JOIN workspaces_subject s ON s.id = t.subject_id
+    JOIN workspaces_agent a ON a.id = s.agent_id
+    JOIN workspaces_workspace w ON w.id = a.workspace_id
+    LEFT JOIN LATERAL (
+        SELECT * FROM schemas_schema WHERE agent_id = a.id ORDER BY version DESC LIMIT 1
+    ) c ON true
+    WHERE t.id = %s
+"""
+# A message and its index entry are read in one snapshot, so the entry's version is of this text.
+_NEXT_WINDOW = f"""
+    WITH first AS MATERIALIZED (
+        SELECT min(position) AS position FROM conversations_message
+        WHERE thread_id = %(thread)s AND processed_at IS NULL
+        AND position >= %(start)s AND position < %(end)s
+    )
+    SELECT {sql.columns(Message, "m")}, e.*, (TABLE first)
+    FROM conversations_message m LEFT JOIN LATERAL (
+        SELECT id, version, model, outline FROM index_entry
+        WHERE scope_id = %(subject)s AND item_id = m.id AND m.processed_at IS NULL LIMIT 1
+    ) e ON true
+    WHERE m.thread_id = %(thread)s AND m.position >= (TABLE first) - {EARLIER_MESSAGES}
+    AND m.position < least((TABLE first) + %(size)s, %(end)s)
+    ORDER BY m.position
+"""
+_WITH_LEAD_IN = f"""
+    SELECT {sql.columns(Message, "m")} FROM conversations_message m WHERE thread_id = %(thread)s
+    AND position BETWEEN %(first)s::integer - {EARLIER_MESSAGES} AND %(last)s ORDER BY position
+"""
+_MARK_PROCESSED = f"""
+    WITH marked AS (
+        UPDATE conversations_message SET processed_at = %(now)s WHERE thread_id = %(thread)s
+        AND position BETWEEN %(first)s AND %(last)s AND processed_at IS NULL
+    )
+    {_WITH_LEAD_IN}
+"""
+
+
+class Window(NamedTuple):
+    messages: list[Message]  # the batch, after those that led up to it
+    batch: list[Message]
+    stored: dict[UUID, Stored]  # what the index has of the batch
+    end: int
+
 
 def load_thread(thread_id: UUID | str) -> Thread | None:
-    return Thread.objects.select_related("subject__agent__workspace").filter(id=thread_id).first()
+    return load_with_schema(thread_id)[0]
 
 
-def hindrance(thread: Thread) -> str:
+def load_with_schema(thread_id: UUID | str) -> tuple[Thread | None, Schema]:
+    for row in sql.run(_THREAD, [UUID(str(thread_id))]):
+        thread, subject, agent, workspace, schema = sql.instances(row, *_WITH_THREAD.values())
+        thread.subject, subject.agent, agent.workspace = subject, agent, workspace
+        return thread, schema or Schema(agent=agent, version=0)
+    return None, Schema(version=0)
+
+
+def hindrance(thread: Thread, *, or_pause: bool = True) -> str:
     """Why nothing may be learned from the thread just now, if anything."""
     if thread.throwaway:
         return "throwaway"
     if not thread.subject.agent.remembers:
         return "memory_off"
-    return "paused" if is_paused(thread.subject) else ""
+    return "paused" if or_pause and is_paused(thread.subject) else ""
 
 
-def with_lead_in(thread: Thread, batch: Sequence[Message]) -> QuerySet[Message]:
+def next_window(thread: Thread, start: int, end: int, size: int) -> Window | None:
+    """From the first message in this span that has not been learned from, if there is one."""
+    values = {"thread": thread.id, "subject": thread.subject_id, "size": size}
+    rows = sql.run(_NEXT_WINDOW, {**values, "start": start, "end": end})
+    messages = _messages(thread, rows)
+    batch = [it for it in messages if it.position >= rows[0][-1] and not it.processed_at]
+    stored = {it.id: Stored(*row[-5:-1]) for it, row in zip(messages, rows, strict=True) if row[-5]}
+    return Window(messages, batch, stored, min(rows[0][-1] + size, end)) if rows else None
+
+
+def with_lead_in(thread: Thread, batch: Sequence[Message]) -> list[Message]:
     """The messages as they stand now, after those that led up to them."""
-    span = (max(0, batch[0].position - EARLIER_MESSAGES), batch[-1].position)
-    # A link may have been taken back meanwhile, and the thread be someone else's.
-    return thread.messages.filter(subject_id=thread.subject_id, position__range=span).order_by(
-        "position"
-    )
+    return _messages(thread, sql.run(_WITH_LEAD_IN, _span(thread, batch)))
+
+
+def mark_processed(thread: Thread, batch: Sequence[Message]) -> list[Message]:
+    """Gives them ``with_lead_in`` as they stood before."""
+    values = _span(thread, batch) | {"now": timezone.now()}
+    return _messages(thread, sql.run(_MARK_PROCESSED, values))
+
+
+def _span(thread: Thread, batch: Sequence[Message]) -> dict[str, Any]:
+    return {"thread": thread.id, "first": batch[0].position, "last": batch[-1].position}
+
+
+def _messages(thread: Thread, rows: Iterable[Sequence[Any]]) -> list[Message]:
+    messages = [sql.instances(row, Message)[0] for row in rows]
+    for message in messages:
+        message.thread = thread
+    return messages
 
 
 def utterance(message: Message, *, is_new: bool = True) -> Utterance:
@@ -97,11 +177,13 @@ def learnable(thread: Thread, messages: Sequence[Message], *, all_new: bool) -> 
     return said
 
 
-def transcript_for(reader: Reader, subject: Subject, said: Sequence[Utterance]) -> Transcript:
+def transcript_for(
+    reader: Reader, subject: Subject, said: Sequence[Utterance], schema: Schema | None = None
+) -> Transcript:
     agent = subject.agent
     transcript = Transcript(
         tuple(said),
-        fields=tuple(fields.for_reader(schema_of(agent).by_name.values())),
+        fields=tuple(fields.for_reader((schema or schema_of(agent)).by_name.values())),
         sensitive_allowed=agent.sensitive_topics,
         focus=agent.focus_instructions,
     )
@@ -144,9 +226,10 @@ def overtaken(
     read = {said.id: said.text for said in transcript.utterances}
     was_cut = any(said.text != read.get(said.id, said.text) for said in now)
     named = {it.id: {it.repeats, *it.replaces, *it.conflicts_with} - {None} for it in statements}
-    targets = subject.notes.filter(id__in=set().union(*named.values()), status=Note.Status.ACTIVE)
-    shown = {(note.id, note.text) for note in transcript.notes}
-    standing = {pair[0] for pair in targets.values_list("id", "text") if pair in shown}
+    shown, standing = {(note.id, note.text) for note in transcript.notes}, set()
+    if ids := set().union(*named.values()):
+        targets = subject.notes.filter(id__in=ids, status=Note.Status.ACTIVE)
+        standing = {pair[0] for pair in targets.values_list("id", "text") if pair in shown}
     heard = set(terms(" ".join(said.text for said in now))) if was_cut else set()
     lost = set(terms(" ".join(read.values()))) - heard if was_cut else set()
     reasons = {}

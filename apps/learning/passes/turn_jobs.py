@@ -1,16 +1,31 @@
 """Tells each job of a thread what became of its messages, whichever job got to them."""
 
+import json
 from collections.abc import Sequence
 from uuid import UUID
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from apps.conversations.models import Message, Thread
+from apps.core import statements
 from apps.jobs.models import Job
 from apps.learning.passes.outcome import Outcome, Result
 
 KIND = "learning.after_turn"
+
+_CONCERNED = f"""
+    SELECT id, payload, result FROM core_job
+    WHERE subject_id = %(subject)s AND status IN ('queued', 'running', 'failed')
+    AND kind = '{KIND}' AND payload ->> 'thread_id' = %(thread)s AND NOT coalesce(
+        (payload #>> '{{positions,0}}')::integer > %(last)s
+        OR (payload #>> '{{positions,1}}')::integer <= %(first)s, false
+    )
+    ORDER BY id
+"""
+_SET = "UPDATE core_job SET result = %s::jsonb, done = greatest(done, %s), total = %s"
+_TELL = f"{_SET} WHERE id = %s"
+_FINISH = f"{_SET}, status = 'done', error = '', finished_at = clock_timestamp() WHERE id = %s"
 
 
 def span(job: Job, thread: Thread) -> range:
@@ -43,21 +58,26 @@ def tell(job_ids: Sequence[UUID], result: Result) -> None:
     Job.objects.filter(id__in=job_ids).update(result=result)
 
 
-def settle(thread: Thread, messages: Sequence[Message], outcome: Outcome, *, done: bool) -> None:
+def settle(
+    thread: Thread, messages: Sequence[Message], outcome: Outcome, *, done: bool
+) -> set[UUID]:
     """Call it in the transaction of the change, so that no crash can part a job from its result.
 
-    Messages are processed in order, so a job is finished once its last one is.
+    Messages are processed in order, so a job is finished once its last one is. Gives those jobs.
     """
-    is_first = True
-    for job in unsettled(thread).order_by("id"):
-        positions = span(job, thread)
+    first, last, finished, is_first = messages[0].position, messages[-1].position, set(), True
+    values = {"subject": thread.subject_id, "thread": str(thread.id), "first": first, "last": last}
+    for job_id, payload, result in statements.run(_CONCERNED, values):
+        positions = range(*payload.get("positions", (0, thread.length)))
         own: set[UUID | None] = {it.id for it in messages if it.position in positions}
         if not own:
             continue
         if is_first:
             own.add(None)  # the tokens, and whatever concerns no one message, count once
             is_first = False
-        changes = {"result": outcome.added_to(job.result, own.__contains__)}
-        finished = {"status": Job.Status.DONE, "error": "", "finished_at": timezone.now()}
-        is_finished = done and positions[-1] <= messages[-1].position
-        Job.objects.filter(id=job.id).update(**changes, **(finished if is_finished else {}))
+        told = json.dumps(outcome.added_to(result, own.__contains__), cls=DjangoJSONEncoder)
+        reached = min(last + 1, positions.stop) - positions.start if done else 0
+        if is_finished := reached == len(positions):
+            finished.add(job_id)
+        statements.run(_FINISH if is_finished else _TELL, [told, reached, len(positions), job_id])
+    return finished

@@ -66,6 +66,7 @@ def import_memories(
                 wanted.append((person, note, said_at))
     for done, (person, note, said_at) in enumerate(wanted, 1):
         with transaction.atomic():
+            access.one(access.agents(caller), id=agent.id)  # it may have been erased meanwhile
             counts = result.added if _save(caller, person, note) else result.already_there
             if _was_erased(since.of_user(person), note, said_at):  # while the import ran
                 transaction.set_rollback(True)
