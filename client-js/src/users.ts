@@ -1,7 +1,7 @@
 import { Attachments } from "./documents.js";
 import { NotFoundError } from "./errors.js";
 import { Recall } from "./recall.js";
-import type { Options, Schemas } from "./routes.js";
+import type { Identity, Options, Schemas } from "./routes.js";
 import { Notes, Profile } from "./stores.js";
 
 /** In memoryhub's own form, or as a framework holds it. */
@@ -65,6 +65,26 @@ export class User extends Recall {
 
   resume() {
     return this.call("POST /agents/{slug}/resume", {});
+  }
+
+  /** Share one memory with another identity of this person, under the same subscriber. */
+  async link(user: string, { channel }: Pick<Identity, "channel"> = {}) {
+    const own = this.place.identity;
+    // On the web channel, a user who is given no subscriber is one.
+    const subscriber = own?.subscriber ?? (own?.channel === "web" ? own.user : undefined);
+    const also = { user, channel, subscriber };
+    return (await this.call("POST /agents/{slug}/identities", { also })).identities;
+  }
+
+  /** Part that identity from this one. Each keeps what came through it. */
+  async unlink(user: string, { channel }: Pick<Identity, "channel"> = {}) {
+    const fields = { also: user, also_channel: channel };
+    return (await this.call("DELETE /agents/{slug}/identities", fields)).identities;
+  }
+
+  /** This one and those that are linked to it. */
+  async identities() {
+    return (await this.call("GET /agents/{slug}/identities", {})).identities;
   }
 
   /** Everything that is kept about this user, as JSON Lines. */

@@ -45,6 +45,16 @@ test("a handle reaches nobody else's memory", async () => {
   assert.equal(await bo.attachments.delete(file.id), undefined);
 });
 
+test("linked identities share memory until they are parted", async () => {
+  const [fay, onSlack] = [agent.user("fay"), agent.user("U1", { channel: "slack" })];
+  await fay.notes.add("Likes tea.");
+
+  assert.equal((await fay.link("U1", { channel: "slack" })).length, 2);
+  assert.equal((await onSlack.search("tea"))[0].text, "Likes tea.");
+  await fay.unlink("U1", { channel: "slack" });
+  assert.deepEqual([(await onSlack.identities()).length, await onSlack.search("tea")], [1, []]);
+});
+
 test("lists go through their pages, and keys may hold any character", async () => {
   await manager.createTeam(AGENT, { kind: "fleet", members: [{ agent: AGENT }] });
   const fleet = agent.user("di").fleet(AGENT);

@@ -45,7 +45,7 @@ class MemoryRunner:
         """The turn is recorded when `stream_events` has been read to its end."""
         turn = self._turn(arguments)
         result = Runner.run_streamed(starting_agent, input, **_recalling(turn, arguments))
-        events = result.stream_events
+        events: Any = result.stream_events
 
         async def recorded() -> AsyncIterator[Any]:
             async with aclosing(events()) as stream:

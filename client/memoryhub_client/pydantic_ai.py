@@ -84,8 +84,8 @@ def _words(prompt: UserPromptPart) -> str:
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
-def _as_json(messages: Sequence[ModelMessage]) -> list[Json]:
-    plain: list[Any] = [replace(it, parts=list(map(_without_files, it.parts))) for it in messages]
+def _as_json(messages: Sequence[Any]) -> list[Json]:
+    plain = [replace(it, parts=list(map(_without_files, it.parts))) for it in messages]
     return ModelMessagesTypeAdapter.dump_python(plain, mode="json")
 
 

@@ -123,3 +123,24 @@ def test_a_misspelt_option_is_refused(ada):
 
     with pytest.raises(TypeError, match="throw_away"):
         MemoryMiddleware(ada, throw_away=True)
+
+
+def test_langchains_summary_is_not_stored_as_the_users_words(ada, model):
+    from langchain.agents import create_agent
+    from langchain.agents.middleware import SummarizationMiddleware
+    from langchain_openai import ChatOpenAI
+
+    from memoryhub_client.langchain import MemoryMiddleware
+
+    model.reply("They live in Lima.")
+    model.reply(ANSWER)
+    chat = ChatOpenAI(model="fake", base_url=model.base_url, api_key="fake")
+    summarize = SummarizationMiddleware(chat, trigger=("messages", 3), keep=("messages", 1))
+    agent = create_agent(
+        chat, middleware=[summarize, MemoryMiddleware(ada, thread="t1", **PATIENT)]
+    )
+
+    state = agent.invoke({"messages": [*frameworks.EARLIER, ("user", QUESTION)]})
+
+    assert "Lima" in state["messages"][0].text
+    assert stored(ada) == [TURN[0], TURN[2]]

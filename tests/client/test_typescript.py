@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 
-@pytest.mark.parametrize("name", ["client", "retries", "mem0"])
+@pytest.mark.parametrize("name", ["client", "retries", "streams", "mem0"])
 def test_in_node(node_app, server, live_workspace, agent_key, slug, tmp_path, name):
     variables = {
         "MEMORYHUB_URL": server.url,
