@@ -15,7 +15,7 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Channel
 
 
-class LinkIn(IdentityIn):
+class IdentityLinkIn(IdentityIn):
     also = IdentityIn(help_text="Another identity of the same person.")
 
 
@@ -46,7 +46,7 @@ class Identities(ApiView):
         """List a person's linked identities"""
         return self._show(self.identify())
 
-    @operation(Ability.WRITE_MEMORY, body=LinkIn, returns=IdentitiesOut)
+    @operation(Ability.WRITE_MEMORY, body=IdentityLinkIn, returns=IdentitiesOut)
     def post(self, request: Request, slug: str) -> Response:
         """Link two identities of one person
 
