@@ -14,6 +14,7 @@ from apps.core import limits, statements
 from apps.core.errors import Invalid
 from apps.language import storable
 from apps.language.secrets import Dialogue, may_be_an_answer
+from apps.language.secrets.many import find_secrets_in_each
 from apps.workspaces import access
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
@@ -43,8 +44,8 @@ def drafts_of(
     rows = [row for each in drafts for row in each]
     first = next((row for row in rows if row.role in SPOKEN and row.content), None)
     dialogue = Dialogue(_earlier(who, thread) if first and may_be_an_answer(first.content) else ())
-    for row in rows:
-        row.content = dialogue.mask(row.role, row.content)
+    for row, found in zip(rows, find_secrets_in_each([it.content for it in rows]), strict=True):
+        row.content = dialogue.mask(row.role, row.content, found)
     return [each for each in drafts if each]
 
 

@@ -119,9 +119,7 @@ def test_cleanup_and_an_erasure_of_the_same_visitor_take_turns(system, agent, as
 
 
 @pytest.mark.parametrize("erased", ["guest", "agent"])
-def test_an_import_from_mem0_neither_holds_up_an_erasure_nor_undoes_it(
-    erased, system, agent, aside
-):
+def test_a_mem0_import_neither_holds_up_an_erasure_nor_undoes_it(erased, system, agent, aside):
     ada, bob = (access.identify(system, agent, user) for user in ("ada", "bob"))
     memories.write_note(system, ada, text="Likes tea")
     said = [{"role": "user", "content": "Hello", "user": "ada"}]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..skimming import matches
 from .spans import MASKED, Kind, Secret, is_placeholder
 
 _VALUE = (
@@ -58,11 +59,11 @@ _NO_VALUE = re.compile(r"\d{1,5}|yes|no|on|off|token|string|[~.]?/.*|\w+://.*|.*
 def secrets_in_commands(text: str, flat: str) -> Iterator[Secret]:
     if not _HINT.search(flat):
         return
-    for found in _PLACES.finditer(text):
+    for found in matches(_PLACES, text):
         group = found.lastindex or 0
         if not is_placeholder(found[group]) and not _is_prose(found):
             yield Secret(*found.span(group), Kind.PASSWORD)
-    for found in _SETTING.finditer(text):
+    for found in matches(_SETTING, text):
         group, name = found.lastindex or 0, found["name"]
         value, is_quoted = found[group], found[0].endswith(("'", '"'))
         # Unquoted after a lower-case name, it may be a variable.

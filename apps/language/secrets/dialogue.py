@@ -39,13 +39,14 @@ class Dialogue:
         for role, text in earlier:
             self._hear(role, text)
 
-    def mask(self, role: str, text: str) -> str:
+    def mask(self, role: str, text: str, secrets: Iterable[Secret] | None = None) -> str:
+        """``secrets`` are those of the text on its own, if they have been found already."""
+        found = find_secrets(text) if secrets is None else list(secrets)
         if role == "user":
-            found = find_secrets(text)
             found += _answers(text, self._prompt) if may_be_an_answer(text) else ()
             self._given = {text[start:end]: kind for start, end, kind in found[:_MOST_ECHOES]}
         else:
-            found = [*find_secrets(text), *self._echoes(role, text)]
+            found += self._echoes(role, text)
         text = mask_secrets(masked(text, found)) if found else text
         self._hear(role, text)
         return text

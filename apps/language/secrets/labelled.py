@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ..skimming import Skim, matches
 from . import labels
 from .numbers import is_phone_number
 from .spans import ENDS_A_PHRASE, MASKED, Kind, Secret, is_placeholder
@@ -144,8 +145,8 @@ def labelled_secrets(text: str, flat: str) -> Iterator[Secret]:
     if not _MAY_HOLD_A_VALUE.search(text):
         return
     for rule in _RULES:
-        position = 0
-        while label := rule.label.search(flat, position):
+        skim, position = Skim(rule.label, flat), 0
+        while label := skim.search(position):
             position = label.end()
             if labels.is_qualified(flat, label):
                 continue
@@ -155,7 +156,7 @@ def labelled_secrets(text: str, flat: str) -> Iterator[Secret]:
                 yield found
                 position = max(position, found.end)
                 found = _another(text, flat, found, rule)
-    for account in _ACCOUNT_BESIDE_BANK_CODE.finditer(flat):
+    for account in matches(_ACCOUNT_BESIDE_BANK_CODE, flat):
         yield Secret(*account.span(account.lastindex or 0), Kind.BANK_ACCOUNT)
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+from ..skimming import matches
 from .labels import is_reference
 from .spans import Kind, Secret
 
@@ -81,7 +82,7 @@ def is_phone_number(value: str) -> bool:
 
 
 def _national_ids(text: str) -> Iterator[Secret]:
-    for found in _NATIONAL_ID.finditer(text):
+    for found in matches(_NATIONAL_ID, text):
         _, module = _NATIONAL_IDS[(found.lastindex or 0) - 1]
         if not module or _stdnum(module).is_valid(found[0]):
             yield Secret(*found.span(), Kind.NATIONAL_ID)
@@ -117,7 +118,7 @@ def _card_length(groups: list[str]) -> int:
 
 def _ibans(text: str, flat: str) -> Iterator[Secret]:
     """In capitals, the country's layout is enough, so that a mistyped one is masked too."""
-    for found in _IBAN.finditer(flat):
+    for found in matches(_IBAN, flat):
         length = _account_length(found[0][:2].upper())
         places = [at for at in range(*found.span(1)) if flat[at].isalnum()][:length]
         if not length or len(places) < length or flat[places[-1] + 1 : places[-1] + 2].isdigit():

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from ..letters import flattened
+from ..skimming import matches
 from . import labels
 from .spans import ENDS_A_PHRASE, Kind, Secret, is_placeholder
 
@@ -150,16 +151,16 @@ _DECLINES = re.compile(
 
 
 def stated_passwords(text: str, flat: str) -> Iterator[Secret]:
-    named = [it for it in labels.PASSWORD.finditer(flat) if not labels.is_qualified(flat, it)]
+    named = [it for it in matches(labels.PASSWORD, flat) if not labels.is_qualified(flat, it)]
     position = 0
     for label in named:
         if label.start() >= position and (span := _value_after(text, label)):
             position = span[1]
             yield Secret(*span, Kind.PASSWORD)
-    subjects = sorted(it.span() for it in (*named, *labels.LOGIN.finditer(flat)))
+    subjects = sorted(it.span() for it in (*named, *matches(labels.LOGIN, flat)))
     yield from _strong_words_nearby(text, flat, subjects)
     if re.search(r"[@#$%^&*!]\w{0,20}\d|\d\w{0,20}[@#$%^&*!]", text):
-        accounts = [it.span() for it in labels.ACCOUNT.finditer(flat)]
+        accounts = [it.span() for it in matches(labels.ACCOUNT, flat)]
         for word in _strong_words_nearby(text, flat, accounts):
             if _MEETS_A_POLICY.fullmatch(text, word.start, word.end):
                 yield word

@@ -6,6 +6,7 @@ from functools import cache
 
 from mnemonic import Mnemonic
 
+from ..skimming import matches
 from . import labels
 from .passwords import STATED, bare_answer_start, describes
 from .spans import MASKED, Kind, Secret
@@ -40,8 +41,8 @@ def recovery_phrases(text: str, flat: str) -> Iterator[Secret]:
 
 
 def security_answers(text: str, flat: str) -> Iterator[Secret]:
-    ends = [label.end() for label in labels.SECRET_ANSWER.finditer(flat)]
-    for question in labels.SECRET_QUESTION.finditer(flat):
+    ends = [label.end() for label in matches(labels.SECRET_ANSWER, flat)]
+    for question in matches(labels.SECRET_QUESTION, flat):
         start, end = question.span()
         if labels.ANSWER.search(flat, max(0, start - 30), start) or flat.startswith(", it", end):
             ends.append(end)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..skimming import matches
 from .spans import Kind, Secret, is_placeholder
 
 _PRIVATE_KEY = re.compile(
@@ -43,12 +44,12 @@ _URL_PASSWORD = re.compile(r"://[^\s/:]{0,128}+:(?!\d{1,5}[?#,])([^\s/]{1,256})@
 def shaped_secrets(text: str, flat: str) -> Iterator[Secret]:
     for key in _PRIVATE_KEY.finditer(text):
         yield Secret(*key.span(), Kind.PRIVATE_KEY)
-    for key in _VENDOR_KEY.finditer(text):
+    for key in matches(_VENDOR_KEY, text):
         if not key[0].replace("-", "_").isidentifier() or _has_entropy(key[0]):
             yield Secret(*key.span(), Kind.API_KEY)
-    for pair in _AWS_SECRET.finditer(text):
+    for pair in matches(_AWS_SECRET, text):
         yield Secret(*pair.span(1), Kind.API_KEY)
-    for token in _TOKEN.finditer(text):
+    for token in matches(_TOKEN, text):
         yield Secret(*token.span(token.lastgroup or 0), Kind.TOKEN)
     for url in _URL_PASSWORD.finditer(text):
         if not is_placeholder(url[1]):
