@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "oauth2_provider",
     "rest_framework",
     "memoryhub.broker",
     # Ours, each after those it builds on: erasure and import follow this order.
@@ -159,12 +160,13 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
 WEBHOOK_NETWORKS = env.networks("WEBHOOK_NETWORKS")
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if TRUSTED_PROXIES else None
+SILENCED_SYSTEM_CHECKS = ["oauth2_provider.W008"]  # Hosts may use http only on their own machine.
 if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains, and preloading it, are for the owner of the domain to decide.
-    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -182,6 +184,25 @@ CONTENT_SECURITY_POLICY = {
 _cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
 WEB_PROCESSES = env.integer("WEB_PROCESSES", min(_cores, 4))
 WEB_THREADS = env.integer("WEB_THREADS", 128)
+
+# OAuth, by which MCP hosts connect
+
+_practices = (
+    "IMPLICIT_GRANT PASSWORD_GRANT PKCE_METHOD ACCESS_TOKEN_TRANSPORT AUTHZ_RESPONSE_ISS "
+    "TOKEN_STORAGE"
+)
+OAUTH2_PROVIDER = {
+    **{f"COMPLIANT_BCP_RFC9700_{name}": True for name in _practices.split()},
+    "OAUTH2_BACKEND_CLASS": "apps.integrations.oauth.protocol.Backend",
+    "OAUTH2_VALIDATOR_CLASS": "apps.integrations.oauth.protocol.Validator",
+    "ACCESS_TOKEN_GENERATOR": "apps.integrations.oauth.protocol.new_token",
+    "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
+    "REFRESH_TOKEN_EXPIRE_SECONDS": 90 * 24 * 3600,
+    "REFRESH_TOKEN_REUSE_PROTECTION": True,
+    "ALLOWED_REDIRECT_URI_SCHEMES": ["https", "http", "cursor", "vscode", "vscode-insiders"],
+    "ALLOW_LOCALHOST_LOOPBACK": True,
+    "OIDC_ISS_ENDPOINT": PUBLIC_URL,
+}
 
 # Mail, which is optional and carries only password reset links
 
@@ -359,6 +380,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "clean-up": {"task": "privacy.clean_up", "schedule": 3600, "options": {"expires": 3600}},
     "end-holds": {"task": "privacy.end_holds", "schedule": 60, "options": {"expires": 60}},
     "send-webhooks": {"task": "webhooks.send", "schedule": 5, "options": {"expires": 5}},
+    "prune-tokens": {"task": "integrations.prune_tokens", "schedule": 3600},
     "prune-deliveries": {"task": "webhooks.prune", "schedule": 3600},
     "retire-expired": {"task": "transfer.retire_expired", "schedule": 3600},
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.apps import apps
 from django.contrib import admin
 from django.db.models import QuerySet
 
@@ -11,6 +12,10 @@ from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.callers import Caller
 from apps.workspaces.pages.base import page_from
 from apps.workspaces.pages.times import when
+
+# The toolkit's pages know no workspaces. A grant is shown and revoked as a key.
+for model in filter(admin.site.is_registered, apps.get_app_config("oauth2_provider").get_models()):
+    admin.site.unregister(model)
 
 
 @admin.register(Contact)

@@ -1,4 +1,6 @@
-from apps.core.registry import Owner, declare
+from django.apps import apps
+
+from apps.core.registry import Owner, declare, exempt
 from apps.integrations.models import Contact, ContactMessage, PublicAccess
 
 # Like a key, it grants access, which an import must not do.
@@ -11,3 +13,5 @@ declare(
     store="contact_messages",
     expires=ContactMessage.RULE,
 )
+for model in apps.get_app_config("oauth2_provider").get_models():
+    exempt(model, because="It holds hosts' names and hashed tokens, pruned after their key.")

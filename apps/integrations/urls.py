@@ -17,6 +17,7 @@ urlpatterns = [
         name="playground-transcript",
     ),
     path("mcp", Mcp.as_view()),
+    path("", include("apps.integrations.oauth.urls")),
     path("v1/ping/", mem0.Ping.as_view()),
     path("v1/event/<uuid:job_id>/", mem0.Event.as_view()),
     path("v1/memories/", mem0.DeleteAll.as_view()),

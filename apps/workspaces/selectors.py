@@ -42,10 +42,17 @@ def unused_logins() -> QuerySet[Login]:
 
 def keys(caller: Caller) -> QuerySet[ApiKey]:
     caller.require(Ability.MANAGE)
-    found = caller.workspace.keys.select_related("agent", "pinned_subscriber")
+    found = caller.workspace.keys.select_related("agent", "pinned_subscriber", "granted_by__login")
     if caller.can(Ability.ADMINISTER):
         return found
     return found.filter(agent__isnull=False, pinned_subscriber=None)
+
+
+def with_pinned_name(keys: QuerySet[ApiKey]) -> QuerySet[ApiKey]:
+    """Adds ``pinned_name``: the external id of the pinned user, while they are known."""
+    same = {"agent": OuterRef("agent"), "digest": OuterRef("pinned_digest")}
+    names = (it.objects.filter(**same).values("external_id") for it in (Subject, LinkedIdentity))
+    return keys.annotate(pinned_name=Coalesce(*map(Subquery, names)))
 
 
 def all_subscribers(caller: Caller) -> QuerySet[Subscriber]:

@@ -8,6 +8,8 @@ INLINE_STYLES = {"style-src": [SELF, UNSAFE_INLINE]}
 RELAXED = {
     "/admin/": INLINE_STYLES | {"script-src": [SELF, UNSAFE_EVAL]},
     "/api/docs": INLINE_STYLES,
+    # Browsers also hold a form's redirects to this rule, and these lead back to the MCP host.
+    "/oauth/authorize": {"form-action": None},
 }
 
 

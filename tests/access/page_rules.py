@@ -38,6 +38,13 @@ PUBLIC = flat(
     form("/admin", ANYONE),
     form("/admin/login/", ANYONE),
     form("/password", LOGINS),
+    page("/.well-known/oauth-protected-resource", ANYONE),
+    page("/.well-known/oauth-protected-resource/mcp", ANYONE),
+    page("/.well-known/oauth-authorization-server", ANYONE),
+    *(
+        [Rule(f"GET /oauth/{name}", NOBODY), Rule(f"POST /oauth/{name}", ANYONE)]
+        for name in ("register", "token", "revoke")
+    ),
 )
 
 
@@ -62,6 +69,10 @@ WORKSPACE = flat(
     page("/", MEMBERS),
     form("/workspace", MEMBERS, {"workspace": "{workspace_id}"}),
     form("/jobs/retry", OWNERS),
+    [
+        Rule(f"{it} /oauth/authorize", OWNERS, form=it == "POST", status=400)
+        for it in ("GET", "POST")
+    ],
     form("/jobs/{job_id}/retry", OWNERS),
     form("/new-agent", OWNERS, {"slug": "new", "name": "New"}),
     page(A, MEMBERS),

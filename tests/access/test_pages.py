@@ -32,6 +32,8 @@ def has_right_status(visit):
     rule, status = visit.rule, visit.response.status_code
     if status == 405:
         return True  # whoever asks
+    if visit.is_allowed and rule.status:
+        return status == rule.status
     if visit.is_allowed:
         return status < 400 or (rule.method == "POST" and status in (400, 409, 422))
     if has_template(visit, "people/not_about_you.html"):

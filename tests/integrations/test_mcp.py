@@ -1,12 +1,18 @@
 """With the official SDK's client, against the real server."""
 
 import asyncio
+import json
+import subprocess
+import sys
 
 import httpx
 import httpx2
 import pytest
-from mcp import Client
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+
+from tests.support.server import ROOT, free_port
 
 
 @pytest.fixture
@@ -125,3 +131,37 @@ def test_a_name_that_was_not_configured_is_no_origin_of_ours(client, api, settin
     settings.ALLOWED_HOSTS = ["localhost", "*"]
     refused = list_tools(http, api.key, Host="rebound.example", Origin="http://rebound.example")
     assert refused.json()["code"] == "origin_not_allowed"
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_command_is_a_bridge_over_stdio(server, live_agent, live_workspace, mode):
+    command = StdioServerParameters(
+        command=sys.executable,
+        args=["-m", "memoryhub", "mcp", "--url", server.url, "--user", "Åsa"],
+        env={"MEMORYHUB_API_KEY": live_agent["key"]},
+        cwd=ROOT,
+    )
+
+    async def session():
+        async with Client(stdio_client(command, sys.__stderr__), mode=mode) as client:
+            await client.call_tool("record_agent_user_memory", {"text": "Har en katt på ön."})
+            return await client.call_tool("search_memory", {}), await client.list_tools()
+
+    refused, listed = asyncio.run(session())
+
+    assert refused.is_error
+    assert "get_context" in {tool.name for tool in listed.tools}
+    notes = live_workspace.api.get(f"/agents/{live_agent['slug']}/notes", params={"user": "Åsa"})
+    assert [note["text"] for note in notes.json()["results"]] == ["Har en katt på ön."]
+
+
+def test_the_bridge_answers_every_line_while_the_server_is_down():
+    url = f"http://127.0.0.1:{free_port()}"
+    command = [sys.executable, "-m", "memoryhub", "mcp", "--url", url, "--key", "k"]
+    lines = '{"jsonrpc": "2.0", "id": 7, "method": "tools/list"}\n{broken\n'
+
+    done = subprocess.run(command, input=lines, cwd=ROOT, capture_output=True, text=True)
+
+    errors = {it["id"]: it["error"] for it in map(json.loads, done.stdout.splitlines())}
+    assert f"No answer from {url}" in errors[7]["message"]
+    assert errors[None]["code"] == -32700

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 
 from apps.core.errors import Forbidden
 from apps.integrations import headers, tools
+from apps.integrations.oauth.tokens import TokenOrKeyAuthentication
 from apps.workspaces import access
 from apps.workspaces.api import json
 from apps.workspaces.api.base import ApiView, requires
@@ -15,6 +16,7 @@ from apps.workspaces.callers import Ability
 
 class Mcp(ApiView):
     schema = None  # not part of the native API's reference
+    authentication_classes = [TokenOrKeyAuthentication]
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # the SDK reads Accept

@@ -29,7 +29,7 @@ from apps.workspaces.models import (
     Subject,
     Subscriber,
 )
-from apps.workspaces.services import lock_subject
+from apps.workspaces.services import grants, lock_subject
 
 
 @transaction.atomic
@@ -161,3 +161,4 @@ def erase_traces(erasure: Erasure, agent: Agent, digests: Collection[str]) -> No
     keys = ApiKey.objects.filter(agent=agent, pinned_digest__in=digests)
     idempotency.scrub(keys.values_list("id", flat=True))
     keys.update(pinned_user="")
+    grants.end(keys)

@@ -51,7 +51,7 @@ class KeyAdmin(ScopedAdmin):
 
     @admin.display(description="Starts with")
     def start(self, key: ApiKey) -> str:
-        return f"{key.prefix}…"
+        return f"{key.prefix}…" if key.prefix else "(OAuth)"
 
     @admin.display(description="Reaches")
     def reach(self, key: ApiKey) -> Any:
@@ -79,6 +79,7 @@ class KeyAdmin(ScopedAdmin):
             "Reaches": self.reach(key),
             "Status": self.state(key),
             "Created": when(key.created_at),
+            **({"Allowed by": key.granted_by.login.email} if key.granted_by else {}),
             "Last used": when(key.last_used_at),
             "Expires": when(key.expires_at),
         }

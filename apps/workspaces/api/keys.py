@@ -15,12 +15,16 @@ from apps.workspaces.models import ApiKey
 class KeyOut(serializers.ModelSerializer[ApiKey]):
     agent = serializers.CharField(source="agent.slug", allow_null=True)
     pinned = serializers.SerializerMethodField()
+    granted_by = serializers.UUIDField(
+        source="granted_by_id", allow_null=True, help_text="The member who allowed it by OAuth."
+    )
 
     class Meta:
         model = ApiKey
         fields = [
             *("id", "name", "prefix", "agent", "read_only", "reaches_subscribers"),
             *("pinned", "pinned_user", "created_at", "expires_at", "last_used_at", "revoked_at"),
+            "granted_by",
         ]
 
     def get_pinned(self, key: ApiKey) -> bool:

@@ -30,7 +30,10 @@ class ProblemOut(serializers.Serializer[Any]):
 
 def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
     problem = as_problem(error)
-    return problem_response(problem) if problem else None
+    response = problem_response(problem) if problem else None
+    if response and (challenge := getattr(error, "auth_header", None)):
+        response["WWW-Authenticate"] = challenge
+    return response
 
 
 @csrf_exempt

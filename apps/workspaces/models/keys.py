@@ -4,12 +4,14 @@ from django.utils import timezone
 from apps.core.limits import NAME_CHARS
 from apps.core.models import Record
 from apps.workspaces.models.agents import Agent
-from apps.workspaces.models.members import Workspace
+from apps.workspaces.models.members import Member, Workspace
 from apps.workspaces.models.subjects import Channel, Subscriber
 
 
 class ApiKey(Record):
     """A management key when it has no agent, and an agent key when it has one."""
+
+    IS_GRANT = models.Q(prefix="")  # it was given by OAuth, and has no secret to show the start of
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="keys")
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, blank=True, related_name="keys")
@@ -24,6 +26,9 @@ class ApiKey(Record):
     pinned_channel = models.CharField(max_length=16, choices=Channel, blank=True)
     pinned_subscriber = models.ForeignKey(
         Subscriber, models.CASCADE, null=True, blank=True, related_name="keys"
+    )
+    granted_by = models.ForeignKey(
+        Member, models.SET_NULL, null=True, blank=True, editable=False, related_name="grants"
     )
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)

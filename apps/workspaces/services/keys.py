@@ -93,8 +93,12 @@ def authenticate_key(secret: str) -> Caller | None:
     key.workspace, key.agent = workspace, agent
     if agent:
         agent.workspace = workspace
+    note_use(key)
+    caller, is_linked = Caller.for_key(key), rows[0][-1]
+    return access.with_pin_followed(caller) if is_linked else caller
+
+
+def note_use(key: ApiKey) -> None:
     now = timezone.now()
     if not key.last_used_at or now - key.last_used_at > LAST_USED_PRECISION:
         ApiKey.objects.filter(id=key.id).update(last_used_at=now)
-    caller, is_linked = Caller.for_key(key), rows[0][-1]
-    return access.with_pin_followed(caller) if is_linked else caller

@@ -17,6 +17,7 @@ from apps.core.tokens import digest_of
 from apps.workspaces import access, selectors
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import FormerMember, Invitation, Login, Member, Role
+from apps.workspaces.services import grants
 from apps.workspaces.services.passwords import new_login
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -89,6 +90,7 @@ def change_role(caller: Caller, member: Member, role: str) -> Member:
     member.clean_fields()
     with acting(caller):
         member.save(update_fields=["role"])
+    grants.end_those_beyond(caller, member)
     ledger.record(ledger.Kind.ROLE, [member.id], details={"role": role})
     idempotency.mention([member.id])
     return member
@@ -100,6 +102,7 @@ def remove_member(caller: Caller, member: Member) -> None:
     _lock_members(caller)
     member = access.one(selectors.members(caller), id=member.id)
     _step_down(caller, member)
+    grants.end(member.grants.all(), caller)
     ledger.record(ledger.Kind.MEMBER, [member.id])
     idempotency.scrub([member.id])
     caller.workspace.former_members.create(id=member.id, email=member.login.email)

@@ -1,6 +1,6 @@
 """Commands that reach any server by URL and key. None loads Django or touches a data folder."""
 
-from memoryhub.cli.remote import documents, listings, memory, user
+from memoryhub.cli.remote import documents, listings, mcp, memory, user
 
 COMMANDS = (
     memory.memory,
@@ -9,4 +9,5 @@ COMMANDS = (
     listings.fleets,
     user.user,
     documents.documents,
+    mcp.mcp,
 )

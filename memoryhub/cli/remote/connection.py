@@ -19,9 +19,10 @@ agent_option = click.option("--agent", required=True, metavar="SLUG", help="The 
 class Failure(click.ClickException):
     """`status` is None when the server gave no answer of its own."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, answer: Any = None) -> None:
         super().__init__(printable(message))
         self.status = status
+        self.answer: dict[str, Any] = answer or {}
 
 
 class Connection:
@@ -48,7 +49,7 @@ class Connection:
         self._http.close()
 
     def send(self, method: str, path: str, **payload: Any) -> Any:
-        """The answer's JSON. `payload` is httpx's params, json or files."""
+        """The answer's JSON. `payload` is httpx's params, json, files or the like."""
         import httpx
 
         try:
@@ -70,7 +71,7 @@ class Connection:
         if status == httpx.codes.UNAUTHORIZED:
             raise Failure(f"{self.url} refused the key: it is wrong, expired or revoked.", status)
         stranger = f"{self.url} answered {status} {response.reason_phrase}, not as memoryhub does."
-        raise Failure(str(answer.get("detail") or stranger), status)
+        raise Failure(str(answer.get("detail") or stranger), status, answer)
 
     def rows(self, path: str, **filters: Any) -> Iterator[dict[str, Any]]:
         """Every row of a list, across its pages."""

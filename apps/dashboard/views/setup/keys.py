@@ -65,7 +65,8 @@ class KeyForm(forms.Form):
 @page(Ability.MANAGE)
 def keys(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
-    listed = page_from(request, selectors.keys(request.caller).filter(agent=agent))
+    found = selectors.keys(request.caller).filter(agent=agent)
+    listed = page_from(request, selectors.with_pinned_name(found))
     audit.retrieved(request.caller, "key.list", [key.id for key in listed.rows], agent_id=agent.id)
     context = {"agent": agent, "page": listed, "origin": _origin(request)}
     return render(request, "setup/keys.html", context)
