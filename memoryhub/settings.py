@@ -383,5 +383,10 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "prune-tokens": {"task": "integrations.prune_tokens", "schedule": 3600},
     "prune-deliveries": {"task": "webhooks.prune", "schedule": 3600},
     "retire-expired": {"task": "transfer.retire_expired", "schedule": 3600},
+    "tally-recalls": {
+        "task": "dashboard.tally_recalls",
+        "schedule": 60,
+        "options": {"expires": 60},
+    },
     "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
 }

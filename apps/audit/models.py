@@ -40,6 +40,7 @@ class Entry(AbstractLogEntry):
     subject_id = models.UUIDField(null=True)
     # The people whose memory it touched, when they are several and ``subject_id`` is null.
     subject_ids = ArrayField(models.UUIDField(), null=True)
+    thread_id = models.UUIDField(null=True)  # of a recall that was made for a stored thread
     actor_kind = models.CharField(max_length=16)
     actor_id = models.UUIDField(null=True)
     action = models.PositiveSmallIntegerField(choices=AbstractLogEntry.Action.choices)
@@ -60,6 +61,8 @@ class Entry(AbstractLogEntry):
         indexes = [
             models.Index(fields=["workspace_id", "id"], name="audit_by_workspace"),
             models.Index(fields=["subject_id", "id"], name="audit_by_subject"),
+            models.Index(fields=["agent_id", "id"], name="audit_by_agent"),
+            models.Index(fields=["workspace_id", "timestamp"], name="audit_by_time"),
             GinIndex(
                 fields=["subject_ids"],
                 condition=models.Q(subject_ids__isnull=False),

@@ -22,8 +22,8 @@ recorded = Signal()  # sent in the same transaction, for every entry but a read
 _INSERT = """
     INSERT INTO audit_entry (
         id, timestamp, action, event, object_ids, counts,
-        workspace_id, actor_kind, actor_id, agent_id, subject_id, subject_ids
-    ) VALUES (%s, %s, %s, %s, %s::uuid[], %s, %s, %s, %s, %s, %s, %s::uuid[])
+        workspace_id, actor_kind, actor_id, agent_id, subject_id, subject_ids, thread_id
+    ) VALUES (%s, %s, %s, %s, %s::uuid[], %s, %s, %s, %s, %s, %s, %s::uuid[], %s)
 """
 
 
@@ -36,6 +36,7 @@ def _record(
     agent_id: UUID | None = None,
     subject_id: UUID | None = None,
     subject_ids: Iterable[UUID | None] = (),
+    thread_id: UUID | None = None,
     counts: dict[str, int] | None = None,
 ) -> None:
     ids, people = list(object_ids), list({subject_id, *subject_ids} - {None})
@@ -48,7 +49,7 @@ def _record(
         idempotency.mention([*touched, agent_id] if agent_id else touched)
     what = [uuid7(), timezone.now(), int(action), event, ids, Jsonb(counts or {})]
     who = [actor.workspace_id, actor.kind, actor.id, agent_id, subject_id, several]
-    statements.run(_INSERT, [*what, *who])
+    statements.run(_INSERT, [*what, *who, thread_id])
     if action != Entry.Action.ACCESS:
         about = {"workspace_id": actor.workspace_id, "agent_id": agent_id, "subject_id": subject_id}
         recorded.send(Entry, event=event, ids=ids, **about)

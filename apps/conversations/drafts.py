@@ -81,6 +81,7 @@ def _rows(
             name=limits.repaired(name)[: limits.NAME_CHARS],
             content=piece.with_arguments,
             at=min(at, now),
+            received_at=now,  # the same for all that were handed over together
             utc_offset=(at.utcoffset() or timedelta()) // timedelta(minutes=1),
             metadata=metadata,
             by_owner=piece.role == Message.Role.USER and bool(speaker) and not guest,

@@ -1,5 +1,5 @@
 from apps.core.registry import Owner, declare, exempt
-from apps.dashboard.models import DemoWorkspace, PersonalLink
+from apps.dashboard.models import DemoWorkspace, PersonalLink, RecallTally
 
 declare(
     PersonalLink,
@@ -10,3 +10,4 @@ declare(
     expires=PersonalLink.RULE,
 )
 exempt(DemoWorkspace, because="It holds only a workspace's id, and goes with that workspace.")
+exempt(RecallTally, because="It holds only ids and counts, and goes with its workspace.")

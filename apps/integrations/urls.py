@@ -2,7 +2,7 @@
 
 from django.urls import include, path, re_path
 
-from apps.integrations.chat import playground
+from apps.integrations.chat import playground, questions
 from apps.integrations.mcp.views import Mcp
 from apps.integrations.mem0 import bulk
 from apps.integrations.mem0 import views as mem0
@@ -16,6 +16,7 @@ urlpatterns = [
         playground.transcript,
         name="playground-transcript",
     ),
+    path("agents/<slug:slug>/users/<uuid:subject_id>/ask", questions.ask, name="user-ask"),
     path("mcp", Mcp.as_view()),
     path("", include("apps.integrations.oauth.urls")),
     path("v1/ping/", mem0.Ping.as_view()),

@@ -305,7 +305,7 @@ def _why_skipped(note: Known) -> str:
 
 def _may_revive(note: Known, said: Statement) -> bool:
     """Merely saying it again does not undo a retirement. Asking for it, or writing it, does."""
-    is_meant = said.source == "requested" or not said.source_id
+    is_meant = said.source in ("requested", "taught") or not said.source_id
     return is_meant and said.said_at >= (note.until or note.last_said_at)
 
 

@@ -32,6 +32,7 @@ class Note(Attributed):
     class Source(models.TextChoices):
         EXTRACTED = "extracted", "Learned from a message"
         REQUESTED = "requested", "The user asked for it to be remembered"
+        TAUGHT = "taught", "Picked from a message by a person"
         REVIEW = "review", "Learned when the thread was reviewed"
         MERGED = "merged", "Merged from other notes"
         ASSISTANT = "assistant", "What the assistant did or promised"
@@ -138,6 +139,12 @@ class Evidence(Record):
         verbose_name_plural = "evidence"
 
 
+# The steps in which a person, or a program on their behalf, changed a note that was there.
+BY_HAND = models.Q(
+    actor_kind__in=["member", "user", "key"], event__in=["edited", "retired", "rejected"]
+)
+
+
 class Revision(Record):
     """One step in a note's history, with its wording after that step."""
 
@@ -145,6 +152,7 @@ class Revision(Record):
         CREATED = "created"
         EDITED = "edited"
         RETIRED = "retired"
+        REJECTED = "rejected", "Marked wrong"  # and so retired
         REACTIVATED = "reactivated"
         SUPERSEDED = "superseded"
 
@@ -156,6 +164,7 @@ class Revision(Record):
 
     class Meta:
         ordering = ["created_at", "id"]
+        indexes = [models.Index(fields=["created_at"], condition=BY_HAND, name="revision_by_hand")]
 
 
 class Contradiction(Record):

@@ -120,4 +120,4 @@ class Change:
     valid_from: datetime | None = None
     until: datetime | None = None
     details: Mapping[str, Any] = field(default_factory=dict)  # the columns to amend
-    reason: str = ""  # why a statement was skipped, or what became of a profile value
+    reason: str = ""  # why a statement was skipped or a note retired, or what became of a value

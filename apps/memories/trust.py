@@ -14,7 +14,7 @@ from apps.memories.models import Contradiction, Note
 from apps.memories.selectors import OPEN
 
 # A person chose these words. Every other source is a program's reading, and starts one lower.
-_DELIBERATE = (Note.Source.REQUESTED, Note.Source.USER, Note.Source.MEMBER)
+_DELIBERATE = (Note.Source.REQUESTED, Note.Source.TAUGHT, Note.Source.USER, Note.Source.MEMBER)
 _MOST_RATINGS_READ = 500
 
 

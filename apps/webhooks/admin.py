@@ -13,6 +13,8 @@ from apps.workspaces.callers import Caller
 from apps.workspaces.pages.base import page_from
 from apps.workspaces.pages.times import when
 
+RETRIED_AT_ONCE = 500
+
 
 class WebhookForm(forms.Form):
     url = forms.CharField(label="Address", max_length=URL_CHARS)
@@ -48,6 +50,13 @@ class WebhookAdmin(ScopedAdmin):
 
         return prompts.ask(self, request, make, form=WebhookForm, title="New webhook", submit="Add")
 
+    @Button("Retry failed deliveries", "retry", at_once=True, when=lambda it: _failed(it)[:1])
+    def retry(self, request: Any, webhook: Webhook) -> Any:
+        failed = list(_failed(webhook).order_by("id")[:RETRIED_AT_ONCE])
+        for delivery in failed:
+            services.retry_delivery(request.caller, delivery)
+        return self.done(request, f"Queued again: {len(failed):,}.", webhook)
+
     @Button("Remove", "delete", tone="danger")
     def remove(self, request: Any, webhook: Webhook) -> Any:
         return prompts.ask_to_remove(
@@ -58,6 +67,10 @@ class WebhookAdmin(ScopedAdmin):
             says="What has not been delivered yet is dropped.",
             quotes=[webhook.url],
         )
+
+
+def _failed(webhook: Webhook) -> QuerySet[Delivery]:
+    return webhook.deliveries.filter(status=Delivery.Status.FAILED)
 
 
 def _cells(it: Delivery) -> list[Any]:

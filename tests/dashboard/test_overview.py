@@ -42,6 +42,7 @@ def test_the_page_and_the_api_agree_on_what_needs_attention(
         assert words in page
     figures = api.get("/overview").json()
     expected = {"users": 1, "notes": 2, "documents": 1, "failed_documents": 1}
+    expected |= {"open_requests": 0, "undoable_erasures": 0}
     assert figures["agents"] == [{"slug": "helper", "open_contradictions": 1, **expected}]
     assert (figures["failed_jobs"], figures["learned"][-1]) == (1, 2)
     foreign = outsider.get("/overview").json()

@@ -61,6 +61,8 @@ def test_an_owner_finds_a_user_and_corrects_their_memory(open_as):
     assert "q=ad" in page.url
     assert_accessible(page)
     follow(page, "ada")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Notes", exact=True).click()
 
     press(phone, "Retire")
     expect(page.locator("#count-retired")).to_have_text("1")
@@ -71,6 +73,31 @@ def test_an_owner_finds_a_user_and_corrects_their_memory(open_as):
     assert_accessible(page)
     press(dialog, "Save")
     expect(page.get_by_role("link", name="Works nights")).to_be_visible()
+
+    press(page.locator(".rows > li", has_text="Works nights"), "This is wrong")
+    dialog.get_by_label("What is true instead").fill("Works days")
+    assert_accessible(page)
+    press(dialog, "Mark it wrong")
+    expect(page.get_by_role("link", name="Works days")).to_be_visible()
+    follow(page, "Threads")
+    follow(page, "My phone")
+    page.get_by_role("button", name="Remember this").press("Enter")
+    dialog.get_by_label("What to remember").fill("Likes Android")
+    dialog.get_by_role("button", name="Remember").press("Enter")
+    expect(page.locator(".chip", has_text="Likes Android")).to_be_visible()
+    follow(page, "What did the agent see?")
+    page.set_viewport_size(PHONE)
+    follow(page, "At a glance")
+    expect(page.locator(".changes")).to_contain_text("Works nights")
+    press(page, "Link another")
+    dialog.get_by_label("Their id there").fill("bob")
+    press(dialog, "Link")
+    expect(page.get_by_role("link", name="Likes tea")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.once("dialog", lambda asked: asked.accept())
+    press(page, "Unlink bob")
+    expect(page.get_by_text("Unlinked.")).to_be_visible()
+    expect(page.get_by_role("link", name="Likes tea")).to_be_hidden()
 
     follow(page, "Timeline")
     follow(page, "Insights")

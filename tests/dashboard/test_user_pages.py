@@ -70,7 +70,7 @@ def test_a_note_is_not_reached_through_another_users_address(owner, write, ada_p
 
 
 def test_reading_is_audited_and_counts_as_no_use(owner, ada_note, ada_page):
-    owner.get(ada_page)
+    owner.get(f"{ada_page}/notes")
     owner.get(f"/memory/{ada_note.id}")
 
     reads = Entry.objects.filter(actor_kind="member", object_ids__contains=[ada_note.id])
@@ -190,7 +190,7 @@ def test_lists_run_the_same_queries_however_long_they_are(owner, system, agent, 
     subject = plant(system, ada, "First")
 
     def count(address):
-        owner.get(address)  # fills the cache of past days
+        owner.get(address)
         with CaptureQueriesContext(connection) as queries:
             assert owner.get(address).status_code == 200
         return len(queries)

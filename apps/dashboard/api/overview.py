@@ -17,6 +17,14 @@ class AgentFiguresOut(serializers.Serializer[Any]):
     documents = serializers.IntegerField()
     failed_documents = serializers.IntegerField()
     open_contradictions = serializers.IntegerField()
+    open_requests = serializers.IntegerField(help_text="Requests to forget that erased nothing.")
+    undoable_erasures = serializers.IntegerField()
+
+
+class LanguageModelOut(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    tokens = by_day("Tokens spent on each day.")
+    daily_cap = serializers.IntegerField(allow_null=True)
 
 
 class OverviewOut(serializers.Serializer[Any]):
@@ -26,6 +34,8 @@ class OverviewOut(serializers.Serializer[Any]):
     learned = by_day("Notes still kept, by the day they were said.", source="activity.learned")
     recalled = by_day("Notes handed to an agent on each day.", source="activity.recalled")
     failed_jobs = serializers.IntegerField(help_text="Apart from those that parse documents.")
+    failed_deliveries = serializers.IntegerField(help_text="To webhooks.")
+    language_model = LanguageModelOut(allow_null=True)
     embedding = serializers.CharField(help_text="`loading`, `ready`, `failed` or `off`.")
     embedded_percent = serializers.IntegerField(
         allow_null=True, help_text="Null unless vectors are being filled in."

@@ -19,6 +19,15 @@ def by_day(help_text: str, **options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.IntegerField(), help_text=help_text, **options)
 
 
+class CorrectionsOut(serializers.Serializer[Any]):
+    learned = serializers.IntegerField(help_text="Notes learned in the 30 days, and still kept.")
+    rejected = serializers.IntegerField(help_text="Of those, how many were marked wrong.")
+    edited = serializers.IntegerField(help_text="How many others were reworded by hand.")
+    retired = serializers.IntegerField(help_text="How many others were retired by hand.")
+    rate = serializers.FloatField(allow_null=True, help_text="Those three as a share of `learned`.")
+    missed = serializers.IntegerField(help_text="Notes that were picked from a message by hand.")
+
+
 class InsightsOut(serializers.Serializer[Any]):
     users = serializers.IntegerField()
     statuses = counts("Notes by status. Those past retention are `expired`, not `active`.")
@@ -28,6 +37,7 @@ class InsightsOut(serializers.Serializer[Any]):
     stages = counts("Users at each stage or past it.")
     goals = counts("Users who have reached each goal.")
     open_contradictions = serializers.IntegerField()
+    corrections = CorrectionsOut()
     days = serializers.ListField(child=serializers.DateField(), source="activity.days")
     learned = by_day("Notes still kept, by the day they were said.", source="activity.learned")
     recalled = by_day("Notes handed to the agent on each day.", source="activity.recalled")

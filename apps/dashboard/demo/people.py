@@ -48,6 +48,8 @@ TURNS = [
          "Thanks, Yuki. The Larkspur app runs well on it.", "diagnosing"),
     Turn(21, MIRA, "I have a Pixel 8. Why does the app keep losing my bike?",
          "Battery saving can cut Bluetooth. Please exempt the app from it.", "diagnosing"),
+    Turn(19, MIRA, "My sister Joana has a Hauler Cargo bike. I ride with Joana every Saturday.",
+         "Then the two of you can share a charger."),
     Turn(20, OMAR, "I'm Omar. I have two kids and I live in Leeds.",
          "The Hauler takes two child seats, if that is of interest.", "new"),
     Turn(19, RENTALS, "I run a bike rental shop. Remember that our invoices go out monthly.",
@@ -68,6 +70,8 @@ TURNS = [
          "Newton metres it is."),
     Turn(10, YUKI, "I have a Swift 3 e-bike. I prefer detailed explanations.",
          "Then here is the long version.", "escalated", "Identify the product"),
+    Turn(9, MIRA, "I'm planning a tour of the Douro Valley in May. My Swift 3 has a child seat.",
+         "Take the second battery for those hills."),
     Turn(9, GRETA, "I'm Greta, I work as a tour guide. I live in Bruges.",
          "Our touring fleet may suit you.", "lead"),
     Turn(8, OMAR, "I have a Hauler Cargo bike. I prefer phone calls.",
@@ -80,6 +84,8 @@ TURNS = [
          "You will have the proposal before then.", "proposal", "Learn the budget"),
     Turn(3, LENA, "I have two cats. I don't like marketing emails.",
          "You will get none from us.", "resolved", "Confirm the fix"),
+    Turn(3, MIRA, "I switched from the Pixel 8 to an iPhone 16. Do I have to pair it again?",
+         "Yes: hold the power button until the light turns blue."),
     Turn(2, SAM, "I use a Park Tool stand. I live in Bristol.", "That clamp fits all our frames."),
     Turn(1, MIRA, "I live in Porto. How long is the battery covered by the warranty?",
          "For two years or 600 charges.", "resolved", "Confirm the fix"),
@@ -87,6 +93,9 @@ TURNS = [
          "The basket fits the Gravel One with a 40 mm clamp.", "diagnosing"),
 ]
 # fmt: on
+
+# Another identity of Mira's, linked to the first.
+MIRAS_PHONE = Person("support", "+12025550112", "whatsapp")
 
 # What users ask on the days between, for which their agent fetches context.
 QUESTIONS = (

@@ -19,7 +19,7 @@ from apps.knowledge.services import add_attachment, add_document
 from apps.learning import services as learning
 from apps.memories import services as memories
 from apps.memories.selectors import notes_of
-from apps.privacy.services import forget_note
+from apps.privacy.services import forget_note, link
 from apps.recall import services as recall
 from apps.recall.items import Kind
 from apps.schemas import services as schemas
@@ -100,6 +100,7 @@ class Demo:
             schemas.update_profile(self.agents[person.agent], self.known[person], values=values)
         mira = self.known[people.MIRA]
         support = self.agents[people.MIRA.agent]
+        link(support, mira, access.identify(support, mira.agent, *people.MIRAS_PHONE[1:]))
         latest = threads_of(support, mira).latest("id")
         add_feedback(support, latest, rating="up")
         add_attachment(support, mira, thread=latest.name, file=ContentFile(*people.ATTACHMENT))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from uuid import UUID
 
-from django.core.cache import cache
 from django.db.models import Count, IntegerField, QuerySet, Sum
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, TruncDate
 from django.utils import timezone
 
 from apps.audit.models import Entry
+from apps.core.ids import first_id_at
+from apps.dashboard.models import RecallTally
 from apps.memories.models import Note
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -19,7 +20,7 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent
 
 RECALLS = ("recall.context", "recall.search")
-LONGEST_TRANSACTION = timedelta(minutes=5)
+DAYS = 30
 
 
 @dataclass(frozen=True)
@@ -29,45 +30,43 @@ class Activity:
     recalled: list[int]  # notes handed to an agent
 
 
-def activity(
-    caller: Caller, agent: Agent | None = None, who: Identity | None = None, *, days: int = 30
-) -> Activity:
+def first_moment() -> datetime:
+    """Of the days that the figures cover."""
+    return datetime.combine(timezone.now().date(), time(), UTC) - timedelta(days=DAYS - 1)
+
+
+def activity(caller: Caller, agent: Agent | None = None, who: Identity | None = None) -> Activity:
     """Of the workspace, an agent, or one of its users."""
     caller.require(Ability.READ_SETTINGS)
-    notes = Note.objects.filter(subject__agent__in=access.agents(caller))
-    recalls = Entry.objects.filter(workspace_id=caller.workspace_id, event__in=RECALLS)
-    recalls = recalls.exclude(actor_kind="member")  # who only look; a "user" is in a public chat
-    if agent := agent or caller.agent:
-        notes, recalls = notes.filter(subject__agent=agent), recalls.filter(agent_id=agent.id)
-    subject = access.find_subject(caller, who) if who else None
-    if subject:
-        notes, recalls = notes.filter(subject=subject), recalls.filter(subject_id=subject.id)
-    elif who:
-        notes, recalls = notes.none(), recalls.none()
+    agent, start = agent or caller.agent, first_moment()
+    notes = Note.objects.filter(subject__agent__in=[agent] if agent else access.agents(caller))
+    tally = RecallTally(workspace_id=caller.workspace_id)
+    if who is None:
+        tally = RecallTally.objects.filter(workspace_id=caller.workspace_id).first() or tally
+        recalls = untallied(tally)
+    elif subject := access.find_subject(caller, who):
+        notes = notes.filter(subject=subject)
+        recalls = untallied(tally).filter(subject_id=subject.id)
+    else:
+        notes, recalls = notes.none(), Entry.objects.none()
 
-    today = datetime.combine(timezone.now().date(), time(), UTC)
-    start = today - timedelta(days=days - 1)
     said = notes.filter(said_at__gte=start).annotate(day=TruncDate("said_at"))
     learned = dict(said.values_list("day").annotate(Count("id")))
-    whose = (agent or caller.workspace).id, who and who.digest, subject and subject.id
-    recalled = _recalled(recalls, start, ":".join(map(str, ("recalled", *whose, start.date()))))
-    dates = [start.date() + timedelta(days=offset) for offset in range(days)]
+    recalled: Counter[date] = Counter()
+    for (agent_id, day), count in (tally.counts + recalls_by_day(recalls)).items():
+        recalled[day] += count if agent is None or agent.id == agent_id else 0
+    dates = [start.date() + timedelta(days=offset) for offset in range(DAYS)]
     return Activity(dates, [learned.get(day, 0) for day in dates], [recalled[day] for day in dates])
 
 
-def _recalled(recalls: QuerySet[Entry], start: datetime, key: str) -> Counter[date]:
-    """The log is large and its past cannot change, so a process adds each row up only once."""
-    read_to, counts = cache.get(key) or (_first_id(start), Counter())
-    settled = max(read_to, _first_id(timezone.now() - LONGEST_TRANSACTION))
-    counts += _by_day(recalls.filter(id__gte=read_to, id__lt=settled))
-    cache.set(key, (settled, counts), 24 * 3600)
-    return counts + _by_day(recalls.filter(id__gte=settled))
+def untallied(tally: RecallTally) -> QuerySet[Entry]:
+    since = max(tally.read_to, first_id_at(first_moment()))
+    found = Entry.objects.filter(workspace_id=tally.workspace_id, id__gte=since, event__in=RECALLS)
+    return found.exclude(actor_kind="member")  # who only look; a "user" is in a public chat
 
 
-def _by_day(recalls: QuerySet[Entry]) -> Counter[date]:
+def recalls_by_day(recalls: QuerySet[Entry]) -> Counter[tuple[UUID, date]]:
+    """The notes that each agent was handed on each day."""
     notes = Sum(Cast(KT("counts__note"), IntegerField()), default=0)
-    return Counter(dict(recalls.values_list(TruncDate("timestamp")).annotate(notes=notes)))
-
-
-def _first_id(moment: datetime) -> UUID:
-    return UUID(int=int(moment.timestamp() * 1000) << 80)  # ids begin with their time
+    rows = recalls.values_list("agent_id", TruncDate("timestamp")).annotate(notes=notes)
+    return Counter({(agent_id, day): count for agent_id, day, count in rows if agent_id})

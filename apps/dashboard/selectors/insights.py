@@ -7,7 +7,8 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from apps.dashboard.selectors.activity import Activity, activity
+from apps.dashboard.selectors.activity import Activity, activity, first_moment
+from apps.dashboard.selectors.corrections import Corrections, corrections
 from apps.memories import selectors as memories
 from apps.memories.models import Contradiction, Note
 from apps.memories.trust import trust_of
@@ -31,6 +32,7 @@ class Insights:
     stages: dict[str, int]  # how many users are at each stage or past it
     goals: dict[str, int]  # how many have reached each
     open_contradictions: int
+    corrections: Corrections  # over the activity's days
     activity: Activity
     growth: list[int]  # notes kept, up to each of the activity's days
 
@@ -42,11 +44,16 @@ def insights(caller: Caller, agent: Agent, who: Identity | None = None) -> Insig
     notes, kept = Note.objects.filter(theirs), Note.RULE.kept(agent)
     statuses = Counter(dict.fromkeys([*Note.Status.values, "expired"], 0))
     kinds: Counter[str] = Counter()
-    never_recalled = 0
-    groups = notes.values_list("status", "kind").annotate(
-        Count("id"), live=Count("id", kept), idle=Count("id", kept & Q(recall_count=0))
+    new_by_source: Counter[str] = Counter()
+    never_recalled, since = 0, first_moment()
+    groups = notes.values_list("status", "kind", "source").annotate(
+        Count("id"),
+        live=Count("id", kept),
+        idle=Count("id", kept & Q(recall_count=0)),
+        new=Count("id", Q(created_at__gte=since)),
     )
-    for status, kind, total, live, idle in groups:
+    for status, kind, source, total, live, idle, new in groups:
+        new_by_source[source] += new
         if status == Note.Status.ACTIVE:
             statuses.update(active=live, expired=total - live)
             kinds[kind] += live
@@ -63,6 +70,7 @@ def insights(caller: Caller, agent: Agent, who: Identity | None = None) -> Insig
         never_recalled=never_recalled,
         trust=_trust(notes.filter(kept, status=Note.Status.ACTIVE)),
         open_contradictions=disputes.count(),
+        corrections=corrections(notes, since, new_by_source),
         activity=recent,
         growth=[before + so_far for so_far in accumulate(recent.learned)],
         **_progress(agent, Progress.objects.filter(theirs, Progress.RULE.kept(agent))),

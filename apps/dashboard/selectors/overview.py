@@ -1,18 +1,25 @@
 """A workspace at a glance. Counts span every user; what needs attention is the caller's to fix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Count, Q, QuerySet
 
+from apps import llm
 from apps.dashboard.selectors.activity import Activity, activity
 from apps.dashboard.selectors.jobs import failed_jobs
 from apps.index import embedding, upkeep
+from apps.jobs.models import Job
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import all_knowledge
+from apps.learning.selectors import token_usage
 from apps.memories import selectors as memories
 from apps.memories.models import Note
+from apps.privacy import selectors as privacy
+from apps.webhooks import services as webhooks
+from apps.webhooks.models import Delivery
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent, Subject
@@ -26,6 +33,19 @@ class AgentFigures:
     documents: int
     failed_documents: int
     open_contradictions: int
+    open_requests: int  # to forget, which erased nothing
+    undoable_erasures: int
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    name: str
+    tokens: list[int]  # on each of the activity's days
+    daily_cap: int | None
+
+    @property
+    def is_capped(self) -> bool:
+        return self.daily_cap is not None and self.tokens[-1] >= self.daily_cap
 
 
 @dataclass(frozen=True)
@@ -33,12 +53,14 @@ class Overview:
     agents: list[AgentFigures]
     activity: Activity
     failed_jobs: int
+    failed_deliveries: int  # to webhooks, which only admins see
+    language_model: LanguageModel | None
     embedding: str
     embedded_percent: int | None  # None unless vectors are being filled in
 
     @property
     def totals(self) -> dict[str, int]:
-        names = ("users", "notes", "documents", "failed_documents", "open_contradictions")
+        names = [field.name for field in fields(AgentFigures) if field.name != "agent"]
         return {name: sum(getattr(row, name) for row in self.agents) for name in names}
 
 
@@ -58,14 +80,38 @@ def overview(caller: Caller) -> Overview:
         _count_by(
             memories.contradictions(caller).filter(memories.OPEN, unexpired), "subject__agent"
         ),
+        {each.id: privacy.open_requests(caller, each).count() for each in agents},
+        _count_by(privacy.undoable(caller).order_by(), "agent_id"),
     )
+    recent = activity(caller)
     return Overview(
         [AgentFigures(each, *(counts.get(each.id, 0) for counts in columns)) for each in agents],
-        activity(caller),
+        recent,
         failed_jobs(caller).count(),
+        _failed_deliveries(caller),
+        _language_model(caller, recent),
         embedding.state(),
         _embedded_percent(),
     )
+
+
+def long_jobs(caller: Caller) -> QuerySet[Job]:
+    """Those under way that tell their progress."""
+    return access.jobs(caller).filter(status__in=Job.UNFINISHED, total__gt=0).order_by("id")
+
+
+def _failed_deliveries(caller: Caller) -> int:
+    if not caller.can(Ability.ADMINISTER):
+        return 0
+    return webhooks.deliveries(caller).filter(status=Delivery.Status.FAILED).count()
+
+
+def _language_model(caller: Caller, recent: Activity) -> LanguageModel | None:
+    if not llm.is_configured():
+        return None
+    used = dict(token_usage(caller).filter(day__gte=recent.days[0]).values_list("day", "tokens"))
+    tokens = [used.get(day, 0) for day in recent.days]
+    return LanguageModel(settings.LLM_MODEL, tokens, caller.workspace.daily_token_cap)
 
 
 def _count_by(rows: QuerySet[Any], agent: str) -> dict[UUID, int]:

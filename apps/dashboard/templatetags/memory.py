@@ -1,11 +1,16 @@
 """Memory, and what became of it, in words."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from django import template
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 
+from apps.dashboard.selectors.corrections import Corrections
+from apps.dashboard.selectors.recalls import Recall, Seen
 from apps.learning import reasons
 from apps.privacy.counts import by_store
 from apps.schemas import fields
@@ -16,6 +21,24 @@ register.filter("explained", reasons.explain)
 register.filter("readable", fields.readable)
 
 CHARACTERS_AROUND_QUOTE = 300
+TOPICS = {
+    "name": "Name",
+    "language": "Language",
+    "home": "Home",
+    "work": "Work",
+    "need": "Needs",
+    "style": "Style",
+    "like": "Likes",
+}
+STORES = {
+    "profile": "Profile",
+    "note": "Notes",
+    "summary": "Summaries",
+    "message": "Past messages",
+    "passage": "Documents",
+    "entry": "Teams and fleets",
+    "project": "Project context",
+}
 
 
 @register.filter
@@ -57,3 +80,44 @@ def their(context: template.Context, name: str, *args: Any) -> str:
 @register.filter
 def expired_for(row: Any, agent: Any) -> bool:
     return bool(row.RULE.has_expired(row, agent))
+
+
+@register.filter
+def topic(details: Mapping[str, Any]) -> str:
+    """Why a note is on the card."""
+    if details["pinned"]:
+        return "Pinned"
+    return TOPICS.get(details["topic"]) or str(details["note_kind"]).capitalize()
+
+
+@register.filter
+def day(moment: datetime) -> str:
+    return date_format(moment, "j F" if moment.year == timezone.now().year else "j F Y")
+
+
+@register.filter
+def squeezed(text: str) -> str:
+    return " ".join(text[:1000].split())
+
+
+@register.filter
+def by_kind(recall: Recall) -> list[tuple[str, list[Seen], int]]:
+    """For each store that gave something: its heading, what is left, and how many are gone."""
+    groups = [
+        (heading, [item for item in recall.items if item.kind == kind], recall.gone.get(kind, 0))
+        for kind, heading in STORES.items()
+    ]
+    return [group for group in groups if any(group[1:])]
+
+
+@register.filter
+def pairs(metadata: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """In a template, ``metadata.items`` would find a key of that name."""
+    return list(metadata.items())
+
+
+@register.filter
+def correction_rows(found: Corrections) -> list[tuple[str, int]]:
+    labels = ("Marked wrong", "Reworded", "Retired", "Missed, and added by hand")
+    counts = (found.rejected, found.edited, found.retired, found.missed)
+    return list(zip(labels, counts, strict=True))

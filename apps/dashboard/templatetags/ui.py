@@ -45,6 +45,11 @@ def figure(number: int | None) -> str:
     return f"{number or 0:,}"
 
 
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
+
+
 @register.inclusion_tag("components/sidebar.html", takes_context=True)
 def sidebar(context: template.RequestContext) -> dict[str, Any]:
     request: Any = context.request

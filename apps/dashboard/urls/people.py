@@ -1,15 +1,25 @@
 from django.urls import include, path
 
 from apps.dashboard.views import erasures, insights
-from apps.dashboard.views.people import citations, entry, notes, profile, threads, users, whole
+from apps.dashboard.views.people import (
+    citations,
+    entry,
+    glance,
+    notes,
+    profile,
+    teaching,
+    threads,
+    users,
+    whole,
+)
 
 # These are served twice: to members under a user's address, and to that user under /me.
 theirs = [
-    path("", notes.notes, name="notes"),
     path("/notes/<uuid:note_id>/retire", notes.set_status, {"retire": True}, "retire"),
     path("/notes/<uuid:note_id>/reactivate", notes.set_status, {"retire": False}, "reactivate"),
     path("/notes/<uuid:note_id>/pin", notes.pin, {"pinned": True}, "pin"),
     path("/notes/<uuid:note_id>/unpin", notes.pin, {"pinned": False}, "unpin"),
+    path("/notes/<uuid:note_id>/reject", teaching.reject, name="reject"),
     path("/notes/<uuid:note_id>/forget", notes.forget, name="forget-note"),
     path("/profile", profile.profile, name="profile"),
     path("/profile/edit", profile.edit_value, name="edit-value"),
@@ -26,7 +36,14 @@ theirs = [
     path("/forget", whole.forget, name="forget"),
     path("/requests/<uuid:request_id>/dismiss", erasures.dismiss, name="dismiss-request"),
 ]
+for_themselves = [path("", notes.notes, name="notes")]
 for_members = [
+    path("", glance.glance, name="glance"),
+    path("/recalls", glance.recalls, name="recalls"),
+    path("/identities/link", glance.link, name="link"),
+    path("/identities/<slug:digest>/unlink", glance.unlink, name="unlink"),
+    path("/messages/<uuid:message_id>/remember", teaching.remember, name="remember"),
+    path("/notes", notes.notes, name="notes"),
     path("/notes/new", notes.add, name="add-note"),
     path("/notes/<uuid:note_id>/edit", notes.edit, name="edit-note"),
     path("/notes/<uuid:note_id>/unmerge", notes.undo_merge, name="unmerge"),
@@ -52,7 +69,7 @@ urlpatterns = [
     ),
     path("me/open/<slug:token>", entry.open_link, name="open-link"),
     path("me/leave", entry.leave, name="leave"),
-    path("me", include((theirs, "me"))),
+    path("me", include((theirs + for_themselves, "me"))),
     path("memory/<uuid:note_id>", notes.memory, name="memory"),
     path("memory/message/<uuid:item_id>", citations.message, name="cited-message"),
     path("memory/profile/<uuid:item_id>", citations.profile, name="cited-profile"),

@@ -18,6 +18,8 @@ JOB_NAMES = {
     "learning.after_turn": "Learning from a turn",
     "learning.review": "Reviewing a conversation",
     "learning.curate": "Curation",
+    "transfer.import": "An import",
+    "privacy.erase": "A large erasure",
 }
 
 
@@ -32,6 +34,10 @@ def overview(request: PageRequest) -> HttpResponse:
         "overview": found,
         "totals": totals,
         "recalled": sum(found.activity.recalled),
+        "under_way": [
+            (job, JOB_NAMES.get(job.kind, job.kind), 100 * job.done // job.total)
+            for job in selectors.long_jobs(caller)[:JOBS_SHOWN]
+        ],
         "jobs": [
             (job, JOB_NAMES.get(job.kind, job.kind), job.agent_id and agents.get(job.agent_id))
             for job in failed_jobs(caller)[:JOBS_SHOWN]

@@ -144,7 +144,8 @@ def history(note: Note, steps: list[Revision]) -> list[dict[str, Any]]:
     """Takes the steps of the note and of those it replaced, oldest first."""
     rows, before = [], None
     for step in steps:
-        after = None if step.event == Revision.Event.RETIRED else step.text
+        is_withdrawn = step.event in (Revision.Event.RETIRED, Revision.Event.REJECTED)
+        after = None if is_withdrawn else step.text
         if step.event == Revision.Event.SUPERSEDED or (after is None and before is None):
             continue
         event = "ADD" if before is None else "DELETE" if after is None else "UPDATE"

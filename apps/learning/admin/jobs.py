@@ -39,6 +39,8 @@ class JobAdmin(ScopedAdmin):
 
     @admin.display(description="Outcome")
     def outcome(self, job: Job) -> str:
+        if job.total and job.status in Job.UNFINISHED:
+            return f"{100 * job.done // job.total}% done"
         saved = len(job.result.get("saved") or ())
         explained = reasons.SENTENCES.get(job.result.get("reason", ""), "")
         return job.error or (f"Notes saved: {saved}" if saved else explained)

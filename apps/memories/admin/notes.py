@@ -104,6 +104,8 @@ class NoteAdmin(NoteList):
             **cells.whose(note.subject),
             "Status": status_of(note),
             "Replaced by": cells.link(Note, note.superseded_by_id, "Its successor"),
+            "May be revised by": cells.link(Note, note.revised_by_id, "A later note"),
+            "Pinned": "Served on every turn, and never expires" if note.pinned else "",
             "Scope": cells.badge(note.scope),
             "Promoted": cells.lines(cells.link(ProjectStatement, id_) for id_ in promotions),
             "Kind": note.get_kind_display(),
@@ -112,6 +114,7 @@ class NoteAdmin(NoteList):
             "Key": note.key,
             "Entities": ", ".join(note.entities),
             "Catalog objects": ", ".join(note.catalog_objects),
+            "Metadata": cells.lines(f"{name}: {value}" for name, value in note.metadata.items()),
             "Said": when(note.said_at),
             "True until": note.valid_until and when(note.valid_until),
             "Use": f"Recalls: {note.recall_count:,} · Citations: {note.citation_count:,} · "

@@ -7,8 +7,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import services as audit
+from apps.conversations.models import Message
+from apps.conversations.selectors import messages
 from apps.memories import selectors, services, trust
-from apps.memories.api.serializers import NoteChange, NoteDetailOut, NoteIn, NoteOut
+from apps.memories.api.serializers import (
+    NoteChange,
+    NoteDetailOut,
+    NoteIn,
+    NoteOut,
+    RejectionIn,
+    RememberIn,
+)
 from apps.memories.models import Note
 from apps.workspaces import access
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
@@ -28,7 +37,7 @@ class NoteFilter(django_filters.FilterSet):
 
     class Meta:
         model = Note
-        fields = ["kind", "scope", "source", "key"]
+        fields = ["kind", "scope", "source", "key", "pinned"]
 
     def by_entity(self, notes: Any, name: str, value: str) -> Any:
         return notes.filter(entities__contains=[value])
@@ -101,3 +110,30 @@ class ReactivateNote(NoteView):
     def post(self, request: Request, slug: str, note_id: UUID) -> Response:
         """Serve a retired note again"""
         return self.show(services.reactivate_note(self.caller, self.note()))
+
+
+class RejectNote(NoteView):
+    @operation(Ability.WRITE_MEMORY, body=RejectionIn, returns=NoteDetailOut)
+    def post(self, request: Request, slug: str, note_id: UUID) -> Response:
+        """Mark a note as wrong
+
+        It is retired, and the notes that it replaced hold again. With `text`, the answer is the
+        note that says what is true instead.
+        """
+        note = self.note()
+        return self.show(services.reject_note(self.caller, note, instead=self.body.get("text")))
+
+
+class RememberMessage(NoteView):
+    @operation(Ability.WRITE_MEMORY, body=RememberIn, returns=NoteDetailOut)
+    def post(self, request: Request, slug: str, message_id: UUID) -> Response:
+        """Make a note from a stored message
+
+        The note quotes the message and has its date, so it is history at once if something that
+        was said later replaces it.
+        """
+        found = messages(self.caller).filter(subject__agent=self.agent)
+        if self.names_someone():
+            found = found.filter(access.person_scope(self.caller, self.identify(), "subject"))
+        message = access.one(found.filter(Message.RULE.kept(self.agent)), id=message_id)
+        return self.show(services.remember_message(self.caller, message, self.body.get("text")))

@@ -56,7 +56,7 @@ class NoteOut(serializers.ModelSerializer[Note]):
             *("id", "user_id", "title", "text", "kind", "status", "scope", "key", "entities"),
             "pinned",
             *("catalog_objects", "metadata", "source", "author_id", "evidence", "merged_from"),
-            *("superseded_by", "said_at", "valid_from", "valid_until", "renewed_at"),
+            *("superseded_by", "revised_by", "said_at", "valid_from", "valid_until", "renewed_at"),
             *("confirmations", "recall_count", "last_recalled_at", "citation_count"),
             *("last_cited_at", "trust", "version", "created_at", "updated_at"),
         ]
@@ -89,6 +89,14 @@ class NoteChange(IdentityIn):
 
 class NoteIn(NoteChange):
     text = serializers.CharField()
+
+
+class RejectionIn(IdentityIn):
+    text = serializers.CharField(required=False, help_text="What is true instead.")
+
+
+class RememberIn(IdentityIn):
+    text = serializers.CharField(required=False, help_text="Default: the whole message.")
 
 
 class SideOut(serializers.ModelSerializer[Note]):

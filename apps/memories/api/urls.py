@@ -9,6 +9,8 @@ urlpatterns = [
     path("agents/<slug:slug>/notes", notes.Notes.as_view()),
     path(f"{NOTE}/retire", notes.RetireNote.as_view()),
     path(f"{NOTE}/reactivate", notes.ReactivateNote.as_view()),
+    path(f"{NOTE}/reject", notes.RejectNote.as_view()),
+    path("agents/<slug:slug>/messages/<uuid:message_id>/remember", notes.RememberMessage.as_view()),
     path(f"{NOTE}/promote", project.PromoteNote.as_view()),
     path("agents/<slug:slug>/contradictions", contradictions.Contradictions.as_view()),
     path(f"{CONTRADICTION}/resolve", contradictions.ResolveContradiction.as_view()),

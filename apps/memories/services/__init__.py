@@ -16,6 +16,7 @@ from apps.memories.services.project import (
     promote_note,
     remove_statement,
 )
+from apps.memories.services.teaching import reject_note, remember_message
 from apps.memories.services.use import count_citations
 
 __all__ = [
@@ -29,6 +30,8 @@ __all__ = [
     "plan",
     "promote_note",
     "reactivate_note",
+    "reject_note",
+    "remember_message",
     "remove_statement",
     "reopen_contradiction",
     "resolve_contradiction",

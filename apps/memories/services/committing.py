@@ -147,7 +147,7 @@ class _Writer:
     def retire(self, change: Change) -> None:
         note = self._notes.get(id=change.note_id)
         self._notes.filter(revised_by=note).update(revised_by=None)
-        self._set_status(note, Status.RETIRED, Event.RETIRED, "note.retire")
+        self._set_status(note, Status.RETIRED, change.reason or Event.RETIRED, "note.retire")
 
     def restore(self, change: Change) -> None:
         """If the same has been written since, that note stands for it."""

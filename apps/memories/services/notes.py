@@ -29,7 +29,7 @@ EDITABLE = (
     *("entities", "catalog_objects", "metadata", "pinned"),
 )
 _NEW = (Action.ADD, Action.ADD_AS_HISTORY)
-_OWN = (*_NEW, Action.CONFIRM, Action.REWORD, Action.SKIP)
+OWN_ACTIONS = (*_NEW, Action.CONFIRM, Action.REWORD, Action.SKIP)
 
 
 def write_note(caller: Caller, who: Identity, **details: Any) -> tuple[Note, bool]:
@@ -58,7 +58,7 @@ def write_notes(
     with transaction.atomic():
         subject = ensure_subject(caller, who)
         check_may_learn(who)
-        done = [it for it in commit(caller, subject, planned) if it.action in _OWN]
+        done = [it for it in commit(caller, subject, planned) if it.action in OWN_ACTIONS]
         own = {change.said.id: change for change in reversed(done) if change.said}
         changes = [own[said.id] for said in statements]
         notes = subject.notes.in_bulk([change.note_id for change in changes])

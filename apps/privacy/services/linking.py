@@ -17,7 +17,7 @@ from apps.workspaces.services import ensure_subject, lock_subject
 from apps.workspaces.services.subjects import store_pause
 
 # Whoever has the browser, or any owner, speaks as one of these.
-_UNVOUCHED = (Channel.VISITOR, Channel.WIDGET, Channel.PREVIEW)
+UNVOUCHED = (Channel.VISITOR, Channel.WIDGET, Channel.PREVIEW)
 
 
 @transaction.atomic
@@ -30,7 +30,7 @@ def link(caller: Caller, who: Identity, also: Identity) -> Identity:
             code="across_subscribers",
             field="also",
         )
-    for channel in {who.channel, also.channel}.intersection(_UNVOUCHED):
+    for channel in {who.channel, also.channel}.intersection(UNVOUCHED):
         raise Refused(
             f"An identity on the {channel} channel cannot be linked, since nobody vouches for it.",
             code="not_linkable",

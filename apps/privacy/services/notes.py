@@ -14,7 +14,10 @@ from apps.memories.services import mend_after_erasure
 from apps.privacy.erasure import Erasure
 from apps.workspaces.models import Subject
 
-_LEARNED = (Note.Source.EXTRACTED, Note.Source.REQUESTED, Note.Source.REVIEW, Note.Source.TOOL)
+_LEARNED = (
+    *(Note.Source.EXTRACTED, Note.Source.REQUESTED, Note.Source.TAUGHT),
+    *(Note.Source.REVIEW, Note.Source.TOOL),
+)
 
 
 def with_duplicates(subject: Subject, notes: Iterable[Note]) -> dict[UUID, Note]:

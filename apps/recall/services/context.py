@@ -125,6 +125,13 @@ def context(
     return Context(text, count_tokens(text), items, omitted)
 
 
+def card(caller: Caller, who: Identity) -> list[Item]:
+    """What the default block says of a person whatever is asked. Nothing is recorded."""
+    steady = _steady_sections(Inquiry(caller, who.agent, who), BUDGET_TOKENS)
+    Budget("").fill(steady, int((BUDGET_TOKENS - FRAME_TOKENS - REMARK_TOKENS) * STEADY_SHARE))
+    return [item for each in steady if each.name != "project" for item, _ in each.chosen]
+
+
 def _with(carried: Mapping[str, Sequence[Item]] | None, sections: list[Section]) -> list[Section]:
     for section in sections:
         section.items = (carried or {}).get(section.name, section.items)

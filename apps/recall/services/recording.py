@@ -68,6 +68,7 @@ def audit_read(inquiry: Inquiry, event: str, items: Sequence[Item]) -> None:
         [item.id for item in items],
         agent_id=inquiry.agent.id,
         subject_id=inquiry.subject.id if inquiry.subject else None,
+        thread_id=inquiry.thread_id,
         counts=dict(Counter(item.kind.value for item in items)),
     )
 

@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -18,11 +18,15 @@ from apps.workspaces.admin import spreadsheet
 from apps.workspaces.admin_site import cells
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice, day
+from apps.workspaces.api.paging import Page, paginate
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Agent, Subject
+from apps.workspaces.pages.base import ROWS_PER_PAGE, cursor_from
 from apps.workspaces.selectors import actor_name, ids_of_users_named
 
 ACTORS = ("member", "key", "user", "system")
+# Most filters have no index, which would slow every recall. One page searches this many entries.
+SEARCHED_AT_ONCE = 100_000
 
 # django-auditlog's own page would show every workspace's rows.
 admin.site.unregister(Entry)
@@ -41,6 +45,19 @@ def _mentioning(entries: QuerySet[Entry], name: str, id_: UUID) -> QuerySet[Entr
     return entries.filter(as_owner | Q(actor_id=id_) | Q(object_ids__contains=[id_]))
 
 
+def _end_of_search(log: QuerySet[Entry], cursor: UUID | None) -> Entry | None:
+    """None if the log ends first."""
+    ids = (log.filter(id__lt=cursor) if cursor else log).order_by("-id").values("id")
+    return log.filter(id__in=ids[SEARCHED_AT_ONCE - 1 : SEARCHED_AT_ONCE]).first()
+
+
+def _first_after(log: QuerySet[Entry], last: date) -> UUID | None:
+    """A minute later, since ids and times are in the same order only roughly."""
+    midnight = datetime.combine(min(last, timezone.now().date()), time.max, UTC)
+    later = log.filter(timestamp__gt=midnight + timedelta(minutes=1)).order_by("timestamp")
+    return later.values_list("id", flat=True).first()
+
+
 class EntryFilters(Filters):
     person = django_filters.CharFilter(label="Person", method="by_person")
     event = django_filters.CharFilter(label="Event starts with", lookup_expr="startswith")
@@ -53,7 +70,7 @@ class EntryFilters(Filters):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.filters["user"].method = lambda rows, name, user: rows.filter(
-            selectors.about([user.id])
+            selectors.about([user.id, *user.linked.values_list("id", flat=True)])
         )
 
     def by_person(self, entries: QuerySet[Entry], name: str, text: str) -> QuerySet[Entry]:
@@ -73,6 +90,24 @@ class AuditAdmin(ScopedAdmin):
         return selectors.entries(caller).annotate(
             actor_name=actor_name("actor_id"), people=F("subject_ids__len")
         )
+
+    def page(self, request: Any, found: Any) -> Page:
+        chosen = {name: it for name, it in found.filterset.form.cleaned_data.items() if it}
+        if chosen.keys() <= {"agent"} or chosen.keys() & {"user", "person"}:
+            return super().page(request, found)
+        log, cursor = selectors.entries(request.caller), cursor_from(request)
+        if "agent" in chosen:
+            log = log.filter(agent_id=chosen["agent"].id)
+        if not (end := _end_of_search(log, cursor)):
+            return super().page(request, found)
+        if not cursor and "until" in chosen and (cursor := _first_after(log, chosen["until"])):
+            end = _end_of_search(log, cursor)
+        rows = found.queryset.filter(id__gte=end.id) if end else found.queryset
+        listed = paginate(rows, limit=ROWS_PER_PAGE, cursor=cursor)
+        if listed.next_cursor or not end or end.timestamp.date() < chosen.get("since", date.min):
+            return listed
+        found.searched_to = end.timestamp
+        return Page(listed.rows, end.id)
 
     @admin.display(description="When")
     def at(self, entry: Entry) -> Any:

@@ -24,8 +24,10 @@ from apps.core.errors import NotFound, Problem
 from apps.workspaces import access
 from apps.workspaces.admin_site import cells, navigation
 from apps.workspaces.admin_site.lists import Filters, ScopedList
+from apps.workspaces.api.paging import Page
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Subject
+from apps.workspaces.pages.base import page_from
 
 Facts = Callable[[Caller, Any], dict[str, Any]]
 
@@ -93,6 +95,9 @@ class ScopedAdmin(ModelAdmin):
 
     def listed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows
+
+    def page(self, request: Any, found: ScopedList) -> Page:
+        return page_from(request, found.queryset)
 
     def heading(self, row: Any) -> str:
         return str(self.opts.verbose_name).capitalize()
@@ -187,7 +192,9 @@ class ScopedAdmin(ModelAdmin):
 
     def history_view(self, request: Any, object_id: UUID) -> HttpResponse:
         row = self.open(request, object_id)
-        query = urlencode({"id": row.id})
+        user_id = self.subject_id(row)  # their entries are indexed, and those of an id are not
+        is_theirs = user_id and access.subjects(request.caller).filter(id=user_id).exists()
+        query = urlencode({"id": row.id, "user": user_id} if is_theirs else {"id": row.id})
         return redirect(f"{reverse('admin:audit_entry_changelist')}?{query}")
 
     # For subclasses

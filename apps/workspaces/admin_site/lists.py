@@ -8,7 +8,6 @@ from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
 
 from apps.workspaces import access
-from apps.workspaces.pages.base import page_from
 
 
 class Filters(django_filters.FilterSet):
@@ -65,7 +64,7 @@ class ScopedList(ChangeList):
         return self.filterset.qs
 
     def get_results(self, request: Any) -> None:
-        self.result_list, self.next_cursor = page_from(request, self.queryset)
+        self.result_list, self.next_cursor = self.model_admin.page(request, self)
         self.result_count = len(self.result_list)
         self.show_admin_actions = True
         self.can_show_all = self.multi_page = self.show_full_result_count = False

@@ -124,7 +124,7 @@ def _forgetting(caller: Caller, agent: Agent, subject: Subject | None) -> Iterat
     page, theirs = reverse("agent-erasures", args=[agent.slug]), Q()
     if subject:
         page, theirs = (
-            reverse("user:notes", args=[agent.slug, subject.id]),
+            reverse("user:glance", args=[agent.slug, subject.id]),
             Q(subject_id=subject.id),
         )
     if asked := privacy.open_requests(caller, agent).filter(theirs).count():

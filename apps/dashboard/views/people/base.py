@@ -33,10 +33,12 @@ from apps.workspaces.sessions import current_member
 
 # Each tab's address, with its label for a member and, if they have it, for the person.
 TABS = [
+    ("glance", "At a glance", ""),
     ("notes", "Notes", "Notes"),
     ("profile", "Profile", "Profile"),
     ("threads", "Threads", "Conversations"),
     ("attachments", "Attachments", "Files"),
+    ("recalls", "What the agent saw", ""),
     ("timeline", "Timeline", ""),
     ("insights", "Insights", ""),
 ]

@@ -2,7 +2,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 
 from apps.audit import services as audit
@@ -20,6 +20,7 @@ from apps.workspaces.pages.base import FORM, PageRequest, go_to, page_from, prob
 from apps.workspaces.pages.forms import EditForm, ProseField
 
 MOST_SHOWN = 20  # of a note's quotes, wordings and predecessors
+FILTERS = [*Note.Kind.choices, ("pinned", "Pinned")]
 
 
 class NoteForm(EditForm, forms.Form):
@@ -38,19 +39,20 @@ def notes(request: PageRequest, person: Person) -> HttpResponse:
     status = request.GET.get("status") or Note.Status.ACTIVE
     found = _notes(person) if status == "all" else _notes(person).filter(status=status)
     if text := typed(request, "q"):
-        found = found.filter(text__icontains=text)
+        found = found.filter(Q(text__icontains=text) | Q(entities__icontains=text))
     if kind := request.GET.get("kind"):
-        found = found.filter(kind=kind)
+        found = found.filter(pinned=True) if kind == "pinned" else found.filter(kind=kind)
     listed = page_from(request, found)
     trust.attach(listed.rows)
     audit.retrieved(person.caller, "note.list", [it.id for it in listed.rows], **person.audit_ids)
-    context = {"status": status, "kinds": Note.Kind.choices, "counts": _counts(person)}
+    context = {"status": status, "kinds": FILTERS, "counts": _counts(person)}
     return person.render(request, "notes", tab="notes", page=listed, **context)
 
 
 @cited_page(Ability.READ_MEMORY)
 def memory(request: PageRequest, note_id: UUID) -> HttpResponse:
-    note = access.one(selectors.notes(request.caller).select_related("superseded_by"), id=note_id)
+    known = selectors.notes(request.caller).select_related("superseded_by", "revised_by")
+    note = access.one(known, id=note_id)
     person = Person.of(request.caller, note.subject_id)
     trust.attach([note])
     quoted = note.evidence.filter(reworded=False)
@@ -61,7 +63,16 @@ def memory(request: PageRequest, note_id: UUID) -> HttpResponse:
     disputes = selectors.contradictions_of(person.caller, person.who).filter(is_open=True)
     rivals = [each.second for each in disputes.filter(first=note)[:MOST_SHOWN]]
     rivals += [each.first for each in disputes.filter(second=note)[:MOST_SHOWN]]
-    shown = [note, note.superseded_by, *earlier, *rivals, *said_in.values()]
+    revised = list(note.may_revise.order_by("-id")[:MOST_SHOWN])
+    shown = [
+        note,
+        note.superseded_by,
+        note.revised_by,
+        *revised,
+        *earlier,
+        *rivals,
+        *said_in.values(),
+    ]
     audit.retrieved(person.caller, "note.read", [it.id for it in shown if it], **person.audit_ids)
     return person.render(
         request,
@@ -72,6 +83,7 @@ def memory(request: PageRequest, note_id: UUID) -> HttpResponse:
         history=note.history.reverse()[:MOST_SHOWN],
         merged_from=[each for each in earlier if each.merged],
         replaced=[each for each in earlier if not each.merged],
+        revised=revised,
         rivals=rivals,
         metadata=note.metadata.items(),
     )
@@ -90,7 +102,7 @@ def add(request: PageRequest, person: Person) -> HttpResponse:
 
 @person_page(Ability.WRITE_MEMORY, methods=FORM)
 def edit(request: PageRequest, person: Person, note_id: UUID) -> HttpResponse:
-    note = _read(person, note_id)
+    note = read_note(person, note_id)
     form = NoteForm(request.POST or None, initial={"text": note.text, "kind": note.kind})
     if form.is_valid():
         with problems_in(form):
@@ -103,12 +115,12 @@ def edit(request: PageRequest, person: Person, note_id: UUID) -> HttpResponse:
 @person_page(Ability.WRITE_MEMORY, methods=("POST",))
 def set_status(request: PageRequest, person: Person, note_id: UUID, retire: bool) -> HttpResponse:
     change = services.retire_note if retire else services.reactivate_note
-    return _changed(request, person, change(person.caller, _read(person, note_id)))
+    return _changed(request, person, change(person.caller, read_note(person, note_id)))
 
 
 @person_page(Ability.WRITE_MEMORY, methods=("POST",))
 def pin(request: PageRequest, person: Person, note_id: UUID, pinned: bool) -> HttpResponse:
-    note = services.edit_note(person.caller, _read(person, note_id), pinned=pinned)
+    note = services.edit_note(person.caller, read_note(person, note_id), pinned=pinned)
     return _changed(request, person, note)
 
 
@@ -132,7 +144,7 @@ def forget(request: PageRequest, person: Person, note_id: UUID) -> HttpResponse:
         note = access.one(_notes(person), id=note_id)
         show_receipt(request, forget_note(person.caller, note))
         return go_to(request, person.url("notes"))
-    note = _read(person, note_id)
+    note = read_note(person, note_id)
     counts = {"notes": 1, "quotes": note.evidence.count(), "note_history": note.history.count()}
     return person.render(request, "dialogs/forget_note", note=note, counts=counts)
 
@@ -142,7 +154,7 @@ def _notes(person: Person) -> QuerySet[Note]:
     return selectors.notes(person.caller).filter(subject=person.subject_id)
 
 
-def _read(person: Person, note_id: UUID) -> Note:
+def read_note(person: Person, note_id: UUID) -> Note:
     note = access.one(_notes(person), id=note_id)
     audit.retrieved(person.caller, "note.read", [note.id], **person.audit_ids)
     return note

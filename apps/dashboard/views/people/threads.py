@@ -1,3 +1,4 @@
+from itertools import pairwise
 from uuid import UUID
 
 from django import forms
@@ -15,6 +16,8 @@ from apps.knowledge import services as documents
 from apps.knowledge.downloads import download
 from apps.knowledge.models import Document
 from apps.learning import selectors as learning
+from apps.memories import selectors as memories
+from apps.memories.services.teaching import why_not_remembered
 from apps.privacy import previews
 from apps.privacy.services import forget_thread
 from apps.workspaces import access
@@ -43,13 +46,18 @@ def thread(request: PageRequest, person: Person, thread_id: UUID) -> HttpRespons
         thread=found, position__range=(start, end - 1)
     )
     rows = list(said.order_by("position").prefetch_related("evidence__note", "feedback"))
-    audit.retrieved(person.caller, "thread.read", [row.id for row in rows], **person.audit_ids)
+    summary = memories.summaries(person.caller).filter(thread=found).first()
+    ids = [row.id for row in (*rows, summary) if row]
+    audit.retrieved(person.caller, "thread.read", ids, **person.audit_ids)
     return person.render(
         request,
         "thread",
         tab="threads",
         thread=found,
         said=rows,
+        summary=summary,
+        teachable={row.id for row in rows if not why_not_remembered(row)},
+        answered={one.id for one, following in pairwise(rows) if following.role != one.role},
         start=start,
         earlier=max(start - ROWS_PER_PAGE, 0),
         later=end if end < found.length else None,
