@@ -23,10 +23,16 @@ MEASURES = ("peer", "conversations", "full_context", "crowd", "growth", "knowled
 @click.argument("locomo", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("names", nargs=-1, type=click.Choice(MEASURES))
 @click.option("--scale", default=1.0, type=click.FloatRange(0.01), help="Multiplies every size.")
+@click.option("--seconds", type=click.IntRange(1), help="How long `load` lasts. Default: 120.")
 @click.option("--results", default="speed.json", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--peer-python", default=".venv-peer/bin/python", type=click.Path(path_type=Path))
 def main(
-    locomo: Path, names: tuple[str, ...], scale: float, results: Path, peer_python: Path
+    locomo: Path,
+    names: tuple[str, ...],
+    scale: float,
+    seconds: int | None,
+    results: Path,
+    peer_python: Path,
 ) -> None:
     with tempfile.TemporaryDirectory() as home:
         # For the models' columns and the embedder. Django connects to no database here.
@@ -35,7 +41,7 @@ def main(
         from benchmarks.speed import load, measures, peer
         from benchmarks.speed.setting import Setting
 
-        setting = Setting(locomo, peer_python, scale)
+        setting = Setting(locomo, peer_python, scale, seconds)
         for name in names or MEASURES:
             started = time.monotonic()
             figures = getattr({"load": load, "peer": peer}.get(name, measures), name)(setting)

@@ -6,6 +6,7 @@ import textwrap
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count, islice
 
@@ -30,11 +31,13 @@ class _Tally:
 
 def load(setting: Setting) -> Figures:
     users = [f"user-{number}" for number in range(CLIENTS)]
-    seconds, tally = setting.sized(120, 5), _Tally()
-    with running() as stack, ThreadPoolExecutor(CLIENTS) as pool:
+    seconds, tally = setting.seconds or setting.sized(120, 5), _Tally()
+    with ThreadPoolExecutor(CLIENTS) as pool, ExitStack() as resources:
+        corpus = pool.submit(lambda: setting.corpus)  # while the server starts and settles
+        stack = resources.enter_context(running())
         time.sleep(setting.sized(SECONDS_TO_SETTLE))
         idle = stack.megabytes()
-        with filling(stack, setting.corpus) as fill:
+        with filling(stack, corpus.result()) as fill:
             for user in users:
                 fill.user(user, notes=100, messages=setting.sized(1000))
             fill.knowledge(setting.sized(10_000))

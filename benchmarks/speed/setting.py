@@ -16,6 +16,7 @@ class Setting:
     locomo: Path
     peer_python: Path
     scale: float
+    seconds: int | None = None  # of load
 
     def sized(self, full: int, least: int = 1) -> int:
         return max(round(full * self.scale), least)

@@ -23,6 +23,7 @@ LIVE, BULK = "default", "bulk"
 PRESUMED_LOST_AFTER = timedelta(minutes=2)
 SWEEP_BATCH = 500
 MOST_LIVE_JOBS = 4  # of one user; whoever sends more at once is not waiting for each
+MOST_URGENT_JOBS = 8
 
 # The jobs that are ahead in a queue: the user's own, and the workspace's.
 _AHEAD = """(
@@ -31,7 +32,7 @@ _AHEAD = """(
         AND status IN ('queued', 'running') LIMIT {most}
     ) AS ahead
 )"""
-_OWN = partial(_AHEAD.format, owner="subject_id = %(subject)s", most=8)
+_OWN = partial(_AHEAD.format, owner="subject_id = %(subject)s", most=MOST_URGENT_JOBS)
 _SHARED = partial(_AHEAD.format, owner="workspace_id = %(workspace)s", most=64)
 _PLACE = f"{_OWN(queue='job.queue')}, {_SHARED(queue='job.queue')}"
 
@@ -43,7 +44,7 @@ _ENQUEUE = f"""
         ) VALUES (
             %(id)s, %(now)s, %(kind)s, %(workspace)s, %(agent)s, %(subject)s, %(payload)s::jsonb,
             %(resend)s, %(urgent)s, 'queued', 0, '{{}}', '', 0, %(total)s,
-            CASE WHEN %(may_move)s AND {_OWN(queue=f"'{LIVE}'")} >= {MOST_LIVE_JOBS}
+            CASE WHEN %(queue)s::text = '{LIVE}' AND {_OWN(queue=f"'{LIVE}'")} >= %(most_live)s
             THEN '{BULK}' ELSE %(queue)s END
         ) RETURNING *
     )
@@ -73,7 +74,8 @@ def enqueue(
     now = timezone.now()
     values = {"id": uuid7(), "now": now, "resend": now + PRESUMED_LOST_AFTER, "total": total}
     owners = {"workspace": workspace_id, "agent": agent_id, "subject": subject_id}
-    place = {"queue": queue, "urgent": urgent, "may_move": queue == LIVE and not urgent}
+    most_live = MOST_URGENT_JOBS if urgent else MOST_LIVE_JOBS
+    place = {"queue": queue, "urgent": urgent, "most_live": most_live}
     work = {"kind": kind, "payload": json.dumps(payload, cls=DjangoJSONEncoder)}
     ((*row, own, shared),) = statements.run(_ENQUEUE, {**values, **owners, **place, **work})
     job: Job = statements.instances(row, Job)[0]
@@ -131,7 +133,8 @@ def _send(job: Job, own: int, shared: int) -> bool:
 
     So everyone's first job comes before anyone's tenth. Rank 0 is also that of periodic upkeep.
     """
-    rank = 0 if job.urgent else 1 + own.bit_length() + (shared // 8).bit_length()
+    is_first = job.urgent and own < MOST_URGENT_JOBS
+    rank = 0 if is_first else 1 + own.bit_length() + (shared // 8).bit_length()
     options = {"queue": job.queue, "priority": settings.PRIORITY_OF_RANK[rank], "retry": False}
     try:
         current_app.send_task("core.run_job", args=[str(job.id)], **options)

@@ -42,6 +42,6 @@ def _in_a_process(texts: list[str]) -> list[tuple[str, list[Secret]]]:
 
 
 def serve() -> None:
-    os.nice(10)
+    os.nice(3)
     texts = orjson.loads(sys.stdin.buffer.read())
     sys.stdout.buffer.write(orjson.dumps([[*map(list, find_secrets(text))] for text in texts]))

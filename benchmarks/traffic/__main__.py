@@ -1,0 +1,40 @@
+"""What writing costs, and what it costs other users. Each measure starts a server of its own.
+
+python -m benchmarks.traffic learning locomo.jsonl
+python -m benchmarks.traffic statements locomo.jsonl
+python -m benchmarks.traffic behind_import beam.jsonl
+python -m benchmarks.traffic large_post beam.jsonl
+python -m benchmarks.traffic after_paste beam.jsonl
+python -m benchmarks.traffic machines locomo.jsonl
+"""
+
+import json
+from pathlib import Path
+
+import click
+
+from benchmarks import beam
+from benchmarks.client import read_lines
+from benchmarks.traffic import costs, fairness, machines
+
+MEASURES = {
+    measure.__name__: measure
+    for measure in (
+        *(costs.learning, costs.statements, costs.after_paste),
+        *(fairness.behind_import, fairness.large_post, machines.machines),
+    )
+}
+
+
+@click.command(help=__doc__)
+@click.argument("name", type=click.Choice(list(MEASURES)))
+@click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def main(name: str, path: Path) -> None:
+    chats = [beam.as_conversation(it) if beam.is_beam(it) else it for it in read_lines(path)]
+    printed = json.dumps(MEASURES[name](chats))
+    for figure, value in json.loads(printed, parse_float=lambda n: round(float(n), 2)).items():
+        click.echo(f"{figure}: {json.dumps(value)}")
+
+
+if __name__ == "__main__":
+    main()
