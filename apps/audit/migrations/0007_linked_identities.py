@@ -13,6 +13,6 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='ledgerentry',
             name='kind',
-            field=models.CharField(choices=[('fact', 'Fact'), ('thread', 'Thread'), ('user', 'User'), ('subscriber', 'Subscriber'), ('agent', 'Agent'), ('workspace', 'Workspace'), ('rows', 'Rows'), ('key', 'Key'), ('invitation', 'Invitation'), ('member', 'Member'), ('role', 'Role'), ('webhook', 'Webhook'), ('closed', 'Closed'), ('unlinked', 'Unlinked'), ('pause', 'Pause'), ('password', 'Password'), ('undone', 'Undone'), ('final', 'Final')], max_length=16),
+            field=models.CharField(choices=[('fact', 'Fact'), ('thread', 'Thread'), ('user', 'User'), ('subscriber', 'Subscriber'), ('agent', 'Agent'), ('workspace', 'Workspace'), ('rows', 'Rows'), ('key', 'Key'), ('invitation', 'Invitation'), ('member', 'Member'), ('role', 'Role'), ('webhook', 'Webhook'), ('closed', 'Closed'), ('unlinked', 'Unlinked'), ('pause', 'Pause'), ('password', 'Password'), ('retention', 'Retention'), ('carried', 'Carried'), ('undone', 'Undone'), ('final', 'Final')], max_length=16),
         ),
     ]
