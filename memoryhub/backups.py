@@ -16,6 +16,7 @@ from typing import IO, Any
 from uuid import UUID
 
 from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DatabaseError
@@ -23,9 +24,10 @@ from django.utils import timezone
 from psycopg.conninfo import make_conninfo
 
 from apps.audit import ledger
+from apps.audit.models import LedgerEntry
 from apps.privacy.services import replaying
-from apps.workspaces.models import Role, Workspace
-from memoryhub import database, environment, home
+from apps.workspaces.models import Login, Role, Workspace
+from memoryhub import database, environment, home, sealing
 from memoryhub.errors import StartupError
 from memoryhub.postgres import programs
 
@@ -40,15 +42,19 @@ HEADER_BYTES = 1024
 def create(target: Path) -> int:
     """Write a backup, whole or not at all, and return the number of stored files in it."""
     with (
-        tempfile.TemporaryFile(dir=target.parent) as dump,
+        sealing.scratch_file() as dump,
         tempfile.NamedTemporaryFile(dir=target.parent) as draft,
     ):
         options = ["--no-owner", "--no-privileges", "--exclude-table-data=pgmq.q_*"]
+        options += ["--exclude-table-data=django_session"]  # each row is a live login's cookie
         _run("pg_dump", options, stdout=dump)
 
         manifest = {"format": FORMAT, "created_at": timezone.now().isoformat()}
         count = 0
-        with tarfile.open(fileobj=draft, mode="w:gz", compresslevel=3) as archive:
+        with (
+            sealing.writing(draft) as out,
+            tarfile.open(fileobj=out, mode="w:gz", compresslevel=3) as archive,
+        ):
             _add(archive, MANIFEST, io.BytesIO(json.dumps(manifest).encode()))
             _add(archive, home.SECRET_KEY_FILE, io.BytesIO(settings.SECRET_KEY.encode()))
             _add(archive, DUMP, dump)
@@ -67,7 +73,12 @@ def create(target: Path) -> int:
 def restore(source: Path, *, overwrite: bool) -> int:
     """Replace this installation's data with a backup's, and return the number of stored files."""
     _check_target(overwrite)
-    secret_key = _verify(source)
+    with sealing.reading(source) as file:
+        return _load(file, _verify(source, file))
+
+
+def _load(file: IO[bytes], secret_key: str) -> int:
+    file.seek(0)
     with _ledger_errors():
         ledger.check_files()
         with suppress(DatabaseError):  # it may be empty, older or broken
@@ -78,7 +89,7 @@ def restore(source: Path, *, overwrite: bool) -> int:
             "MEMORYHUB_SECRET_KEY differs from the key in the backup, which its data depends on. "
             "Unset it, or set it to the backup's secret_key."
         )
-    with tarfile.open(source) as archive, tempfile.TemporaryFile(dir=settings.DATA_DIR) as dump:
+    with tarfile.open(fileobj=file) as archive, sealing.scratch_file() as dump:
         statements = _member(archive, DUMP)
         dump.write(statements.read(HEADER_BYTES).replace(NEWER_SETTING, b"", 1))
         shutil.copyfileobj(statements, dump)
@@ -113,6 +124,12 @@ def workspaces_without_admin() -> list[UUID]:
     return list(real.exclude(members__role=Role.ADMIN).values_list("id", flat=True))
 
 
+def logins_without_password() -> list[str]:
+    found = Login.objects.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX).order_by("email")
+    changed = LedgerEntry.objects.filter(kind=ledger.Kind.PASSWORD).values_list("ids__0")
+    return list(found.filter(id__in=changed).values_list("email", flat=True))
+
+
 @contextmanager
 def _ledger_errors() -> Iterator[None]:
     try:
@@ -136,10 +153,10 @@ def _check_target(overwrite: bool) -> None:
         raise StartupError("This installation already has data. Add --force to replace all of it.")
 
 
-def _verify(source: Path) -> str:
+def _verify(source: Path, file: IO[bytes]) -> str:
     """Read the whole backup before anything is replaced, and return its secret key."""
     try:
-        with tarfile.open(source, "r:gz") as archive:
+        with tarfile.open(fileobj=file, mode="r:gz") as archive:
             manifest = json.load(_member(archive, MANIFEST))
             if manifest["format"] != FORMAT:
                 raise StartupError(f"{source} was made by a newer memoryhub. Upgrade first.")

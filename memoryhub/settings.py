@@ -21,6 +21,7 @@ DATA_DIR = home.data_folder()
 
 DEBUG = env.boolean("DEBUG", False)
 SECRET_KEY = env.text("SECRET_KEY") or home.stored_secret_key(DATA_DIR)
+BACKUP_PASSPHRASE = env.text("BACKUP_PASSPHRASE")
 
 # Applications
 

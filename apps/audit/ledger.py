@@ -18,6 +18,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import storages
 from django.db import transaction
 from django.db.models import Model
+from django.utils.crypto import salted_hmac
 
 from apps.audit.models import LedgerEntry
 
@@ -51,17 +52,34 @@ def not_recording() -> Iterator[None]:
         _is_recording.reset(token)
 
 
-def record_deletion(model: type[Model], ids: Iterable[UUID], agent: Any) -> None:
+def record_deletion(
+    model: type[Model], ids: Iterable[UUID], agent: Any = None, **owner: Any
+) -> None:
     """For rows that go with all that hangs on them, and leave nothing to mend."""
     if ids := list(ids):
-        record(Kind.ROWS, ids, agent=agent, details={"model": model._meta.label})
+        record(Kind.ROWS, ids, agent=agent, details={"model": model._meta.label}, **owner)
 
 
-def record_closing(workspace_id: UUID, row: Model, *switches: str) -> None:
-    """For switches that opened something to visitors. Turning one on is never made again."""
-    if switches:
-        details = {"model": row._meta.label, "switches": switches}
+def record_closing(workspace_id: UUID, row: Model, *switches: str, **more: Any) -> None:
+    """For switches that let something be learned, read or written. Only closing is made again.
+
+    ``removed`` says that the row itself gave the access, and ``origins`` has ``keyed`` ones.
+    """
+    if switches or any(more.values()):
+        details = {"model": row._meta.label, "switches": switches, **more}
         record(Kind.CLOSED, [row.pk], workspace_id=workspace_id, details=details)
+
+
+@contextmanager
+def watching(workspace_id: UUID, row: Model, *switches: str) -> Iterator[None]:
+    """Record those of a row's switches that are turned off within the block."""
+    were_on = [name for name in switches if getattr(row, name)]
+    yield
+    record_closing(workspace_id, row, *(name for name in were_on if not getattr(row, name)))
+
+
+def keyed(text: str) -> str:
+    return salted_hmac("ledger", text, algorithm="sha256").hexdigest()[:32]
 
 
 def write_missing_files() -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
+
 from apps.conversations.models import Message, Thread
 from apps.workspaces.models import LinkedIdentity, Subject
 
@@ -49,6 +51,20 @@ def mark_replies_to_guests(thread: Thread, messages: Sequence[Message]) -> None:
             guest = message.guest_digest
         elif message.role != Message.Role.SYSTEM:
             message.guest_digest = message.guest_digest or guest
+
+
+def guest_of(message: Message) -> str:
+    """What tells one guest's messages from another's: their identity, or else their name."""
+    if message.by_owner or message.role != Message.Role.USER:
+        return ""
+    return message.guest_digest or " ".join(message.name.casefold().split())
+
+
+def said_by(messages: QuerySet[Message], name: str) -> QuerySet[Message]:
+    """What guests of this name said, whether or not they carried an identity."""
+    spoken = messages.filter(role=Message.Role.USER, by_owner=False)
+    names = spoken.order_by().values_list("name", flat=True).distinct()
+    return spoken.filter(name__in=[it for it in names if it.strip() and not is_guest(name, it)])
 
 
 def is_guest(speaker: str, name: str) -> bool:

@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 
 from apps.conversations import unrecorded
 from apps.conversations.models import Message, Thread
+from apps.conversations.speakers import guest_of, said_by
 from apps.core.errors import NotFound
 from apps.language import reader
 from apps.language.reader import Reading, Request
@@ -30,14 +31,11 @@ from apps.workspaces.selectors import known_as
 
 def heed(caller: Caller, thread: Thread, batch: Sequence[Message], builtin: BuiltinReader) -> bool:
     """Whether a guest spoke."""
-    spoken = {it.id: it for it in batch if it.guest_digest and it.role == Message.Role.USER}
-    for digest in dict.fromkeys(message.guest_digest for message in spoken.values()):
+    spoken = {it.id: it for it in batch if guest_of(it)}
+    for guest in dict.fromkeys(map(guest_of, spoken.values())):
         # The thread is read as if it were this guest's.
         window = tuple(
-            replace(
-                loading.utterance(it),
-                by_owner=it.role == it.Role.USER and it.guest_digest == digest,
-            )
+            replace(loading.utterance(it), by_owner=guest_of(it) == guest)
             for it in loading.with_lead_in(thread, batch)
         )
         for turn in Transcript(window).turns():
@@ -113,4 +111,5 @@ def _said_before(message: Message, request: Request) -> QuerySet[Message]:
     if request.scope != "thread":
         within = Q(subject__agent=host.agent) if message.guest_in_reach else Q(subject=host)
         before |= within & ~Q(thread=message.thread) & Q(created_at__lte=message.created_at)
-    return Message.objects.filter(before, guest_digest=message.guest_digest, role=message.role)
+    said = Message.objects.filter(before, guest_digest=message.guest_digest, role=message.role)
+    return said if message.guest_digest else said_by(said, message.name)

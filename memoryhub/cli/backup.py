@@ -13,6 +13,8 @@ def backup(file: Path) -> None:
     if file.exists():
         raise StartupError(f"{file} exists already. Choose another name.")
     startup.load_django()
+    from django.conf import settings
+
     from memoryhub import backups, database
 
     with database.available():
@@ -23,3 +25,5 @@ def backup(file: Path) -> None:
         except OSError as error:
             raise StartupError(f"Cannot write {file} ({error.strerror}).") from None
     click.echo(f"Wrote the database, the secret key and {count} stored files to {file}.")
+    if not settings.BACKUP_PASSPHRASE:
+        click.echo("It is not encrypted. Set MEMORYHUB_BACKUP_PASSPHRASE to have it encrypted.")

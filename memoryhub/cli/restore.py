@@ -22,6 +22,7 @@ def restore(file: Path, force: bool, restore_erased: bool) -> None:
         count = backups.restore(file, overwrite=force)
         applied = backups.apply_ledger(restore_erased=restore_erased)
         orphans = backups.workspaces_without_admin()
+        locked_out = backups.logins_without_password()
     click.echo(f"Restored the database, the secret key and {count} stored files.")
     if applied:
         spared = ", but for its erasures" if restore_erased else ""
@@ -30,6 +31,11 @@ def restore(file: Path, force: bool, restore_erased: bool) -> None:
         click.echo(
             "The ledger here has no erasure or revocation since this backup. If it comes from "
             "another machine, copy that one's `ledger` folder here: the next start applies it."
+        )
+    for email in locked_out:
+        click.echo(
+            f"The password of {email} was changed after this backup, so the old one no longer "
+            "works. Set it again with a reset link or `memoryhub manage changepassword`."
         )
     for workspace_id in orphans:
         click.echo(

@@ -213,6 +213,7 @@ PERSONAL = [
     named(f"POST {A}/import", WRITERS, file=FROM_MEM0),
     named(f"GET {A}/forget/preview", READERS),
     named(f"POST {A}/forget", WRITERS),
+    named(f"POST {A}/forget/guest", WRITERS, {"name": "Nobody"}, status=404),
     named(f"GET {A}/forget/requests", READERS),
     native(f"GET {A}/forget/requests", READERS),
     native(f"DELETE {A}/forget/requests/{{request_id}}", WRITERS),

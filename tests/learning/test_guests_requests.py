@@ -87,13 +87,12 @@ def test_a_request_that_finds_nothing_gets_no_receipt(api, say):
     assert not Receipt.objects.exists()
 
 
-def test_a_guest_who_speaks_first_is_not_the_host(live_workspace):
-    api = live_workspace.api
-    api.post("/agents", json={"slug": "guests"})
-    by_name = [gil(text, user=None) for text in ("I live in Zanzibar.", FORGET_ALL)]
-    for thread, messages in [("one", [hana("I live in Tromsø.")]), ("two", by_name)]:
-        turn = {"user": "host", "thread": thread, "messages": messages}
-        job = api.post("/agents/guests/messages", json=turn).json()["job"]
-        assert api.get(f"/jobs/{job}?wait=60").json()["status"] == "done"
-    notes = api.get("/agents/guests/notes?user=host").json()["results"]
-    assert [note["text"] for note in notes] == ["I live in Tromsø."]
+def test_a_guest_is_forgotten_by_name_and_another_stays(api, say, party):
+    by_name = {"role": "user", "name": "Ivo", "content": "I keep zqferrets."}
+    say(by_name, reply("Zqferrets, lovely."), hana("Hello"), reply("Hi Hana."), user="host")
+    export = download(api, f"{A}/export/all")
+    assert api.post(f"{A}/forget/guest", user="host", name="Hana").status_code == 404
+    assert api.post(f"{A}/forget/guest", user="host", name=" ivo").json()["erased"]["messages"] == 2
+    upload(api, f"{A}/import", export)
+    assert not tables_holding("zqferrets")
+    assert all(map(tables_holding, ["Zanzibar", "Hi Hana"]))

@@ -7,7 +7,10 @@ import psycopg
 import pytest
 from moto.server import ThreadedMotoServer
 
+from tests.support.forms import join, log_in, submit
 from tests.support.scan import tables_holding
+
+PASSPHRASE = {"MEMORYHUB_BACKUP_PASSPHRASE": "kept somewhere else"}
 
 
 @pytest.fixture
@@ -51,29 +54,68 @@ def test_a_backup_restores_elsewhere(installation, take_turn, tmp_path):
         assert session.execute("SELECT count(*) FROM conversations_message").fetchone() == (2,)
 
 
-def test_erasures_and_revocations_outlive_a_backup(installation, tmp_path):
-    old, new, backup = installation(), installation(), tmp_path / "backup.tar.gz"
+def test_erasures_and_restrictions_outlive_an_encrypted_backup(installation, take_turn, tmp_path):
+    old, new, backup = installation(PASSPHRASE), installation(), tmp_path / "backup"
     old.start()
-    api = old.new_workspace().api
-    api.post("/agents", json={"slug": "support", "name": "Support"})
-    key = api.post("/agents/support/keys", json={"name": "Leaked"}).json()
+    workspace, agent = old.new_workspace(), "/agents/support"
+    api = workspace.api
+    api.post("/agents", json={"slug": "support"})
+    key = api.post(f"{agent}/keys", json={"name": "Leaked"}).json()
     for user, text in [("gone", "Zq7user"), ("ada", "Keeps bees"), ("ada", "Owns a Zq7boat")]:
-        note = api.post("/agents/support/notes", json={"user": user, "text": text}).json()
+        note = api.post(f"{agent}/notes", json={"user": user, "text": text}).json()
+    take_turn(api, "Zq7thread")
+    (thread,) = api.get(f"{agent}/threads?user=ada").json()["results"]
+    statement = api.post("/project-context", json={"text": "Old price", "public": True}).json()
+    api.post("/teams", json={"slug": "desk", "members": [{"agent": "support", "can_write": True}]})
+    api.patch(f"{agent}/public", json={"allowed_origins": ["https://a.test", "https://b.test"]})
+    member = join(old, api, "leaver@example.com")
+    session = log_in(old, workspace.email, workspace.password)
+    export = api.get("/workspace/export").content
     old.run("backup", backup)
-    api.post("/agents/support/forget", json={"user": "gone"})
-    api.delete(f"/agents/support/notes/{note['id']}")
-    api.delete(f"/keys/{key['id']}")
+    for method, path, body in [
+        ("POST", f"{agent}/forget", {"user": "gone"}),
+        ("DELETE", f"{agent}/notes/{note['id']}", None),
+        ("DELETE", f"{agent}/threads/{thread['id']}", None),
+        ("DELETE", f"/keys/{key['id']}", None),
+        ("DELETE", f"/members/{member}", None),
+        ("POST", f"{agent}/pause", {"user": "bob"}),
+        ("PATCH", agent, {"auto_extract": False, "retention_days": 30}),
+        ("PATCH", f"/project-context/{statement['id']}", {"text": "New price"}),
+        ("PATCH", "/teams/desk", {"members": [{"agent": "support", "can_write": False}]}),
+        ("PATCH", f"{agent}/public", {"allowed_origins": ["https://a.test"]}),
+        ("PATCH", "/workspace", {"memory_enabled": False}),
+    ]:
+        api.request(method, path, json=body).raise_for_status()
+    passwords = dict.fromkeys(("new_password1", "new_password2"), "a new long password")
+    submit(session, "/password", old_password=workspace.password, **passwords)
     old.stop()
+    assert not any(b"b.test" in file.read_bytes() for file in (old.home / "ledger").iterdir())
 
-    assert "Applied 3 later entries" in old.run("restore", backup, "--force").stdout
+    assert f"password of {workspace.email}" in old.run("restore", backup, "--force").stdout
+    new.environment["MEMORYHUB_BACKUP_PASSPHRASE"] = "another"
+    assert "not its passphrase" in new.run("restore", backup).stderr
+    new.environment |= PASSPHRASE
     assert "copy that one's `ledger` folder" in new.run("restore", backup).stdout
     shutil.copytree(old.home / "ledger", new.home / "ledger", dirs_exist_ok=True)
     new.start()
 
-    assert new.client(key["key"]).get("/agents/support/notes?user=ada").status_code == 401
-    with psycopg.connect(new.database_url) as session:
-        assert tables_holding("Zq7", session) == set()
-        assert tables_holding("Keeps bees", session)
+    api = new.client(workspace.key)
+    assert api.post("/workspace/import", files={"file": export}).json()["skipped"]
+    assert new.client(key["key"]).get(f"{agent}/notes?user=ada").status_code == 401
+    assert len(api.get("/members").json()["results"]) == 1
+    assert "sessionid" not in log_in(new, workspace.email, workspace.password).cookies
+    settings = api.get(agent).json()
+    assert (settings["auto_extract"], settings["retention_days"]) == (False, 30)
+    assert api.get(f"{agent}/public").json()["allowed_origins"] == ["https://a.test"]
+    assert not api.get("/teams/desk").json()["members"][0]["can_write"]
+    assert not api.get("/project-context").json()["results"][0]["public"]
+    assert not api.get("/workspace").json()["memory_enabled"]
+    api.patch("/workspace", json={"memory_enabled": True})
+    assert api.post(f"{agent}/notes", json={"user": "bob", "text": "Hi"}).json()["code"] == "paused"
+    with psycopg.connect(new.database_url) as connection:
+        assert tables_holding("Zq7", connection) == set()
+        assert tables_holding("Keeps bees", connection)
+        assert tables_holding(session.cookies["sessionid"], connection) == set()
 
 
 def test_files_move_to_s3_and_back_through_backups(installation, bucket, tmp_path):

@@ -228,7 +228,7 @@ def test_what_was_closed_to_visitors_stays_closed(how, api, system, agent, back_
     for path in (f"{AGENT}/documents/{document.id}", f"/project-context/{closed.id}"):
         api.delete(path) if how == "deleted" else api.patch(path, public=False)
 
-    assert restore(restore_erased=True) == 3
+    assert restore(restore_erased=True) == 3 + (how == "deleted")
 
     doors = api.get(f"{AGENT}/public").json()
     assert (doors["page_enabled"], doors["plain_widget_enabled"]) == (False, True)
@@ -318,3 +318,18 @@ def test_a_link_that_was_taken_back_stays_so(api, agent, back_up):
     api.delete(f"{AGENT}/identities", user="ada", also="bob")
     restore(restore_erased=True)
     assert Note.objects.get().subject.external_id == "bob"
+
+
+def test_an_import_gives_back_no_access_to_a_team_and_no_forgotten_entry(api, agent):
+    api.post("/agents", slug="other")
+    members = [{"agent": slug, "can_write": True} for slug in ("helper", "other")]
+    api.post("/teams", slug="desk", members=members)
+    api.put("/teams/desk/entries/plan", content="Zq7plan")
+    export = download(api, "/workspace/export")
+    api.delete("/teams/desk/entries/plan")
+    api.patch("/teams/desk", members=[{"agent": "helper", "can_write": False}])
+    agent.workspace.teams.all().delete()
+    assert upload(api, "/workspace/import", export).status_code == 200
+    members = api.get("/teams/desk").json()["members"]
+    assert [(it["agent"], it["can_write"]) for it in members] == [("helper", False)]
+    assert tables_holding("Zq7") == set()

@@ -2,16 +2,19 @@
 
 import base64
 from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
+from secrets import token_hex
 from typing import Any
 from uuid import UUID
 
 import orjson
 from cryptography.fernet import Fernet, InvalidToken
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from apps.core import limits
 from apps.core.errors import Invalid
+from apps.core.tokens import digest_of
 from apps.learning.transcripts import KnownNote, Utterance
 from apps.workspaces.models import Agent
 
@@ -36,10 +39,13 @@ class Carried:
     values: dict[str, Value] = field(default_factory=dict)
     # They explain a short answer or a bare "forget that", and are what the model replies to.
     recent: list[Utterance] = field(default_factory=list)
+    owner: str = field(default_factory=token_hex)  # by which older copies of it are known
+    sealed_at: datetime = field(default_factory=timezone.now)
 
 
 def seal(agent: Agent, memory: Carried) -> str:
     """What does not fit is dropped from ``memory`` too, the least recently stated first."""
+    memory.sealed_at = timezone.now()
     memory.notes = sorted(memory.notes, key=lambda note: note.said_at)[-MOST_NOTES:]
     memory.recent = [_shortened(said) for said in memory.recent[-RECENT_MESSAGES:]]
     while len(content := _encoded(memory)) > _CONTENT_BYTES:
@@ -77,6 +83,11 @@ def unseal(agent: Agent, blob: str | None) -> Carried:
         [note for note in notes if note.said_at >= since],
         {name: value for name, value in values.items() if value.said_at >= since},
         [said for said in recent if said.at >= since],
+        # A blob from version 0.1.0 has neither.
+        content.get("owner") or digest_of(blob),
+        datetime.fromisoformat(content["sealed_at"])
+        if "sealed_at" in content
+        else datetime.fromtimestamp(_cipher(agent).extract_timestamp(token), UTC),
     )
 
 

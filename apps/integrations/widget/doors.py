@@ -3,6 +3,7 @@
 import re
 import secrets
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -88,18 +89,29 @@ def update_settings(caller: Caller, agent: Agent, **changes: Any) -> PublicAcces
     caller.require(Ability.MANAGE)
     access.one(access.agents(caller).select_for_update(no_key=True), id=agent.id)
     public = settings_of(caller, agent)
-    were_open = [name for name in PublicAccess.SWITCHES if getattr(public, name)]
+    before = copy(public)
     for name in PublicAccess.SETTINGS:
         setattr(public, name, changes.get(name, getattr(public, name)))
     public.allowed_origins = list(dict.fromkeys(map(_as_browsers_send, public.allowed_origins)))
     public.clean_fields()
     public.save()
-    closed = [name for name in were_open if not getattr(public, name)]
-    ledger.record_closing(caller.workspace_id, public, *closed)
+    _record_what_was_withdrawn(caller, before, public)
     switches = {name: int(getattr(public, name)) for name in PublicAccess.SWITCHES}
     counts = switches | {"allowed_origins": len(public.allowed_origins)}
     audit.changed(caller, "public_access.change", [public.id], agent_id=agent.id, counts=counts)
     return public
+
+
+def _record_what_was_withdrawn(caller: Caller, before: PublicAccess, now: PublicAccess) -> None:
+    """A backup that has a withdrawn greeting or instruction comes back with its doors closed."""
+    is_reworded = before.greeting not in now.greeting or before.instructions not in now.instructions
+    closed = [
+        name
+        for name in PublicAccess.SWITCHES
+        if is_reworded or (getattr(before, name) and not getattr(now, name))
+    ]
+    gone = [ledger.keyed(it) for it in before.allowed_origins if it not in now.allowed_origins]
+    ledger.record_closing(caller.workspace_id, now, *closed, origins=gone)
 
 
 def _as_browsers_send(origin: str) -> str:

@@ -14,7 +14,7 @@ from apps.index.ranking.packing import Text, shelf_of
 from apps.index.ranking.ranker import Style, rank
 from apps.index.ranking.signals import Meaning, Signals
 from apps.integrations.chat.history import Json
-from apps.integrations.widget import blob
+from apps.integrations.widget import blob, revoking
 from apps.integrations.widget.learning import Learner
 from apps.language.secrets import Dialogue
 from apps.learning.transcripts import KnownNote, Utterance
@@ -31,10 +31,15 @@ STANDING_KINDS = ("correction", "preference")
 
 
 class Exchange:
-    def __init__(self, caller: Caller, agent: Agent, sealed: str | None) -> None:
+    def __init__(self, caller: Caller, agent: Agent, sealed: str | None, owner: str = "") -> None:
+        """``owner`` is the hash of a visitor's token, where there is one."""
         access.check_agent(caller, agent)
         self._caller, self._agent = caller, agent
         self.memory = blob.unseal(agent, sealed)
+        if sealed:
+            revoking.apply(agent, self.memory, {self.memory.owner, owner})
+        self._owners = {self.memory.owner, owner} - {""}
+        self.memory.owner = owner or self.memory.owner
         self._learner = Learner(agent, self.memory)
         self.forgotten = self._learner.forgotten
         self._unread: list[Utterance] = []
@@ -46,7 +51,11 @@ class Exchange:
         for said in _utterances(messages, dialogue):
             if said.by_owner and any(it.by_owner for it in self._unread):
                 self.learn()  # turn by turn, so that "forget that" finds what came before it
+            held = revoking.ids_in(self._agent, self.memory)
             if self._learner.forget_as_asked(said, self._unread):
+                gone = held - revoking.ids_in(self._agent, self.memory)
+                for owner in self._owners if self.forgotten else ():
+                    revoking.record(self._agent, owner, None if self.forgotten.everything else gone)
                 self._unread, self._is_forgetting = [], True
             elif said.by_owner or not self._is_forgetting:
                 self._unread.append(said)

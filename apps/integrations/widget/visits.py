@@ -9,11 +9,12 @@ from apps import llm
 from apps.audit import services as audit
 from apps.conversations import selectors as conversations
 from apps.core.ids import uuid7
+from apps.core.tokens import digest_of
 from apps.integrations.chat import stored
 from apps.integrations.chat.history import Json
 from apps.integrations.chat.memory import Memory, UserMemory, tolerated
 from apps.integrations.models import PublicAccess
-from apps.integrations.widget import contacts
+from apps.integrations.widget import contacts, revoking
 from apps.integrations.widget.blob import MOST_NOTES
 from apps.integrations.widget.doors import Door
 from apps.integrations.widget.exchange import Exchange
@@ -130,7 +131,7 @@ class CarriedVisit(Visit):
     def __init__(self, public: PublicAccess, visitor: str, memory: str | None) -> None:
         super().__init__(public, None)
         self._visitor = visitor
-        self._exchange = Exchange(self.caller, self.agent, memory)
+        self._exchange = Exchange(self.caller, self.agent, memory, digest_of(visitor))
 
     def state(self) -> Json:
         messages = [{"role": role, "content": text} for role, text in self._conversation()]
@@ -141,7 +142,7 @@ class CarriedVisit(Visit):
         exchange.hear(heard.messages)
         contact, context = None, None
         if exchange.forgotten.everything:
-            self.forget()
+            self._erase_contact()
         elif gone := exchange.forgotten.statements:
             contacts.forget_words(self.caller, self.agent, self._visitor, gone, self._remembered())
         else:
@@ -159,6 +160,10 @@ class CarriedVisit(Visit):
         return {"reply": reply, "memory": exchange.seal(), "remembered": self._remembered()}
 
     def forget(self) -> Json:
+        revoking.record(self.agent, digest_of(self._visitor), None)
+        return self._erase_contact()
+
+    def _erase_contact(self) -> Json:
         own = contacts.with_token(self.agent, self._visitor)
         return {"receipt_id": contacts.erase(self.caller, self.agent, own).id}
 

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.files.base import File
 from django.utils import timezone
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.conversations.services import ensure_thread
 from apps.core import limits
@@ -87,6 +88,8 @@ def replace_document(
         document.path = path or document.path
         if document.digest != facts["digest"]:
             document.encoding = encoding
+            if document.public:  # an older copy must not show visitors the old version
+                ledger.record_closing(caller.workspace_id, document, "public")
         _state_encoding(document, encoding)
         if document.passage_count and document.digest != facts["digest"]:
             document.replacement, document.replacement_name = stored, facts["name"]

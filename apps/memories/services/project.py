@@ -43,11 +43,12 @@ def edit_statement(
     public: bool | None = None,
 ) -> ProjectStatement:
     statement = _locked(caller, statement)
+    is_withdrawn = public is False or (text is not None and statement.text not in text)
+    if statement.public and is_withdrawn:  # an older copy must not show visitors the old words
+        ledger.record_closing(caller.workspace_id, statement, "public")
     if text is not None:
         statement.text, statement.updated_at = _checked(text), timezone.now()
     if public is not None:
-        if statement.public and not public:
-            ledger.record_closing(caller.workspace_id, statement, "public")
         statement.public = public
     statement.save(update_fields=["text", "public", "updated_at"])
     audit.changed(caller, "project.edit", [statement.id], counts={"public": int(statement.public)})
@@ -60,6 +61,7 @@ def remove_statement(caller: Caller, statement: ProjectStatement) -> None:
     audit.deleted(caller, "project.remove", [statement.id])
     if statement.public:
         ledger.record_closing(caller.workspace_id, statement, "public")
+    ledger.record_deletion(ProjectStatement, [statement.id], workspace_id=caller.workspace_id)
     statement.delete()
 
 

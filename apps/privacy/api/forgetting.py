@@ -24,6 +24,10 @@ class ForgetIn(IdentityIn, BackgroundIn):
     )
 
 
+class GuestIn(IdentityIn):
+    name = NameField(help_text="The `name` on the guest's messages.")
+
+
 class ReceiptFilter(django_filters.FilterSet):
     user_id = django_filters.UUIDFilter("subject_id")
 
@@ -47,6 +51,17 @@ class Forget(PrivacyView):
         thread = self.body.get("asked_in_thread")
         receipt = services.forget_subject(self.caller, self.identify(), thread=thread)
         return erased(receipt, background=self.body["background"])
+
+
+class ForgetGuest(PrivacyView):
+    @operation(Ability.WRITE_MEMORY, body=GuestIn, returns=ReceiptOut)
+    def post(self, request: Request, slug: str) -> Response:
+        """Forget a guest by name
+
+        Erases what they said in this user's threads, with the replies to it.
+        """
+        receipt = services.forget_guest(self.caller, self.identify(), self.body["name"])
+        return Response(ReceiptOut(receipt).data)
 
 
 class ForgetField(PrivacyView):

@@ -4,6 +4,7 @@ from apps.privacy.api import deleting, forgetting, identities, previews, request
 
 of_an_agent = [
     path("forget", forgetting.Forget.as_view()),
+    path("forget/guest", forgetting.ForgetGuest.as_view()),
     path("forget/requests", requests.OpenRequests.as_view()),
     path("forget/requests/<uuid:request_id>", requests.OneOpenRequest.as_view()),
     path("forget/preview", previews.OfUser.as_view()),

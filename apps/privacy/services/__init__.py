@@ -1,5 +1,5 @@
 from apps.privacy.services.facts import forget_facts, forget_field, forget_note
-from apps.privacy.services.guests import forget_guests_messages
+from apps.privacy.services.guests import forget_guest, forget_guests_messages
 from apps.privacy.services.linking import link, unlink
 from apps.privacy.services.people import forget_subject, forget_subscriber, forget_thread
 from apps.privacy.services.requests import dismiss_request, leave_open
@@ -11,6 +11,7 @@ __all__ = [
     "forget_agent",
     "forget_facts",
     "forget_field",
+    "forget_guest",
     "forget_guests_messages",
     "forget_note",
     "forget_subject",

@@ -7,11 +7,16 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.conversations.models import Message
+from apps.conversations.speakers import said_by
+from apps.core.errors import Invalid, NotFound
 from apps.privacy.models import Receipt
 from apps.privacy.services.facts import Target
 from apps.privacy.services.personal import PersonalErasure, lock_person
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
+from apps.workspaces.models import Subject
+
+Role = Message.Role
 
 
 @transaction.atomic
@@ -20,19 +25,43 @@ def forget_guests_messages(
 ) -> Receipt | None:
     """They go whole, with the replies to them. No trail is followed: it leads to the host's own."""
     subject = lock_person(caller, host)
-    if subject is None or not (
-        ids := _with_replies(subject.messages.exclude(guest_digest=""), messages)
-    ):
-        return None
+    spoken = Message.objects.filter(subject=subject, id__in=messages, by_owner=False)
+    return _erase(caller, host, subject, spoken, request) if spoken.exists() else None
+
+
+@transaction.atomic
+def forget_guest(caller: Caller, host: Identity, name: str) -> Receipt:
+    """For a guest who is known only by the name under which they spoke in this user's threads."""
+    if not name.strip():
+        raise Invalid("'name' may not be blank.", field="name")
+    subject = lock_person(caller, host)
+    spoken = said_by(Message.objects.filter(subject=subject), name)
+    if not spoken.exists():
+        raise NotFound("No guest of that name has spoken in this user's threads.")
+    return _erase(caller, host, subject, spoken)
+
+
+def _erase(
+    caller: Caller,
+    host: Identity,
+    subject: Subject | None,
+    spoken: QuerySet[Message],
+    request: UUID | None = None,
+) -> Receipt:
+    ids = _with_replies(spoken)
     erasure = PersonalErasure(caller, host, subject, request=request)
     erasure.settles_requests = False
-    erasure.delete(subject.messages.filter(id__in=ids), index_scope=subject.id)
+    erasure.delete(Message.objects.filter(id__in=ids), index_scope=subject.id if subject else None)
     return erasure.close(Receipt.Kind.WORDS, ids, **Target().as_json())
 
 
-def _with_replies(of_guests: QuerySet[Message], wanted: Collection[UUID]) -> list[UUID]:
-    found, goes = [], False
-    for id_, role in of_guests.order_by("thread_id", "position").values_list("id", "role"):
-        if goes := id_ in wanted or (goes and role != Message.Role.USER):
-            found.append(id_)
+def _with_replies(spoken: QuerySet[Message]) -> list[UUID]:
+    wanted, found, after = set(spoken.values_list("id", flat=True)), [], None
+    around = Message.objects.filter(thread__in=spoken.values("thread")).exclude(role=Role.SYSTEM)
+    for id_, role, thread in around.order_by("thread", "position").values_list(
+        "id", "role", "thread"
+    ):
+        goes = id_ in wanted or (after == thread and role != Role.USER)
+        after = thread if goes else None
+        found += [id_] if goes else []
     return found

@@ -23,7 +23,7 @@ def erase_again(erasure: Erasure, subject: Subject, entry: LedgerEntry, about: s
     rows, hashes = set(map(UUID, entry.details["rows"])), set(entry.details["hashes"])
     for message in cut_texts(erasure, entry, Owner.SUBJECT, subject.id):
         reindex(erasure, subject, message)
-    of_guests = subject.messages.filter(id__in=rows).exclude(guest_digest="")
+    of_guests = subject.messages.filter(id__in=rows, by_owner=False)
     erasure.delete(of_guests, index_scope=subject.id)
     older = subject.notes.filter(Q(id__in=rows) | Q(key="", created_at__lte=entry.created_at))
     # A merge went as a side effect, or else with all its sources. It must not take them along.

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.apps import apps
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.db.models import Q
 
@@ -30,11 +31,13 @@ from apps.workspaces.models import (
     ApiKey,
     Invitation,
     LinkedIdentity,
+    Login,
     Member,
     Role,
     Subject,
     Workspace,
 )
+from apps.workspaces.services.subjects import store_pause
 
 Kind = LedgerEntry.Kind
 
@@ -57,14 +60,21 @@ def catch_up(*, restore_erased: bool = False) -> int:
             if entry.kind in _ALWAYS:
                 _ALWAYS[entry.kind](entry)
             elif not (restore_erased or entry.receipt_id in settled):
-                for agent in Agent.objects.filter(id__in=[entry.agent_id]):
-                    _ERASURES[entry.kind](Caller.system(agent.workspace), agent, entry)
-                if entry.kind == Kind.WORKSPACE:
-                    for workspace in Workspace.objects.filter(id__in=entry.ids):
-                        tenants.forget_workspace(Caller.system(workspace))
+                _erase_again(entry)
             entry.save(force_insert=True)
     holds.end_those_due()
     return len(entries)
+
+
+def _erase_again(entry: LedgerEntry) -> None:
+    if entry.kind == Kind.ROWS:
+        _rows(entry)
+    elif entry.kind == Kind.WORKSPACE:
+        for workspace in Workspace.objects.filter(id__in=entry.ids):
+            tenants.forget_workspace(Caller.system(workspace))
+    else:
+        for agent in Agent.objects.filter(id__in=[entry.agent_id]):
+            _ERASURES[entry.kind](Caller.system(agent.workspace), agent, entry)
 
 
 def _subject(agent: Agent, entry: LedgerEntry) -> Subject | None:
@@ -112,7 +122,11 @@ def _agent(caller: Caller, agent: Agent, entry: LedgerEntry) -> None:
     tenants.forget_agent(caller, agent)
 
 
-def _rows(caller: Caller, agent: Agent, entry: LedgerEntry) -> None:
+def _retention(caller: Caller, agent: Agent, entry: LedgerEntry) -> None:
+    Agent.objects.filter(id=agent.id).update(retention_days=entry.details["days"])
+
+
+def _rows(entry: LedgerEntry) -> None:
     apps.get_model(entry.details["model"])._base_manager.filter(id__in=entry.ids).delete()
 
 
@@ -131,7 +145,23 @@ def _webhook(entry: LedgerEntry) -> None:
 
 def _closed(entry: LedgerEntry) -> None:
     rows = apps.get_model(entry.details["model"])._base_manager.filter(id__in=entry.ids)
-    rows.update(**dict.fromkeys(entry.details["switches"], False))
+    if entry.details.get("removed"):
+        rows.delete()
+    if switches := entry.details["switches"]:
+        rows.update(**dict.fromkeys(switches, False))
+    if gone := entry.details.get("origins"):
+        for origins in rows.values_list("allowed_origins", flat=True):
+            rows.update(allowed_origins=[it for it in origins if ledger.keyed(it) not in gone])
+
+
+def _pause(entry: LedgerEntry) -> None:
+    for agent in Agent.objects.filter(id__in=[entry.agent_id]):
+        store_pause(agent, entry.details["digests"], entry.details["paused"])
+
+
+def _password(entry: LedgerEntry) -> None:
+    """The ledger does not know the new password, so the login has none until it is set again."""
+    Login.objects.filter(id__in=entry.ids).update(password=make_password(None))
 
 
 def _member(entry: LedgerEntry) -> None:
@@ -170,13 +200,16 @@ _ERASURES: dict[str, Callable[[Caller, Agent, LedgerEntry], None]] = {
     Kind.USER: _user,
     Kind.SUBSCRIBER: _subscriber,
     Kind.AGENT: _agent,
-    Kind.ROWS: _rows,
+    Kind.RETENTION: _retention,
 }
 _ALWAYS: dict[str, Callable[[LedgerEntry], None]] = {
     Kind.KEY: _key,
     Kind.INVITATION: _invitation,
     Kind.WEBHOOK: _webhook,
     Kind.CLOSED: _closed,
+    Kind.PAUSE: _pause,
+    Kind.PASSWORD: _password,
+    Kind.CARRIED: lambda entry: None,  # the entry itself is what the widget looks for
     Kind.MEMBER: _member,
     Kind.ROLE: _role,
     Kind.UNLINKED: _unlinked,

@@ -10,6 +10,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core import limits
 from apps.core.errors import Conflict, Forbidden, Invalid, Refused, TooLarge
@@ -96,6 +97,7 @@ def delete_entry(
     entry = access.one(team.entries.exclude(expired()), key=key)
     _check_version(entry, key, version)
     audit.deleted(caller, "entry.forget", [entry.id], agent_id=agent.id if agent else None)
+    ledger.record_deletion(Entry, [entry.id], workspace_id=caller.workspace_id)
     _remove(team, [entry.id])
 
 
@@ -180,7 +182,7 @@ def _rewritten(
 
 
 def check_room(team: Team) -> None:
-    used = team.entries.aggregate(keys=Count("id"), size=Sum(selectors.content_bytes()))
+    used = team.entries.aggregate(keys=Count("id"), size=Sum(selectors.content_bytes(), default=0))
     advice = "Reuse a key, or shorten or delete an entry."
     if used["keys"] > TEAM_KEYS:
         raise Refused(f"A team holds up to {TEAM_KEYS} keys. {advice}", code="team_full")

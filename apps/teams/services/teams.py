@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Conflict, Invalid, NotFound
 from apps.teams import selectors
@@ -82,10 +83,11 @@ def set_member(
     team = _managed(caller, team)
     access.check_agent(caller, agent)
     member, _ = team.members.get_or_create(agent=agent, defaults={"can_write": team.is_fleet})
-    if is_lead is not None:
-        member.is_lead, member.can_write = is_lead, is_lead or member.can_write
-    if can_write is not None:
-        member.can_write = can_write
+    with ledger.watching(caller.workspace_id, member, "can_write"):
+        if is_lead is not None:
+            member.is_lead, member.can_write = is_lead, is_lead or member.can_write
+        if can_write is not None:
+            member.can_write = can_write
     member.save()
     counts = {"can_write": int(member.can_write), "is_lead": int(member.is_lead)}
     audit.changed(caller, "team.member_set", [team.id], agent_id=agent.id, counts=counts)
@@ -95,7 +97,9 @@ def set_member(
 @transaction.atomic
 def remove_member(caller: Caller, team: Team, agent: Agent) -> None:
     team = _managed(caller, team)
-    access.one(team.members.all(), agent=agent).delete()
+    member = access.one(team.members.all(), agent=agent)
+    ledger.record_closing(caller.workspace_id, member, removed=True)
+    member.delete()
     audit.changed(caller, "team.member_remove", [team.id], agent_id=agent.id)
 
 

@@ -75,16 +75,21 @@ class Since:
         entries = selectors.standing_erasures().filter(workspace_id=workspace_id)
         entries = entries.filter(created_at__gt=made_at - OVERLAP) if made_at else entries
         self._entries = entries.none() if ignored else entries
-        closed = entries.filter(kind=Kind.CLOSED).values_list("ids", flat=True)
-        self._closed = {lineage(id_) for ids in closed for id_ in ids}
+        self._closed: dict[int, set[str]] = {}
+        for entry in entries.filter(kind=Kind.CLOSED):
+            names = ["removed"] if entry.details.get("removed") else entry.details["switches"]
+            self._closed.setdefault(lineage(entry.ids[0]), set()).update(names)
         unlinked = entries.filter(kind=Kind.UNLINKED).values_list("ids", flat=True)
         self.unlinked = {id_ for ids in unlinked for id_ in ids}
         self._of_agents: dict[tuple[UUID, UUID | None], list[LedgerEntry]] = {}
         self._of_guests: dict[tuple[UUID, str], Erased] = {}
 
-    def closed(self, row_id: UUID) -> bool:
-        """Whether it was taken from visitors. That holds even when erasures are ignored."""
-        return lineage(row_id) in self._closed
+    def closed(self, row_id: UUID) -> set[str]:
+        """Its switches that were turned off, or "removed". It holds even if erasures do not."""
+        return self._closed.get(lineage(row_id), set())
+
+    def of_workspace(self) -> Erased:
+        return Erased(self._entries.filter(kind=Kind.ROWS, agent_id=None))
 
     def of_user(
         self, who: Identity, source_id: UUID | None = None, source_agent: UUID | None = None

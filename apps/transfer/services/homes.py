@@ -97,7 +97,10 @@ class Homes:
         if is_new:
             settings = {name: getattr(given, name) for name in WORKSPACE_SETTINGS if name != "name"}
             services.update_workspace(self.caller, **settings)
-        return self._add(Home(Owner.WORKSPACE, self.caller.workspace, given.id, is_new))
+        erased = self._since.of_workspace()
+        return self._add(
+            Home(Owner.WORKSPACE, self.caller.workspace, given.id, is_new, erased=erased)
+        )
 
     def agent(self, given: Agent) -> Home:
         """An agent that is here already keeps its settings."""
@@ -190,9 +193,11 @@ class Homes:
         digest = self._digests.get((agent.id, digest), digest)
         return Pause.objects.get_or_create(agent=agent, digest=digest, defaults=since)[1]
 
-    def keep_closed(self, row: Any) -> None:
-        if getattr(row, "public", False) and self._since.closed(row.id):
-            row.public = False
+    def keep_closed(self, row: Any) -> bool:
+        """False for a row that gave access and has been removed."""
+        closed = self._since.closed(row.id)
+        vars(row).update(dict.fromkeys(closed.intersection(vars(row)), False))
+        return "removed" not in closed
 
     def carry_guest(self, home: Home, message: Message) -> bool:
         """So that the message is still erased with its speaker. False if that has happened."""

@@ -138,8 +138,7 @@ class Rows:
             target = given.get(name) if link.related_model is type(row) else None
             if target is not None and home.erased.took(_id(target, name)):
                 given[name] = None
-        self.homes.keep_closed(row)
-        return home.erased.spares(row)
+        return self.homes.keep_closed(row) and home.erased.spares(row)
 
     def _hangs_on_skipped(self, table: Table, given: dict[str, Any]) -> bool:
         return bool(self._skipped) and any(

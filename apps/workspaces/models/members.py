@@ -5,6 +5,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
 
+from apps.audit import ledger
 from apps.core.models import Record
 
 
@@ -31,6 +32,13 @@ class Login(Record, AbstractBaseUser, PermissionsMixin):
     objects: ClassVar[LoginManager] = LoginManager()
 
     USERNAME_FIELD = "email"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Here, since Django's `changepassword` goes through no service of ours."""
+        is_changed = not self._state.adding and getattr(self, "_password", None) is not None
+        super().save(*args, **kwargs)
+        if is_changed:
+            ledger.record(ledger.Kind.PASSWORD, [self.id])
 
     @property
     def is_staff(self) -> bool:

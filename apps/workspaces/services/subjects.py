@@ -3,6 +3,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Conflict
 from apps.core.locks import lock_or_create
@@ -70,6 +71,7 @@ def set_paused(caller: Caller, who: Identity, paused: bool) -> None:
 
 def store_pause(agent: Agent, digests: list[str], paused: bool) -> None:
     """Each identity has a pause of its own, which outlives a link as it does an erasure."""
+    ledger.record(ledger.Kind.PAUSE, agent=agent, details={"digests": digests, "paused": paused})
     if paused:
         pauses = [Pause(agent=agent, digest=digest) for digest in digests]
         Pause.objects.bulk_create(pauses, ignore_conflicts=True)

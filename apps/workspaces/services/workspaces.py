@@ -3,6 +3,7 @@ from typing import Any
 from django.core.validators import validate_email
 from django.db import transaction
 
+from apps.audit import ledger
 from apps.audit import services as audit
 from apps.audit.actors import acting
 from apps.core.errors import Conflict, Invalid
@@ -38,7 +39,8 @@ def update_workspace(caller: Caller, **changes: Any) -> Workspace:
     caller.require(Ability.ADMINISTER)
     workspace = Workspace.objects.select_for_update(no_key=True).get(id=caller.workspace_id)
     name = workspace.name
-    assign(workspace, changes, SETTINGS)
+    with ledger.watching(workspace.id, workspace, "memory_enabled"):
+        assign(workspace, changes, SETTINGS)
     with acting(caller):
         workspace.save()
     if workspace.name != name:

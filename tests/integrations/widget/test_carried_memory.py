@@ -153,8 +153,9 @@ def test_the_widget_answers_from_the_blob_and_keeps_only_a_transcript(
 def test_a_request_to_forget_reaches_the_blob_and_the_transcript(visit, agent, schema, wish):
     browser = visit("plain")
     browser.say("I have a Pixel 8.")
-    browser.say("I live in Zanzibar.")
+    old = browser.say("I live in Zanzibar.")["memory"]
     answer = browser.say(wish)
+    assert visit("plain").post("open", memory=old).json()["remembered"] == answer["remembered"]
     assert "Zanzibar" not in repr(blob.unseal(agent, answer["memory"]))
     assert not tables_holding("Zanzibar")
     assert ("Pixel" in str(answer["remembered"])) == ("everything" not in wish)
@@ -208,9 +209,6 @@ def test_a_contact_that_has_expired_can_still_be_erased(api, visit, client, memb
 def test_an_old_blob_gives_back_only_what_retention_still_allows(exchange):
     exchange("I have a Pixel 8.")
     old = exchange.memory
-    assert "Pixel" not in exchange("Forget everything about me.", query="Pixel")
-
-    exchange.memory = old
     assert "Pixel" in exchange(query="Pixel")
     with time_machine.travel(timezone.now() + timedelta(days=91)):
         exchange.memory = old

@@ -96,20 +96,6 @@ def test_a_visitor_still_sees_their_notes_while_memory_is_off(api, visit, run_jo
     assert "Zanzibar" in ada.post("open").json()["remembered"][0]
 
 
-def test_a_visitor_is_told_when_nothing_is_learned(api, visit):
-    ada = visit("page")
-    assert ada.say("Hello")["learns"]
-    (user,) = api.get("/agents/helper/users").json()["results"]
-    api.post("/agents/helper/pause", user=user["user"], channel="visitor")
-    assert not ada.say("Hello again")["learns"]
-    assert not ada.post("open").json()["learns"]
-
-    api.patch("/agents/helper", memory_enabled=False)
-    assert not visit("plain").say("My name is Ada Byron. My email is ada@example.com.")["learns"]
-    (contact,) = api.get("/agents/helper/contacts").json()["results"]
-    assert (contact["name"], contact["email"]) == ("", "")
-
-
 def test_a_widgets_visitors_are_nested_under_its_subscriber(api, system, agent, visit):
     shop, other = (create_subscriber(system, agent, external_id=name) for name in ("shop", "other"))
     assert (

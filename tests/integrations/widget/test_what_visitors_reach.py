@@ -58,6 +58,17 @@ def test_visitors_are_told_only_what_is_marked_public(start_server, fake_llm):
     assert "zqleaflet" not in prompt_at("page")
     assert "zqsecret" in api.post(f"{A}/context", json={"user": "ada", "query": QUESTION}).text
 
+    # Here, since the chat endpoint also needs a server with a model.
+    def chat(history, text):
+        fake_llm.reply("Hello.")
+        history = [*history, {"role": "user", "content": text}]
+        answer = api.post(f"{A}/chat/completions", json={"user": "bob", "messages": history})
+        return [*history, answer.json()["choices"][0]["message"]]
+
+    for history, text in zip([chat([], "hi"), chat([], "hi")], ("Tea", "Tax"), strict=True):
+        chat(history, text)
+    assert len(api.get(f"{A}/threads?user=bob").json()["results"]) == 2
+
 
 def test_the_owner_sees_what_visitors_can_reach(live_workspace, live_agent, open_browser):
     agent = f"/agents/{live_agent['slug']}"
