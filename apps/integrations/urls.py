@@ -17,6 +17,7 @@ urlpatterns = [
         name="playground-transcript",
     ),
     path("agents/<slug:slug>/users/<uuid:subject_id>/ask", questions.ask, name="user-ask"),
+    path("agents/<slug:slug>/playground/context", playground.context, name="playground-context"),
     path("mcp", Mcp.as_view()),
     path("", include("apps.integrations.oauth.urls")),
     path("v1/ping/", mem0.Ping.as_view()),

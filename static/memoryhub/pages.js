@@ -60,6 +60,17 @@
     }
   });
 
+  // A message leaves its box as it is sent, so that the next can be typed. A refused one comes back.
+  document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
+    const box = elt.matches("form") && elt.querySelector("[data-enter-sends]");
+    if (!box) return;
+    const sent = box.value;
+    box.value = "";
+    xhr.addEventListener("loadend", () => {
+      if (xhr.status !== 200) box.value = [sent, box.value].filter(Boolean).join("\n");
+    });
+  });
+
   document.addEventListener("keydown", (event) => {
     const sends = event.key === "Enter" && !event.shiftKey && !event.isComposing;
     if (!sends || !event.target.matches("[data-enter-sends]")) return;

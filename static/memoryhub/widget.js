@@ -1,4 +1,5 @@
-// The chat widget, and the public page. Whatever comes from the server is shown as text.
+// The chat widget, and the public page. The only markup that it takes from the server is a reply's
+// `html`, which the server makes from Markdown. Everything else is shown as text.
 (() => {
   const script = document.currentScript;
   const door = new URL(script.dataset.chat, location.href).href;
@@ -65,22 +66,59 @@
     }
   }
 
-  async function call(action, more = {}) {
+  const refusal = ({ detail, code }) => Object.assign(new Error(detail || "Something went wrong. Try again."), { code });
+
+  async function post(action, more = {}) {
     const { token, memory } = load();
     const body = JSON.stringify({ token, memory, ...more });
     const response = await fetch(`${door}/${action}`, { method: "POST", body, credentials: "omit" }).catch(() => {
       throw new Error("The chat cannot be reached from this site just now.");
     });
-    const answer = await response.json().catch(() => ({}));
-    if (response.ok) return answer;
-    throw Object.assign(new Error(answer.detail || "Something went wrong. Try again."), { code: answer.code });
+    if (response.ok) return response;
+    throw refusal(await response.json().catch(() => ({})));
+  }
+  const call = async (action) => (await post(action)).json();
+
+  // Hands each piece of the reply to `show`, and gives the last event, which has the outcome.
+  async function streamed(text, show) {
+    const reader = (await post("say", { text, stream: true })).body.pipeThrough(new TextDecoderStream()).getReader();
+    let [unread, outcome] = ["", null];
+    for (;;) {
+      const { value, done } = await reader.read().catch(() => ({ done: true }));
+      if (done) break;
+      const events = (unread + value).split("\n\n");
+      unread = events.pop();
+      for (const event of events.map((line) => JSON.parse(line.slice("data: ".length)))) {
+        if (event.detail) throw refusal(event);
+        if (event.remembered) outcome = event;
+        else show(event);
+      }
+    }
+    if (outcome) return outcome;
+    throw new Error("The connection was lost before the reply was whole.");
+  }
+
+  // The log follows what is added, unless the visitor has scrolled up to read.
+  function following(change) {
+    const log = part("log");
+    const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+    change();
+    if (isAtEnd) log.scrollTop = log.scrollHeight;
   }
 
   function add(kind, text) {
-    const line = Object.assign(document.createElement("p"), { className: kind, textContent: text, dir: "auto" });
-    part("log").append(line);
-    part("log").scrollTop = part("log").scrollHeight;
+    const line = Object.assign(document.createElement("div"), { className: kind, textContent: text, dir: "auto" });
+    following(() => part("log").append(line));
     return line;
+  }
+
+  function write(line, { text = "", html }) {
+    following(() => {
+      if (html !== undefined) Object.assign(line, { className: "assistant formatted", innerHTML: html });
+      let last = line;
+      while (last.lastElementChild?.matches("p, ul, ol, li, blockquote, pre, pre > code, h3")) last = last.lastElementChild;
+      last.append(html === undefined ? text : text.endsWith(" ") ? " " : ""); // Markdown drops a last space.
+    });
   }
 
   function showError(text) {
@@ -124,7 +162,8 @@
       const learns = chat.learns ? " It still notes what you tell it." : "";
       add("notice", `This assistant has no language model yet, so it cannot answer.${learns}`);
     }
-    chat.messages.forEach(({ role, content }) => add(role, content));
+    chat.messages.forEach(({ role, content, html }) => write(add(role, ""), { text: content, html }));
+    part("log").scrollTop = part("log").scrollHeight;
     showRemembered(chat);
     part("send").disabled = false;
   }
@@ -135,17 +174,21 @@
     showMemory(false);
     part("text").value = "";
     part("send").disabled = true;
-    const lines = [add("user", text), add("assistant waiting", "…")];
+    const [asked, reply] = [add("user", text), add("assistant waiting", "…")];
+    part("log").scrollTop = part("log").scrollHeight;
+    reply.setAttribute("aria-busy", true); // or a screen reader would start again with each piece
     try {
       const { token } = load();
-      const answer = await call("say", { text });
-      lines[1].remove();
+      const answer = await streamed(text, (piece) => write(reply, piece));
+      if (answer.html) write(reply, answer);
+      else reply.remove();
+      reply.removeAttribute("aria-busy");
       // "Forget me" ends the token. An answer that was on its way must not bring the memory back.
       if (load().token !== token) return;
       if (isPlain) save({ token, memory: answer.memory });
       showOutcome(answer);
     } catch (error) {
-      lines.forEach((line) => line.remove());
+      [asked, reply].forEach((line) => line.remove());
       part("text").value ||= text;
       if (error.code?.startsWith("bad_") || !load().token) await open();
       throw error;
@@ -157,9 +200,8 @@
   function showOutcome(answer) {
     const noted = answer.remembered.filter((text) => !remembered.includes(text));
     const dropped = remembered.filter((text) => !answer.remembered.includes(text));
-    if (answer.reply) add("assistant", answer.reply);
-    else if (chat.has_model) add("notice", "The assistant cannot answer just now. Try again later.");
-    else if (!noted.length && !dropped.length) add("change", "Nothing new to note.");
+    if (!answer.reply && chat.has_model) add("notice", "The assistant cannot answer just now. Try again later.");
+    else if (!answer.reply && !noted.length && !dropped.length) add("change", "Nothing new to note.");
     dropped.forEach((text) => add("change", `No longer remembered: ${text}`));
     noted.forEach((text) => add("change noted", `Noted: ${text}`));
     showRemembered(answer);

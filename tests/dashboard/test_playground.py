@@ -33,3 +33,20 @@ def test_it_says_why_nothing_was_learned(owner, agent, run_jobs):
 
 def test_a_viewer_cannot_play(browse, agent):
     assert browse("viewer").post(PAGE, {"text": "Hello"}).status_code == 404
+
+
+def test_each_message_keeps_what_it_did_then(owner, api, agent, run_jobs):
+    city = {"name": "city", "type": "text", "description": "City they live in"}
+    api.put("/agents/helper/schema", fields=[city])
+    for text in ("I live in Oslo.", "I live in Bergen now."):
+        owner.post(PAGE, {"text": text})
+        run_jobs()
+    note = Note.objects.get(status="active")
+    assert api.patch(f"/agents/helper/notes/{note.id}", text="I live in Tromsø.").status_code == 200
+
+    (_, first), (_, second) = owner.get(PAGE).context["said"]
+
+    assert [change.new for change in first["changes"]] == ["Oslo"]
+    assert [change.new for change in second["changes"]] == ["Bergen"]
+    assert "Oslo" in first["notes"][0][2]
+    assert any("Bergen" in text for *_, text in second["notes"])

@@ -13,10 +13,12 @@ from apps.dashboard.selectors.corrections import Corrections
 from apps.dashboard.selectors.recalls import Recall, Seen
 from apps.learning import reasons
 from apps.privacy.counts import by_store
+from apps.recall.services.citations import page_of
 from apps.schemas import fields
 
 register = template.Library()
 register.filter(by_store)
+register.filter(page_of)
 register.filter("explained", reasons.explain)
 register.filter("readable", fields.readable)
 

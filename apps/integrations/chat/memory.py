@@ -78,10 +78,10 @@ class UserMemory(Memory):
         *,
         tool_names: Collection[str] = tools.TOOLS,
         base_url: str = "",
-        for_display: bool = False,
+        keeps_links: bool = False,
         for_guest: bool = False,
     ) -> None:
-        """``for_display`` has the context explain itself, and the stored reply keep its links.
+        """``keeps_links`` leaves the citations in the stored reply.
 
         ``for_guest`` records the turn in the user's thread, and opens none of their memory to it.
         """
@@ -91,7 +91,7 @@ class UserMemory(Memory):
         self._recalled = None if for_guest else who
         self._thread = "" if for_guest else heard.thread
         tool_names = () if for_guest else tool_names
-        self._base_url, self._for_display = base_url, for_display
+        self._base_url, self._keeps_links = base_url, keeps_links
         self._started = uuid7()
         self._subject_id: UUID | None = None
         self._session = tools.Session(
@@ -107,12 +107,7 @@ class UserMemory(Memory):
             self._subject_id = self._find_or_add_subject()
         with tolerated("recall"):
             self.context = recall.context(
-                caller,
-                who.agent,
-                self._recalled,
-                heard.query,
-                thread=self._thread,
-                explain=for_display,
+                caller, who.agent, self._recalled, heard.query, thread=self._thread
             )
         with tolerated("listing tools"):
             self.tools = {
@@ -194,7 +189,7 @@ class UserMemory(Memory):
         text = reply["content"] or ""
         if self._something_was_forgotten():
             text = ""  # it was written from a context that still held it
-        text = text if self._for_display else without_links(text)
+        text = text if self._keeps_links else without_links(text)
         if withdrawn := self._heard.withdrawn:
             sentences = [text[start:end] for start, end in sentence_spans(text)]
             kept = [each for each in sentences if not terms_of(each) & withdrawn]

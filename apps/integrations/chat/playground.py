@@ -1,18 +1,21 @@
+from typing import Any
+
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django_htmx.http import trigger_client_event
 
 from apps.conversations import selectors as conversations
-from apps.dashboard.selectors.playground import transcript_of, turns_of
+from apps.core.errors import Invalid
+from apps.dashboard.selectors.playground import context_now, transcript_of, turns_of
 from apps.integrations.chat import stored
 from apps.jobs import services as jobs
-from apps.recall.services.citations import page_of
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.identities import Identity, check_external_id
 from apps.workspaces.models import Channel
-from apps.workspaces.pages.base import FORM, PageRequest, page, problems_in
+from apps.workspaces.pages.base import FORM, PageRequest, is_partial, page
 from apps.workspaces.pages.forms import ProseField
 
 WAIT_SECONDS = 3
@@ -29,18 +32,18 @@ class SayForm(forms.Form):
 
 @page(Ability.WRITE_MEMORY, methods=FORM)
 def playground(request: PageRequest, slug: str) -> HttpResponse:
+    """No answer to HTMX holds the form, so what is being typed is left alone."""
     who, thread = _conversation(request, slug)
-    form, shown = SayForm(request.POST or None), {}
-    if form.is_valid():
-        with problems_in(form):
-            context, failure = stored.rehearse(
-                request.caller, who, thread, form.cleaned_data["text"]
-            )
-            items = [(item, page_of(item)) for item in context.items] if context else []
-            form, shown = SayForm(), {"context": context, "items": items, "failure": failure}
-    transcript = transcript_of(request.caller, who, thread)
-    page_context = {"form": form, "next_thread": _new_name(), **transcript, **shown}
-    return render(request, "playground/page.html", page_context)
+    failure = ""
+    if request.method == "POST":
+        if not (sent := SayForm(request.POST)).is_valid():
+            raise Invalid("Type a message first.")
+        failure = stored.rehearse(request.caller, who, thread, sent.cleaned_data["text"])
+    shown = {"failure": failure, **transcript_of(request.caller, who, thread)}
+    if is_partial(request):
+        return _changed(_render(request, "turn", who, thread, shown))
+    shown |= {"form": SayForm(), "next_thread": _new_name()}
+    return _render(request, "page", who, thread, shown | context_now(request.caller, who, thread))
 
 
 @page(Ability.WRITE_MEMORY)
@@ -50,7 +53,25 @@ def transcript(request: PageRequest, slug: str) -> HttpResponse:
     found = conversations.threads_of(request.caller, who).filter(name=thread).first()
     if found and (job := turns_of(request.caller, found).first()):
         jobs.wait(job, WAIT_SECONDS)
-    return render(request, "playground/transcript.html", transcript_of(request.caller, who, thread))
+    shown = transcript_of(request.caller, who, thread)
+    return _changed(_render(request, "transcript", who, thread, shown))
+
+
+@page(Ability.WRITE_MEMORY)
+def context(request: PageRequest, slug: str) -> HttpResponse:
+    who, thread = _conversation(request, slug)
+    return _render(request, "context", who, thread, context_now(request.caller, who, thread))
+
+
+def _render(
+    request: PageRequest, part: str, who: Identity, thread: str, shown: dict[str, Any]
+) -> HttpResponse:
+    where = {"agent": who.agent, "thread": thread}
+    return render(request, f"playground/{part}.html", where | shown)
+
+
+def _changed(response: HttpResponse) -> HttpResponse:
+    return trigger_client_event(response, "memory-changed")
 
 
 def _conversation(request: PageRequest, slug: str) -> tuple[Identity, str]:

@@ -1,7 +1,8 @@
 """A turn in a thread that memoryhub keeps itself, where a client sends only its new message."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 
 from apps import llm
 from apps.conversations import selectors
@@ -12,7 +13,6 @@ from apps.integrations.chat.memory import Memory, UserMemory
 from apps.integrations.chat.placing import Heard
 from apps.integrations.chat.relay import Relay, check_may_ask
 from apps.language.secrets import Dialogue
-from apps.recall.services import Context
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 
@@ -45,25 +45,45 @@ def request_for(earlier: Iterable[tuple[str, str]], text: str, instructions: str
 
 def answer(memory: Memory, request: Json, *, links: bool = True) -> str:
     """Raises ``ModelError`` if there is no reply. What the user said is recorded all the same."""
+    with _asking(memory):
+        completion = Relay(memory, request, citation_links=links).complete()
+    message = completion["choices"][0]["message"]
+    return str(message["content"] or message.get("refusal") or "")
+
+
+def answer_in_pieces(memory: Memory, request: Json) -> Generator[str, None, str]:
+    """As ``answer`` without links. It yields the reply as it is written, and returns all of it."""
+    reply = ""
+    with (
+        _asking(memory),
+        closing(Relay(memory, request, citation_links=False).stream(with_usage=False)) as chunks,
+    ):
+        for chunk in chunks:
+            delta = chunk["choices"][0]["delta"]
+            if piece := delta.get("content") or delta.get("refusal"):
+                reply += piece
+                yield piece
+    return reply
+
+
+@contextmanager
+def _asking(memory: Memory) -> Iterator[None]:
     try:
         check_may_ask(memory.agent.workspace)
-        completion = Relay(memory, request, citation_links=links).complete()
+        yield
     except llm.ModelError as error:
         if error.reason != llm.Failure.NOT_CONFIGURED:
             logger.warning("A chat turn got no reply: %s", error.reason)
         memory.record(None)
         raise
-    message = completion["choices"][0]["message"]
-    return str(message["content"] or message.get("refusal") or "")
 
 
-def rehearse(caller: Caller, who: Identity, thread: str, text: str) -> tuple[Context | None, str]:
-    """A playground turn: its context, and why a configured model gave no reply."""
+def rehearse(caller: Caller, who: Identity, thread: str, text: str) -> str:
+    """A playground turn. Gives the reason if a configured model gave no reply."""
     earlier = [(said.role, said.content) for said in latest_messages(caller, who, thread)]
     heard = heard_in(thread, text, earlier)
-    memory = UserMemory(caller, who, heard, for_display=True)
     try:
-        answer(memory, request_for(earlier, heard.query))
+        answer(UserMemory(caller, who, heard, keeps_links=True), request_for(earlier, heard.query))
     except llm.ModelError as error:
-        return memory.context, str(error) if llm.is_configured() else ""
-    return memory.context, ""
+        return str(error) if llm.is_configured() else ""
+    return ""

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -19,6 +19,7 @@ from apps.core.errors import Forbidden, Invalid, NotFound, TooLarge
 from apps.core.network import client_address
 from apps.dashboard.services.links import create_link
 from apps.integrations.chat.history import Json
+from apps.integrations.widget import streaming
 from apps.integrations.widget.blob import BLOB_BYTES
 from apps.integrations.widget.doors import Door, find_door
 from apps.integrations.widget.visits import StoredVisit, visit_at
@@ -30,7 +31,7 @@ from apps.workspaces.pages.base import shows_problems
 MESSAGE_CHARS = 4000
 BODY_BYTES = 2 * BLOB_BYTES
 
-Action = Callable[[Door, Json], Json]
+Action = Callable[[Door, Json], Json | HttpResponseBase]
 
 
 class OpenIn(Input):
@@ -44,6 +45,7 @@ class VisitIn(OpenIn):
 
 class SayIn(VisitIn):
     text = ProseField(max_length=MESSAGE_CHARS, trim_whitespace=True)
+    stream = serializers.BooleanField(default=False)
 
 
 def open_to_all(view: Any) -> Any:
@@ -66,7 +68,7 @@ def action(shape: type[Input]) -> Callable[[Action], Any]:
         @csrf_exempt  # the token in the body is the only credential
         @never_cache
         @require_http_methods(["POST", "OPTIONS"])
-        def view(request: HttpRequest, **path: Any) -> HttpResponse:
+        def view(request: HttpRequest, **path: Any) -> HttpResponseBase:
             allowed: dict[str, str] = {}
             try:
                 door = find_door(**path)
@@ -74,8 +76,9 @@ def action(shape: type[Input]) -> Callable[[Action], Any]:
                 if request.method == "OPTIONS":
                     return HttpResponse(status=204, headers=allowed)
                 _count_request(request)
-                answer = json.dumps(act(door, _body(request, shape)))
-                response = HttpResponse(answer, content_type="application/json")
+                response = act(door, _body(request, shape))
+                if isinstance(response, dict):
+                    response = HttpResponse(json.dumps(response), content_type="application/json")
             except Exception as error:
                 if (problem := problems.as_problem(error)) is None:
                     raise
@@ -103,11 +106,12 @@ def open_chat(door: Door, given: Json) -> Json:
 
 
 @action(SayIn)
-def say(door: Door, given: Json) -> Json:
+def say(door: Door, given: Json) -> Json | HttpResponseBase:
     if not given["text"]:  # nothing was left of it after repair
         raise Invalid("'text' may not be blank.", field="text")
     visit = visit_at(door, given["token"], given.get("memory"))
-    return visit.say(given["text"]) | {"learns": visit.learns()}
+    parts = streaming.turn(visit, given["text"], stream=given["stream"])
+    return streaming.as_events(parts) if given["stream"] else next(parts)
 
 
 @action(VisitIn)

@@ -1,6 +1,7 @@
 """What a visitor can do at a public door, with their memory on the server or in their browser."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Generator
 from datetime import timedelta
 
 from django.utils import timezone
@@ -12,6 +13,7 @@ from apps.core.ids import uuid7
 from apps.core.tokens import digest_of
 from apps.integrations.chat import stored
 from apps.integrations.chat.history import Json
+from apps.integrations.chat.markup import as_html
 from apps.integrations.chat.memory import Memory, UserMemory, tolerated
 from apps.integrations.models import PublicAccess
 from apps.integrations.widget import contacts, revoking
@@ -40,6 +42,8 @@ TOOLS = (
     "forget_me",
 )
 
+Saying = Generator[str, None, Json]
+
 
 def visit_at(door: Door, token: str, memory: str | None = None) -> "Visit":
     visitor, agent = door.visitor_of(token), door.public.agent
@@ -62,8 +66,11 @@ class Visit(ABC):
         """The ``messages`` of the conversation under way, and what is ``remembered``."""
 
     @abstractmethod
-    def say(self, text: str) -> Json:
-        """The ``reply``, null if no model gave one, and what is ``remembered`` after it."""
+    def say(self, text: str, *, stream: bool) -> Saying:
+        """Returns the ``reply``, null if no model gave one, and what is ``remembered`` after it.
+
+        With ``stream``, it first yields the reply piece by piece.
+        """
 
     @abstractmethod
     def forget(self) -> Json:
@@ -72,11 +79,16 @@ class Visit(ABC):
     def learns(self) -> bool:
         return may_learn(self.caller.pin) if self.caller.pin else self.agent.remembers
 
-    def _answer(self, memory: Memory, earlier: list[tuple[str, str]], text: str) -> str | None:
+    def _answer(
+        self, memory: Memory, earlier: list[tuple[str, str]], text: str, stream: bool
+    ) -> Generator[str, None, str | None]:
         request = stored.request_for(earlier, text, self.public.instructions)
+        request["max_tokens"] = REPLY_TOKENS
         try:
+            if stream:
+                return (yield from stored.answer_in_pieces(memory, request))
             # A citation's page asks for a login, which a visitor does not have.
-            return stored.answer(memory, request | {"max_tokens": REPLY_TOKENS}, links=False)
+            return stored.answer(memory, request, links=False)
         except llm.ModelError:
             return None
 
@@ -90,16 +102,16 @@ class StoredVisit(Visit):
         said = stored.latest_messages(self.caller, self.who, self._thread())
         if said:
             audit.retrieved_rows(self.caller, "thread.read", said, agent_id=self.agent.id)
-        messages = [{"role": message.role, "content": message.content} for message in said]
+        messages = [_shown(message.role, message.content) for message in said]
         return {"messages": messages, "remembered": self._remembered()}
 
-    def say(self, text: str) -> Json:
+    def say(self, text: str, *, stream: bool) -> Saying:
         thread = self._thread()
         said = stored.latest_messages(self.caller, self.who, thread)
         earlier = [(it.role, it.content) for it in said]
         heard = stored.heard_in(thread, text, earlier)
         memory = UserMemory(self.caller, self.who, heard, tool_names=TOOLS)
-        reply = self._answer(memory, earlier, heard.query)
+        reply = yield from self._answer(memory, earlier, heard.query, stream)
         if reply is None and memory.turn:  # what was learned is then all there is to show
             jobs.wait(memory.turn.job, SECONDS_TO_LEARN)
         return {"reply": reply, "remembered": self._remembered()}
@@ -134,10 +146,10 @@ class CarriedVisit(Visit):
         self._exchange = Exchange(self.caller, self.agent, memory, digest_of(visitor))
 
     def state(self) -> Json:
-        messages = [{"role": role, "content": text} for role, text in self._conversation()]
+        messages = [_shown(role, text) for role, text in self._conversation()]
         return {"messages": messages, "remembered": self._remembered()}
 
-    def say(self, text: str) -> Json:
+    def say(self, text: str, *, stream: bool) -> Saying:
         exchange, heard = self._exchange, stored.heard_in("", text, self._conversation())
         exchange.hear(heard.messages)
         contact, context = None, None
@@ -151,7 +163,8 @@ class CarriedVisit(Visit):
             )
         with tolerated("recall"):
             context = exchange.context(heard.query) if llm.is_configured() else None
-        reply = self._answer(Memory(self.agent, context), self._conversation(), heard.query)
+        memory = Memory(self.agent, context)
+        reply = yield from self._answer(memory, self._conversation(), heard.query, stream)
         if reply:
             exchange.hear([{"role": "assistant", "content": reply}])
         if reply and contact:
@@ -175,3 +188,7 @@ class CarriedVisit(Visit):
     def _remembered(self) -> list[str]:
         notes = reversed(self._exchange.memory.notes)
         return [*(note.text for note in notes), *(item.text for item in self._exchange.profile())]
+
+
+def _shown(role: str, text: str) -> Json:
+    return {"role": role, "content": text} | ({"html": as_html(text)} if role != "user" else {})
