@@ -4,7 +4,7 @@ import re
 import threading
 import unicodedata
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 import Stemmer
 
@@ -31,6 +31,9 @@ _UNSPACED_ALPHABETS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Bu
 _UNSPACED = _IDEOGRAPHS + _SYLLABLES + _UNSPACED_ALPHABETS
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}++(?:[-_./@']{_LETTER}++)*+)")
+# The same in text that has not been folded, whose words still have their accents.
+_AS_TYPED = rf"(?:{_LETTER}|{_IGNORED.pattern})"
+_TYPED_TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_AS_TYPED}++(?:[-_./@'’]{_AS_TYPED}++)*+")
 _STANDS_ALONE = re.compile(f"[{_IDEOGRAPHS}]")
 _CONTRACTION = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))$")
 _JOINER = re.compile(r"[-_./@']")
@@ -75,6 +78,19 @@ def words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """Stems of the words that carry meaning, in order."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def places(text: str, stems: Collection[str]) -> Iterator[tuple[int, int, str]]:
+    """The start and end of each word of the text that has one of these stems, with that stem."""
+    for token in _TYPED_TOKEN.finditer(text):
+        spans = [token.span()]
+        if token[1]:
+            spans = [(at, min(at + 2, token.end())) for at in range(*token.span())]
+        for start, end in spans:
+            for found in dict.fromkeys(map(stem, words(text[start:end]))):
+                if found in stems:
+                    at = text.find(found, start, end) if token[1] else -1
+                    yield (start, end, found) if at < 0 else (at, at + len(found), found)
 
 
 def stem(word: str) -> str:

@@ -12,11 +12,26 @@
     row.querySelector("progress").replaceWith(outcome);
   }
 
-  function send(file, row, isPublic) {
+  function ask(file, row, isPublic, question) {
+    const asking = document.getElementById("name-taken").content.firstElementChild.cloneNode(true);
+    const progress = row.querySelector("progress");
+    asking.querySelector("p").textContent = question;
+    asking.addEventListener("click", ({ target }) => {
+      if (!target.matches("button")) return;
+      input.focus(); // The button goes.
+      if (!target.value) return row.remove();
+      asking.replaceWith(Object.assign(progress, { value: 0 }));
+      queue = queue.then(() => send(file, row, isPublic, target.value));
+    });
+    progress.replaceWith(asking);
+  }
+
+  function send(file, row, isPublic, ifExists = "refuse") {
     const request = new XMLHttpRequest();
     const body = new FormData();
     body.append("shown_to", form.elements.shown_to.value);
     if (isPublic) body.append("public", "on");
+    body.append("if_exists", ifExists);
     body.append("file", file);
     request.open("POST", form.action);
     request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);
@@ -25,9 +40,13 @@
     request.onerror = () => finish(row, "error", "Not sent. It may be a folder, or the server is out of reach.");
     request.onload = () => {
       if (request.status === 204) {
-        finish(row, "badge good", "Uploaded");
+        finish(row, "badge good", ifExists === "replace" ? "Replacing" : "Uploaded");
         htmx.trigger(document.body, "documents-changed");
         setTimeout(() => row.remove(), 4000);
+      } else if (request.getResponseHeader("Content-Type") === "application/json") {
+        const { code, detail } = JSON.parse(request.responseText);
+        if (code === "name_taken") ask(file, row, isPublic, detail);
+        else finish(row, "hint", detail);
       } else {
         const explained = request.getResponseHeader("X-Problem");
         finish(row, "error", explained ? request.responseText : "Not stored. Reload the page and try again.");

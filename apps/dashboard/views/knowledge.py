@@ -3,14 +3,16 @@ from uuid import UUID
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from apps.audit import services as audit
-from apps.core.errors import Invalid
+from apps.core.errors import Conflict, Invalid
 from apps.dashboard.views.inputs import posted, typed
 from apps.knowledge import downloads, selectors, services
 from apps.knowledge.models import Document
+from apps.knowledge.services.uploads import IF_EXISTS
+from apps.recall.highlights import Highlight
 from apps.recall.items import Kind
 from apps.recall.services import search
 from apps.workspaces import access
@@ -22,6 +24,10 @@ PASSAGES_FOUND = 5
 
 class FileForm(forms.Form):
     file = forms.FileField(allow_empty_file=True)
+
+
+class UploadForm(FileForm):
+    if_exists = forms.ChoiceField(choices=[(each, each) for each in IF_EXISTS], required=False)
 
 
 @page(Ability.READ_SHARED)
@@ -40,8 +46,17 @@ def knowledge(request: PageRequest, slug: str) -> HttpResponse:
         "upload_mb": settings.UPLOAD_MB,
     }
     if question := typed(request, "ask"):
-        items = search(caller, agent, None, question, kinds=[Kind.PASSAGE], limit=PASSAGES_FOUND)
-        context |= {"question": question, "items": items}
+        items = search(
+            caller,
+            agent,
+            None,
+            question,
+            kinds=[Kind.PASSAGE],
+            limit=PASSAGES_FOUND,
+            highlight=True,
+        )
+        marked = [(item, Highlight(**item.details["highlight"])) for item in items]
+        context |= {"question": question, "items": marked}
     return render(request, "knowledge/knowledge.html", context)
 
 
@@ -49,15 +64,19 @@ def knowledge(request: PageRequest, slug: str) -> HttpResponse:
 def upload(request: PageRequest, slug: str) -> HttpResponse:
     """One file a request, so that each has its own progress and its own refusal."""
     agent = access.agent(request.caller, slug)
-    form = FileForm(request.POST, request.FILES)
+    form = UploadForm(request.POST, request.FILES)
     if not form.is_valid():
-        raise Invalid("No file arrived.")
-    services.add_document(
-        request.caller,
-        agent,
-        file=form.cleaned_data["file"],
-        public="public" in request.POST or None,
-    )
+        raise Invalid("No file arrived." if "file" in form.errors else "Replace it or keep both.")
+    try:
+        services.add_document(
+            request.caller,
+            agent,
+            file=form.cleaned_data["file"],
+            public="public" in request.POST or None,
+            if_exists=form.cleaned_data["if_exists"] or "refuse",
+        )
+    except Conflict as known:  # no error here: the page says so, or asks what to do
+        return JsonResponse({"code": known.code, "detail": known.detail})
     return HttpResponse(status=204)
 
 

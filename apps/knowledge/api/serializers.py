@@ -5,6 +5,7 @@ from rest_framework import serializers
 
 from apps.knowledge.models import Document, Passage
 from apps.knowledge.parsing import is_encoding
+from apps.knowledge.services.uploads import IF_EXISTS
 from apps.workspaces.api.base import IdentityIn
 from apps.workspaces.api.serializers import Input, NameField
 
@@ -46,6 +47,12 @@ class KnowledgeIn(DocumentIn):
         default=None,
         allow_null=True,
         help_text="Whether visitors' answers may draw on it. A new document is private by default.",
+    )
+    if_exists = serializers.ChoiceField(
+        IF_EXISTS,
+        default="keep_both",
+        help_text="What to do if a document has this name. `refuse` answers 409 with the code "
+        "`name_taken`, or `already_uploaded` for the same bytes.",
     )
 
 

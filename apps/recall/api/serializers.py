@@ -60,6 +60,7 @@ class SearchIn(InThreadIn):
     as_of = MomentField(required=False, allow_null=True, help_text="Find what was true then.")
     filters = FiltersIn(required=False)
     explain = serializers.BooleanField(default=False)
+    highlight = serializers.BooleanField(default=False, help_text="Show where each result matches.")
 
 
 class ContextIn(InThreadIn):
@@ -82,6 +83,14 @@ class CitationsIn(InThreadIn):
     format = serializers.ChoiceField(list(FORMATS), default="markdown")
 
 
+class HighlightOut(serializers.Serializer[Any]):
+    text = serializers.CharField(help_text="The part of the item that matches.")
+    marks = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        help_text="The start and end of each match in `text`, in code points.",
+    )
+
+
 class ItemOut(serializers.Serializer[Any]):
     kind = serializers.CharField(help_text=f"One of {', '.join(KINDS)}.")
     id = serializers.UUIDField()
@@ -101,6 +110,7 @@ class ItemOut(serializers.Serializer[Any]):
         required=False, allow_null=True, help_text="A later note that may have changed this one."
     )
     document_id = serializers.UUIDField(required=False)
+    highlight = HighlightOut(required=False)
     explain = serializers.DictField(child=serializers.FloatField(), required=False)
 
 

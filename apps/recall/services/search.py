@@ -1,8 +1,10 @@
 from collections.abc import Collection, Mapping
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from apps.recall import highlights
 from apps.recall.filters import Filters
 from apps.recall.items import Item, Kind
 from apps.recall.services.recording import record_recall
@@ -28,6 +30,7 @@ def search(
     thread: str = "",
     as_of: datetime | None = None,
     explain: bool = False,
+    highlight: bool = False,
     among_notes: Collection[UUID] | None = None,
     filters: Mapping[str, Any] | None = None,
 ) -> list[Item]:
@@ -47,5 +50,8 @@ def search(
         for item in found:
             item.score *= SUPERSEDED_WEIGHT if item.details.get("superseded") else 1
     best = sorted(found, key=lambda item: (-item.score, item.kind is Kind.MESSAGE))[:limit]
+    for item in best if highlight else ():
+        marked = highlights.highlight(item.text, inquiry.query, semantic=agent.semantic_search)
+        item.details["highlight"] = asdict(marked)
     record_recall(inquiry, "recall.search", best)
     return best
