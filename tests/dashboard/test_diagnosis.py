@@ -108,3 +108,42 @@ def test_a_question_that_names_nobody_is_answered_on_the_form(owner, agent, quer
 def test_an_agents_key_reads_neither_checks_nor_figures(key_api):
     for route in ("diagnosis", "insights"):
         assert key_api().get(f"/agents/helper/{route}").status_code == 403
+
+
+@pytest.fixture
+def traced(api, owner):
+    def follow(about):
+        page = owner.get("/agents/helper/diagnosis", {"user": "ada", "about": about})
+        found = api.get("/agents/helper/diagnosis", user="ada", about=about).json()
+        (check,) = (check for check in found["checks"] if check["code"] == "about")
+        assert check["title"] in page.text
+        trace = found["trace"]
+        says = " ".join(step["says"] for step in trace["steps"])
+        return trace["match"], trace["stopped_at"], check["verdict"], says
+
+    return follow
+
+
+def test_words_are_followed_as_far_as_they_got(traced, api, say, system, write):
+    retire_note(system, write("Steals the remote at parties"))
+    write("I like coffee")
+    pixel = write("Has a Pixel 8")
+    say("I'm a Catholic.", {"role": "assistant", "content": "The Zanzibar plan is cheapest."})
+    api.patch("/agents/helper", auto_extract=False)
+    say("Meine Schwester wohnt in München.", thread="t2")
+
+    for inside_a_word in ("tea", "art", "?!"):
+        assert traced(inside_a_word)[:3] == ("none", "said", "problem")
+    assert traced("PIXELS")[:3] == ("words", None, "ok")
+    assert traced("party")[:3] == ("words", "served", "problem")
+    assert "sensitive topic" in traced("catholic")[3]
+    assert "The assistant said it" in traced("zanzibar")[3]
+    assert traced("Munchen")[:3] == ("words", "learned", "notice")  # the message is served
+    match, stopped_at, _, says = traced("Her sister lives in Munich")
+    assert (match, stopped_at) == ("meaning", "learned")
+    assert "Auto-extract is off" in says
+
+    api.patch("/agents/helper", memory_enabled=False)
+    assert traced("pixel")[1:3] == ("served", "problem")
+    pixel.refresh_from_db()
+    assert pixel.recall_count == 0

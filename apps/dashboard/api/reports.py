@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from apps.dashboard.selectors.diagnosis import Verdict, diagnose
 from apps.dashboard.selectors.insights import TRUST_SAMPLE, insights
+from apps.recall.api.serializers import HighlightOut
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
 from apps.workspaces.api.serializers import NameField
 from apps.workspaces.callers import Ability
@@ -57,8 +58,26 @@ class CheckOut(serializers.Serializer[Any]):
     page = serializers.CharField(help_text="The path of the dashboard page for the fix, if any.")
 
 
+class TraceStepOut(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="`said`, `learned` or `served`.")
+    happened = serializers.BooleanField()
+    says = serializers.CharField()
+    quote = HighlightOut(allow_null=True)
+    page = serializers.CharField(help_text="The path of the dashboard page of what it quotes.")
+
+
+class TraceOut(serializers.Serializer[Any]):
+    match = serializers.CharField(help_text="What was found by: `words`, `meaning` or `none`.")
+    stopped_at = serializers.CharField(
+        allow_null=True, help_text="`said`, `learned` or `served`; null if it went all the way."
+    )
+    steps = TraceStepOut(many=True)
+    block = serializers.CharField(source="context.text", help_text="The context for these words.")
+
+
 class DiagnosisOut(serializers.Serializer[Any]):
     checks = CheckOut(many=True)
+    trace = TraceOut(allow_null=True, help_text="How far the words in `about` got.")
 
 
 class Insights(ApiView):
@@ -82,5 +101,5 @@ class Diagnosis(ApiView):
         The worst comes first.
         """
         who = self.identify() if self.names_someone() or "about" in self.params else None
-        checks = diagnose(self.caller, self.agent, who, self.params.get("about", ""))
-        return Response(DiagnosisOut({"checks": checks}).data)
+        found = diagnose(self.caller, self.agent, who, self.params.get("about", ""))
+        return Response(DiagnosisOut(found).data)

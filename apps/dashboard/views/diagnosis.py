@@ -32,14 +32,16 @@ def diagnosis(request: PageRequest, slug: str) -> HttpResponse:
     caller, agent = request.caller, access.agent(request.caller, slug)
     form, who = _question(request, agent)
     subject = access.find_subject(caller, who) if who else None
-    checks = diagnose(caller, agent, who, form.cleaned_data.get("about", ""))
+    found = diagnose(caller, agent, who, form.cleaned_data.get("about", ""))
+    checks = [check for check in found.checks if check.code != "about"]
     context = {
         "agent": agent,
         "form": form,
         "who": who,
         "subject": subject,
-        "findings": [check for check in checks if check.verdict != Verdict.OK or check.page],
-        "passed": [check for check in checks if check.verdict == Verdict.OK and not check.page],
+        "trace": found.trace,
+        "findings": [check for check in checks if check.verdict != Verdict.OK],
+        "passed": [check for check in checks if check.verdict == Verdict.OK],
         "page": page_from(request, failed_jobs(caller, agent, subject), limit=JOBS_LISTED),
     }
     return render(request, "insights/diagnosis.html", context)

@@ -1,8 +1,11 @@
 """Why an agent does not remember: checks of its settings, its work and one of its users."""
 
+from dataclasses import dataclass
+
 from apps.audit import services as audit
 from apps.dashboard.selectors.diagnosis.agents import check_agent
 from apps.dashboard.selectors.diagnosis.checks import Check, Verdict
+from apps.dashboard.selectors.diagnosis.tracing import Trace, trace
 from apps.dashboard.selectors.diagnosis.users import check_user
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
@@ -12,16 +15,23 @@ from apps.workspaces.models import Agent
 __all__ = ["Check", "Verdict", "diagnose"]
 
 
+@dataclass(frozen=True)
+class Diagnosis:
+    checks: list[Check]  # the worst first
+    trace: Trace | None
+
+
 def diagnose(
     caller: Caller, agent: Agent, who: Identity | None = None, about: str = ""
-) -> list[Check]:
-    """The worst first. ``about`` is a word or phrase that the user's memory should hold."""
+) -> Diagnosis:
+    """``about`` is a word or phrase that the user's memory should hold."""
     caller.require(Ability.READ_SETTINGS)
     access.check_agent(caller, agent)
     subject = access.find_subject(caller, who) if who else None
-    checks = list(check_user(caller, who, subject, about)) if who else []
+    traced = trace(caller, who, subject, about) if who and subject and about.strip() else None
+    checks = [traced.check] if traced else []
+    checks += check_user(caller, who, subject) if who else []
     checks += check_agent(caller, agent, subject)
-    audit.retrieved(
-        caller, "diagnosis.read", agent_id=agent.id, subject_id=subject.id if subject else None
-    )
-    return sorted(checks, key=lambda check: list(Verdict).index(check.verdict))
+    whose = {"agent_id": agent.id, "subject_id": subject.id if subject else None}
+    audit.retrieved(caller, "diagnosis.read", traced.read if traced else (), **whose)
+    return Diagnosis(sorted(checks, key=lambda check: list(Verdict).index(check.verdict)), traced)

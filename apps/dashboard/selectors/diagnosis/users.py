@@ -24,9 +24,7 @@ _UNREMARKABLE |= {"paused", "memory_off", "auto_extract_off", "confined", "throw
 Pages = Callable[[str], str]
 
 
-def check_user(
-    caller: Caller, who: Identity, subject: Subject | None, about: str
-) -> Iterator[Check]:
+def check_user(caller: Caller, who: Identity, subject: Subject | None) -> Iterator[Check]:
     yield _known(caller, who, subject)
     if subject is None:
         if selectors.is_paused(who):
@@ -37,8 +35,6 @@ def check_user(
     def pages(name: str) -> str:
         return reverse(f"user:{name}", args=[who.agent.slug, subject.id])
 
-    if about:
-        yield _trace(subject, about, pages)
     yield _pause(subject, pages)
     yield _expiry(subject)
     yield from _kept_apart(subject, pages)
@@ -134,39 +130,3 @@ def _rules(caller: Caller, subject: Subject, pages: Pages) -> Iterator[Check]:
             fix = fix[0], reverse("cited-message", args=[latest])
         title = f"{counted(count, 'statement')} turned down by a rule"
         yield Check(f"rejected.{reason}", Verdict.NOTICE, title, reasons.explain(reason), *fix)
-
-
-def _trace(subject: Subject, words: str, pages: Pages) -> Check:
-    """Follow some words as far as they got."""
-    if note := subject.notes.filter(text__icontains=words).order_by("status", "-id").first():
-        expired = Note.RULE.has_expired(note, subject.agent)
-        link = "Open the note", reverse("memory", args=[note.id])
-        if note.status == Note.Status.ACTIVE and not expired:
-            detail = f"It was recalled {counted(note.recall_count, 'time')}."
-            return Check("about", Verdict.OK, "An active note holds these words", detail, *link)
-        title = f"The note that holds these words is {'expired' if expired else note.status}"
-        return Check("about", Verdict.PROBLEM, title, "Only active notes are served.", *link)
-    if value := subject.values.filter(value__icontains=words).order_by("-renewed_at").first():
-        link = "Open the profile", pages("profile")
-        if not value.RULE.has_expired(value, subject.agent):
-            return Check("about", Verdict.OK, "Their profile holds these words", "", *link)
-        title = "The profile value that holds these words is expired"
-        return Check("about", Verdict.PROBLEM, title, "Expired memory is not served.", *link)
-    if said := subject.messages.filter(content__icontains=words).order_by("-at").first():
-        why = "confined" if said.confined else "" if said.by_owner else "not_the_user"
-        return Check(
-            "about",
-            Verdict.PROBLEM,
-            "These words were said, but no note holds them",
-            reasons.explain(why) if why else "Read the message, and add a note if it should last.",
-            "Read the message",
-            reverse("cited-message", args=[said.id]),
-        )
-    return Check(
-        "about",
-        Verdict.PROBLEM,
-        "No note or message holds these words",
-        "They were never handed over under this user’s id, or were forgotten or have expired.",
-        "Add a note",
-        pages("notes"),
-    )
