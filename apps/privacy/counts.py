@@ -10,6 +10,7 @@ STORES = {
     "threads": ("conversation", "conversations"),
     "messages": ("message", "messages"),
     "attachments": ("attachment", "attachments"),
+    "summaries": ("summary", "summaries"),
     "quotes": ("quote", "quotes"),
     "linked_identities": ("linked identity", "linked identities"),
     "note_history": ("step of note history", "steps of note history"),

@@ -30,6 +30,8 @@ class Receipt(Record):
     actor_id = models.UUIDField(null=True)
     erased = models.JSONField(default=dict)  # a count for each store
     shared = models.JSONField(default=list)  # the store and id of each shared item that stays
+    reviewed_at = models.DateTimeField(null=True)  # when an admin had dealt with those
+    reviewer_id = models.UUIDField(null=True)
     job_id = models.UUIDField(null=True)  # of a large erasure: it deletes the rows
     # These three are set only for an erasure that was read from a message.
     standing = models.CharField(max_length=16, blank=True)  # the person's: it says who may undo it

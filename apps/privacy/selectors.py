@@ -5,7 +5,9 @@ from django.utils import timezone
 
 from apps.audit.models import LedgerEntry
 from apps.conversations.models import Message, OpenRequest
+from apps.memories.models import ProjectStatement
 from apps.privacy.models import Hold, Receipt
+from apps.teams.models import Entry
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent
@@ -18,6 +20,16 @@ def receipts(caller: Caller) -> QuerySet[Receipt]:
         return found
     own = Q(actor_kind=caller.kind, actor_id=caller.id) if caller.id else Q(pk__in=[])
     return found.filter(own | _theirs_to_undo(caller))
+
+
+def to_review(found: QuerySet[Receipt]) -> list[UUID]:
+    """Those with a shared item that is still kept, unless they were reviewed or undone."""
+    waiting = found.filter(reviewed_at=None, undone_at=None).exclude(shared=[])
+    left = {id_: {it["id"] for it in shared} for id_, shared in waiting.values_list("id", "shared")}
+    ids = set().union(*left.values())
+    stores = ProjectStatement.objects.filter(id__in=ids), Entry.objects.filter(id__in=ids)
+    kept = {str(id_) for rows in stores for id_ in rows.values_list("id", flat=True)}
+    return [id_ for id_, items in left.items() if items & kept]
 
 
 def read_from_chat(caller: Caller) -> QuerySet[Receipt]:

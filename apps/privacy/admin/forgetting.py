@@ -112,14 +112,16 @@ def forget_value(admin: ScopedAdmin, request: Any, row: FieldValue) -> Any:
 
 @Button("Forget", "delete", tone="danger", of=Thread)
 def forget_one_thread(admin: ScopedAdmin, request: Any, thread: Thread) -> Any:
+    going = previews.of_thread(request.caller, thread)
+    values = [f"{each['name']}: {shown(each['value'])}" for each in going.values]
     return ask_to_forget(
         admin,
         request,
         lambda: forget_thread(request.caller, thread),
         title="Forget this thread?",
         says="What was learned only here goes with it.",
-        quotes=[thread.name],
-        erases=previews.of_thread(request.caller, thread),
+        quotes=[thread.name, *(note.text for note in going.notes), *values, *going.attachments],
+        erases=going.counts,
     )
 
 

@@ -1,7 +1,8 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
+from django.utils.html import format_html
 
 from apps.audit import services as audit
 from apps.memories.models import ProjectStatement
@@ -21,14 +22,16 @@ SHARED: dict[str, tuple[Any, str, str]] = {
     "project_context": (ProjectStatement, "Project context", "text"),
     "team_entries": (Entry, "Team or fleet entry", "content"),
 }
+# An erased workspace has no admin left to read its receipt.
+KINDS = [each for each in Receipt.Kind.choices if each[0] != Receipt.Kind.WORKSPACE]
 
 
 def _with_shared(rows: QuerySet[Receipt], name: str, value: str) -> QuerySet[Receipt]:
-    return rows.exclude(shared=[])
+    return rows.filter(is_to_review=True)  # type: ignore[misc]
 
 
 class ReceiptFilters(Filters):
-    kind = choice("Kind", Receipt.Kind.choices)
+    kind = choice("Kind", KINDS)
     shared = choice("Shared items", [("yes", "Some to review")], method=_with_shared)
 
 
@@ -49,7 +52,12 @@ class ReceiptAdmin(ScopedAdmin):
     ]
 
     def rows(self, caller: Caller) -> QuerySet[Receipt]:
-        return selectors.receipts(caller).annotate(actor_name=actor_name("actor_id"))
+        found = selectors.receipts(caller)
+        return found.annotate(
+            actor_name=actor_name("actor_id"),
+            reviewer_name=actor_name("reviewer_id"),
+            is_to_review=Case(When(id__in=selectors.to_review(found), then=True), default=False),
+        )
 
     @admin.display(description="Forgotten")
     def what(self, receipt: Receipt) -> str:
@@ -69,8 +77,19 @@ class ReceiptAdmin(ScopedAdmin):
         return self.done(request, "The erasure is undone.", services.undo(request.caller, receipt))
 
     @admin.display(description="Shared items")
-    def stayed(self, receipt: Receipt) -> Any:
-        return cells.aside(cells.badge("to review"), len(receipt.shared)) if receipt.shared else "–"
+    def stayed(self, receipt: Any) -> Any:
+        if receipt.reviewed_at:
+            name = cells.prose(receipt.reviewer_name or "a former member or key", 48)
+            mark = format_html("by {}, {}", name, when(receipt.reviewed_at))
+            return cells.aside(cells.badge("reviewed"), mark)
+        if receipt.is_to_review:
+            return cells.aside(cells.badge("to review"), len(receipt.shared))
+        return cells.badge("removed") if receipt.shared and not receipt.undone_at else "–"
+
+    @Button("Mark as reviewed", "review", at_once=True, when=lambda receipt: receipt.is_to_review)
+    def review(self, request: Any, receipt: Receipt) -> Any:
+        marked = services.mark_reviewed(request.caller, receipt)
+        return self.done(request, "Its shared items are marked as reviewed.", marked)
 
     def heading(self, receipt: Receipt) -> str:
         return f"Receipt: {receipt.kind} forgotten"
@@ -82,6 +101,7 @@ class ReceiptAdmin(ScopedAdmin):
             "By": cells.actor(receipt),
             "When": when(receipt.created_at),
             "State": self.state(receipt),
+            "Shared items": self.stayed(receipt) if receipt.shared else "",
             "Final": receipt.undoable_until and f"{receipt.final_at:%d %b %Y, %H:%M %Z}",
             "Undone": receipt.undone_at and when(receipt.undone_at),
             "Receipt id": receipt.id,
@@ -102,4 +122,4 @@ class ReceiptAdmin(ScopedAdmin):
                 rows.append([label, f"{gone} removed since"])
         if read:
             audit.retrieved(request.caller, "receipt.review", read, counts={"rows": len(read)})
-        return [cells.Table("Shared items to review", ["Store", "Item"], rows)]
+        return [cells.Table("Shared items that stayed", ["Store", "Item"], rows)]

@@ -1,6 +1,7 @@
 from uuid import UUID
 
 import django_filters
+from django.db.models import Q, QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -30,10 +31,17 @@ class GuestIn(IdentityIn):
 
 class ReceiptFilter(django_filters.FilterSet):
     user_id = django_filters.UUIDFilter("subject_id")
+    to_review = django_filters.BooleanFilter(
+        method="reviewing", help_text="Whether it has shared items that nobody has dealt with."
+    )
 
     class Meta:
         model = Receipt
         fields = ["kind", "agent_id"]
+
+    def reviewing(self, found: QuerySet[Receipt], name: str, value: bool) -> QuerySet[Receipt]:
+        waiting = Q(id__in=selectors.to_review(found))
+        return found.filter(waiting if value else ~waiting)
 
 
 class PrivacyView(ApiView):
@@ -117,6 +125,14 @@ class OneReceipt(PrivacyView):
     def get(self, request: Request, receipt_id: UUID) -> Response:
         """Read a receipt"""
         return Response(ReceiptOut(access.one(selectors.receipts(self.caller), id=receipt_id)).data)
+
+
+class ReviewReceipt(PrivacyView):
+    @operation(Ability.ADMINISTER, returns=ReceiptOut)
+    def post(self, request: Request, receipt_id: UUID) -> Response:
+        """Mark the shared items that an erasure left as reviewed"""
+        receipt = access.one(selectors.receipts(self.caller), id=receipt_id)
+        return Response(ReceiptOut(services.mark_reviewed(self.caller, receipt)).data)
 
 
 class UndoErasure(PrivacyView):

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from rest_framework import serializers
@@ -18,6 +19,22 @@ class RetentionIn(Input):
     days = serializers.ChoiceField([days for days, _ in RETENTION_CHOICES])
 
 
+class GoingNoteOut(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    text = serializers.CharField()
+
+
+class GoingValueOut(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    value = serializers.JSONField()
+
+
+class ThreadPreviewOut(CountsOut):
+    notes = GoingNoteOut(many=True, help_text=f"The latest {previews.NOTES_NAMED}.")
+    values = GoingValueOut(many=True, help_text="Present and past profile values.")
+    attachments = serializers.ListField(child=serializers.CharField(), help_text="Their names.")
+
+
 class OfUser(PrivacyView):
     @operation(Ability.READ_MEMORY, query=IdentityIn, returns=CountsOut)
     def get(self, request: Request, slug: str) -> Response:
@@ -26,10 +43,10 @@ class OfUser(PrivacyView):
 
 
 class OfThread(ThreadView):
-    @operation(Ability.READ_MEMORY, query=IdentityIn, returns=CountsOut)
+    @operation(Ability.READ_MEMORY, query=IdentityIn, returns=ThreadPreviewOut)
     def get(self, request: Request, slug: str, thread_id: UUID) -> Response:
-        """Count what forgetting a thread would erase"""
-        return Response({"counts": previews.of_thread(self.caller, self.thread())})
+        """List what forgetting a thread would erase"""
+        return Response(ThreadPreviewOut(previews.of_thread(self.caller, self.thread())).data)
 
 
 class OfSubscriber(PrivacyView, SubscriberView):

@@ -38,6 +38,7 @@ class ReceiptOut(serializers.ModelSerializer[Receipt]):
         fields = [
             *("receipt_id", "kind", "erased", "shared", "agent_id", "user_id"),
             *("actor_kind", "actor_id", "created_at", "final_at", "undone_at", "job"),
+            *("reviewed_at", "reviewer_id"),
         ]
 
 

@@ -26,6 +26,7 @@ urlpatterns = [
     path("workspace/erasure-preview", previews.OfWorkspace.as_view()),
     path("receipts", forgetting.Receipts.as_view()),
     path("receipts/<uuid:receipt_id>", forgetting.OneReceipt.as_view()),
+    path("receipts/<uuid:receipt_id>/review", forgetting.ReviewReceipt.as_view()),
     path("receipts/<uuid:receipt_id>/undo", forgetting.UndoErasure.as_view()),
     path("receipts/<uuid:receipt_id>/finalize", forgetting.FinalizeErasure.as_view()),
 ]

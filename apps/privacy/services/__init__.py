@@ -3,6 +3,7 @@ from apps.privacy.services.guests import forget_guest, forget_guests_messages
 from apps.privacy.services.linking import link, unlink
 from apps.privacy.services.people import forget_subject, forget_subscriber, forget_thread
 from apps.privacy.services.requests import dismiss_request, leave_open
+from apps.privacy.services.reviewing import mark_reviewed
 from apps.privacy.services.tenants import forget_agent, forget_workspace
 from apps.privacy.services.undoing import make_final, undo
 
@@ -21,6 +22,7 @@ __all__ = [
     "leave_open",
     "link",
     "make_final",
+    "mark_reviewed",
     "undo",
     "unlink",
 ]

@@ -33,8 +33,7 @@ def with_duplicates(subject: Subject, notes: Iterable[Note]) -> dict[UUID, Note]
     return found
 
 
-def delete_notes(erasure: Erasure, subject: Subject, ids: Collection[UUID]) -> None:
-    """A merge that drew on one of them goes too, and its other sources take its place."""
+def with_merges(subject: Subject, ids: Collection[UUID]) -> dict[UUID, Note]:
     going: dict[UUID, Note] = {}
     new = list(subject.notes.filter(id__in=ids))
     while new:
@@ -43,6 +42,12 @@ def delete_notes(erasure: Erasure, subject: Subject, ids: Collection[UUID]) -> N
         new = list(
             subject.notes.filter(id__in=merges, source=Note.Source.MERGED).exclude(id__in=going)
         )
+    return going
+
+
+def delete_notes(erasure: Erasure, subject: Subject, ids: Collection[UUID]) -> None:
+    """A merge that drew on one of them goes too, and its other sources take its place."""
+    going = with_merges(subject, ids)
     left = list(subject.notes.filter(superseded_by__in=going).exclude(id__in=going))
     erasure.traces.texts += [note.text for note in going.values()]
     erasure.delete(subject.notes.filter(id__in=going), index_scope=subject.id)
@@ -51,7 +56,7 @@ def delete_notes(erasure: Erasure, subject: Subject, ids: Collection[UUID]) -> N
 
 def learned_only_in(thread: Thread) -> QuerySet[Note]:
     evidence = Evidence.objects.filter(note=OuterRef("id"))
-    said_there = _said_in(thread)
+    said_there = said_in(thread)
     only_there = Exists(evidence.filter(said_there)) & ~Exists(evidence.exclude(said_there))
     notes = Note.objects.filter(subject_id=thread.subject_id)
     return notes.filter(Q(only_there, source__in=_LEARNED) | Q(lesson_of=thread))
@@ -60,8 +65,8 @@ def learned_only_in(thread: Thread) -> QuerySet[Note]:
 def delete_learned_in(erasure: Erasure, subject: Subject, thread: Thread) -> None:
     """Delete a thread's quotes, and the notes that rest on nothing else."""
     delete_notes(erasure, subject, list(learned_only_in(thread).values_list("id", flat=True)))
-    erasure.delete(Evidence.objects.filter(_said_in(thread), note__subject=subject))
+    erasure.delete(Evidence.objects.filter(said_in(thread), note__subject=subject))
 
 
-def _said_in(thread: Thread) -> Q:
+def said_in(thread: Thread) -> Q:
     return Q(message__thread=thread) | Q(feedback__thread=thread)

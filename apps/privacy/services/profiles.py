@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from apps.conversations.models import Thread
 from apps.privacy.erasure import Erasure
@@ -52,6 +52,7 @@ def erase_items(erasure: Erasure, row: FieldValue, gone: Collection[Any]) -> Non
         erasure.counts.update(erase_field(erasure.caller, row.subject, row.name))
         return
     FieldValue.objects.filter(id=row.id).update(value=without(row.value, gone))
+    erasure.counts["profile"] += 1
     for change in row.history.all():
         changes = FieldChange.objects.filter(id=change.id)
         old, new = without(change.old, gone), without(change.new, gone)
@@ -61,18 +62,35 @@ def erase_items(erasure: Erasure, row: FieldValue, gone: Collection[Any]) -> Non
             erasure.counts["profile_history"] += changes.update(old=old, new=new)
 
 
-def delete_learned_in(erasure: Erasure, subject: Subject, thread: Thread) -> None:
-    """Delete a thread's part of each field's history, and the values that rest on nothing else."""
+def said_in(thread: Thread) -> QuerySet[FieldChange]:
     said_there = Q(message__thread=thread) | Q(feedback__thread=thread)
-    changes = FieldChange.objects.filter(said_there, value__subject=subject)
-    there = set(changes.values_list("id", flat=True))
+    return FieldChange.objects.filter(said_there, value__subject=thread.subject_id)
+
+
+def learned_only_in(subject: Subject, thread: Thread) -> list[tuple[FieldValue, list[Any]]]:
+    """Each field, with those of its present and past values that rest on nothing else."""
+    there, found = set(said_in(thread).values_list("id", flat=True)), []
     for row in rows(subject):
         told = filter(_is_a_statement, row.history.all())
         stated = [(change.id in there, item) for change in told for item in stated_by(change)]
         elsewhere = [item for is_there, item in stated if not is_there]
         if gone := [item for is_there, item in stated if is_there and item not in elsewhere]:
-            erase_items(erasure, row, gone)
-    erasure.delete(changes)
+            found.append((row, gone))
+    return found
+
+
+def steps_going(row: FieldValue, gone: Collection[Any]) -> list[FieldChange]:
+    """Those that ``erase_items`` deletes or takes a value out of."""
+    if _all_in(every_item(row), gone):
+        return list(row.history.all())
+    return [it for it in row.history.all() if any(v in gone for v in items(it.old) + items(it.new))]
+
+
+def delete_learned_in(erasure: Erasure, subject: Subject, thread: Thread) -> None:
+    """Delete a thread's part of each field's history, and the values that rest on nothing else."""
+    for row, gone in learned_only_in(subject, thread):
+        erase_items(erasure, row, gone)
+    erasure.delete(said_in(thread))
 
 
 def _is_a_statement(change: FieldChange) -> bool:

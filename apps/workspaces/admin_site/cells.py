@@ -16,7 +16,7 @@ from apps.workspaces.pages.times import when
 EXCERPT_CHARS = 200
 
 _TONES = {
-    **dict.fromkeys(["active", "ready", "done", "on", "admin", "store"], "good"),
+    **dict.fromkeys(["active", "ready", "done", "on", "admin", "store", "reviewed"], "good"),
     **dict.fromkeys(["failed", "revoked", "delete"], "bad"),
     **dict.fromkeys(["retired", "expired", "paused", "off", "to review", "change"], "warn"),
     **dict.fromkeys(["project", "management", "dry run", "public"], "note"),

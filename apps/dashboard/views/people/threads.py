@@ -71,8 +71,8 @@ def forget(request: PageRequest, person: Person, thread_id: UUID) -> HttpRespons
     if request.method == "POST":
         show_receipt(request, forget_thread(person.caller, found))
         return go_to(request, person.url("threads"))
-    counts = previews.of_thread(person.caller, found)
-    return person.render(request, "dialogs/forget_thread", counts=counts)
+    going = previews.of_thread(person.caller, found)
+    return person.render(request, "dialogs/forget_thread", going=going, counts=going.counts)
 
 
 @person_page(Ability.READ_MEMORY)
