@@ -7,6 +7,7 @@ from apps.memories.models import Contradiction, Evidence, Note, ProjectStatement
 from apps.schemas.models import FieldChange, FieldValue
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.finding import finds_users
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
 
@@ -29,6 +30,13 @@ def notes_of(caller: Caller, who: Identity) -> QuerySet[Note]:
 def in_force(agent: Agent) -> Q:
     """Limits an agent's notes to those that are active and within retention."""
     return Note.RULE.served(agent)
+
+
+@finds_users
+def notes_naming(agent: Agent, word: str) -> QuerySet[Note]:
+    """Those that give the person's name or, for a word that looks like one, an address."""
+    found = Note.objects.filter(in_force(agent), subject__agent=agent, text__icontains=word)
+    return found if "@" in word else found.filter(slot="name")
 
 
 def servable_notes(subject: Subject) -> QuerySet[Note]:

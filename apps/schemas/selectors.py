@@ -10,6 +10,7 @@ from apps.schemas.fields import Field
 from apps.schemas.models import FieldChange, FieldValue, Progress, Schema
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
+from apps.workspaces.finding import finds_users
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Subject
 
@@ -94,6 +95,13 @@ def profile_of(
 def values(caller: Caller) -> QuerySet[FieldValue]:
     """Private, cleared and expired ones too: people may erase whatever is kept."""
     return FieldValue.objects.filter(access.subject_scope(caller, "subject"))
+
+
+@finds_users
+def public_values_holding(agent: Agent, word: str) -> QuerySet[FieldValue]:
+    public = [name for name, each in schema_of(agent).by_name.items() if each.is_public]
+    kept = FieldValue.objects.filter(FieldValue.RULE.kept(agent), subject__agent=agent)
+    return kept.filter(name__in=public, value__icontains=word)
 
 
 def progress(caller: Caller) -> QuerySet[Progress]:

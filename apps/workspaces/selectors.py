@@ -85,15 +85,6 @@ def subjects(caller: Caller, agent: Agent) -> QuerySet[Subject]:
     return all_subjects(caller).filter(agent=agent)
 
 
-def id_holds(text: str) -> Q:
-    """Phone numbers are stored without spaces, dashes and brackets, and typed with them."""
-    found = Q(external_id__icontains=text)
-    digits = "".join(filter(str.isdigit, text))
-    if digits and PHONE_NUMBER.fullmatch(text.strip(DIRECTION_MARKS)):
-        found |= Q(channel__in=MESSENGERS, external_id__contains=digits)
-    return found
-
-
 def ids_of_users_named(caller: Caller, text: str) -> list[UUID]:
     """Whoever has this id, number or address, with any agent and on any channel."""
     named = Q(external_id=text) | Q(channel=Channel.EMAIL, external_id=text.lower())
@@ -134,10 +125,6 @@ def actor_name(column: str) -> Coalesce:
     former = FormerMember.objects.filter(**ours).values("email")
     key = ApiKey.objects.filter(**ours).values("name")
     return Coalesce(Subquery(member), Subquery(former), Subquery(key), output_field=CharField())
-
-
-def subject_matches(text: str) -> Q:
-    return known_as(Q(external_id__icontains=text)) | Q(subscriber__name__icontains=text)
 
 
 def listed_jobs(caller: Caller) -> QuerySet[Job]:

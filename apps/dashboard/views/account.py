@@ -10,6 +10,7 @@ from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.debug import sensitive_post_parameters
 
 from apps.core import ratelimit
@@ -79,7 +80,9 @@ def switch_workspace(request: PageRequest) -> HttpResponse:
     for member in memberships(request):
         if str(member.workspace_id) == request.POST.get("workspace"):
             choose_workspace(request, member)
-            return redirect("/")
+            then = request.POST.get("next", "")
+            is_ours = then.startswith("/") and url_has_allowed_host_and_scheme(then, None)
+            return redirect(then if is_ours else "/")
     raise NotFound("There is no such workspace.")
 
 

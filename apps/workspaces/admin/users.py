@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
-from apps.workspaces import access, selectors, services
+from apps.workspaces import access, finding, selectors, services
 from apps.workspaces.admin_site import cells, prompts
 from apps.workspaces.admin_site.base import Button, ScopedAdmin
 from apps.workspaces.admin_site.lists import Filters, choice
@@ -12,7 +12,6 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.models import Subject, Subscriber
 from apps.workspaces.models.subjects import MEMBERS_CHANNELS
 from apps.workspaces.pages.times import when
-from apps.workspaces.selectors import id_holds
 
 
 class UserFilters(Filters):
@@ -27,7 +26,7 @@ class UserAdmin(ScopedAdmin):
     filters = UserFilters
     agent_path, audited_as = "agent_id", "user"
     search_fields = ["external_id"]
-    search_help_text = "User id, number or address"
+    search_help_text = "Id, name, address or public profile value"
     list_display = [
         *(cells.text_column("external_id", "User"), "agent", "channel", "learning"),
         cells.time_column("last_seen_at", "Last seen"),
@@ -37,8 +36,7 @@ class UserAdmin(ScopedAdmin):
         return selectors.all_subjects(caller).select_related("agent__workspace")
 
     def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
-        phrase = search_term.strip()
-        return queryset.filter(id_holds(phrase)) if phrase else queryset, False
+        return finding.matching(queryset, access.agents(request.caller), search_term), False
 
     @admin.display(description="Learning")
     def learning(self, user: Any) -> Any:

@@ -7,8 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.audit import services as audit
-from apps.workspaces import access, selectors, services
+from apps.workspaces import access, finding, selectors, services
 from apps.workspaces.api.base import ApiView, IdentityIn, operation
+from apps.workspaces.api.serializers import Input
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Subject
 
@@ -24,16 +25,17 @@ class UserOut(serializers.ModelSerializer[Subject]):
 
 
 class UserFilter(django_filters.FilterSet):
-    q = django_filters.CharFilter(
-        method="matching", help_text="Part of the user's id, or of their subscriber's name."
-    )
-
     class Meta:
         model = Subject
         fields = ["channel"]
 
-    def matching(self, users: Any, name: str, value: str) -> Any:
-        return users.filter(selectors.subject_matches(value))
+
+class UsersIn(Input):
+    q = serializers.CharField(
+        default="",
+        allow_blank=True,
+        help_text="Part of the user's id, name or email address, or of a public profile value.",
+    )
 
 
 class PausedOut(serializers.Serializer[Any]):
@@ -43,10 +45,11 @@ class PausedOut(serializers.Serializer[Any]):
 class Users(ApiView):
     tag = "Users"
 
-    @operation(Ability.READ_MEMORY, filters=UserFilter, lists=UserOut)
+    @operation(Ability.READ_MEMORY, query=UsersIn, filters=UserFilter, lists=UserOut)
     def get(self, request: Request, slug: str) -> Response:
         """List the users an agent knows"""
-        page = self.page(selectors.subjects(self.caller, self.agent))
+        known = selectors.subjects(self.caller, self.agent)
+        page = self.page(finding.matching(known, [self.agent], self.params["q"]))
         audit.retrieved(
             self.caller,
             "user.list",

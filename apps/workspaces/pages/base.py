@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -23,7 +24,7 @@ from apps.workspaces.api.paging import Page, paginate
 from apps.workspaces.api.problems import as_problem
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.pages.end_users import end_user
-from apps.workspaces.sessions import current_member
+from apps.workspaces.sessions import current_member, memberships
 
 View = Callable[..., HttpResponseBase]
 
@@ -48,12 +49,36 @@ def page(needs: Ability, *, methods: tuple[str, ...] = ("GET",)) -> Callable[[Vi
             member = current_member(request)
             if member is None:
                 return _turn_away(request)
-            admit(request, Caller.for_member(member), needs)
-            return view(request, **path)
+
+            def show(caller: Caller) -> HttpResponseBase:
+                admit(request, caller, needs)
+                return view(request, **path)
+
+            try:
+                return show(Caller.for_member(member))
+            except (NotFound, Forbidden):
+                if offer := offer_switch(request, show):
+                    return offer
+                raise
 
         return guarded
 
     return decorate
+
+
+def offer_switch(request: PageRequest, show: Callable[[Caller], object]) -> HttpResponse | None:
+    """For a link that would open in another of the login's workspaces, a page that says so."""
+    if request.method != "GET" or is_partial(request):
+        return None
+    for member in memberships(request)[1:]:
+        with suppress(Problem), transaction.atomic():
+            show(Caller.for_member(member))
+            transaction.set_rollback(True)  # nobody has read it yet, so the log must not say so
+            break
+    else:
+        return None
+    context = {"here": memberships(request)[0].workspace, "there": member.workspace}
+    return render(request, "account/switch.html", context)
 
 
 def admit(request: PageRequest, caller: Caller, needs: Ability) -> None:

@@ -1,6 +1,7 @@
 """A person's pages serve two readers: a member under /agents, and the person under /me."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any
@@ -25,6 +26,7 @@ from apps.workspaces.pages.base import (
     admit,
     ask_to_log_in,
     is_partial,
+    offer_switch,
     open_page,
     page,
 )
@@ -138,13 +140,18 @@ def cited_page(*any_of: Ability) -> Callable[[View], View]:
             callers = [Caller.for_member(member) if member else None, end_user(request)]
             if not (request.user.is_authenticated or any(callers)):
                 return ask_to_log_in(request)
+
+            def show(caller: Caller) -> HttpResponseBase:
+                if not any(map(caller.can, any_of)):
+                    raise NotFound("There is no such memory.")
+                request.caller = caller
+                return view(request, **path)
+
             for caller in filter(None, callers):
-                if any(map(caller.can, any_of)):
-                    request.caller = caller
-                    try:
-                        return view(request, **path)
-                    except NotFound:
-                        continue
+                with suppress(NotFound):
+                    return show(caller)
+            if offer := offer_switch(request, show):
+                return offer
             raise NotFound("There is no such memory.")
 
         return for_anyone
