@@ -53,6 +53,8 @@ SETUP = [
     native("GET /token-usage", SETTINGS),
     native("GET /receipts", WORKSPACE_KEYS),
     native("GET /receipts/{receipt_id}", MANAGER),
+    native("POST /receipts/{receipt_id}/review", MANAGER),
+    native("GET /first-steps", SETTINGS),
     native("POST /receipts/{held_id}/undo", MANAGER),
     native("POST /receipts/{held_id}/finalize", MANAGER),
     native("GET /keys", MANAGER),

@@ -67,6 +67,7 @@ CHATS = flat(
 
 WORKSPACE = flat(
     page("/", MEMBERS),
+    page("/first-steps", OWNERS),
     form("/workspace", MEMBERS, {"workspace": "{workspace_id}"}),
     form("/jobs/retry", OWNERS),
     [
@@ -125,6 +126,7 @@ WORKSPACE = flat(
     form(f"{A}/contradictions/{{contradiction_id}}/reopen", OWNERS),
     form(f"{A}/playground", OWNERS),
     page(f"{A}/playground/transcript?thread=playground", OWNERS),
+    page(f"{A}/playground/context?thread=playground", OWNERS),
     page(f"{A}/diagnosis", OWNERS),
     page(f"{A}/erasures", OWNERS),
 )
@@ -202,7 +204,7 @@ ADMIN = flat(
     in_admin("learning/curationrun", "curation_id"),
     in_admin("memories/note", "note_id", "edit promote retire reactivate delete", "candidates"),
     in_admin("memories/projectstatement", "statement_id", "edit delete", "add"),
-    in_admin("privacy/receipt", "receipt_id"),
+    in_admin("privacy/receipt", "receipt_id", "review"),
     form("/admin/privacy/receipt/{held_id}/undo/", ADMINS),
     in_admin("schemas/fieldvalue", "value_id", "delete"),
     in_admin("schemas/schema", "schema_id"),

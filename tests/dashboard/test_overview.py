@@ -20,13 +20,16 @@ def failed_job(agent):
 
 
 def test_a_new_workspace_is_led_to_its_first_memory(owner, workspace, request):
-    assert "Three steps" in owner.get("/").text
+    assert "Your first memory" in owner.get("/").text
     assert owner.post("/new-agent", {"name": "Front Desk"})["Location"].endswith("desk/memory")
     assert "is taken" in owner.post("/new-agent", {"name": "Front desk"}).text
     assert "Give a slug" in owner.post("/new-agent", {"name": "客服"}).text
     assert owner.get("/agents/front-desk")["Location"] == "/agents/front-desk/memory"
     request.getfixturevalue("ada_note")
-    assert "Three steps" not in owner.get("/").text
+    assert owner.get("/").context["steps"].done["remembered"]
+    assert owner.get("/first-steps", {"seen": "10110"}).status_code == 204
+    request.getfixturevalue("api").post("/agents/helper/context", user="ada", query="Pixel")
+    assert "Your first memory" not in owner.get("/").text
 
 
 def test_the_page_and_the_api_agree_on_what_needs_attention(

@@ -34,6 +34,7 @@ def test_an_owner_sets_up_an_agent_and_a_fleet(server, open_browser):
     click(page, "New agent")
     page.get_by_label("Name").fill("Coach")
     submit(page, "Create agent")
+    page.goto("/agents/coach")
 
     page.get_by_label("Keep memory for").select_option("30")
     expect(page.get_by_text("is older than 30 days")).to_be_visible()

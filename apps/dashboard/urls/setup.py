@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from apps.dashboard.views import overview
-from apps.dashboard.views.setup import agents, catalog, keys, schema, subscribers
+from apps.dashboard.views.setup import agents, catalog, first_steps, keys, schema, subscribers
 
 PART = f"(?P<part>{'|'.join(schema.PARTS)})"
 SOURCE = f"(?P<source>{'|'.join(schema.SOURCES)})"
@@ -29,6 +29,7 @@ memory = [
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
+    path("first-steps", first_steps.progress, name="first-steps"),
     path("jobs/retry", overview.retry_jobs, name="jobs-retry"),
     path("jobs/<uuid:job_id>/retry", overview.retry_job, name="job-retry"),
     path("new-agent", agents.create, name="agent-create"),

@@ -7,10 +7,10 @@ from django.template.defaultfilters import pluralize
 
 from apps.dashboard.selectors import overview as selectors
 from apps.dashboard.selectors.jobs import failed_jobs
+from apps.dashboard.views.setup.first_steps import guide
 from apps.workspaces import services
 from apps.workspaces.callers import Ability
 from apps.workspaces.pages.base import PageRequest, go_to, page, reload
-from apps.workspaces.selectors import keys
 
 JOBS_SHOWN = 5
 JOBS_RETRIED_AT_ONCE = 500
@@ -43,8 +43,7 @@ def overview(request: PageRequest) -> HttpResponse:
             for job in failed_jobs(caller)[:JOBS_SHOWN]
         ],
         "is_new": is_new,
-        "first_agent": next(iter(agents.values()), None),
-        "has_key": is_new and keys(caller).filter(agent__isnull=False).exists(),
+        **guide(request),
     }
     return render(request, "overview/overview.html", context)
 

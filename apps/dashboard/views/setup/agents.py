@@ -64,6 +64,8 @@ def create(request: PageRequest) -> HttpResponse:
     if form.is_valid():
         with problems_in(form):
             agent = services.create_agent(request.caller, **form.cleaned_data)
+            if "guided" in request.GET:
+                return go_to(request, "overview")
             messages.success(request, "The agent is ready. Try the playground, or give it a key.")
             return go_to(request, "agent-memory", agent.slug)
     return render(request, "setup/new_agent.html", {"form": form})

@@ -75,7 +75,9 @@ def keys(request: PageRequest, slug: str) -> HttpResponse:
 @page(Ability.MANAGE, methods=FORM)
 def create(request: PageRequest, slug: str) -> HttpResponse:
     agent = access.agent(request.caller, slug)
-    form = KeyForm(posted(request))
+    form = KeyForm(
+        posted(request), initial={"name": "First key" if "guided" in request.GET else ""}
+    )
     if form.is_valid():
         with problems_in(form):
             key, secret = services.create_key(request.caller, **form.options(request.caller, agent))
