@@ -10,12 +10,12 @@ from itertools import chain
 from typing import Any
 
 from apps.language import reader
-from apps.language.echo import without_echo
 from apps.language.negation import is_negated
 from apps.language.quoting import own_words
 from apps.language.reader import Clause, Reading, sensitive_topic
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
+from apps.learning.recoveries import of_advice
 from apps.learning.stating import Rejected, statement
 from apps.learning.transcripts import Findings, Passed, Transcript, Turn, Utterance
 from apps.memories.statements import Statement
@@ -67,15 +67,11 @@ class BuiltinReader:
         return Findings("builtin", tuple(statements), (*passed, *others))
 
     def review(self, transcript: Transcript) -> Findings:
-        turns = list(transcript.turns())
-        # What was said before a request to forget may be the very thing it was about.
-        asked = [place for place, turn in enumerate(turns) if self.read(turn).request]
-        turns = turns[asked[-1] + 1 :] if asked else turns
+        turns = list(self.since_last_request(transcript).turns())
         lessons = []
         for said, quote, text, kind in chain(
             self._complaints(turns),
             self._fixes(turns),
-            _recoveries(transcript.utterances),
             _habits(turns, transcript.earlier_requests),
             self._stated_lessons(turns),
         ):
@@ -84,12 +80,18 @@ class BuiltinReader:
                     lessons.append(statement(said, quote, text, is_dated=False, details=_as(kind)))
         return Findings("builtin", tuple(lessons))
 
+    def since_last_request(self, transcript: Transcript) -> Transcript:
+        """What was said before a request to forget may be the very thing it was about."""
+        asked = [turn.said for turn in transcript.turns() if self.read(turn).request]
+        start = transcript.utterances.index(asked[-1]) + 1 if asked else 0
+        return replace(transcript, utterances=transcript.utterances[start:])
+
     def _found_in(self, turn: Turn, transcript: Transcript) -> Iterator[Statement | Passed]:
         said = turn.said
         if not said.is_new:
             return
         reading = self.read(turn)
-        clauses = [it for it in reading.clauses if it.topic != "fix" or _is_telling(it.quote)]
+        clauses = [it for it in reading.clauses if it.topic != "fix" or _tells_the_fix(it, turn)]
         values = _values_by_quote(turn, reading, transcript)
         if not (clauses or values):
             yield Passed(said.id, _why_nothing(said, reading))
@@ -120,12 +122,13 @@ class BuiltinReader:
         """A bare "that worked" becomes a lesson with the problem and the advice before it."""
         for turn in reversed(turns):
             fixes = [it for it in self.read(turn).clauses if it.topic == "fix"]
-            if told := next((it for it in fixes if _is_telling(it.quote)), None):
-                yield turn.said, told.quote, told.wording, "recovery"
+            if told := next((it for it in fixes if _tells_the_fix(it, turn)), None):
+                error = of_advice.error_before(turn)
+                text = f"{told.wording} The error was “{error}”." if error else told.wording
+                yield turn.said, told.quote, text, "recovery"
             elif turn.asked and turn.earlier and (fixes or _confirms_a_fix(turn.said.text)):
-                problem = _opening(own_words(turn.earlier[-1].text))
-                text = f"Problem: {problem} Fix that worked: {_opening(turn.asked)}"
-                yield turn.said, fixes[0].quote if fixes else turn.said.text, text, "recovery"
+                quote = fixes[0].quote if fixes else turn.said.text
+                yield turn.said, quote, of_advice.problem_and_fix(turn), "recovery"
 
     def _stated_lessons(self, turns: Sequence[Turn]) -> Iterator[_Lesson]:
         for turn in reversed(turns):
@@ -186,22 +189,6 @@ def _has_ended(value: Any, reading: Reading) -> bool:
     return bool(parts) and all(is_negated(it.rpartition(str(value))[0]) for it in parts)
 
 
-def _recoveries(utterances: Sequence[Utterance]) -> Iterator[_Lesson]:
-    """The assistant's account, after one of its own tool calls failed and a later one worked."""
-    failure, has_recovered = None, False
-    for said in utterances:
-        if said.role == "tool" and not said.from_mcp:
-            failure, has_recovered = (said, False) if said.tool_failed else (failure, True)
-        elif said.role == "assistant" and failure and has_recovered and said.text.strip():
-            text, trouble = without_echo(said.text), set(terms(f"{failure.name} {failure.text}"))
-            sentences = (text[start:end] for start, end in sentence_spans(text))
-            if account := next((it for it in sentences if trouble.intersection(terms(it))), ""):
-                account = account[:_LONGEST_PART]
-                told = f"{failure.name or 'A tool'} call failed, then worked: {account}"
-                yield said, account, told, "recovery"
-            failure = None
-
-
 def _habits(turns: Sequence[Turn], elsewhere: Sequence[str]) -> Iterator[_Lesson]:
     """A way of answering that was asked for, beside a request, in three messages."""
     asides = [_asides(turn.said.text) for turn in turns]
@@ -217,6 +204,10 @@ def _asides(text: str) -> dict[frozenset[str], str]:
     parts = [part.strip() for part in _ASIDE.findall(own_words(text[:1000])) if part.strip()]
     found = {frozenset(terms(part)): part for part in parts if len(parts) > 1}
     return {key: part for key, part in found.items() if 1 < len(key) <= _TELLING_TERMS}
+
+
+def _tells_the_fix(clause: Clause, turn: Turn) -> bool:
+    return _is_telling(clause.quote) and not of_advice.is_only_thanks(clause.quote, turn)
 
 
 def _confirms_a_fix(text: str) -> bool:
@@ -263,10 +254,6 @@ def _sentence_with(words: str, text: str) -> str:
 
 def _is_telling(text: str) -> bool:
     return len(set(terms(text))) >= _TELLING_TERMS
-
-
-def _opening(text: str) -> str:
-    return " ".join(without_echo(text).split())[:_LONGEST_PART]
 
 
 def _as(kind: str) -> dict[str, str]:

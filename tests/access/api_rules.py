@@ -158,6 +158,7 @@ PERSONAL = [
     ),
     named(f"POST {A}/search", READERS, QUERY | {"explain": True}, reads=True),
     named(f"POST {A}/ask", READERS, {"question": "Who is this?"}, reads=True),
+    named(f"POST {A}/fixes", READERS, {"output": "Error: no such file"}, reads=True),
     named(f"POST {A}/citations", READERS, {"answer": "Yes."}, reads=True),
     named(f"POST {A}/messages", WRITERS, {"thread": "new", "messages": TURN}),
     named(f"POST {A}/feedback", WRITERS, {"thread": "{thread}", "rating": "up"}),

@@ -39,6 +39,8 @@ SHELL_PAGES = {
         *("assistant", "crawlers", "Next page:", '"key": "robots"', "Forgot old-proxy."),
         *("Lives in Porto.", "<memory_context>", "Lives in Porto.", "Erased", "1 ready."),
     ],
+    "docs/coding-agents.md": ["The hooks are in", "install libpq-dev", "Removed the hooks"],
+    "docs/mcp.md": ['"authorization_servers"', '"token_endpoint"', '"name": "get_context"'],
     "docs/tools.md": ['"name":"search_memory"', "Has a Pixel 8."],
 }
 

@@ -113,3 +113,58 @@ def test_idle_threads_are_queued_once(say, run_jobs):
     assert [passes.queue_due_reviews(), passes.queue_due_reviews()] == [1, 0]
     run_jobs()
     assert Thread.objects.get(name="t1").lesson
+
+
+def fixed(remedy, tool="Bash"):
+    def ran(command, output="", failed=False):
+        use = {"type": "tool_use", "id": "1", "name": tool, "input": {"command": command}}
+        result = {"type": "tool_result", "tool_use_id": "1", "content": output, "is_error": failed}
+        return {"role": "assistant", "content": [use, result]}
+
+    return [
+        ran("npm test", "Error: Cannot find module 'sharp'", failed=True),
+        *(ran(remedy), ran("npm test")),
+        {"role": "assistant", "content": f"The tests pass. The sharp module needed {remedy}."},
+    ]
+
+
+def test_a_fix_is_reviewed_at_once_and_a_newer_one_takes_its_place(say, notes, run_jobs):
+    for thread, remedy in (("t1", "npm ci"), ("t2", "npm rebuild")):
+        say("Run the tests.", *fixed(remedy), thread=thread)
+        assert passes.queue_due_reviews() == 1
+        run_jobs()
+    say("Thanks.", {"role": "assistant", "content": "Welcome."}, thread="t2")
+
+    assert passes.queue_due_reviews() == 0
+    assert notes() == [
+        "`npm test` failed with “Error: Cannot find module 'sharp'”. Fixed after `npm rebuild`. "
+        "The sharp module needed npm rebuild."
+    ]
+
+
+def test_a_forgotten_fix_is_not_worded_again_from_the_calls(say, review, api, notes):
+    say("Run the tests.", *fixed("npm ci"))
+    assert api.delete(f"/agents/helper/notes/{review()['saved'][0]['note_id']}").status_code < 300
+    say("What time is it?")
+    review()
+
+    assert notes() == []
+
+
+def test_confirmed_advice_keeps_the_pasted_error_and_the_command(say, review):
+    log = "```\n> vite build\nError: EMFILE: too many open files, watch\n    at FSWatcher\n```"
+    preamble = "Good question, and sorry about that. " + "This comes up rather often. " * 15
+    advice = f"{preamble}Raise the limit on open files:\n```sh\nulimit -n 10240\n```\nGood luck!"
+    say(
+        f"The build dies:\n{log}",
+        {"role": "assistant", "content": "Try it again."},
+        "Same thing.",
+        {"role": "assistant", "content": advice},
+        "That fixed it",
+    )
+    review()
+
+    assert Note.objects.get(kind="recovery").text == (
+        "Problem: The build dies: “Error: EMFILE: too many open files, watch” "
+        "Fix that worked: Raise the limit on open files: `ulimit -n 10240`"
+    )

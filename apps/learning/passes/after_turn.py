@@ -15,7 +15,7 @@ from apps.jobs.models import Job
 from apps.language.reader import Unavailable
 from apps.learning import forgetting, guests
 from apps.learning.builtin import BuiltinReader
-from apps.learning.passes import loading, turn_jobs
+from apps.learning.passes import fixes, loading, turn_jobs
 from apps.learning.passes.loading import Window
 from apps.learning.passes.outcome import Outcome, Result
 from apps.learning.readers import reader_for
@@ -167,6 +167,8 @@ class Turns:
             forgetting.heed_the_model(self.caller, self.thread, findings.requests)
             statements = loading.labelled(self.thread, findings.statements, batch)
             plan = memories.plan(self.subject.agent, self.subject, statements)
+        if any(it.role == Message.Role.TOOL for it in messages):
+            fixes.hasten_review(self.thread, batch)
         self.finished |= self._commit(batch, transcript, findings, plan)
 
     @transaction.atomic

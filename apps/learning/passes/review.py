@@ -12,10 +12,10 @@ from apps.conversations.models import Feedback, Message, Thread
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.learning.models import Review
-from apps.learning.passes import loading, summaries
+from apps.learning.passes import fixes, loading, summaries
 from apps.learning.passes.after_turn import Turns, reading
 from apps.learning.passes.outcome import Outcome, Result
-from apps.learning.transcripts import Findings, Utterance
+from apps.learning.transcripts import Findings, Transcript, Utterance
 from apps.memories import services as memories
 from apps.memories.models import Evidence, Note
 from apps.memories.services.planning import Plan
@@ -23,7 +23,6 @@ from apps.memories.statements import Action, Change, Statement
 from apps.workspaces import access
 from apps.workspaces.services import lock_subject
 
-_MOST_MESSAGES = 400  # of a longer thread, the latest
 _EARLIER_REQUESTS = 50
 _LONGEST_REQUEST = 1000
 
@@ -60,7 +59,7 @@ def _review(due: list[Turns]) -> Result:
 class _ThreadReview:
     def __init__(self, turns: Turns, outcome: Outcome) -> None:
         self.thread, self.subject, self.outcome = turns.thread, turns.subject, outcome
-        self.caller, self.reader = turns.caller, turns.reader
+        self.caller, self.reader, self.builtin = turns.caller, turns.reader, turns.builtin
         # The review covers these, and leaves whatever arrives while it runs to the next one.
         self.length = turns.end
         comments = self.thread.feedback.filter(confined=False).exclude(comment="")
@@ -75,7 +74,10 @@ class _ThreadReview:
         findings = self.reader.review(transcript)
         self.outcome.extractor = findings.reader
         self.outcome.tokens_used += findings.tokens_used
-        plan, reason = self._choose(findings)
+        fixed = self._fixes(transcript)
+        told = {said.source_id for said in fixed.statements}
+        others = tuple(said for said in findings.statements if said.source_id not in told)
+        plan, reason = self._choose(replace(findings, statements=others))
         with transaction.atomic():
             self.subject = lock_subject(self.caller, self.subject.id)
             self.thread = access.one(self.subject.threads.all(), id=self.thread.id)
@@ -88,6 +90,8 @@ class _ThreadReview:
                 reason = stale.get(said.id) or self._why_used(said) or self._save(plan)
                 if reason:
                     self.outcome.reject(said.source_id, reason)
+            stale = loading.overtaken(self.subject, transcript, fixed.statements, now)
+            reason = "" if self._save_fixes(fixed.without(stale)) else reason
             read = {"messages_read": self.length, "comments_read": len(self.comment_ids)}
             Review.objects.update_or_create(
                 thread=self.thread,
@@ -133,6 +137,23 @@ class _ThreadReview:
             memories.make(self.caller, self.subject, changes)
         return ""
 
+    def _fixes(self, transcript: Transcript) -> Plan:
+        last = self._last_review()
+        found = fixes.found_in(
+            self.thread, transcript, self.builtin, lambda it: not last or self._is_unread(it, last)
+        )
+        return memories.plan(self.subject.agent, self.subject, found)
+
+    def _save_fixes(self, plan: Plan) -> bool:
+        """In a thread with no other lesson, the first stands as that."""
+        done = memories.commit(self.caller, self.subject, plan) if plan.statements else []
+        self.outcome.note_changes(done)
+        added = [change.note_id for change in done if change.action is Action.ADD]
+        if added and not self._lesson():
+            lesson = Change(Action.AMEND, added[0], details={"lesson_of_id": self.thread.id})
+            memories.make(self.caller, self.subject, [lesson])
+        return any(change.action is not Action.SKIP for change in done)
+
     def _why_used(self, said: Statement) -> str:
         """Words whose note was retired or superseded must not come back as a lesson."""
         here = Q(message=said.source_id) | Q(feedback=said.source_id)
@@ -145,7 +166,7 @@ class _ThreadReview:
         """The messages, each followed by the comments on it."""
         kept = Message.RULE.kept(self.subject.agent)
         found = self.thread.messages.filter(kept, position__lt=self.length)
-        messages = list(found.order_by("-position")[:_MOST_MESSAGES])[::-1]
+        messages = list(found.order_by("-position")[: fixes.MOST_MESSAGES])[::-1]
         positions = {message.id: message.position for message in messages}
         said = loading.learnable(self.thread, messages, all_new=True)
         placed = [(positions[it.id], it) for it in said]
@@ -186,7 +207,7 @@ class _ThreadReview:
 
 
 def _may_be_reworded(lesson: Note) -> bool:
-    """Said again or edited by a person, it is more than this thread's lesson."""
-    if lesson.status != Note.Status.ACTIVE or lesson.confirmations:
+    """Said again, edited by a person or kept for an error, it is more than the thread's lesson."""
+    if lesson.status != Note.Status.ACTIVE or lesson.confirmations or lesson.key:
         return False
     return not lesson.history.exclude(actor_kind="system").exists()

@@ -1,6 +1,6 @@
 """Commands that reach any server by URL and key. None loads Django or touches a data folder."""
 
-from memoryhub.cli.remote import documents, listings, mcp, memory, user
+from memoryhub.cli.remote import documents, hooks, listings, mcp, memory, user
 
 COMMANDS = (
     memory.memory,
@@ -10,4 +10,5 @@ COMMANDS = (
     user.user,
     documents.documents,
     mcp.mcp,
+    hooks.hooks,
 )

@@ -38,7 +38,7 @@ class Connection:
             address = httpx.URL()
         if address.scheme not in ("http", "https") or not address.host:
             raise click.UsageError("The server's URL must look like https://memory.example.com.")
-        self.url = str(address.copy_with(userinfo=b""))
+        self.url, self.key = str(address.copy_with(userinfo=b"")), key
         self._http = httpx.Client(
             base_url=self.url,
             headers={"Authorization": f"Bearer {key}"},
