@@ -4,6 +4,7 @@ Composing a query with the ORM and planning it anew costs several times what run
 
 One plan serves small and huge owners alike. So a lookup by ids checks the owner with
 IS NOT DISTINCT FROM, which uses no index: no plan can then read all that the owner has.
+PostgreSQL plans anew each time if the values let it expect less work; a subselect hides them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,22 +12,48 @@ from functools import cache
 from typing import Any
 
 import psycopg
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
+Params = Sequence[Any] | Mapping[str, Any]
 
-def run(sql: str, params: Sequence[Any] | Mapping[str, Any]) -> list[tuple[Any, ...]]:
+
+def run(sql: str, params: Params) -> list[tuple[Any, ...]]:
     """The rows of a statement, if it has any. It joins Django's connection and transaction."""
-    connection.ensure_connection()
-    # Django's own cursors put the values into the text, which then cannot be prepared.
-    binding = psycopg.Cursor(connection.connection)
-    binding.format = psycopg.pq.Format.BINARY
-    wrap: Any = (
-        connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
-    )
-    with wrap(binding) as cursor:
-        cursor.execute(sql, params)
-        return cursor.fetchall() if binding.rownumber is not None else []
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    database.ensure_connection()
+    sql, binding = _cursor_for(database.connection, sql)
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    try:
+        wrap(binding).execute(sql, params)
+        return binding.fetchall() if binding.rownumber is not None else []
+    finally:  # the cursor stays, but neither the rows nor the values may
+        if binding.pgresult:
+            binding.pgresult.clear()
+        binding._reset()
+
+
+def note_down(writes: str, params: Params) -> None:
+    """Run the writes of a WITH clause. Unless they join a transaction, wait for no disk.
+
+    They are committed on return, and PostgreSQL flushes them within a second.
+    """
+    is_alone = not connections[DEFAULT_DB_ALIAS].in_atomic_block
+    unhurried = "set_config('synchronous_commit', 'off', true)" if is_alone else ""
+    run(f"WITH {writes} SELECT {unhurried}", params)
+
+
+def _cursor_for(connection: psycopg.Connection, sql: str) -> tuple[str, psycopg.Cursor]:
+    """A cursor that is given the very same string again keeps its adapters, which halves its work.
+
+    Django's own cursors put the values into the text, which then cannot be prepared.
+    """
+    kept = vars(connection).setdefault("kept_cursors", {})
+    if sql not in kept:
+        cursor = psycopg.Cursor(connection)
+        cursor.format = psycopg.pq.Format.BINARY
+        kept[sql] = sql, cursor
+    return kept[sql]
 
 
 def columns(model: type[Model], alias: str) -> str:
@@ -40,7 +67,7 @@ def instances(row: Sequence[Any], *models: type[Model]) -> list[Any]:
     for model in models:
         names = _names(model)
         own, start = row[start : start + len(names)], start + len(names)
-        found.append(None if own[0] is None else model.from_db(connection.alias, names, own))
+        found.append(None if own[0] is None else model.from_db(DEFAULT_DB_ALIAS, names, own))
     return found
 
 

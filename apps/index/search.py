@@ -1,7 +1,8 @@
 """Rank the index for a query. Hits are ids: each store has the last word on what is served."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any
@@ -10,7 +11,7 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
-from apps.index import cache, embedding, selectors
+from apps.index import cache, embedding
 from apps.index.embedding.base import Embedder
 from apps.index.ranking import query as queries
 from apps.index.ranking.analysis import Trait, metadata_terms
@@ -73,7 +74,7 @@ class Searcher:
     """
 
     text: str
-    scope_ids: Sequence[UUID]
+    stamps: Mapping[UUID, UUID]  # of the scopes that exist, as just read
     semantic: bool = True
     explain: bool = False
 
@@ -84,24 +85,39 @@ class Searcher:
         self._today = timezone.now().date()
         self.query = queries.parse(self.text, self._today)
         self.shares: dict[str, float] = {}  # of the query's terms, by their rarity among messages
-        self._stamps = selectors.stamps(self.scope_ids) if self.text.strip() else {}
+        self._stamps = self.stamps if self.text.strip() else {}
+        self._begun: dict[tuple[UUID, str], Signals] = {}
         self._model: Embedder | None = embedding.model() if self.semantic and self._stamps else None
 
+    def has(self, scope_id: UUID, kind: str) -> bool:
+        with self._shelf(scope_id, kind) as shelf:
+            return shelf is not None
+
     def anticipate(self, target: Target) -> None:
-        """Embed the query on another thread, so that the caller can read the database meanwhile."""
+        """Embed the query on another thread, and meanwhile match its words. So may the caller
+        read the database."""
         if self._model and (query := self._query_for(target)):
             self._start_embedding(query)
+            with self._shelf(target.scope_id, target.kind) as shelf:
+                if shelf:
+                    signals = Signals(shelf, query, None, target.visible(shelf))
+                    self._begun[target.scope_id, target.kind] = signals
 
     def find(self, target: Target) -> list[Hit]:
-        if (query := self._query_for(target)) is None:
+        signals = self._begun.pop((target.scope_id, target.kind), None)
+        if (query := signals.query if signals else self._query_for(target)) is None:
             return []
-        stamp = self._stamps[target.scope_id]
         # Embedding may be a call over the network, so the scope is not held meanwhile.
         meaning = self._meaning(query)
-        with cache.opened(target.scope_id, stamp, self._model) as shelves:
-            if (shelf := shelves.get(target.kind)) is None:
+        with self._shelf(target.scope_id, target.kind) as shelf:
+            if shelf is None:
                 return []
-            signals = Signals(shelf, query, meaning, target.visible(shelf))
+            visible = target.visible(shelf)
+            # Another request may have brought the shelf up to date since.
+            if not (signals and signals.is_of(shelf, visible)):
+                signals = Signals(shelf, query, None, visible)
+            if meaning:
+                signals.compare(meaning)
             if target.style is Style.CONVERSATION:
                 self.shares = dict(zip(query.terms, signals.matches.shares.tolist(), strict=True))
             return rank(
@@ -113,12 +129,19 @@ class Searcher:
                 known=target.known,
             )
 
+    @contextmanager
+    def _shelf(self, scope_id: UUID, kind: str) -> Iterator[Shelf | None]:
+        """Locked; None when there is nothing to search."""
+        if (stamp := self._stamps.get(scope_id)) is None:
+            yield None
+            return
+        with cache.opened(scope_id, stamp, self._model) as shelves:
+            shelf = shelves.get(kind)
+            yield shelf if shelf and shelf.size > shelf.dead else None
+
     def _query_for(self, target: Target) -> queries.Query | None:
-        """None when there is nothing to search."""
-        if (stamp := self._stamps.get(target.scope_id)) is None:
-            return None
-        with cache.opened(target.scope_id, stamp, self._model) as shelves:
-            if (shelf := shelves.get(target.kind)) is None or shelf.size == shelf.dead:
+        with self._shelf(target.scope_id, target.kind) as shelf:
+            if shelf is None:
                 return None
             if target.style is not Style.CONVERSATION:
                 return self.query

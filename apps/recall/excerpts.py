@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from apps.language.outline import Sentence
 from apps.language.terms import fold
+from apps.recall.memo import Memo
 from apps.recall.tokens import ELLIPSIS
 
 SHORTEST_CLAUSE, LONGEST_CLAUSE = 40, 160
@@ -23,13 +24,14 @@ _LIST_ITEM = re.compile(r"[#*\s]*\d{1,2}[.)]\s|#+ |[-•*] ")
 Span = tuple[int, int]
 
 
-@dataclass(slots=True)
-class _Clause:
+class _Clause(NamedTuple):
     start: int
     end: int
-    terms: list[str]
     bonus: float
     worth: float
+
+
+_layouts: Memo[list[_Clause]] = Memo(4000)
 
 
 class Cutter:
@@ -49,38 +51,57 @@ class Cutter:
         """About that many characters of these sentences, in their order, with the gaps marked."""
         if sum(each.end - each.start for each in sentences) <= 1.2 * characters:
             return joined(text, [each[:2] for each in sentences])
-        clauses = self._clauses(text, sentences)
-        left, shares, chosen = characters, dict(self._shares), list[Span]()
-        while clauses and left >= SHORTEST_CLAUSE / 2:
-            gains = [
-                it.worth * (sum(map(shares.__getitem__, it.terms)) + it.bonus) for it in clauses
-            ]
-            best = clauses.pop(place := gains.index(max(gains)))
-            chosen.append((best.start, best.end))
-            left -= best.end - best.start
-            for term in best.terms:
+        if len(sentences) > MOST_CLAUSES:
+            sentences = self._most_telling(text, sentences)
+        clauses = _layouts.get((text, *sentences), lambda: _clauses(text, sentences))
+        held = self._terms_by_part(text, clauses)
+        shares, bonuses = dict(self._shares), [each.bonus for each in clauses]
+        left, places, chosen = characters, list(range(len(clauses))), list[Span]()
+
+        def gain(place: int) -> float:
+            of_words = sum(map(shares.__getitem__, held[place]))
+            return clauses[place].worth * (of_words + bonuses[place])
+
+        while places and left >= SHORTEST_CLAUSE / 2:
+            places.remove(place := max(places, key=gain))
+            start, end, *_ = clauses[place]
+            chosen.append((start, end))
+            left -= end - start
+            for term in held[place]:
                 shares[term] *= REPEAT_WORTH
-            for neighbour in clauses[max(place - 1, 0) : place + 1]:
-                if min(abs(neighbour.start - best.end), abs(best.start - neighbour.end)) <= 2:
-                    neighbour.bonus += ADJOINING
+            if place and start - clauses[place - 1].end <= 2:
+                bonuses[place - 1] += ADJOINING
+            if place + 1 < len(clauses) and clauses[place + 1].start - end <= 2:
+                bonuses[place + 1] += ADJOINING
             if characters - left >= 2 * SHORTEST_CLAUSE:  # less than that says too little
-                clauses = [it for it in clauses if it.end - it.start <= left + SHORTEST_CLAUSE / 2]
+                room = left + SHORTEST_CLAUSE / 2
+                places = [it for it in places if clauses[it].end - clauses[it].start <= room]
         return joined(text, sorted(chosen))
 
-    def _clauses(self, text: str, sentences: Sequence[Sentence]) -> list[_Clause]:
-        if len(sentences) > MOST_CLAUSES:
-            best = sorted(sentences, key=lambda it: -len(self.terms_in(text[it.start : it.end])))
-            sentences = sorted(best[:MOST_CLAUSES])
-        clauses: dict[str, _Clause] = {}
-        for sentence in sentences:
-            for start, end in _clause_spans(text, sentence):
-                if _MARKER.fullmatch(words := text[start:end]):
-                    continue
-                bonus = OPENING * (start == 0) + LIST_ITEM * bool(_LIST_ITEM.match(words))
-                bonus += FIGURE * bool(_FIGURE.search(words, 3)) + NAME * bool(_NAME.search(words))
-                worth = CODE_WORTH if sentence.is_code else 1.0
-                clauses.setdefault(words, _Clause(start, end, self.terms_in(words), bonus, worth))
-        return list(clauses.values())
+    def _most_telling(self, text: str, sentences: Sequence[Sentence]) -> list[Sentence]:
+        held = self._terms_by_part(text, sentences)
+        best = sorted(range(len(sentences)), key=lambda place: -len(held[place]))
+        return [sentences[place] for place in sorted(best[:MOST_CLAUSES])]
+
+    def _terms_by_part(self, text: str, parts: Sequence[_Clause | Sentence]) -> list[list[str]]:
+        folded = fold(text)
+        if len(folded) != len(text):  # the offsets do not hold
+            return [self.terms_in(text[each.start : each.end]) for each in parts]
+        present = list(filter(folded.__contains__, self._shares))
+        return [list(filter(folded[it.start : it.end].__contains__, present)) for it in parts]
+
+
+def _clauses(text: str, sentences: Sequence[Sentence]) -> list[_Clause]:
+    clauses: dict[str, _Clause] = {}
+    for sentence in sentences:
+        for start, end in _clause_spans(text, sentence):
+            if _MARKER.fullmatch(words := text[start:end]):
+                continue
+            bonus = OPENING * (start == 0) + LIST_ITEM * bool(_LIST_ITEM.match(words))
+            bonus += FIGURE * bool(_FIGURE.search(words, 3)) + NAME * bool(_NAME.search(words))
+            worth = CODE_WORTH if sentence.is_code else 1.0
+            clauses.setdefault(words, _Clause(start, end, bonus, worth))
+    return list(clauses.values())
 
 
 def joined(text: str, spans: Sequence[Span]) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -31,6 +30,8 @@ LETTERS = {
     Kind.SUMMARY: "s",
 }
 HANDLE_BYTES = 5  # the random end of an id, which makes eight characters
+_DIGITS = "abcdefghijklmnopqrstuvwxyz234567"
+_PAIRS = [first + second for first in _DIGITS for second in _DIGITS]
 _HANDLE = re.compile(r"([a-z]):([a-z2-7]{8})")
 
 
@@ -66,9 +67,10 @@ class Item:
         }
 
 
-@lru_cache(maxsize=1024)
 def _code(item_id: UUID) -> str:
-    return base64.b32encode(item_id.bytes[-HANDLE_BYTES:]).decode().lower()
+    """The id's end in base 32, two characters at a time: the library's encoder is slow."""
+    high, low = divmod(item_id.int & (1 << 40) - 1, 1 << 20)
+    return _PAIRS[high >> 10] + _PAIRS[high & 1023] + _PAIRS[low >> 10] + _PAIRS[low & 1023]
 
 
 def read_handle(handle: str) -> tuple[Kind, str] | None:

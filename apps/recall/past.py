@@ -12,6 +12,7 @@ from apps.language.outline import Sentence
 from apps.language.terms import terms
 from apps.recall.excerpts import SHORTEST_CLAUSE, Cutter
 from apps.recall.items import Item
+from apps.recall.memo import Memo
 from apps.recall.sources import messages
 from apps.recall.sources.base import Inquiry
 from apps.recall.sources.messages import Said
@@ -24,6 +25,7 @@ ROOMY_LENGTH, REPLY_LENGTH = 600, 900
 WORTH_ADDING = 0.1  # of the query: what a message must hold beyond the words of its note
 FRAME_CHARACTERS = 64  # as many tokens as a line's handle, date and speaker take
 _WORD = re.compile(r"\w+")
+_meant: Memo[list[str]] = Memo(10_000)
 
 
 def rank(inquiry: Inquiry, limit: int, notes: Sequence[Item]) -> list[Hit]:
@@ -110,10 +112,11 @@ class Past:
             item.details["truncated"] = True
         item.text, item.company = text, [*said.changes, *own]
         remarks = []
-        if said.names_a_time:
-            meant = dict.fromkeys(dates.relative_dates(text, item.at))
-            meant.pop(item.at.date().isoformat(), None)
-            remarks += [f"about {', '.join(list(meant)[:2])}"] if meant else []
+        if said.has_relative_date:
+            day = item.at.date()
+            found = _meant.get((text, day), lambda: dates.relative_dates(text, item.at))
+            meant = [each for each in dict.fromkeys(found) if each != day.isoformat()]
+            remarks += [f"about {', '.join(meant[:2])}"] if meant else []
         if item.details["superseded"]:
             remarks.append("changed later")
         item.label += f" ({'; '.join(remarks)})" if remarks else ""

@@ -74,6 +74,13 @@ def test_ordinary_words_are_no_date(text):
         ("I moved in November", "2022-11-01"),
         ("the wedding is on February 3", "2024-02-03"),
         ("it was on Friday, 12 May", "2023-05-12"),
+        ("I'm really excited about the launch on October 15", "2023-10-15"),
+        ("I've got an exam on October 15", "2023-10-15"),
+        ("I booked the ferry for October 15", "2023-10-15"),
+        ("I have a call scheduled on October 15", "2023-10-15"),
+        ("they said the results come on June 15", "2023-06-15"),
+        ("my deadline is May 20", "2023-05-20"),
+        ("I broke my arm on October 15", "2022-10-15"),
         ("here since 2019", "2019-01-01"),
         ("geboren am 3. März 1990", "1990-03-03"),
         ("nací el 3 de marzo de 1990", "1990-03-03"),
@@ -95,6 +102,8 @@ def test_first_date(text, day):
         ("on 3 march, 2023", "2023-03-03", "2023-03-03"),
         ("march 3rd", "2023-03-03", "2023-03-03"),
         ("in december", "2022-12-01", "2022-12-31"),
+        ("i will fly on october 15", "2023-10-15", "2023-10-15"),
+        ("where did i fly on october 15", "2022-10-15", "2022-10-15"),
         ("12/25/2022", "2022-12-25", "2022-12-25"),
         ("summer 2022", "2022-06-01", "2022-08-31"),
         ("in the past week", "2023-05-15", "2023-05-21"),
@@ -105,7 +114,7 @@ def test_first_date(text, day):
 )
 def test_periods(text, first, last):
     expected = tuple(date.fromisoformat(day).toordinal() for day in (first, last))
-    assert dates.period_in(text, WEDNESDAY.date()) == expected
+    assert dates.period_in(text, WEDNESDAY.date())[0] == expected
 
 
 PIECES = "29 |feb |0 |999 |years ago |next |week |in |on |sunday |昨天|年|13月|İ|²|٣|2020|-|."
@@ -115,5 +124,5 @@ PIECES = "29 |feb |0 |999 |years ago |next |week |in |on |sunday |昨天|年|13�
 @given(st.lists(st.sampled_from(PIECES.split("|"))).map("".join), st.datetimes())
 def test_any_text_at_any_time_gives_a_period_in_order_or_none(text, at):
     dates.stated_day(text, at)
-    period = dates.period_in(text, at.date())
+    period, _ = dates.period_in(text, at.date())
     assert period is None or 0 < period.first <= period.last <= date.max.toordinal()

@@ -6,6 +6,7 @@ An override of a method that is gone would never be called, and nothing else wou
 import inspect
 import re
 
+import psycopg
 import pytest
 
 from apps.workspaces.admin_site.site import WorkspaceSite
@@ -25,6 +26,7 @@ USED = {
     Transport: ["_register_notify_queue", "_pgmq_client", "_notify_waiter", "_NotifyWaiter"],
     DatabaseWrapper: ["_connection_pools", "_pool"],
     WorkspaceSite: ["_registry"],
+    psycopg.Cursor: ["_reset"],
 }
 
 

@@ -106,7 +106,7 @@ def test_every_store_can_be_searched(found):
 def test_query_count(key_api, django_assert_num_queries):
     api = key_api()
     api.post("/agents/helper/context", user="ada", query=QUERY)
-    # Key, subject, teams, profile, standing notes, project context, index stamps; the messages,
+    # Key, subject, survey, teams, profile, standing notes, project context; the messages,
     # notes and passages found; use counts and the audit row.
     with django_assert_num_queries(12):
         api.post("/agents/helper/context", user="ada", query=QUERY)

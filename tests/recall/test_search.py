@@ -150,5 +150,5 @@ def test_query_counts(key_api, note, talk, django_assert_num_queries):
     api = key_api()
     body = {"user": "ada", "query": "tea", "kinds": ["message"]}
     api.post("/agents/helper/search", **body)
-    with django_assert_num_queries(5):  # key, subject, index stamps, messages, audit
+    with django_assert_num_queries(5):  # key, subject, survey, messages, audit
         api.post("/agents/helper/search", **body)

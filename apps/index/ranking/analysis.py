@@ -28,6 +28,7 @@ class Trait(IntFlag):
     HAS_NUMBER = auto()
     ASSISTANT = auto()
     FOREIGN = auto()
+    CALENDAR_DATES_ONLY = auto()  # it has no "yesterday" that a block must explain
 
 
 class Analysis(NamedTuple):
@@ -63,9 +64,10 @@ def analyse(
     labels = [term for pair in (metadata or {}).items() for term in metadata_terms(*pair)]
     hashes = sorted(map(term_hash, stems + prefixes(stems) + labels))
     opening = text[:OPENING_CHARACTERS]
-    period = dates.period_in(opening.lower(), at.date())
+    period, is_relative = dates.period_in(opening.lower(), at.date())
     traits: int = sum(trait for trait, pattern in _PATTERNS.items() if pattern.search(opening))
     traits |= Trait.TELLS_TIME if period else 0
+    traits |= Trait.CALENDAR_DATES_ONLY if period and not is_relative else 0
     traits |= Trait.ASSISTANT if role == "assistant" else 0
     traits |= Trait.FOREIGN if is_foreign(found) else 0
     return Analysis(

@@ -74,8 +74,10 @@ class Conversation:
         leaders = best_rows(self.match, signals.visible, count // 8)
         leaders = np.concatenate([leaders, known])
         near = self.shelf.around(leaders, OFFSETS[REACH - 1 : REACH + 3]).ravel()
-        near = near[(near >= 0) & signals.visible[near]]
-        return np.union1d(best_rows(rough, signals.visible, count), near)
+        is_candidate = np.zeros_like(signals.visible)
+        is_candidate[near[near >= 0]] = True
+        is_candidate[best_rows(rough, signals.visible, count)] = True
+        return np.flatnonzero(is_candidate & signals.visible)
 
     def _own(self) -> Features:
         rows, named = self.rows, self.query.speakers

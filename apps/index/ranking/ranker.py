@@ -114,14 +114,15 @@ def _texts(signals: Signals, count: int) -> tuple[Rows, Features, Floats]:
 
 
 def _relevance_in(talk: Conversation) -> Floats:
-    focus = talk.signals.focus[talk.window]
-    around = relevance.of(talk.signals, talk.window, talk.held) * talk.present
+    so_far = slice(REACH + 1)
+    window = talk.window[so_far]
+    around = relevance.of(talk.signals, window, talk.held[:, so_far]) * talk.present[so_far]
     # "Lisbon, last May" is as relevant as the question it answers, or the line it goes on from.
     is_fragment = ~talk.signals.has(Trait.ASKS | Trait.FIRST_PERSON, talk.rows)
     is_fragment &= talk.shelf["length"][talk.rows] <= SHORT_LINE_TERMS
     lends = talk.asked.copy()
     lends[-1] |= ~talk.by_other[REACH - 1] & is_fragment
-    lent = ((around * focus * FADE)[BEFORE] * lends).max(axis=0)
+    lent = (around[BEFORE] * talk.signals.focus[window[BEFORE]] * FADE[BEFORE] * lends).max(axis=0)
     return np.maximum(around[REACH], lent)
 
 

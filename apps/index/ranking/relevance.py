@@ -65,7 +65,8 @@ def of(signals: Signals, rows: Rows, held: Floats) -> Floats:
     weights = keywords.rarity(matches.frequencies, total) * np.where(vague, VAGUE_WEIGHT, 1)
     rarest = float(keywords.rarity(1, total))
     full = min(float(weights.sum()), FULL_MATCH_TERMS * rarest)
-    words = np.minimum(np.tensordot(weights, held, 1) / max(full, 1e-6), 1)
+    words = (weights / max(full, 1e-6)).astype(np.float32) @ held.reshape(len(weights), rows.size)
+    words = np.minimum(words, 1).reshape(rows.shape)
     both = np.maximum(signals.meaning[rows], 0) + words / 2
     text = np.where(signals.understood[rows], both, words * WORDS_ALONE)
     return (text + DATE_WEIGHT * signals.date[rows]).astype(np.float32)

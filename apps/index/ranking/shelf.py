@@ -63,6 +63,7 @@ class Shelf:
             "halves": np.empty(0, np.int8),
             "vector": np.empty((0, dimensions), np.int8),
         }
+        self._filled = dict(self._columns)  # without their spare rows
         self.is_all_english = True  # so that the English model alone can read a query
         self._highest_key = -1
         # The living rows in reading order, and the (group, position) that each is sorted by.
@@ -70,7 +71,7 @@ class Shelf:
         self._places: NDArray[np.int64] = np.empty(0, np.int64)
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        return self._columns[column][: self.size]
+        return self._filled[column]
 
     @property
     def nbytes(self) -> int:
@@ -166,3 +167,4 @@ class Shelf:
                 new[: self.size] = old[: self.size]
                 self._columns[name] = new
         self.size = needed
+        self._filled = {name: column[:needed] for name, column in self._columns.items()}

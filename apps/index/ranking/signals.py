@@ -3,6 +3,7 @@
 import numpy as np
 
 from apps.index.embedding.base import Embedder
+from apps.index.embedding.landmarks import Landmarks
 from apps.index.ranking import keywords
 from apps.index.ranking.analysis import Trait
 from apps.index.ranking.keywords import Mask
@@ -34,20 +35,23 @@ class Signals:
 
     def __init__(self, shelf: Shelf, query: Query, meaning: Meaning | None, visible: Mask) -> None:
         self.shelf, self.query, self.visible = shelf, query, visible
-        self._landmarks = meaning.model.landmarks if meaning else None
+        self._landmarks: Landmarks | None = None
         self.matches = keywords.match(shelf, query.terms, visible)
         self.focus = self._focus()
         self.keywords = share_of_best(self.matches.scores() * self.focus)
         loose = keywords.match(shelf, sorted(set(prefixes(query.terms))), visible)
         self.spelling = share_of_best(loose.scores() * self.focus)
         self.date = self._sent_in_period()
-        self.compared = visible & shelf["has_vector"] & (meaning is not None)
+        self.compared: Mask = np.zeros(shelf.size, np.bool_)
         self.understood = self.compared  # where the model's word is worth taking
         self.meaning = np.zeros(shelf.size, np.float32)
         self.trust: Floats | float = 1.0
         self.personal = 0.5  # how far the query is about the asker
         if meaning is not None:
-            self._compare(meaning)
+            self.compare(meaning)
+
+    def is_of(self, shelf: Shelf, visible: Mask) -> bool:
+        return shelf is self.shelf and np.array_equal(visible, self.visible)
 
     def has(self, trait: Trait, rows: Rows | slice) -> Mask:
         return (self.shelf["traits"][rows] & int(trait)) > 0
@@ -77,7 +81,9 @@ class Signals:
         focus[replies] = (SHORT_REPLY_TERMS / terms) ** 0.25
         return focus
 
-    def _compare(self, meaning: Meaning) -> None:
+    def compare(self, meaning: Meaning) -> None:
+        self._landmarks = meaning.model.landmarks
+        self.compared = self.understood = self.visible & self.shelf["has_vector"]
         cosine = meaning.vector.cosines(self.shelf.vectors())[0]
         noise = meaning.model.landmarks.noise
         self.meaning = (cosine - noise) / (1 - noise) * self.compared

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from apps.language.letters import flattened
 
-from .mentions import Mention, mentions
+from .mentions import NEAR_DAYS, Mention, mentions
 from .periods import Period
 
 __all__ = [
@@ -21,7 +21,6 @@ __all__ = [
     "without_dates",
 ]
 
-_LATELY = 60  # days
 _BEFORE_A_DATE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? |\w{5,12}, )?(?:the |el |le |den )?"
 )
@@ -52,7 +51,7 @@ def stated_day(words: str, said_at: datetime) -> date | None:
             max(said_at.year - 1, date.min.year), min(said_at.year + 1, date.max.year) + 1
         )
         options = (day.replace(year=year) for year in years)
-        return next((it for it in options if (said_at.date() - it).days <= _LATELY), None)
+        return next((it for it in options if (said_at.date() - it).days <= NEAR_DAYS), None)
     return day
 
 
@@ -70,10 +69,12 @@ def exact_date(text: str) -> date:
     raise ValueError("not a date")
 
 
-def period_in(text: str, today: date) -> Period | None:
-    """The days that a text speaks of, for search, where a likely reading is better than none."""
+def period_in(text: str, today: date) -> tuple[Period | None, bool]:
+    """The days that a text speaks of, for search, where a likely reading is better than none;
+    and whether `relative_dates` would find any."""
     found = mentions(text, today)
-    return min(found, key=_rank).period if found else None
+    has_relative = any(it.is_relative and it.is_sure for it in found)
+    return min(found, key=_rank).period if found else None, has_relative
 
 
 def calendar_period(text: str, today: date) -> Period | None:

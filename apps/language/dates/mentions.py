@@ -14,6 +14,7 @@ from .periods import Period, Span, nearest_month, nearest_weekday, stepped
 from .wordings import OTHER_SENSES, SEASONS
 
 _REACH = 80  # characters, in which a date's clause is looked at
+NEAR_DAYS = 60  # a day so near is meant, whatever the tense
 _DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365, "decade": 3652}
 _IN_FIGURES = [
     re.compile(rf"(?<![\d.a-z]){YEAR}([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\.?\d)"),
@@ -226,10 +227,15 @@ def _dated(text: _Text, found: re.Match[str], month: int, grammar: Grammar | Non
     span = Span(date(year or today.year, month, day), unit)
     if year:
         return Mention(*found.span(), span, span.period, False, is_sure)
-    searched = Span(date(today.year - (month > today.month + 2), month, day), unit)
-    tense = text.tense(found, grammar) or 0
-    if (span.first - stepped(today, unit, 0).first).days * tense < 0:
+    ahead = (span.first - stepped(today, unit, 0).first).days
+    is_booked = unit == "day" and text.before(found).endswith((" for ", " for the "))
+    is_booked &= not 2 * NEAR_DAYS - 365 < ahead < 0
+    tense = 1 if is_booked else text.tense(found, grammar) or 0
+    searched = Span(date(today.year - (month > today.month + 2 and tense < 1), month, day), unit)
+    if ahead * tense < (-NEAR_DAYS if unit == "day" else 0):
         span = Span(span.first.replace(year=today.year + tense), unit)
+        if abs((span.first - today).days) <= 2 * NEAR_DAYS:  # across the new year
+            searched = span
     return Mention(*found.span(), span, searched.period, False, lacks_year=True)
 
 

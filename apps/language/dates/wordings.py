@@ -22,11 +22,16 @@ WORDINGS = {
         "this",
         "on|since|starting|until|by",
         "in|since|until|during|early|late|mid|of|from",
-        r"\b(?:\w{2,20}[^e\W]ed|died|was|were|had|did|went|got|ran|built|wrote|made|took|left|met"
+        r"\bdid(?: \w{1,20}){2} "  # with the verb that it governs
+        r"|\b(?<!\ba )(?<!\ban )(?<!\bmy )(?<!\bthe )(?<!\bour )"  # "my updated plan" has no verb
+        r"(?:\w{2,20}[^e\W]ed|died|was|were|had|did|went|got|ran|built|wrote|made|took|left|met"
         r"|began|bought|lost|came|saw|quit|won|sold|flew|broke|drove|gave|fell|found|spoke|swam"
         r"|rode|ate|paid|sent|spent|told|became|caught|threw|sang|said|born)\b",
         r"\b(?:will|going to|gonna|due|plans?|(?:start|begin|leave|move|end|expire|launch|fly)s?"
-        r"|(?:am|is|are|m|re|be|getting) \w{2,20}(?:ing|ed)|is|are|have an?|has an?)\b|['’]ll\b",
+        r"|(?:am|is|are|m|re|be|getting|feel|feeling)"
+        r"(?: (?:so|very|a bit|\w{2,20}ly|\w{2,20} and))? \w{2,20}(?:ing|ed)"
+        r"|is|are|have an?|has an?|(?:ve|have|has) got|upcoming|scheduled|planned"
+        r"|(?:need|have|want|hope)s? to)\b|['’]ll\b",
     ),
     "de": Wording(
         "letzte|letzten|letztes|letzter|letztem|vergangene|vergangenen|vorige|vorigen",

@@ -94,6 +94,7 @@ def context(
         caller, agent, who, query, thread, explain=explain, filters=Filters(**filters or {})
     )
     messages.anticipate(inquiry)
+    notes.anticipate(inquiry)
     team, fleet, beyond_window = entries.window(inquiry, min(4 * budget_tokens, WINDOW_BYTES))
     steady = _with(carried, _steady_sections(inquiry, budget_tokens))
 

@@ -2,10 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
 from uuid import UUID
 
-from django.db import transaction
 from django.utils import timezone
 
 from apps.audit import services as audit
@@ -18,7 +16,7 @@ from apps.workspaces.models import Subject
 # A reply never waits for a counter: a row that is being written is skipped. A profile is served on
 # every turn, so it is rewritten once an hour at most. One item stands for all the progress rows.
 _RECORD_USE = f"""
-    WITH profile AS (
+    profile AS (
         UPDATE schemas_fieldvalue SET renewed_at = %(now)s WHERE id = ANY(ARRAY(
             SELECT id FROM schemas_fieldvalue
             WHERE subject_id = %(subject)s AND id = ANY(%(profile)s::uuid[])
@@ -33,14 +31,15 @@ _RECORD_USE = f"""
                 AND EXISTS (SELECT FROM schemas_progress WHERE id = ANY(%(profile)s::uuid[]))
             FOR NO KEY UPDATE SKIP LOCKED
         ))
+    ), notes AS (
+        UPDATE memories_note SET recall_count = recall_count + 1, last_recalled_at = %(now)s,
+            renewed_at = CASE WHEN %(renew)s AND status = 'active' THEN %(now)s ELSE renewed_at END
+        WHERE id = ANY(ARRAY(
+            SELECT id FROM memories_note
+            WHERE id = ANY(%(notes)s::uuid[]) AND subject_id IS NOT DISTINCT FROM %(subject)s
+            FOR NO KEY UPDATE SKIP LOCKED
+        ))
     )
-    UPDATE memories_note SET recall_count = recall_count + 1, last_recalled_at = %(now)s,
-        renewed_at = CASE WHEN %(renew)s AND status = 'active' THEN %(now)s ELSE renewed_at END
-    WHERE id = ANY(ARRAY(
-        SELECT id FROM memories_note
-        WHERE id = ANY(%(notes)s::uuid[]) AND subject_id IS NOT DISTINCT FROM %(subject)s
-        FOR NO KEY UPDATE SKIP LOCKED
-    ))
 """
 
 
@@ -58,7 +57,7 @@ def record_use(
     if subject and (notes or profile):
         use = {"notes": list(notes), "profile": list(profile), "renew": subject.agent.renew_on_use}
         known = {"subject": subject.id, "now": timezone.now()}
-        statements.run(_RECORD_USE, use | known | Progress.RULE.params(subject.agent))
+        statements.note_down(_RECORD_USE, use | known | Progress.RULE.params(subject.agent))
 
 
 def audit_read(inquiry: Inquiry, event: str, items: Sequence[Item]) -> None:
@@ -70,12 +69,12 @@ def audit_read(inquiry: Inquiry, event: str, items: Sequence[Item]) -> None:
         subject_id=inquiry.subject.id if inquiry.subject else None,
         thread_id=inquiry.thread_id,
         counts=dict(Counter(item.kind.value for item in items)),
+        flushed=False,
     )
 
 
 def record_recall(inquiry: Inquiry, event: str, items: Sequence[Item]) -> None:
     notes = used(inquiry, items, Kind.NOTE)
     profile = used(inquiry, items, Kind.PROFILE) if inquiry.agent.renew_on_use else []
-    with transaction.atomic(savepoint=False) if notes or profile else nullcontext():
-        record_use(inquiry.subject, notes, profile)
-        audit_read(inquiry, event, items)
+    audit_read(inquiry, event, items)
+    record_use(inquiry.subject, notes, profile)

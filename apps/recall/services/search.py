@@ -8,7 +8,7 @@ from apps.recall import highlights
 from apps.recall.filters import Filters
 from apps.recall.items import Item, Kind
 from apps.recall.services.recording import record_recall
-from apps.recall.sources import SOURCES
+from apps.recall.sources import SOURCES, messages, notes
 from apps.recall.sources.base import Inquiry
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
@@ -39,6 +39,10 @@ def search(
     inquiry = Inquiry(
         caller, agent, who, query, thread, as_of, explain, among_notes, only, Kind.PASSAGE in kinds
     )
+    if Kind.MESSAGE in kinds:
+        messages.anticipate(inquiry)
+    if Kind.NOTE in kinds:
+        notes.anticipate(inquiry)
     found = [
         item
         for kind, source in SOURCES.items()

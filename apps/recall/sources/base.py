@@ -2,7 +2,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 from django.db.models import Model, QuerySet, TextField
@@ -10,6 +10,7 @@ from django.db.models.functions import Cast, Right
 from django.db.models.lookups import In
 
 from apps.core import limits, statements
+from apps.index.ranking.ranker import Hit
 from apps.index.search import Searcher, Target
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import thread_attachments
@@ -25,13 +26,35 @@ from apps.workspaces.models import Agent, Subject
 M = TypeVar("M", bound=Model)
 Loader = Callable[[Sequence[UUID]], Iterable[Item]]
 
-# How many more hits than are wanted to look through, when the stores turn the first ones down.
-RESERVE = 120
+# How many more hits than are wanted to look through: at once, and if the stores turn those down.
+SPARE, RESERVE = 2, 120
 
-_THREAD = """
-    SELECT t.id, t.length, EXISTS (SELECT FROM knowledge_document d WHERE d.thread_id = t.id)
-    FROM conversations_thread t WHERE t.subject_id = %s AND t.name = %s
+_SURVEY = """
+    SELECT (SELECT stamp FROM index_scope WHERE id = %(agent)s),
+        (SELECT stamp FROM index_scope WHERE id = %(subject)s),
+        t.id, coalesce(t.length, 0),
+        EXISTS (SELECT FROM knowledge_document WHERE thread_id = t.id),
+        EXISTS (SELECT FROM teams_membership WHERE agent_id = %(agent)s),
+        EXISTS (SELECT FROM memories_projectstatement WHERE workspace_id = %(workspace)s),
+        EXISTS (SELECT FROM schemas_schema WHERE agent_id = %(agent)s),
+        EXISTS (SELECT FROM memories_summary WHERE subject_id = %(subject)s)
+    FROM (SELECT) one
+    LEFT JOIN conversations_thread t ON t.subject_id = %(subject)s AND t.name = %(thread)s
 """
+
+
+class Survey(NamedTuple):
+    """What there is to read, in one statement, so that an empty store costs none."""
+
+    knowledge_stamp: UUID | None
+    subject_stamp: UUID | None
+    thread_id: UUID | None
+    thread_length: int
+    has_attachments: bool
+    has_teams: bool
+    has_project: bool
+    has_schema: bool
+    has_summaries: bool
 
 
 @dataclass
@@ -57,13 +80,17 @@ class Inquiry:
             self.who = access.followed(self.who)
         used = self.query[: limits.QUERY_BYTES].encode()[: limits.QUERY_BYTES]
         self.query = used.decode(errors="ignore")
-        self.thread_id, self.thread_length, self._has_attachments = self._find_thread()
+        self.survey = self._survey()
+        self.thread_id, self.thread_length = self.survey.thread_id, self.survey.thread_length
 
-    def _find_thread(self) -> tuple[UUID | None, int, bool]:
-        if self.subject and self.thread and limits.is_storable(self.thread):
-            for row in statements.run(_THREAD, [self.subject.id, self.thread]):
-                return row[0], row[1], row[2]
-        return None, 0, False
+    def _survey(self) -> Survey:
+        params = {
+            "workspace": self.caller.workspace_id,
+            "agent": self.agent.id,
+            "subject": self.subject.id if self.subject else None,
+            "thread": self.thread if self.thread and limits.is_storable(self.thread) else None,
+        }
+        return Survey._make(statements.run(_SURVEY, params)[0])
 
     @property
     def remembered(self) -> Subject | None:
@@ -97,31 +124,44 @@ class Inquiry:
     @cached_property
     def attachments(self) -> list[Document]:
         """Those of this thread."""
-        if not (self.who and self.thread_id and self._has_attachments):
+        if not (self.who and self.thread_id and self.survey.has_attachments):
             return []
         return list(thread_attachments(self.caller, self.who, self.thread_id))
 
     @cached_property
     def searcher(self) -> Searcher:
-        scopes = [self.agent.id] if self.searches_knowledge else []
-        scopes += [self.subject.id] if self.subject else []
-        return Searcher(self.query, scopes, self.agent.semantic_search, self.explain)
+        stamps = {}
+        if self.searches_knowledge and self.survey.knowledge_stamp:
+            stamps[self.agent.id] = self.survey.knowledge_stamp
+        if self.subject and self.survey.subject_stamp:
+            stamps[self.subject.id] = self.survey.subject_stamp
+        return Searcher(self.query, stamps, self.agent.semantic_search, self.explain)
 
     def find(self, target: Target, load: Loader) -> list[Item]:
         """The best hits that `load` agrees to serve."""
-        hits = self.searcher.find(replace(target, limit=target.limit + RESERVE))
         count = target.limit
-        found: list[Item] = []
-        start, size = 0, count + 2
-        while len(found) < count and (batch := hits[start : start + size]):
-            items = {item.id.bytes: item for item in load([hit.id for hit in batch])}
-            for hit in batch:
-                if item := items.get(hit.raw_id):
-                    item.score, item.why = hit.score, hit.why
-                    found.append(item)
-            start += size
-            size = max(4 * (count - len(found)), start - count)  # more, the more were turned down
+        hits = self.searcher.find(replace(target, limit=count + SPARE))
+        found = _loaded(hits, load)
+        if len(found) < count and len(hits) == count + SPARE:
+            tried = {hit.raw_id for hit in hits}
+            more = self.searcher.find(replace(target, limit=count + RESERVE))
+            more = [hit for hit in more if hit.raw_id not in tried]
+            while len(found) < count and more:
+                size = max(4 * (count - len(found)), len(tried) - len(found))
+                tried.update(hit.raw_id for hit in more[:size])
+                found += _loaded(more[:size], load)
+                del more[:size]
         return found[:count]
+
+
+def _loaded(hits: Sequence[Hit], load: Loader) -> list[Item]:
+    items = {item.id.bytes: item for item in load([hit.id for hit in hits])} if hits else {}
+    found = []
+    for hit in hits:
+        if item := items.get(hit.raw_id):
+            item.score, item.why = hit.score, hit.why
+            found.append(item)
+    return found
 
 
 def with_id_ending(rows: QuerySet[M, Any], endings: Collection[str]) -> QuerySet[M, Any]:

@@ -11,7 +11,8 @@ SEARCHED_FLEET_BYTES = MIB // 2
 
 def window(inquiry: Inquiry, fleet_bytes: int) -> tuple[list[Item], list[Item], int]:
     """Every team entry, the fleet's recent window, and how many lie outside that window."""
-    if not inquiry.reads_shared or inquiry.caller.in_chat:  # no entry is ever public
+    # No entry is ever public.
+    if not (inquiry.survey.has_teams and inquiry.reads_shared) or inquiry.caller.in_chat:
         return [], [], 0
     team, fleet, beyond = selectors.shared_with(inquiry.agent, fleet_bytes)
     return list(map(_item, team)), list(map(_item, fleet)), beyond

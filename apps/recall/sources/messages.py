@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from apps.conversations import indexing
 from apps.conversations.models import Message, in_offset
 from apps.core import statements
+from apps.index.ranking.analysis import Trait
 from apps.index.ranking.ranker import Style
 from apps.index.search import Target
 from apps.language.marks import FORGOTTEN, WITHHELD
@@ -29,14 +30,15 @@ _DAY = timedelta(days=1)
 # A merged note shares the fate of the note it became. One reworded since is as good as superseded.
 _LOAD = f"""
     SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.utc_offset, m.metadata,
-        m.thread_id, m.position, m.confined, coalesce(entry.outline, ''), entry.first_day > 0,
+        m.thread_id, m.position, m.confined, coalesce(entry.outline, ''),
+        entry.first_day > 0 AND entry.traits & {Trait.CALENDAR_DATES_ONLY.value} = 0,
         coalesce(fate.retired, false), fate.notes, fate.quotes, fate.superseded, fate.revised, (
             SELECT array_agg(field.id) FROM schemas_fieldchange change
             JOIN schemas_fieldvalue field ON field.id = change.value_id
             WHERE change.message_id = m.id AND NOT coalesce(field.value, 'null') @> change.new
         )
     FROM conversations_message m LEFT JOIN LATERAL (
-        SELECT outline, first_day FROM index_entry
+        SELECT outline, first_day, traits FROM index_entry
         WHERE scope_id = m.subject_id AND item_id = m.id LIMIT 1
     ) entry ON true, LATERAL (
         SELECT bool_or(status = 'retired') AS retired,
@@ -80,7 +82,7 @@ class _Row(NamedTuple):
     position: int
     confined: bool
     outline: bytes
-    names_a_time: bool | None
+    has_relative_date: bool | None
     retired: bool
     notes: list[UUID] | None
     quotes: list[str] | None
@@ -96,7 +98,7 @@ class Said:
     item: Item  # with all the text that may be served
     text: str  # what `sentences` points into
     sentences: list[Sentence]  # those that may be served
-    names_a_time: bool
+    has_relative_date: bool
     quotes: list[tuple[UUID, str]]  # each note made from it, with the words that it came from
     changes: list[Item]  # notes that changed it, or may have
     changed_fields: list[UUID]
@@ -224,7 +226,7 @@ def _said(
         Item(Kind.MESSAGE, row.id, text, in_offset(row.at, row.utc_offset), label, details),
         outline.text,
         sentences,
-        bool(row.names_a_time),
+        bool(row.has_relative_date),
         list(zip(row.notes or (), row.quotes or (), strict=True)),
         list({change.id: change for chain in chains for change in chain}.values()),
         row.changed_fields or [],

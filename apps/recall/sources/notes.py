@@ -32,12 +32,15 @@ _ANY_BY_ID = f"""
 _BY_ID = f"{_ANY_BY_ID} AND {Note.RULE.sql('n', by_id=True)}"
 _CHAINS = f"""
     WITH RECURSIVE chain(first, id, step) AS (
-        SELECT id, id, 0 FROM unnest(%(ids)s::uuid[]) id
+        SELECT id, id, 0 FROM unnest((SELECT %(ids)s::uuid[])) id
         UNION ALL
-        SELECT first, coalesce(superseded_by_id, revised_by_id), step + 1
-        FROM chain JOIN memories_note USING (id) WHERE step < {LONGEST_CHAIN}
+        SELECT first, (
+            SELECT coalesce(superseded_by_id, revised_by_id) FROM memories_note WHERE id = chain.id
+        ), step + 1
+        FROM chain WHERE id IS NOT NULL AND step < {LONGEST_CHAIN}
     )
-    SELECT {_COLUMNS}, first FROM chain JOIN memories_note n USING (id) {_SOURCE}
+    SELECT {_COLUMNS}, first
+    FROM chain, LATERAL (SELECT * FROM memories_note WHERE id = chain.id LIMIT 1) n {_SOURCE}
     WHERE n.subject_id IS NOT DISTINCT FROM %(subject)s AND {Note.RULE.sql("n", by_id=True)}
     ORDER BY step
 """
@@ -94,8 +97,17 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
         items = _read(inquiry, _ANY_BY_ID, true_then.values_list("id", flat=True))
         return _as_worded_at(items, inquiry.as_of)
 
-    target = Target(
-        subject.id,
+    return inquiry.find(_target(inquiry, subject.id, limit, only_relevant), load)
+
+
+def anticipate(inquiry: Inquiry) -> None:
+    if subject := inquiry.remembered:
+        inquiry.searcher.anticipate(_target(inquiry, subject.id, 0, False))
+
+
+def _target(inquiry: Inquiry, subject_id: UUID, limit: int, only_relevant: bool) -> Target:
+    return Target(
+        subject_id,
         indexing.KIND,
         Style.STATEMENTS,
         limit,
@@ -104,7 +116,6 @@ def search(inquiry: Inquiry, limit: int, *, only_relevant: bool = False) -> list
         hidden=inquiry.expired(Note),
         only=inquiry.admitted_notes,
     )
-    return inquiry.find(target, load)
 
 
 def card(inquiry: Inquiry, limit: int) -> tuple[list[Item], int]:

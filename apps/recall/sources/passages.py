@@ -67,7 +67,7 @@ def cited(inquiry: Inquiry, endings: Collection[str]) -> list[Item]:
 def _search_attachments(
     inquiry: Inquiry, limit: int, *, only_relevant: bool = False, only: Sequence[UUID] = ()
 ) -> list[Item]:
-    if not inquiry.subject:
+    if not (inquiry.subject and inquiry.searcher.has(inquiry.subject.id, indexing.KIND)):
         return []
     target = Target(
         inquiry.subject.id,

@@ -6,8 +6,9 @@ from apps.schemas.fields import readable
 
 def values(inquiry: Inquiry) -> list[Item]:
     """The stage with the goals, then each value in the schema's order."""
-    profile = selectors.servable_profile(inquiry.subject) if inquiry.subject else None
-    if profile is None:
+    if not (inquiry.subject and inquiry.survey.has_schema):
+        return []
+    if (profile := selectors.servable_profile(inquiry.subject)) is None:
         return []
     return _progress(profile) + [
         Item(

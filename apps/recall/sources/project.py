@@ -9,7 +9,7 @@ _STATEMENTS = """
 
 
 def statements(inquiry: Inquiry) -> list[Item]:
-    if not inquiry.reads_shared:
+    if not (inquiry.survey.has_project and inquiry.reads_shared):
         return []
     rows = run(_STATEMENTS, [inquiry.caller.workspace_id, inquiry.caller.in_chat])
     return [Item(Kind.PROJECT, *row) for row in rows]

@@ -19,7 +19,7 @@ _ASKS_FOR_AN_OVERVIEW = re.compile(
 
 def servable(inquiry: Inquiry) -> list[Item]:
     """The latest first. A summary spans dates and metadata, so no filter can admit it."""
-    if not (subject := inquiry.remembered) or inquiry.filters:
+    if not (inquiry.survey.has_summaries and (subject := inquiry.remembered)) or inquiry.filters:
         return []
     rows = subject.summaries.filter(Summary.RULE.served(inquiry.agent)).order_by("-said_at", "-id")
     rows = rows if inquiry.agent.search_past_threads else rows.filter(thread=None)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import IO, Any
 
+import orjson
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.utils.encoders import JSONEncoder
@@ -38,7 +39,12 @@ class JsonRenderer(BaseRenderer):
         accepted_media_type: str | None = None,
         renderer_context: Mapping[str, Any] | None = None,
     ) -> bytes:
-        return b"" if data is None else dumps(data)
+        if data is None:
+            return b""
+        try:
+            return orjson.dumps(data, _ENCODER.default, orjson.OPT_UTC_Z)
+        except orjson.JSONEncodeError:  # a number beyond 64 bits, or half a surrogate pair
+            return dumps(data)
 
 
 def check_body_size(size: int) -> None:
