@@ -1,6 +1,7 @@
 """Speed and memory, with mem0 in the same run. Each measure starts a server of its own.
 
     python -m benchmarks.speed locomo.jsonl [MEASURE]... [--scale 0.02]
+    python -m benchmarks.speed locomo.jsonl reads --beam beam.jsonl
 
 Figures are added to the results file as each measure ends, so one can be run again alone.
 """
@@ -21,7 +22,8 @@ MEASURES = ("peer", "conversations", "full_context", "crowd", "growth", "knowled
 
 @click.command(help=__doc__)
 @click.argument("locomo", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.argument("names", nargs=-1, type=click.Choice(MEASURES))
+@click.argument("names", nargs=-1, type=click.Choice([*MEASURES, "reads"]))
+@click.option("--beam", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--scale", default=1.0, type=click.FloatRange(0.01), help="Multiplies every size.")
 @click.option("--seconds", type=click.IntRange(1), help="How long `load` lasts. Default: 120.")
 @click.option("--results", default="speed.json", type=click.Path(dir_okay=False, path_type=Path))
@@ -29,6 +31,7 @@ MEASURES = ("peer", "conversations", "full_context", "crowd", "growth", "knowled
 def main(
     locomo: Path,
     names: tuple[str, ...],
+    beam: Path | None,
     scale: float,
     seconds: int | None,
     results: Path,
@@ -38,13 +41,14 @@ def main(
         # For the models' columns and the embedder. Django connects to no database here.
         os.environ.update(DJANGO_SETTINGS_MODULE="memoryhub.settings", MEMORYHUB_HOME=home)
         django.setup()
-        from benchmarks.speed import load, measures, peer
+        from benchmarks.speed import load, measures, peer, reads
         from benchmarks.speed.setting import Setting
 
-        setting = Setting(locomo, peer_python, scale, seconds)
+        setting = Setting(locomo, peer_python, scale, seconds, beam)
+        modules = {"load": load, "peer": peer, "reads": reads}
         for name in names or MEASURES:
             started = time.monotonic()
-            figures = getattr({"load": load, "peer": peer}.get(name, measures), name)(setting)
+            figures = getattr(modules.get(name, measures), name)(setting)
             figures = json.loads(json.dumps(figures), parse_float=lambda n: round(float(n), 3))
             click.echo(f"{name}, in {time.monotonic() - started:.0f} s: {json.dumps(figures)}")
             known = json.loads(results.read_text()) if results.exists() else {}

@@ -20,12 +20,16 @@ SCRIPT = Path(__file__).parents[1] / "peer" / "run.py"
 
 
 def peer(setting: Setting) -> Figures:
-    if not setting.peer_python.exists():
-        raise click.UsageError(f"{setting.peer_python} is missing. Run benchmarks/peer/install.sh.")
-    programs = setting.peer_python.absolute().parents[1] / "postgres" / "bin"
+    return on_conversations(setting.peer_python, setting.conversations)
+
+
+def on_conversations(python: Path, conversations: list[Any]) -> Figures:
+    if not python.exists():
+        raise click.UsageError(f"{python} is missing. Run benchmarks/peer/install.sh.")
+    programs = python.absolute().parents[1] / "postgres" / "bin"
     with _database(programs) as database, tempfile.NamedTemporaryFile("w") as data:
-        print(*map(json.dumps, setting.conversations), sep="\n", file=data, flush=True)
-        printed = subprocess.check_output([setting.peer_python, SCRIPT, data.name, database])
+        print(*map(json.dumps, conversations), sep="\n", file=data, flush=True)
+        printed = subprocess.check_output([python, SCRIPT, data.name, database])
     return dict(json.loads(printed.splitlines()[-1]))
 
 

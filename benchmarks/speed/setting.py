@@ -17,6 +17,7 @@ class Setting:
     peer_python: Path
     scale: float
     seconds: int | None = None  # of load
+    beam: Path | None = None
 
     def sized(self, full: int, least: int = 1) -> int:
         return max(round(full * self.scale), least)
