@@ -21,6 +21,12 @@ class Similar:
     keyword: float  # the share of the text's terms, weighted by rarity, that the item has: 0 to 1
 
 
+def stamps(scope_ids: Iterable[UUID]) -> dict[UUID, UUID]:
+    """The current stamp of each scope that exists."""
+    sql = "SELECT id, stamp FROM index_scope WHERE id = ANY(%s::uuid[])"
+    return dict(statements.run(sql, [list(scope_ids)]))
+
+
 def stored_vectors(scope_id: UUID, ids: Iterable[UUID]) -> dict[UUID, tuple[bytes, int]]:
     """Of the items that have a vector, that and the tag of its model."""
     entries = Entry.objects.filter(scope_id=scope_id, item_id__in=ids).exclude(model=NO_MODEL)
@@ -32,11 +38,12 @@ def similar(
     scope_id: UUID, kind: str, text: str, *, limit: int = 10, embed: bool = True
 ) -> list[Similar]:
     """The current, unconfined items of a kind that are most like `text`, best first."""
-    if not (head := statements.run("SELECT stamp FROM index_scope WHERE id = %s", [scope_id])):
+    stamp = stamps([scope_id]).get(scope_id)
+    if stamp is None:
         return []
     model = embedding.model() if embed else None
     vectors = embedding.embed([text]) if model else None
-    with cache.opened(scope_id, head[0][0], model) as shelves:
+    with cache.opened(scope_id, stamp, model) as shelves:
         if (shelf := shelves.get(kind)) is None:
             return []
         visible = shelf["alive"] & ~shelf["historical"] & ~shelf["confined"]

@@ -12,6 +12,7 @@ from apps.conversations.models import Message
 from apps.index.ranking.analysis import is_foreign
 from apps.index.ranking.ranker import Style
 from apps.index.search import Searcher, Target
+from apps.index.selectors import stamps
 from apps.language.terms import stem, words
 from apps.memories import indexing as note_index
 from apps.memories.models import Note
@@ -84,7 +85,7 @@ def sight(subject: Subject, about: str) -> Sighting:
 
 def _ranked(subject: Subject, about: str) -> tuple[dict[UUID, float], dict[UUID, float]]:
     """Scores by id, of notes and of messages, with none left out for its state or its age."""
-    searcher = Searcher(about, [subject.id], subject.agent.semantic_search, explain=True)
+    searcher = Searcher(about, stamps([subject.id]), subject.agent.semantic_search, explain=True)
     confined = subject.messages.filter(confined=True).values_list("thread", flat=True).distinct()
     of_messages = Target(
         subject.id, message_index.KIND, Style.CONVERSATION, CANDIDATES, own_groups=list(confined)
