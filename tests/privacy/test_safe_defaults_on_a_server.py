@@ -56,7 +56,7 @@ def test_a_receipt_means_that_something_went(live, admin):
 
     unmatched = live.say(by("Forget where I work."), user="bob")
     assert (unmatched["forgotten"], len(unmatched["open_requests"])) == ([], 1)
-    assert "to forget erased nothing" in admin.get(f"{live.path}/memory/diagnosis").text
+    assert "to forget erased nothing" in admin.get(f"{live.path}/diagnosis").text
 
 
 @pytest.mark.parametrize("identity", [{}, {"user": "gil"}])
