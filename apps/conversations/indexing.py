@@ -10,6 +10,7 @@ from apps.index import embedding, upkeep
 from apps.index import services as index
 from apps.index.models import Entry
 from apps.index.ranking.analysis import gist
+from apps.language.content import content_terms
 from apps.language.echo import without_echo
 from apps.language.marks import FORGOTTEN
 from apps.language.outline import Outline
@@ -75,14 +76,22 @@ def _index_late(
     subject: Subject, ids: Sequence[UUID]
 ) -> tuple[list[Message], dict[UUID, upkeep.Stored]]:
     """For those of a very large call, and those that were waiting when 0.1.0 was upgraded."""
-    whole = subject.messages.filter(id__in=ids).exclude(content__contains=FORGOTTEN)
-    prepared = index.prepare(map(indexable, whole.all()), embed=False)
+    wanted = subject.messages.filter(id__in=ids)
+    read = {it.id: it for it in wanted.all() if not _is_blank(it.content)}
+    prepared = index.prepare(map(indexable, read.values()), embed=False)
     with transaction.atomic():
         if not Subject.objects.select_for_update(no_key=True).filter(id=subject.id).exists():
             return [], {}
-        messages = {message.id: message for message in whole.all()}  # less any erased meanwhile
-        index.put(subject.id, (it for it in prepared if it.item.id in messages))
-        return list(messages.values()), stored_of(subject.id, messages)
+        now = [it for it in wanted.all() if it.id in read and not _is_blank(it.content)]
+        cut = [it for it in now if it.content != read[it.id].content]  # by an erasure, meanwhile
+        prepared += index.prepare(map(indexable, cut), embed=False)
+        left = {message.id for message in now}
+        index.put(subject.id, (it for it in prepared if it.item.id in left))
+        return now, stored_of(subject.id, left)
+
+
+def _is_blank(text: str) -> bool:
+    return FORGOTTEN in text and not content_terms(text.replace(FORGOTTEN, " "))
 
 
 def outline_of(

@@ -11,6 +11,7 @@ from benchmarks.speed.stack import Client, Figures, Stack, percentiles, running
 
 ROUNDS = 5
 BODY_BYTES = 7_000_000
+FORGET = "Please forget where I live."
 FACTS = ("I live in Oslo.", "I work as a nurse.", "I have two cats.", "I play the cello.")
 
 
@@ -23,20 +24,21 @@ def behind_import(chats: list[Any]) -> Figures:
                 client.send("messages", user=chat["user"], **thread)
         seconds: dict[str, list[float]] = {}
         for number in range(ROUNDS):
-            asker = chats[number % len(chats)]["user"]
-            _say(stack, client, asker, FACTS[0])
             for name, user, text in (
                 ("another_users_turn", f"other-{number}", FACTS[0]),
-                ("their_request_to_forget", f"other-{number}", "Please forget where I live."),
-                ("an_importing_users_request_to_forget", asker, "Please forget where I live."),
+                ("their_request_to_forget", f"other-{number}", FORGET),
             ):
                 seconds.setdefault(name, []).append(_say(stack, client, user, text))
+        asker = chats[-1]["user"]
+        seconds["an_importing_users_turn"] = [_say(stack, client, asker, FACTS[0])]
         checks = json.loads(stack.server.run("doctor", "--json").stdout)["checks"]
         unread = "SELECT count(*) FROM conversations_message WHERE processed_at IS NULL"
+        waiting = stack.database.execute(unread).fetchall()[0][0]
+        seconds["an_importing_users_request_to_forget"] = [_say(stack, client, asker, FORGET)]
         return {
             **{name: {"p50": median(it), "max": max(it)} for name, it in seconds.items()},
             "upkeep": next(it["detail"] for it in checks if it["name"] == "worker"),
-            "messages_still_waiting": stack.database.execute(unread).fetchall()[0][0],
+            "messages_still_waiting": waiting,
         }
 
 

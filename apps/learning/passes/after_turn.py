@@ -27,6 +27,7 @@ from apps.workspaces.callers import Caller
 from apps.workspaces.services import lock_subject
 
 _READ_AT_ONCE, _SENT_AT_ONCE = 32, 200  # by the built-in reader, and to a language model
+_CHARACTERS_AT_ONCE = 5000  # which take about a slice
 _LIVE_BACKLOG = 8  # earlier messages that a live turn may learn from before its own
 _LIVE_PATIENCE_SECONDS = 0.3
 
@@ -76,6 +77,7 @@ def run(job: Job) -> Result | jobs.Rest | jobs.Next:
             turns.end = max(span.stop, min(thread.length, window.batch[0].position + _READ_AT_ONCE))
             window = turns.window_from(0) if turns.end > span.stop else window
         while window:
+            window = window.shortened(_CHARACTERS_AT_ONCE)
             turns.learn_from(window.batch, turns.heed_in(window))
             if window.end < turns.end and jobs.slice_is_over(job):
                 return jobs.Next.SLICE

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any, NamedTuple, cast
 from uuid import UUID
 
@@ -33,6 +34,7 @@ _MOST_CONFINED_READ = 200
 _ALL_SHOWN = 12  # notes; of more, a language model sees those that bear on the turn
 _NEAREST = 6
 _MOST_SEARCHES = 50
+_MOST_READ = 1000  # characters
 
 _WITH_THREAD: dict[str, Any] = {"t": Thread, "s": Subject, "a": Agent, "w": Workspace, "c": Schema}
 _THREAD = f"""
@@ -80,6 +82,16 @@ class Window(NamedTuple):
     batch: list[Message]
     stored: dict[UUID, Stored]  # what the index has of the batch
     end: int
+
+    def shortened(self, characters: int) -> "Window":
+        """The models read only so much of a message, so a long one counts as that much."""
+        sizes = accumulate(min(len(it.content), _MOST_READ) for it in self.batch)
+        count = 1 + sum(size < characters for size in sizes)
+        if count >= len(self.batch):
+            return self
+        end = self.batch[count].position
+        messages = [it for it in self.messages if it.position < end]
+        return Window(messages, self.batch[:count], self.stored, end)
 
 
 def load_thread(thread_id: UUID | str) -> Thread | None:
