@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -70,10 +69,9 @@ def statements(chats: list[Any]) -> Figures:
     with_note = [it for it in counted if any('INSERT INTO "memories_note"' in sql for sql in it)]
     return {
         "statements_per_turn": _spread(counted),
+        "of_them_for_context": np.median([_until_second_key(it) for it in counted]),
         "in_turns_that_save_a_note": _spread(with_note),
         "idle_statements_per_second": len(idle) / IDLE_SECONDS,
-        "idle_statements": dict(Counter(sql[:60] for sql in idle)),
-        "a_median_turn": [sql[:40] for sql in sorted(counted, key=len)[len(counted) // 2]],
         "idle_megabytes": idle_megabytes,
     }
 
@@ -112,6 +110,11 @@ def _sent_during(stack: Stack, work: Callable[[], None]) -> Iterator[str]:
     for entry in log.read_bytes()[start:].decode(errors="replace").split("LOG: "):
         if (found := _STATEMENT.match(entry)) and _OWN not in entry:
             yield " ".join(found[1].split())
+
+
+def _until_second_key(turn: list[str]) -> int:
+    """Each request begins by looking up its key."""
+    return max(place for place, sql in enumerate(turn) if "FROM workspaces_apikey" in sql)
 
 
 def _spread(turns: list[list[str]]) -> Figures:

@@ -140,6 +140,13 @@ class Transport(pgmq.Transport):
             pass
         return is_due or waiter._conn is not listened_on  # news is lost with a connection
 
+    def verify_connection(self, connection: Any) -> bool:
+        """Celery asks before every step, so this sends no statement."""
+        pool: Any = self._get_pgmq_client().pool
+        with suppress(psycopg.Error), pool.connection():
+            return True
+        return False
+
     def close_connection(self, connection: Any) -> None:
         pool = self._pgmq_client and self._pgmq_client.pool
         super().close_connection(connection)
