@@ -6,7 +6,6 @@ import hmac
 import ssl
 import threading
 import time
-from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 from uuid import UUID
@@ -86,6 +85,8 @@ def _attempt(delivery: Delivery) -> tuple[bool, str]:
     except TimeoutError:
         return False, f"No answer within {SECONDS_TO_ANSWER} seconds."
     except (OSError, httpx.HTTPError) as error:
+        if refusal := _refused_certificate(error):
+            return False, f"Its certificate was refused: {refusal.verify_message.rstrip('.')}."
         return False, f"It could not be reached ({type(error).__name__})."
     remark = " Redirects are not followed." if 300 <= status < 400 else ""
     return 200 <= status < 300, f"It answered {status}.{remark}"
@@ -99,14 +100,23 @@ async def _post(url: httpx.URL, allowed: list[Address], delivery: Delivery) -> i
     options = {"sni_hostname": url.raw_host.decode(), "timeout": {"connect": SECONDS_TO_CONNECT}}
     # A bare transport follows no redirect, uses no proxy, logs no address and reads no body.
     async with httpx.AsyncHTTPTransport(verify=_trust()) as transport:
+        failures: list[httpx.HTTPError] = []
         for address in allowed:
             pinned = url.copy_with(host=str(address))
             request = httpx.Request(
                 "POST", pinned, headers=headers, content=body, extensions=options
             )
-            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+            try:
                 return (await transport.handle_async_request(request)).status_code
-    raise httpx.ConnectError("No address took the connection.")
+            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                failures.append(error)
+    raise next(filter(_refused_certificate, failures), failures[0])
+
+
+def _refused_certificate(error: BaseException | None) -> ssl.SSLCertVerificationError | None:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error
 
 
 def _signature(delivery: Delivery, body: bytes) -> dict[str, str]:
