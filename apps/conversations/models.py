@@ -69,6 +69,8 @@ class Message(Attributed):
     # Said while paused or off, by the assistant after that, or in a throwaway thread. It serves
     # that thread alone, for good.
     confined = models.BooleanField(default=False)
+    # It was said to another assistant, so a request to forget in it is not meant for us.
+    imported = models.BooleanField(default=False, db_default=False)
     processed_at = models.DateTimeField(null=True, blank=True)  # learned from
 
     class Meta:

@@ -57,6 +57,7 @@ def add_messages(
     speaker: str = "",
     throwaway: bool = False,
     metadata: dict[str, Any] | None = None,
+    imported: bool = False,
 ) -> Turn:
     """Store messages with their secrets masked, index them by keyword, and queue their job.
 
@@ -74,10 +75,11 @@ def add_messages(
     rows = [row for pieces in drafts for row in pieces]
     for row in rows:
         row.metadata, row.via = (metadata or {}) | row.metadata, who.via
+        row.imported = imported
     at_once = rows if sum(len(row.content) for row in rows) <= _INDEXED_AT_ONCE else []
     analysed = index.prepare(map(indexing.indexable, at_once), embed=False)  # before any lock
     with transaction.atomic():
-        if unrecorded.is_skipped(who, thread, rows):
+        if not imported and unrecorded.is_skipped(who, thread, rows):
             owners = {"workspace_id": caller.workspace_id, "agent_id": who.agent.id}
             return Turn(None, jobs.finished("learning.after_turn", {"erased": True}, **owners), [])
         subject = ensure_subject(caller, who)
@@ -91,7 +93,7 @@ def add_messages(
         ids: dict[str, Any] = {"agent_id": who.agent.id, "subject_id": subject.id}
         counts = {"messages": len(new)}
         audit.stored(caller, "message.store", [m.id for m in new], counts=counts, **ids)
-        is_live = _is_live(new)
+        is_live = not imported and _is_live(new)
         job = jobs.enqueue(
             "learning.after_turn",
             workspace_id=caller.workspace_id,

@@ -97,7 +97,7 @@ def carry_out(
 def heed_the_model(caller: Caller, thread: Thread, requests: Sequence[Forgetting]) -> None:
     """For what a language model read, and the built-in one missed or found no target for."""
     for request in requests:
-        unread = thread.messages.filter(id=request.source_id, processed_at=None)
+        unread = thread.messages.filter(id=request.source_id, processed_at=None, imported=False)
         message = unread.filter(content__contains=request.quote).first()
         if message is None or turn_jobs.has_erased(thread, message):
             continue

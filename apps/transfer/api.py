@@ -36,7 +36,7 @@ class ImportParser(UploadParser):
 
 
 class FileIn(Input):
-    file = serializers.FileField(help_text="An export, in JSON Lines.")
+    file = serializers.FileField(help_text="An export, or a history of conversations.")
     restore_erased = serializers.BooleanField(
         default=False, help_text="Also bring back what has been erased since the file was made."
     )
@@ -110,8 +110,9 @@ class ImportIntoAgent(PrivacyView):
     def post(self, request: Request, slug: str) -> Response:
         """Import into an agent
 
-        Takes a user's export, an agent's, or what mem0's `get_all` returns. Name a `user` to
-        import one person under another id. It adds everything or nothing, and is safe to repeat.
+        Takes a user's export, an agent's, ChatGPT's or Claude's data export, JSON Lines of
+        messages, or what mem0's `get_all` returns. Name the `user` whose file it is, or to import
+        one person under another id. A faulty file adds nothing, and it is safe to repeat.
         """
         who = self.identify() if self.names_someone() or self.caller.pin else None
         return _accept(self, agent=self.agent, who=who)

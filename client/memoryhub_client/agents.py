@@ -3,8 +3,9 @@ from typing import Any
 
 from ._handles import Mode, Pages, action, listing, read
 from ._transport import Call, Plan
+from .documents import File, with_file
 from .recall import Recall
-from .results import AgentInfo, NewKey, Schema, UserInfo
+from .results import Accepted, AgentInfo, NewKey, Schema, UserInfo
 from .users import User
 
 
@@ -27,6 +28,12 @@ class Agent(Recall[Mode]):
     def users(self, **filters: Any) -> Pages[UserInfo]:
         """Filters: channel, q."""
         return Pages(UserInfo, self._call("GET", "/users", **filters))
+
+    @action
+    def import_file(self, file: File, *, restore_erased: bool | None = None) -> Plan[Accepted]:
+        """For a file that names its users. `wait` for the job, whose result has the counts."""
+        call = self._call("POST", "/import", background=True, restore_erased=restore_erased)
+        return read(Accepted, with_file(call, file))
 
     @action
     def settings(self) -> Plan[AgentInfo]:

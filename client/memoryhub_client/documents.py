@@ -16,7 +16,7 @@ def _given(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _with_file(call: Call, file: File) -> Call:
+def with_file(call: Call, file: File) -> Call:
     if not isinstance(file, tuple):
         file = Path(file).name, Path(file).read_bytes()
     return replace(call, file=file)
@@ -58,7 +58,7 @@ class Knowledge(_Documents[Mode]):
     ) -> Plan[Document]:
         """For the agent's users, and anonymous visitors if `public`. `wait` for it to be parsed."""
         fields = _given(public=public, encoding=encoding, path=path)
-        return read(Document, _with_file(Call("POST", f"{self._path}/documents", fields), file))
+        return read(Document, with_file(Call("POST", f"{self._path}/documents", fields), file))
 
     @action
     def update(self, document_id: str, *, public: bool) -> Plan[Document]:
@@ -71,7 +71,7 @@ class Knowledge(_Documents[Mode]):
     ) -> Plan[Document]:
         address = f"{self._path}/documents/{segment(document_id)}"
         call = Call("PUT", address, _given(encoding=encoding, path=path))
-        return read(Document, _with_file(call, file))
+        return read(Document, with_file(call, file))
 
     @listing
     def list(self, **filters: Any) -> Pages[Document]:
@@ -88,7 +88,7 @@ class Attachments(_Documents[Mode]):
         call = self._call(
             "POST", "/attachments", thread=thread, throwaway=throwaway, encoding=encoding
         )
-        return read(Document, _with_file(call, file))
+        return read(Document, with_file(call, file))
 
     @listing
     def list(self, **filters: Any) -> Pages[Document]:

@@ -3,7 +3,7 @@ from typing import Any, Literal
 
 from ._handles import Mode, Pages, action, answer_to, listing, read, segment
 from ._transport import Call, Plan
-from .documents import Attachments
+from .documents import Attachments, File, with_file
 from .errors import NotFoundError
 from .recall import Recall
 from .results import Accepted, Feedback, Identity, Message, Receipt, Thread, Turn
@@ -108,6 +108,15 @@ class User(Recall[Mode]):
     def export(self) -> Plan[bytes]:
         """Everything that is kept about this user, as JSON Lines."""
         return (yield self._call("GET", "/export")).content
+
+    @action
+    def import_file(self, file: File, *, restore_erased: bool | None = None) -> Plan[Accepted]:
+        """ChatGPT's or Claude's export, JSON Lines of messages, mem0's memories or a user's export.
+
+        `wait` for the job, whose result has the counts.
+        """
+        call = self._call("POST", "/import", background=True, restore_erased=restore_erased)
+        return read(Accepted, with_file(call, file))
 
     @action
     def forget(self, *, asked_in_thread: str | None = None) -> Plan[Receipt]:

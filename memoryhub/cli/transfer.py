@@ -71,7 +71,10 @@ def import_(
     restore_erased: bool,
     **identity: str | None,
 ) -> None:
-    """Add an export, or what mem0's get_all returned, to a workspace. Safe to run twice.
+    """Add an export or a history of conversations to a workspace. Safe to run twice.
+
+    FILE is an export of memoryhub's, ChatGPT's or Claude's, JSON Lines of messages, or what
+    mem0's get_all returned.
 
     --agent names the agent to import into. An agent's export makes it if it is missing.
     """

@@ -24,6 +24,7 @@ PYTHON_PAGES = {
         *("Lisbon", "Has a Pixel 8.", "Rent is due on Fridays.", "'notes': 1"),
         *("Prefers short answers.", "secret", "{'text': 'Loves spicy ramen.'}"),
     ],
+    "docs/history.md": ["'messages': 2", "Bergen"],
     "docs/mcp.md": ["Has a Pixel 8."],
     "docs/mem0.md": ["Has a Pixel 8."],
 }
@@ -41,6 +42,7 @@ SHELL_PAGES = {
     ],
     "docs/coding-agents.md": ["The hooks are in", "install libpq-dev", "Removed the hooks"],
     "docs/mcp.md": ['"authorization_servers"', '"token_endpoint"', '"name": "get_context"'],
+    "docs/history.md": ['"added":{"threads":1,"messages":2}'],
     "docs/tools.md": ['"name":"search_memory"', "Has a Pixel 8."],
 }
 

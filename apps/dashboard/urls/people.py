@@ -5,6 +5,7 @@ from apps.dashboard.views.people import (
     citations,
     entry,
     glance,
+    importing,
     notes,
     profile,
     teaching,
@@ -48,6 +49,8 @@ for_members = [
     path("/notes/<uuid:note_id>/edit", notes.edit, name="edit-note"),
     path("/notes/<uuid:note_id>/unmerge", notes.undo_merge, name="unmerge"),
     path("/progress", profile.edit_progress, name="edit-progress"),
+    path("/import", importing.start, name="import"),
+    path("/import/<uuid:job_id>", importing.progress, name="import-progress"),
     path("/timeline", whole.timeline, name="timeline"),
     path("/insights", insights.of_user, name="insights"),
 ]

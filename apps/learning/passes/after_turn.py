@@ -132,9 +132,11 @@ class Turns:
         """Gives the window's messages as they stand afterwards."""
         messages, batch = window.messages, window.batch
         indexing.finish(self.subject, batch, window.stored)
-        if guests.heed(self.caller, self.thread, batch, self.builtin):
+        if not (to_us := [it for it in batch if not it.imported]):
+            return messages
+        if guests.heed(self.caller, self.thread, to_us, self.builtin):
             messages = loading.with_lead_in(self.thread, batch)
-        if forgetting.heed(self.caller, self.thread, batch, messages, self.builtin):
+        if forgetting.heed(self.caller, self.thread, to_us, messages, self.builtin):
             messages = loading.with_lead_in(self.thread, batch)
         return messages
 

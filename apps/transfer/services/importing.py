@@ -26,7 +26,7 @@ from apps.jobs.models import Job
 from apps.knowledge import files
 from apps.knowledge.services import check_upload_size
 from apps.privacy import locking, tables
-from apps.transfer.services import layout, mem0, uploads, values
+from apps.transfer.services import history, layout, mem0, uploads, values
 from apps.transfer.services.erased import Since
 from apps.transfer.services.finishing import finish
 from apps.transfer.services.homes import Homes
@@ -53,7 +53,12 @@ def queue_import(caller: Caller, file: IO[bytes], **options: Any) -> Job:
     return uploads.enqueue(caller, IMPORT, file, **options)
 
 
-def run(job: Job, caller: Caller, who: Identity | None, upload: uploads.Received) -> dict[str, Any]:
+def run(
+    job: Job, caller: Caller, who: Identity | None, upload: uploads.Received
+) -> dict[str, Any] | jobs.Next:
+    if upload.is_staged or history.is_history(upload.open()):
+        _check_caller(caller, upload.agent, who)
+        return history.import_a_slice(job, caller, who, upload)
     with jobs.reporting(job) as progress:
         target: dict[str, Any] = {"agent": upload.agent, "who": who, **upload.options}
         return vars(import_file(caller, upload.open(), progress=progress, **target))
@@ -71,17 +76,14 @@ def import_file(
 ) -> Imported:
     """Add what a file holds, all of it or nothing. Rows that are here already stay as they are.
 
-    A user's file or mem0's goes into ``agent``, and under ``who`` if that is given. An agent's
+    A user's file, a history or mem0's goes into ``agent``, under ``who`` if given. An agent's
     goes into ``agent``, or else the agent with ``slug`` or the file's, which is made if need be.
     What has been erased since the file was made is skipped, unless ``restore_erased`` is set.
     """
-    caller.require(Ability.WRITE_MEMORY)
-    if caller.kind == "user":
-        raise Forbidden("A user may not import: the file could set their private fields.")
-    if agent := who.agent if who else agent:
-        access.check_agent(caller, agent)
-    if who:
-        access.check_identity(caller, who)
+    agent = who.agent if who else agent
+    _check_caller(caller, agent, who)
+    if history.is_history(file):
+        return history.import_at_once(caller, file, agent, who, restore_erased, progress)
     scope, made_at = _read_header(file)
     since = Since(caller.workspace_id, made_at, ignored=restore_erased)
 
@@ -107,6 +109,16 @@ def import_file(
         raise
     finally:
         stored.drop_pending()
+
+
+def _check_caller(caller: Caller, agent: Agent | None, who: Identity | None) -> None:
+    caller.require(Ability.WRITE_MEMORY)
+    if caller.kind == "user":
+        raise Forbidden("A user may not import: the file could set their private fields.")
+    if agent:
+        access.check_agent(caller, agent)
+    if who:
+        access.check_identity(caller, who)
 
 
 def _read_header(file: IO[bytes]) -> tuple[str | None, datetime | None]:
@@ -203,8 +215,8 @@ def _whole(file: IO[bytes]) -> Any:
         raise Invalid("Line 1: this is not text in UTF-8 or UTF-16.", line=1) from None
     except Invalid as problem:
         raise Invalid(
-            "Line 1: this is neither the header of a memoryhub export nor the start of what "
-            f"mem0's get_all returns. {problem.detail}",
+            "Line 1: this is neither the header of a memoryhub export, nor a conversation or a "
+            f"message, nor the start of what mem0's get_all returns. {problem.detail}",
             line=1,
         ) from None
 

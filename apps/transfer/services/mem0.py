@@ -42,7 +42,10 @@ def import_memories(
 ) -> Imported:
     memories = answer.get("results") if isinstance(answer, dict) else answer
     if not isinstance(memories, list):
-        raise Invalid("This is neither a memoryhub export nor what mem0's get_all returns.")
+        raise Invalid(
+            "This is neither a memoryhub export, nor conversations or messages with a 'role' and "
+            "'content', nor what mem0's get_all returns."
+        )
     if agent is None:
         raise Invalid("These are memories from mem0. Name the agent to import them into.")
     # The whole file is checked first. Then each memory is read with no lock held, and committed.

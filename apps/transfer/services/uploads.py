@@ -38,6 +38,18 @@ class Received:
     def options(self) -> dict[str, Any]:
         return dict(self.row.options)
 
+    @property
+    def is_staged(self) -> bool:
+        return bool(self.row.options.get("is_staged"))
+
+    def replace_by_staged(self, file: IO[bytes]) -> None:
+        """Keep what the job has made of the file instead. Call it in a transaction."""
+        row, options = Upload.objects.filter(id=self.row.id), self.options | {"is_staged": True}
+        if not row.update(size=file.seek(0, io.SEEK_END), options=options):
+            raise Gone("The file was erased while it was being imported.")
+        self.row.pieces.only("id").delete()
+        _write(self.row, file)
+
     def open(self) -> IO[bytes]:
         """Seekable, and read a piece at a time."""
         return io.BufferedReader(_Pieces(self.row), PIECE_BYTES)
@@ -75,10 +87,14 @@ def enqueue(
         options=options,
         size=file.seek(0, io.SEEK_END),
     )
+    _write(upload, file)
+    return job
+
+
+def _write(upload: Upload, file: IO[bytes]) -> None:
     file.seek(0)
     for position, data in enumerate(iter(lambda: file.read(PIECE_BYTES), b"")):
         statements.run(_WRITE, [uuid7(), upload.id, position, data])
-    return job
 
 
 def handler(kind: str) -> Callable[[Handler], Handler]:
