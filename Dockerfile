@@ -2,7 +2,7 @@
 FROM python:3.11-slim AS build
 COPY . /source
 RUN python -m venv /opt/memoryhub \
-    && /opt/memoryhub/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[redis,s3]"
+    && /opt/memoryhub/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[oidc,otel,redis,s3]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/memoryhub /opt/memoryhub

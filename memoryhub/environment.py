@@ -3,6 +3,7 @@
 import ipaddress
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -103,8 +104,10 @@ def postgres_url(name: str) -> dict[str, Any]:
 
 
 def require_extra(name: str, *, extra: str, module: str) -> None:
-    if find_spec(module) is None:
-        raise StartupError(f"{PREFIX}{name} needs an extra: pip install '.[{extra}]'.")
+    with suppress(ModuleNotFoundError):  # of a package above it
+        if find_spec(module):
+            return
+    raise StartupError(f"{PREFIX}{name} needs an extra: pip install '.[{extra}]'.")
 
 
 def unknown_names() -> list[str]:

@@ -67,6 +67,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "memoryhub.web.middleware.answer_probes",
     "memoryhub.web.middleware.observe_requests",
+    "memoryhub.web.middleware.trace_requests",
     "memoryhub.web.middleware.trust_proxies",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -205,6 +206,19 @@ OAUTH2_PROVIDER = {
     "OIDC_ISS_ENDPOINT": PUBLIC_URL,
 }
 
+# Single sign-on
+
+OIDC_CLIENT_ID = env.text("OIDC_CLIENT_ID")
+OIDC_CLIENT_SECRET = env.text("OIDC_CLIENT_SECRET")
+if OIDC_ISSUER := env.url("OIDC_ISSUER"):
+    env.require_extra("OIDC_ISSUER", extra="oidc", module="authlib")
+    _is_local = urlsplit(OIDC_ISSUER).hostname in ("localhost", "127.0.0.1", "::1")
+    if not (OIDC_ISSUER.startswith("https://") or _is_local):
+        raise env.malformed("OIDC_ISSUER", "a URL that starts with https://")
+    for _name, _value in (("OIDC_CLIENT_ID", OIDC_CLIENT_ID), ("PUBLIC_URL", PUBLIC_URL)):
+        if not _value:
+            raise env.malformed(_name, "set for single sign-on")
+
 # Mail, which is optional and carries only password reset links
 
 SMTP_URL = env.url("SMTP_URL", ["smtp", "smtp+tls", "smtps"])
@@ -304,6 +318,8 @@ LLM_CHUNK_CHARACTERS = env.integer("LLM_CHUNK_CHARACTERS", 6000, minimum=1000)
 # Logs and metrics
 
 METRICS_TOKEN = env.text("METRICS_TOKEN")
+if TRACES_URL := env.url("TRACES_URL"):
+    env.require_extra("TRACES_URL", extra="otel", module="opentelemetry.exporter.otlp.proto.http")
 _log_level = env.choice("LOG_LEVEL", "info", ["debug", "info", "warning", "error"]).upper()
 LOGGING: dict[str, Any] = {
     "version": 1,

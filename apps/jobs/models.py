@@ -28,6 +28,7 @@ class Job(Record):
     urgent = models.BooleanField(default=False)
     done = models.PositiveBigIntegerField(default=0)  # of `total`, in a unit of the kind's own
     total = models.PositiveBigIntegerField(default=0)
+    traceparent = models.CharField(max_length=55, blank=True, default="", db_default="")
     resend_at = models.DateTimeField()
     finished_at = models.DateTimeField(null=True)
 

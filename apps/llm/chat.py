@@ -11,6 +11,8 @@ from contextlib import closing, contextmanager
 from importlib import import_module
 from typing import Any
 
+from apps.core import tracing
+
 from . import quirks
 from .endpoint import Endpoint, Json, configured_endpoint
 from .errors import Failure, ModelError
@@ -62,7 +64,8 @@ def _send(endpoint: Endpoint, request: Json, streaming: Json) -> tuple[Any, Json
         try:
             with _shape_errors_as(Failure.REJECTED):
                 translated = speaker.translate(body)
-            with _shape_errors_as(Failure.UNUSABLE_REPLY):
+            about = {"gen_ai.operation.name": "chat", "gen_ai.request.model": endpoint.model}
+            with tracing.call("chat", about), _shape_errors_as(Failure.UNUSABLE_REPLY):
                 reply = (speaker.stream if streaming else speaker.complete)(endpoint, translated)
         except ModelError as error:
             if first_error and error.reason == Failure.NOT_FOUND:

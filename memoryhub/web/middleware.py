@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from apps.core import network
+from apps.core import network, tracing
 from memoryhub import logs
 from memoryhub.web import metrics, probes, responses
 
@@ -55,9 +56,32 @@ def observe_requests(get_response: Handler) -> Handler:
     return middleware
 
 
-def _record(request: HttpRequest, status: int, seconds: float) -> None:
+def trace_requests(get_response: Handler) -> Handler:
+    if not settings.TRACES_URL:
+        raise MiddlewareNotUsed
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        about = {"memoryhub.request.id": request.META["HTTP_X_REQUEST_ID"]}
+        with tracing.root("HTTP", "SERVER", request.headers.get("traceparent", ""), about) as span:
+            response = get_response(request)
+            method, route = _named(request)
+            span.update_name(f"{method} {route}")
+            span.set_attributes({"http.request.method": method, "http.route": route})
+            span.set_attribute("http.response.status_code", response.status_code)
+            if response.status_code >= 500:
+                tracing.mark_failed(span, str(response.status_code))
+            return response
+
+    return middleware
+
+
+def _named(request: HttpRequest) -> tuple[str, str]:
     route = f"/{request.resolver_match.route}" if request.resolver_match else "(other)"
-    method = request.method if request.method in METHODS else "OTHER"
+    return str(request.method) if request.method in METHODS else "OTHER", route
+
+
+def _record(request: HttpRequest, status: int, seconds: float) -> None:
+    method, route = _named(request)
     metrics.record_request(method, route, status, seconds)
     fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
     logger.log(

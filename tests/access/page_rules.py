@@ -29,6 +29,8 @@ PUBLIC = flat(
     page("/api/schema", ANYONE),
     page("/api/docs", ANYONE),
     form("/login", ANYONE, {"username": "admin@example.com", "password": "wrong"}),
+    form("/login/sso", NOBODY),  # while it is not set up
+    form("/login/sso/callback", NOBODY),
     form("/logout", ANYONE),
     form("/password/forgot", ANYONE),
     form("/password/reset/{workspace_id}/made-up", NOBODY),
@@ -170,6 +172,8 @@ PERSONAL = flat(
     form(f"{USER}/identities/link", OWNERS, {"user": "", "channel": "slack"}),
     form(f"{USER}/identities/made-up/unlink", NOBODY),
     form(f"{USER}/ask", OWNERS, {"question": "Who is this?"}),
+    form(f"{USER}/import", OWNERS),
+    page(f"{USER}/import/{{job_id}}", OWNERS),
     page(f"{USER}/timeline", OWNERS),
     page(f"{USER}/insights", OWNERS),
     page("/memory/{note_id}", OWNERS | END_USERS),

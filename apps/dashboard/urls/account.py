@@ -4,6 +4,8 @@ from apps.dashboard.views import account
 
 urlpatterns = [
     path("login", account.log_in, name="login"),
+    path("login/sso", account.start_single_sign_on, name="sso"),
+    path("login/sso/callback", account.finish_single_sign_on, name="sso-callback"),
     path("logout", account.log_out, name="logout"),
     path("workspace", account.switch_workspace, name="switch-workspace"),
     path("password", account.change_password, name="change-password"),

@@ -8,8 +8,9 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -22,7 +23,7 @@ from apps.dashboard.views.account_forms import (
     LoginForm,
     NewPasswordForm,
 )
-from apps.workspaces import backoff, services
+from apps.workspaces import backoff, oidc, services
 from apps.workspaces.callers import Ability
 from apps.workspaces.models import Login
 from apps.workspaces.pages.base import (
@@ -34,6 +35,8 @@ from apps.workspaces.pages.base import (
     problems_in,
 )
 from apps.workspaces.sessions import choose_workspace, memberships
+
+_SSO_NEXT, _BY_SSO = "sso_next", "by_sso"  # in the session
 
 
 def account_page(*, limited: bool = True) -> Callable[[View], View]:
@@ -58,8 +61,13 @@ class LoginView(auth_views.LoginView):
     template_name = "account/login.html"
     form_class = LoginForm
 
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        is_invited = self.get_redirect_url().startswith("/invitations/")
+        return super().get_context_data(**context, sso=settings.OIDC_ISSUER and not is_invited)
+
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
+        self.request.session.pop(_BY_SSO, None)
         backoff.remember_browser(response, form.get_user().email)
         return response
 
@@ -73,6 +81,23 @@ class LoginView(auth_views.LoginView):
 
 log_in = account_page(limited=False)(LoginView.as_view())
 log_out = account_page(limited=False)(auth_views.LogoutView.as_view())
+
+
+@account_page()
+def start_single_sign_on(request: HttpRequest) -> HttpResponse:
+    address = oidc.address_to_sign_in(request, settings.PUBLIC_URL + reverse("sso-callback"))
+    wanted = request.GET.get("next", "")
+    is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
+    request.session[_SSO_NEXT] = wanted if is_ours else "/"
+    return HttpResponseRedirect(address)
+
+
+@account_page()
+def finish_single_sign_on(request: HttpRequest) -> HttpResponse:
+    login, wanted = oidc.login_of(request), request.session.pop(_SSO_NEXT, "/")
+    response = _enter(request, login, wanted)
+    request.session[_BY_SSO] = True
+    return response
 
 
 @page(Ability.READ_SETTINGS, methods=("POST",))
@@ -125,7 +150,8 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     login = Login.objects.filter(email=invitation.email).first()
     form = None if login else NewPasswordForm(Login(email=invitation.email), request.POST or None)
     # The link alone never opens a login that exists: the admin who made it has seen it too.
-    is_theirs = login is not None and request.user == login
+    # Nor does single sign-on: another workspace's admin may have made the login, with a password.
+    is_theirs = login is not None and request.user == login and _BY_SSO not in request.session
     if (form and form.is_valid()) or (is_theirs and request.method == "POST"):
         password = form.password if form else ""
         member = services.accept_invitation(token, login=login, password=password)
@@ -136,8 +162,9 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "account/invitation.html", context)
 
 
-def _enter(request: HttpRequest, login: Login) -> HttpResponse:
+def _enter(request: HttpRequest, login: Login, to: str = "/") -> HttpResponse:
     auth.login(request, login)
-    response = redirect("/")
+    request.session.pop(_BY_SSO, None)
+    response = HttpResponseRedirect(to)
     backoff.remember_browser(response, login.email)
     return response

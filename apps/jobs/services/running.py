@@ -12,7 +12,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
-from apps.core import locks, statements
+from apps.core import locks, statements, tracing
 from apps.jobs.models import Job
 from apps.jobs.services import sending, slow_lane
 from apps.jobs.services.slices import Next, finish
@@ -112,8 +112,10 @@ def _take_turn(
 def _attempt(job: Job, rest: Rest | None) -> Rest | Next | None:
     _find_handlers()
     job.slice_began = time.monotonic()
+    about = {"memoryhub.job.id": str(job.id), "memoryhub.job.attempt": job.attempts}
     try:
-        result = rest() if rest else _handlers[job.kind](job)
+        with tracing.root(job.kind, "CONSUMER", job.traceparent, about):
+            result = rest() if rest else _handlers[job.kind](job)
     except NotYet as waiting:
         # A tenth of the wait so far: soon after a short outage, and seldom during a long one.
         now = timezone.now()

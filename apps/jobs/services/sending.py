@@ -13,7 +13,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 from django.utils import timezone
 
-from apps.core import statements
+from apps.core import statements, tracing
 from apps.core.ids import uuid7
 from apps.jobs.models import Job
 
@@ -40,10 +40,10 @@ _ENQUEUE = f"""
     WITH job AS (
         INSERT INTO core_job (
             id, created_at, kind, workspace_id, agent_id, subject_id, payload, resend_at, urgent,
-            status, attempts, result, error, done, total, queue
+            status, attempts, result, error, done, total, traceparent, queue
         ) VALUES (
             %(id)s, %(now)s, %(kind)s, %(workspace)s, %(agent)s, %(subject)s, %(payload)s::jsonb,
-            %(resend)s, %(urgent)s, 'queued', 0, '{{}}', '', 0, %(total)s,
+            %(resend)s, %(urgent)s, 'queued', 0, '{{}}', '', 0, %(total)s, %(trace)s,
             CASE WHEN %(queue)s::text = '{LIVE}' AND {_OWN(queue=f"'{LIVE}'")} >= %(most_live)s
             THEN '{BULK}' ELSE %(queue)s END
         ) RETURNING *
@@ -77,6 +77,7 @@ def enqueue(
     most_live = MOST_URGENT_JOBS if urgent else MOST_LIVE_JOBS
     place = {"queue": queue, "urgent": urgent, "most_live": most_live}
     work = {"kind": kind, "payload": json.dumps(payload, cls=DjangoJSONEncoder)}
+    work["trace"] = tracing.traceparent()
     ((*row, own, shared),) = statements.run(_ENQUEUE, {**values, **owners, **place, **work})
     job: Job = statements.instances(row, Job)[0]
     transaction.on_commit(partial(_send, job, own, shared), robust=True)
