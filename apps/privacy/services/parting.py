@@ -47,8 +47,9 @@ def part(caller: Caller, subject: Subject, link: LinkedIdentity) -> Subject:
     _part_values(subject, own, link.created_at)
     link.delete()
     for model in tables.with_a_subject():
+        rows = model._base_manager.filter(subject=subject)
         if issubclass(model, Attributed):
-            model._base_manager.filter(subject=subject, via=own.id).update(subject=own, via=None)
+            rows.filter(via=own.id).update(subject=own, via=None)
     passages = Passage.objects.filter(document__subject=own)
     for rows in (own.notes, own.messages, passages):
         index.move(subject.id, own.id, list(rows.order_by("id").values_list("id", flat=True)))
@@ -124,7 +125,8 @@ def _part_values(subject: Subject, own: Subject, linked_at: datetime) -> None:
 
 def _replay(row: FieldValue, history: list[FieldChange], common: list[FieldChange]) -> None:
     """Each step is rewritten to hold only this side's values."""
-    value, stated, steps = None, [], [it for it in history if it not in common]
+    stated: list[Any] = []
+    value, steps = None, [it for it in history if it not in common]
     for step in history:
         if step in common:
             held = [it for it in items(value) if it not in items(step.old) or it in items(step.new)]
