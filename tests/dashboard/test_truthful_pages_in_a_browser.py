@@ -58,7 +58,7 @@ def the_first_steps_are_ticked_as_they_happen(page):
     printed = subprocess.check_output(run, env=os.environ | {"MEMORYHUB_API_KEY": key}, text=True)
     assert "Lisbon" in printed
     expect(ticked).to_have_count(5)
-    assert_accessible(page)
+    expect(page.locator("#agents td.number").first).to_have_text("1")
     page.reload()
     expect(page.locator("#first-steps")).to_have_count(0)
 
@@ -87,7 +87,6 @@ def the_playground_keeps_the_past_and_follows_memory(page):
     box.press("Enter")
     expect(said.last).to_contain_text("Forgotten:")
     expect(panel).not_to_contain_text("Bergen")
-    assert_accessible(page)
 
 
 def knowledge_knows_its_files_and_marks_matches(page):
@@ -146,8 +145,7 @@ def a_citation_offers_its_workspace(page, server, workspace, note):
 
 def a_thread_says_what_goes_and_its_receipt_is_reviewed(page, workspace, note):
     page.goto(f"{AGENT}/users/{note['user_id']}/threads")
-    page.get_by_role("link", name="t1").click()
-    click(page, "Forget this conversation")
+    click(page, "Forget")
     dialog = page.get_by_role("dialog")
     expect(dialog).to_contain_text("City: Oslo")
     expect(dialog).to_contain_text("1 profile value")

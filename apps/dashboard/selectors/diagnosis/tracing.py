@@ -144,7 +144,9 @@ class _Tracer:
             title = (
                 f"Nothing has these very words. The nearest in meaning{title.removeprefix('It')}"
             )
-            steps[0] = replace(steps[0], says=f"{steps[0].says} See whether it means the same.")
+            steps[0] = replace(
+                steps[0], says=f"{steps[0].says} It may be another fact, so read it."
+            )
         elif stopped_at is None:
             verdict = Verdict.OK
         check = Check("about", verdict, title, detail, *link)
