@@ -53,7 +53,7 @@ SETUP = [
     native("GET /token-usage", SETTINGS),
     native("GET /receipts", WORKSPACE_KEYS),
     native("GET /receipts/{receipt_id}", MANAGER),
-    native("POST /receipts/{receipt_id}/review", MANAGER),
+    native("POST /receipts/{receipt_id}/review", MANAGER, status=409),
     native("GET /first-steps", SETTINGS),
     native("POST /receipts/{held_id}/undo", MANAGER),
     native("POST /receipts/{held_id}/finalize", MANAGER),

@@ -21,7 +21,11 @@ class _Markdown(MarkdownIt):
 def _link_open(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
     link = tokens[at]
     if str(link.attrs["href"]).startswith("/"):
-        link.attrs |= {"class": "chip", "aria-label": f"Source {tokens[at + 1].content}"}
+        link.attrs = {
+            "class": "chip",
+            **link.attrs,
+            "aria-label": f"Source {tokens[at + 1].content}",
+        }
     else:
         link.attrs |= {"target": "_blank", "rel": "noopener noreferrer nofollow"}
     return str(self.renderToken(tokens, at, options, env))
