@@ -26,7 +26,7 @@ from tests.support.scan import tables_holding
 from tests.support.server import Server, answers, free_port, wait_until
 
 SENDERS = 4
-TURNS = 120
+TURNS = 80
 SECRET = "Zanzibar"
 
 

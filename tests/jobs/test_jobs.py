@@ -112,3 +112,14 @@ def test_people_take_turns(db, django_capture_on_commit_callbacks):
         assert channel.queue_purge("bulk") == 2
     in_turn = [str(job.id) for job in (urgent, flood[0], crowd[0], other, flood[1], crowd[-1])]
     assert [it for it in taken if it in in_turn] == in_turn
+
+
+def test_a_job_that_the_broker_has_lost_is_sent_again_soon(enqueue):
+    with app.connection_for_write() as broker:
+        broker.default_channel.queue_purge("default")
+        enqueue(lambda job: {})  # never sent, since the test's transaction does not commit
+        with time_machine.travel(timezone.now() + timedelta(seconds=10)):
+            assert jobs.sweep() == 1
+        with time_machine.travel(timezone.now() + timedelta(seconds=30)):
+            assert jobs.sweep() == 0
+        assert broker.default_channel.queue_purge("default") == 1

@@ -25,7 +25,6 @@ Handler = Callable[[Job], dict[str, Any] | Rest | Next]
 
 MAX_ATTEMPTS = 4
 FIRST_RETRY_AFTER = timedelta(seconds=5)
-CHECK_RUNNING_AFTER = timedelta(seconds=30)
 LONGEST_PAUSE = timedelta(minutes=5)
 
 # The lock tells a job that is running from one whose worker died. A claim that a crash loses does
@@ -93,7 +92,7 @@ def _take_turn(
     job_id: UUID | str, rest: Rest | None = None
 ) -> tuple[Job | None, Rest | Next | None]:
     """The job, if it was free to take, and what is left of it."""
-    name, resend = f"job:{job_id}", timezone.now() + CHECK_RUNNING_AFTER
+    name, resend = f"job:{job_id}", timezone.now() + sending.CHECK_RUNNING_AFTER
     claim = {"id": UUID(str(job_id)), "lock": locks.number_of(name), "resend": resend}
     if not (rows := statements.run(_CLAIM, claim)):
         return None, None

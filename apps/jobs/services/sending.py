@@ -3,7 +3,7 @@
 import json
 import logging
 from datetime import timedelta
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +11,7 @@ from celery import current_app
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from apps.core import statements, tracing
@@ -21,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 LIVE, BULK = "default", "bulk"
 PRESUMED_LOST_AFTER = timedelta(minutes=2)
+CHECK_RUNNING_AFTER = timedelta(seconds=30)
+_TAKEN_WITHIN = timedelta(seconds=5)
 SWEEP_BATCH = 500
 MOST_LIVE_JOBS = 4  # of one user; whoever sends more at once is not waiting for each
 MOST_URGENT_JOBS = 8
@@ -114,9 +117,14 @@ def resend(job: Job) -> bool:
 
 def sweep() -> int:
     """Send the jobs that are due another try, or that the broker or a worker may have lost."""
-    due = Job.objects.filter(status__in=Job.UNFINISHED, resend_at__lte=timezone.now())
-    sent = 0
+    now, sent, is_empty = timezone.now(), 0, cache(_is_empty)
+    # A broker that restarts can lose its queue unnoticed. A job then waits in an empty queue.
+    sent_a_while_ago = (now + CHECK_RUNNING_AFTER, now + PRESUMED_LOST_AFTER - _TAKEN_WITHIN)
+    unclaimed = Q(status=Job.Status.QUEUED, error="", resend_at__range=sent_a_while_ago)
+    due = Job.objects.filter(Q(resend_at__lte=now) | unclaimed, status__in=Job.UNFINISHED)
     for job in due.order_by("resend_at", "id").defer("payload", "result")[:SWEEP_BATCH]:
+        if job.resend_at > now and not is_empty(job.queue):
+            continue
         if not resend(job):
             break
         sent += 1
@@ -127,6 +135,15 @@ def resend_unfinished(queue: str) -> None:
     """For a worker that starts: its predecessor may have died holding any of these."""
     Job.objects.filter(queue=queue, status__in=Job.UNFINISHED).update(resend_at=timezone.now())
     sweep()
+
+
+def _is_empty(queue: str) -> bool:
+    try:
+        with current_app.pool.acquire(block=True) as broker:
+            declared = current_app.amqp.queues[queue](broker.default_channel).queue_declare()
+            return not declared.message_count
+    except Exception:  # each transport has errors of its own
+        return False
 
 
 def _send(job: Job, own: int, shared: int) -> bool:
