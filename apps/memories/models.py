@@ -44,7 +44,7 @@ class Note(Attributed):
 
     RULE = Rule("renewed_at", pin="pinned", state={"status": Status.ACTIVE.value})
 
-    subject = models.ForeignKey(Subject, models.CASCADE, related_name="notes")
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="notes", db_index=False)
     title = models.CharField(max_length=120)
     text = models.TextField()
     text_digest = models.CharField(max_length=32, editable=False)
@@ -92,6 +92,8 @@ class Note(Attributed):
     class Meta:
         verbose_name = "note"
         indexes = [
+            # Rows are wide, so pages count notes from this index alone.
+            models.Index(fields=["subject", "id"], include=["said_at"], name="note_by_subject"),
             models.Index(fields=["updated_at"], name="note_changed"),  # for curation
             models.Index(
                 fields=["subject", "kind", "-said_at", "-id"],

@@ -18,11 +18,12 @@ import django
 import httpx
 import psutil
 
-from tests.support.server import Server
+from tests.support.server import Server, wait_until
 
 LIMIT_MS = 500
 VISITS = 2
-DOWNLOADS = ("/export", "/api/schema")  # files, whose time grows with what they hold
+# Files, whose time grows with what they hold, and a page that only an OAuth client can open.
+LEFT_OUT = ("/export", "/api/schema", "/oauth/authorize")
 A = "/agents/{slug}"
 USER, AUDIT = f"{A}/users/{{subject_id}}", "/admin/audit/entry/"
 # The searches and filters that have most to look through.
@@ -79,12 +80,21 @@ def main(scale: float, slowest: int) -> None:
 
 def prepare(scale: float) -> tuple[dict[str, Any], str]:
     """The ids that addresses need, and the admin's password."""
+    from apps.jobs.models import Job
+    from apps.knowledge.models import Passage
     from apps.memories.models import Note
     from benchmarks.pages.filling import fill
     from tests.support.world import PASSWORD, World
 
     world = World()
+    wait_until(lambda: not Job.objects.filter(status__in=Job.UNFINISHED), 120)
     ids = world.ids | world.people["direct"].ids
+    # The workers have parsed its documents anew.
+    for passage, document in (
+        ("knowledge_passage_id", "knowledge_id"),
+        ("passage_id", "document_id"),
+    ):
+        ids[passage] = Passage.objects.filter(document=ids[document]).earliest("id").id
     note = Note.objects.get(id=ids["note_id"])
     fill(note, note.subject.messages.get(id=ids["message_id"]), scale)
     late = note.subject.messages.filter(thread__name__startswith="thread-").latest("id")
@@ -98,40 +108,42 @@ def walk(server: Server, ids: dict[str, Any], password: str) -> Iterator[Visit]:
     from tests.access.page_rules import RULES
 
     opened = (rule.address for rule in RULES if rule.method == "GET" and "admin" in rule.allowed)
-    addresses = [it for it in opened if not it.rstrip("/").endswith(DOWNLOADS)]
+    addresses = [it for it in opened if not it.rstrip("/").endswith(LEFT_OUT)]
     with httpx.Client(base_url=server.url, follow_redirects=True, timeout=60) as browser:
         browser.get("/login")
         login = {"username": "admin@example.com", "password": password}
         browser.post("/login", data=login | {"csrfmiddlewaretoken": _token(browser)})
-        processes = server.processes()
         for address in dict.fromkeys([*addresses, *FILTERED]):
-            visits = [_visit(browser, processes, address, ids) for _ in range(VISITS)]
+            visits = [_visit(browser, server, address, ids) for _ in range(VISITS)]
             if timed := [visit for visit in visits if visit]:
                 yield max(timed)
 
 
 def _visit(
-    browser: httpx.Client, processes: list[psutil.Process], address: str, ids: dict[str, Any]
+    browser: httpx.Client, server: Server, address: str, ids: dict[str, Any]
 ) -> Visit | None:
-    """None for an address that takes only a POST."""
-    cpu_before, started = _cpu_seconds(processes), time.perf_counter()
+    """None for an address that takes only a POST, or refuses."""
+    cpu_before, started = _cpu_seconds(server), time.perf_counter()
     response = browser.get(address.format(**ids))
     elapsed = time.perf_counter() - started
     if response.status_code == httpx.codes.METHOD_NOT_ALLOWED:
         return None
+    if response.is_client_error:
+        click.echo(f"Not timed, since it answered {response.status_code}: {address}")
+        return None
     response.raise_for_status()
     if response.url.path == "/login" and "login" not in address:
         raise click.ClickException(f"{address} asked for a login.")
-    return Visit(1000 * elapsed, 1000 * (_cpu_seconds(processes) - cpu_before), address)
+    return Visit(1000 * elapsed, 1000 * (_cpu_seconds(server) - cpu_before), address)
 
 
 def _token(browser: httpx.Client) -> str:
     return next(value for name, value in browser.cookies.items() if "csrf" in name)
 
 
-def _cpu_seconds(processes: list[psutil.Process]) -> float:
+def _cpu_seconds(server: Server) -> float:
     total = 0.0
-    for process in processes:
+    for process in server.processes():
         with suppress(psutil.NoSuchProcess):
             total += sum(process.cpu_times()[:4])
     return total

@@ -106,6 +106,15 @@ def test_a_field_and_its_note_change_as_one(api, learn, ada_profile):
     assert [change[it] for it in ("field", "before", "after")] == ["seats", "2", "3"]
 
 
+def test_of_a_list_only_what_went_and_came_is_told(api, learn, ada_profile):
+    api.patch(f"{A}/profile", user="ada", values={"devices": ["Kindle"]})
+    learn("Got an iPad in its place", learn("I have a Pixel", devices=["Pixel"]), devices=["iPad"])
+
+    (change,) = api.get(f"{A}/glance", user="ada").json()["changes"]
+
+    assert [change[it] for it in ("field", "before", "after")] == ["devices", "Pixel", "iPad"]
+
+
 def test_a_turn_shows_what_was_served_then_and_what_has_gone(
     owner, api, write, hand_over, ada_profile
 ):

@@ -11,7 +11,7 @@ from django.utils import timezone
 from apps.audit.models import Entry as AuditEntry
 from apps.conversations.models import Message, Thread
 from apps.knowledge.models import Document
-from apps.memories.models import Note, Revision
+from apps.memories.models import Note, ProjectStatement, Revision
 from apps.schemas.models import FieldChange, FieldValue, Progress, Schema
 from apps.teams.models import Entry
 from apps.workspaces.models import Subject, Subscriber, Workspace
@@ -19,6 +19,7 @@ from apps.workspaces.models import Subject, Subscriber, Workspace
 _BY_SUBJECT = "subject__agent__workspace"
 _PATHS_TO_WORKSPACE: dict[type[Model], str] = {
     AuditEntry: "workspace_id",
+    ProjectStatement: "workspace",
     Entry: "team__workspace",
     Revision: f"note__{_BY_SUBJECT}",
     FieldChange: f"value__{_BY_SUBJECT}",

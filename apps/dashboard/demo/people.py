@@ -35,7 +35,7 @@ INES = Person("workshop", "U0DEMO5", "slack")
 
 # fmt: off
 TURNS = [
-    Turn(29, MIRA, "Hi, my name is Mira. I live in Lisbon and I have a Swift 3 e-bike.",
+    Turn(29, MIRA, "Hi, my name is Mira. I live in Lisbon. I have a Swift 3 e-bike.",
          "Welcome, Mira! How can I help with your Swift 3?", "new", "Identify the product"),
     Turn(28, TOMAS, "I'm Tomas and I work as a courier. I have a Hauler Cargo bike.",
          "Good to meet you, Tomas. The Hauler is built for that.", "new", "Identify the product"),
@@ -87,7 +87,7 @@ TURNS = [
     Turn(3, MIRA, "I switched from the Pixel 8 to an iPhone 16. Do I have to pair it again?",
          "Yes: hold the power button until the light turns blue."),
     Turn(2, SAM, "I use a Park Tool stand. I live in Bristol.", "That clamp fits all our frames."),
-    Turn(1, MIRA, "I live in Porto. How long is the battery covered by the warranty?",
+    Turn(1, MIRA, "How long is the battery covered by the warranty?",
          "For two years or 600 charges.", "resolved", "Confirm the fix"),
     Turn(0, PRIYA, "I have a Gravel One bike. I prefer metric units.",
          "The basket fits the Gravel One with a 40 mm clamp.", "diagnosing"),

@@ -1,9 +1,9 @@
 """How a person's memory changed: what held before, what holds since, and the words that did it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 from operator import attrgetter
 from typing import Any
@@ -18,13 +18,14 @@ from apps.memories import wording
 from apps.memories.deciding import HAS_ONE
 from apps.memories.models import Evidence, Note, Revision
 from apps.schemas import selectors as profiles
-from apps.schemas.fields import readable
-from apps.schemas.models import FieldChange, FieldValue
+from apps.schemas.fields import items, readable
+from apps.schemas.models import FieldChange, FieldValue, Source
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Subject
 
 LONGEST_SWAP = 4  # words
+ONE_COMMIT = timedelta(seconds=30)
 _WORD = re.compile(r"\w+(?:[.,:'’-]\w+)*[+#%]*")
 
 
@@ -113,30 +114,36 @@ def _rewordings(subject: Subject, limit: int) -> Iterator[Change]:
 
 
 def _field_changes(caller: Caller, who: Identity, limit: int) -> Iterator[Change]:
-    """A value that went with its note and was then filled anew is one change."""
+    """Of a list, only the items that went and came. A value that only gained is no change."""
     kept = FieldChange.RULE.kept(who.agent) & FieldValue.RULE.kept(who.agent, "value")
     events = (FieldChange.Event.SET, FieldChange.Event.CLEARED)
-    steps = profiles.history_of(caller, who).filter(kept, event__in=events).order_by("-id")
-    last: dict[UUID, FieldChange] = {}
-    found: dict[UUID, Change] = {}
-    for step in reversed(steps[: 10 * limit]):
-        old, previous = step.old, last.get(step.value_id)
-        last[step.value_id] = step
-        if old is None and previous and previous.new is None:
-            old = previous.old
-            found.pop(previous.id, None)
-        if old is not None and old != step.new:
-            found[step.id] = Change(
+    latest = profiles.history_of(caller, who).filter(kept, event__in=events).order_by("-id")
+    for step in _joined(reversed(latest[: 10 * limit])):
+        old, new = items(step.old), items(step.new)
+        if gone := [item for item in old if item not in new]:
+            yield Change(
                 step.said_at,
-                readable(old),
-                "" if step.new is None else readable(step.new),
+                ", ".join(map(readable, gone)),
+                ", ".join(readable(item) for item in new if item not in old),
                 capfirst(step.get_source_display()),
                 step.value.name,
                 step.quote,
                 step.message_id,
                 read=[step.id],
             )
-    yield from found.values()
+
+
+def _joined(steps: Iterable[FieldChange]) -> list[FieldChange]:
+    """Words that add an item to a list, and so end the note of another, make two steps."""
+    found: list[FieldChange] = []
+    for step in steps:
+        last = found[-1] if found and found[-1].value_id == step.value_id else None
+        follows = last and last.quote and step.created_at - last.created_at < ONE_COMMIT
+        if last and follows and last.old and step.source == Source.SYSTEM:
+            last.new = step.new
+        else:
+            found.append(step)
+    return found
 
 
 def _is_same(of_field: Change, of_note: Change) -> bool:

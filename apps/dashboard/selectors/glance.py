@@ -14,7 +14,7 @@ from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 
-CHANGES_SHOWN = 8
+CHANGES_SHOWN = 6
 NOTES_READ, READ_CHARS = 300, 1000
 GROUPS_SHOWN, NOTES_IN_GROUP, OTHERS_SHOWN = 12, 4, 8
 

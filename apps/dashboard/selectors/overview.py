@@ -44,6 +44,10 @@ class LanguageModel:
     daily_cap: int | None
 
     @property
+    def is_used(self) -> bool:
+        return any(self.tokens)
+
+    @property
     def is_capped(self) -> bool:
         return self.daily_cap is not None and self.tokens[-1] >= self.daily_cap
 

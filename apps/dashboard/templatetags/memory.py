@@ -23,15 +23,6 @@ register.filter("explained", reasons.explain)
 register.filter("readable", fields.readable)
 
 CHARACTERS_AROUND_QUOTE = 300
-TOPICS = {
-    "name": "Name",
-    "language": "Language",
-    "home": "Home",
-    "work": "Work",
-    "need": "Needs",
-    "style": "Style",
-    "like": "Likes",
-}
 STORES = {
     "profile": "Profile",
     "note": "Notes",
@@ -82,14 +73,6 @@ def their(context: template.Context, name: str, *args: Any) -> str:
 @register.filter
 def expired_for(row: Any, agent: Any) -> bool:
     return bool(row.RULE.has_expired(row, agent))
-
-
-@register.filter
-def topic(details: Mapping[str, Any]) -> str:
-    """Why a note is on the card."""
-    if details["pinned"]:
-        return "Pinned"
-    return TOPICS.get(details["topic"]) or str(details["note_kind"]).capitalize()
 
 
 @register.filter

@@ -86,7 +86,8 @@ def _report(request: PageRequest, agent: Agent, person: Person | None = None) ->
     theirs = Q(subject=person.subject_id) if person else Q(subject__agent=agent)
     notes = memories.notes(caller).filter(theirs).select_related("subject")
     served = notes.filter(memories.in_force(agent))
-    most = list(served.filter(recall_count__gt=0).order_by("-recall_count", "id")[:NOTES_LISTED])
+    by_use = served.filter(recall_count__gt=0).order_by("-recall_count", "id")
+    most = list(by_use.filter(id__in=by_use.values("id")[:NOTES_LISTED]))  # ids sort quicker
     never = list(served.filter(recall_count=0).order_by("id")[:NOTES_LISTED])
     disputes = memories.contradictions(caller).filter(theirs, memories.unexpired(agent))
     waiting = disputes.filter(is_open=True)

@@ -6,6 +6,7 @@ import auditlog.admin  # noqa: F401
 import django_filters
 from django.contrib import admin
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.html import format_html
@@ -43,6 +44,12 @@ def _until(entries: QuerySet[Entry], name: str, last: date) -> QuerySet[Entry]:
 def _mentioning(entries: QuerySet[Entry], name: str, id_: UUID) -> QuerySet[Entry]:
     as_owner = selectors.about([id_]) | Q(agent_id=id_)
     return entries.filter(as_owner | Q(actor_id=id_) | Q(object_ids__contains=[id_]))
+
+
+def _latest_of_a_person(entries: QuerySet[Entry], cursor: UUID | None) -> QuerySet[Any]:
+    """Sorted by an expression, so that PostgreSQL uses their index and not the whole log's."""
+    earlier = entries.filter(id__lt=cursor) if cursor else entries
+    return earlier.order_by(Coalesce("id", "id").desc()).values("id")[: ROWS_PER_PAGE + 1]
 
 
 def _end_of_search(log: QuerySet[Entry], cursor: UUID | None) -> Entry | None:
@@ -93,9 +100,12 @@ class AuditAdmin(ScopedAdmin):
 
     def page(self, request: Any, found: Any) -> Page:
         chosen = {name: it for name, it in found.filterset.form.cleaned_data.items() if it}
-        if chosen.keys() <= {"agent"} or chosen.keys() & {"user", "person"}:
+        if chosen.keys() <= {"agent", "user", "person"}:
             return super().page(request, found)
         log, cursor = selectors.entries(request.caller), cursor_from(request)
+        if chosen.keys() & {"user", "person"}:
+            ids = _latest_of_a_person(found.queryset, cursor)
+            return paginate(self.rows(request.caller).filter(id__in=ids), limit=ROWS_PER_PAGE)
         if "agent" in chosen:
             log = log.filter(agent_id=chosen["agent"].id)
         if not (end := _end_of_search(log, cursor)):

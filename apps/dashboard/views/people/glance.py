@@ -1,5 +1,6 @@
 """A person at a glance, their identities, and what their agent saw."""
 
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
@@ -17,8 +18,7 @@ from apps.dashboard.selectors.glance import glance as glance_of
 from apps.dashboard.views.people.base import Person, person_page
 from apps.privacy import services as privacy
 from apps.privacy.services.linking import UNVOUCHED
-from apps.recall.items import Kind
-from apps.recall.services.citations import page_of
+from apps.recall.items import Item, Kind
 from apps.workspaces import access
 from apps.workspaces.callers import Ability
 from apps.workspaces.identities import Identity
@@ -28,6 +28,15 @@ from apps.workspaces.selectors import identities_of
 
 RECALLS_PER_PAGE = 10
 TURN_SHOWN = 4  # messages
+TOPICS = {
+    "name": "Name",
+    "language": "Language",
+    "home": "Home",
+    "work": "Work",
+    "need": "Needs",
+    "style": "Style",
+    "like": "Likes",
+}
 
 
 class IdentityForm(forms.Form):
@@ -46,18 +55,13 @@ class TurnForm(forms.Form):
 @person_page(Ability.READ_MEMORY)
 def glance(request: PageRequest, person: Person) -> HttpResponse:
     found = glance_of(person.caller, person.who)
-    card = [(item, page_of(item)) for item in found.card]
     return person.render(
         request,
         "glance",
         tab="glance",
         glance=found,
-        card_notes=[each for each in card if each[0].kind is Kind.NOTE],
-        card_values=[
-            (*item.text.partition(": ")[::2], item.label, page)
-            for item, page in card
-            if item.kind is Kind.PROFILE
-        ],
+        card_notes=_by_topic([item for item in found.card if item.kind is Kind.NOTE]),
+        card_values=list(_values(found.card)),
         notes_read=NOTES_READ,
         identities=[(it, Channel(it.channel).label) for it in _identities(person)],
         is_linkable=person.who.channel not in UNVOUCHED,
@@ -100,6 +104,24 @@ def recalls(request: PageRequest, person: Person) -> HttpResponse:
     listed = page_from(request, entries, limit=RECALLS_PER_PAGE)
     told = log.told(person.caller, person.who, listed.rows)
     return person.render(request, "recalls", tab="recalls", page=listed, recalls=told, **context)
+
+
+def _by_topic(notes: list[Item]) -> list[tuple[str, list[Item]]]:
+    """Under why each is on the card."""
+    rows: dict[str, list[Item]] = {label: [] for label in (*TOPICS.values(), "Pinned")}
+    for note in notes:
+        otherwise = "Pinned" if note.details["pinned"] else note.details["note_kind"].capitalize()
+        rows.setdefault(TOPICS.get(note.details["topic"], otherwise), []).append(note)
+    return [row for row in rows.items() if row[1]]
+
+
+def _values(card: list[Item]) -> Iterator[tuple[str, str, Item]]:
+    """Each with its name. One item holds both the stage and the goals."""
+    for item in card:
+        if item.kind is Kind.PROFILE:
+            for part in [item.text] if item.details.get("field") else item.text.split("; ", 1):
+                name, _, value = part.partition(": ")
+                yield name, value, item
 
 
 def _turn(person: Person, message_id: UUID) -> dict[str, Any]:
