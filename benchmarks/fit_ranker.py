@@ -9,7 +9,7 @@ weights suit chats written in short bursts as well as those where people take tu
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -75,7 +75,7 @@ def cases_of(chat: dict[str, Any], source: str, model: Embedder) -> Iterator[Cas
         query = queries.for_conversation(query, shelf)
         meaning = Meaning(model.embed_query(query.text, all_english=shelf.is_all_english)[0], model)
         talk = Conversation(Signals(shelf, query, meaning, shelf["alive"]), CANDIDATES)
-        features = talk.features()
+        features = talk.features() | ({} if is_beam else talk.among_people())
         evidence = np.array(question["evidence"])[:, None] == np.array(ids)[talk.rows]
         table = np.array(list(features.values()), np.float32).T
         yield Case(chat["user"], source, list(features), table, evidence)
@@ -148,7 +148,10 @@ def with_assistant(cases: Sequence[Case], start: np.ndarray) -> np.ndarray:
 def report(cases: Sequence[Case]) -> None:
     of_people = [case for case in cases if case.source != "BEAM"]
     of_beam = [case for case in cases if case.source == "BEAM"]
-    people = between_people(of_people)
+    shared = len(names := of_beam[0].names)
+    people = between_people(
+        [replace(it, names=names, features=it.features[:, :shared]) for it in of_people]
+    )
     without = {}
     for some, fit in (of_people, between_people), (of_beam, partial(with_assistant, start=people)):
         for chat in {case.chat for case in some}:
@@ -156,13 +159,13 @@ def report(cases: Sequence[Case]) -> None:
     for source, (_, depth) in SETS.items():
         recalls = [case.recall(without[case.chat]) for case in cases if case.source == source]
         click.echo(f"Recall@{depth}, each chat left out in turn, {source}: {np.mean(recalls):.3f}")
-    first, second = (
-        {name: round(float(it), 2) for name, it in zip(cases[0].names, weights, strict=True)}
-        for weights in (people, with_assistant(of_beam, people))
-    )
-    adjusted = {name: second[name] for name in (*ADJUSTED, *ECHOED)}
-    click.echo(f"BETWEEN_PEOPLE = {json.dumps(first, indent=4)}")
-    click.echo(f"WITH_ASSISTANT = BETWEEN_PEOPLE | {json.dumps(adjusted, indent=4)}")
+    _print("BETWEEN_PEOPLE", of_people[0].names, between_people(of_people))
+    _print("WITH_ASSISTANT", names, with_assistant(of_beam, people))
+
+
+def _print(title: str, names: Sequence[str], weights: np.ndarray) -> None:
+    rounded = {name: round(float(it), 2) for name, it in zip(names, weights, strict=True)}
+    click.echo(f"{title} = {json.dumps(rounded, indent=4)}")
 
 
 def _padded(array: np.ndarray, width: int) -> np.ndarray:

@@ -55,6 +55,25 @@ class Conversation:
     def features(self) -> Features:
         return self._own() | self._neighbours() | self._thread() | self._form() | self._voice()
 
+    def among_people(self) -> Features:
+        """Further features, for a chat without an assistant."""
+        query, dated = self.query, self.shelf["first_day"][self.rows] > 0
+        tells_time = self.signals.has(Trait.TELLS_TIME, self.window[CLOSE]) & self.present[CLOSE]
+        return {
+            "ordinary": self._ordinariness(),
+            "gives_date": dated & query.asks_when,
+            "when_close_by": tells_time.any(axis=0) & query.asks_when,
+            "thread_for_list": self._thread()["thread_best"] * query.is_broad,
+        }
+
+    def _ordinariness(self) -> Floats:
+        """What resembles everything said here also resembles any query, and tells little."""
+        if not (compared := self.signals.understood[self.rows]).any():
+            return np.zeros(len(self.rows), np.float32)
+        near = self.shelf.centre.cosines(self.shelf.vectors(self.rows))[0]
+        spread = 4 * max(float(near[compared].std()), SMALLEST_SPREAD)
+        return (near - near[compared].mean()) / spread * compared
+
     def _standardised_meaning(self) -> Floats:
         signals = self.signals
         if not len(known := signals.meaning[signals.compared]):

@@ -64,7 +64,9 @@ def rank(
     if style is Style.CONVERSATION:
         talk = Conversation(signals, count, known)
         rows, features, relevant = talk.rows, talk.features(), _relevance_in(talk)
-        weighting = weights.WITH_ASSISTANT if talk.is_with_assistant else weights.BETWEEN_PEOPLE
+        weighting = weights.WITH_ASSISTANT
+        if not talk.is_with_assistant:
+            features, weighting = features | talk.among_people(), weights.BETWEEN_PEOPLE
     else:
         rows, features, relevant = _texts(signals, count)
         weighting = _WEIGHTS[style]

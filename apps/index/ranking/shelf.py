@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -36,6 +37,7 @@ RECORD = np.dtype(
 NO_GROUP = bytes(16)
 _COPIED = [name for name in RECORD.names or () if name not in {"group", "term_count"}]
 _GROWTH = 1.5
+_CENTRE_SAMPLE = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,13 @@ class Shelf:
     def vectors(self, rows: Rows | slice = slice(None)) -> Packed:
         return Packed(self["vector"][rows], self["scale"][rows], self["halves"][rows])
 
+    @cached_property
+    def centre(self) -> Packed:
+        """The mean of the vectors: what is said here all the time."""
+        rows = np.flatnonzero(self["alive"] & self["has_vector"] & ~self["confined"])
+        sample = self.vectors(rows[:: len(rows) // _CENTRE_SAMPLE + 1])
+        return Packed.of(sample.scales[None] @ sample.codes)
+
     def holding(self, term: str) -> NDArray[np.bool_]:
         found = np.zeros(self.size, np.bool_)
         found[self.postings.find(np.array([term_hash(term)], np.uint32))[1]] = True
@@ -102,6 +111,7 @@ class Shelf:
         return self["group"] == (self.groups.get(group.bytes, -1) if group else -1)
 
     def add(self, batch: Batch) -> None:
+        vars(self).pop("centre", None)
         records = batch.records
         keys = records["key"].astype(np.int64)
         self.remove(keys[keys <= self._highest_key])
@@ -134,6 +144,7 @@ class Shelf:
             return
         rows = np.flatnonzero(np.isin(self["key"], keys) & self["alive"])
         if len(rows):
+            vars(self).pop("centre", None)
             self["alive"][rows] = False
             self["vector"][rows] = 0
             self.dead += len(rows)
