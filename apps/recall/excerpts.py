@@ -15,7 +15,8 @@ MOST_CLAUSES = 60
 FIGURE, NAME, OPENING, LIST_ITEM, ADJOINING = 0.15, 0.1, 0.1, 0.12, 0.06
 CODE_WORTH, REPEAT_WORTH = 0.4, 0.35
 
-_PAUSE = re.compile(r"[,;:]\s+|\s[-–—]\s+|[，；：]")
+_PAUSE = re.compile(r"(?:,(?!\s+\d)|[;:])\s+|\s[-–—]\s+|[，；：]")  # not in "7, 24"
+_FOREIGN_LETTER = re.compile(r"[\u00c0-\u1fff\u2c00-\ufdff\uff00-\uffef]")
 _FIGURE = re.compile(r"\d")
 _NAME = re.compile(r"""[a-z] ["“]?[A-Z][a-z]""")
 _MARKER = re.compile(r"[\W_]*\d{0,2}[\W_]*")
@@ -41,7 +42,7 @@ class Cutter:
         self._shares = {term[:-1] if len(term) > 4 else term: it for term, it in weights.items()}
 
     def terms_in(self, text: str) -> list[str]:
-        return list(filter(fold(text).__contains__, self._shares))
+        return list(filter(_folded(text).__contains__, self._shares))
 
     def share_in(self, text: str, *, beyond: str) -> float:
         """How much of the query the text holds that the other one does not."""
@@ -84,11 +85,16 @@ class Cutter:
         return [sentences[place] for place in sorted(best[:MOST_CLAUSES])]
 
     def _terms_by_part(self, text: str, parts: Sequence[_Clause | Sentence]) -> list[list[str]]:
-        folded = fold(text)
+        folded = _folded(text)
         if len(folded) != len(text):  # the offsets do not hold
             return [self.terms_in(text[each.start : each.end]) for each in parts]
         present = list(filter(folded.__contains__, self._shares))
         return [list(filter(folded[it.start : it.end].__contains__, present)) for it in parts]
+
+
+def _folded(text: str) -> str:
+    """Curly quotes and dashes are common, and need none of the slow work."""
+    return fold(text) if not text.isascii() and _FOREIGN_LETTER.search(text) else text.lower()
 
 
 def _clauses(text: str, sentences: Sequence[Sentence]) -> list[_Clause]:

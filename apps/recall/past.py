@@ -24,6 +24,7 @@ BROAD_LENGTHS = (*[200] * 4, 110)
 ROOMY_LENGTH, REPLY_LENGTH = 600, 900
 WORTH_ADDING = 0.1  # of the query: what a message must hold beyond the words of its note
 FRAME_CHARACTERS = 64  # as many tokens as a line's handle, date and speaker take
+PART_CHARACTERS = 15
 _WORD = re.compile(r"\w+")
 _meant: Memo[list[str]] = Memo(10_000)
 
@@ -48,16 +49,20 @@ class Past:
         self._lines: dict[UUID, Item | None] = {}
         self._seen: dict[object, Item] = {}
 
-    def items(self, hits: Sequence[Hit], tokens: int) -> list[Item]:
-        """Best first, each with the company that it must keep."""
+    def items(self, hits: Sequence[Hit], tokens: int) -> tuple[list[Item], int]:
+        """Best first, each with the company that it must keep; and how many more cannot fit."""
         by_id = {hit.id: hit for hit in hits}
         ids = {*by_id, *(each for hit in hits for each in hit.company)}
         self._loaded = {said.item.id: said for said in messages.load(self._inquiry, list(ids))}
-        self._changes = {it.id: it for said in self._loaded.values() for it in said.changes}
+        self._changes = {it.id: it for said in self._loaded.values() for it, _ in said.changes}
         past = list(filter(self._is_past, by_id))
         lengths = self._lengths([self._loaded[each] for each in past], tokens)
         items: list[Item] = []
+        room, unread = 4 * tokens + ROOMY_LENGTH, len(past)
         for message_id, length in zip(past, lengths, strict=True):
+            if room < 0:
+                break
+            unread -= 1
             hit, line = by_id[message_id], self._line(message_id, length)
             beside = (self._line(each, LENGTHS[3]) for each in filter(self._is_past, hit.company))
             company = list(filter(None, beside))
@@ -68,7 +73,8 @@ class Past:
             elif self._is_new(line):
                 line.company += company
                 items.append(line)
-        return list({item.id: item for item in items}.values())
+                room -= min(len(line.text), ROOMY_LENGTH) + FRAME_CHARACTERS
+        return list({item.id: item for item in items}.values()), unread
 
     def _is_past(self, message_id: UUID) -> bool:
         if (said := self._loaded.get(message_id)) is None:
@@ -108,9 +114,10 @@ class Past:
         text = said.text.strip() if is_whole else self._cutter.cut(said.text, sentences, length)
         if said.is_reply and self._inquiry.withdrawn.echoed_in(text, item.at):
             return None
-        if text != said.text.strip():
+        if is_cut := text != said.text.strip():
             item.details["truncated"] = True
-        item.text, item.company = text, [*said.changes, *own]
+        changes = [note for note, words in said.changes if not is_cut or _has_part_of(text, words)]
+        item.text, item.company = text, [*changes, *own]
         remarks = []
         if said.has_relative_date:
             day = item.at.date()
@@ -157,6 +164,12 @@ def _tells(note: str | None, quote: str) -> bool:
         return note is not None
     noted = set(terms(note))
     return len(noted.intersection(terms(quote))) >= 0.75 * len(noted)
+
+
+def _has_part_of(excerpt: str, words: str) -> bool:
+    """Words that were cut away need no correction."""
+    starts = range(0, max(len(words) - PART_CHARACTERS, 0) + 1, PART_CHARACTERS // 3)
+    return any(words[start : start + PART_CHARACTERS] in excerpt for start in starts)
 
 
 def _is_statement(text: str) -> bool:

@@ -125,3 +125,16 @@ def test_filters_keep_two_repositories_apart(api, talk, note, found, context):
     for bad in {"repo": "app"}, {"since": "2021-01-01", "until": "2020-01-01"}:
         answer = api.post("/agents/helper/search", user="ada", query="build", filters=bad)
         assert answer.status_code == 400
+
+
+def test_an_excerpt_brings_a_revision_only_if_it_has_the_revised_words(talk, learn, note, context):
+    filler = " ".join(f"Nothing else happened on day {n} of that long stretch." for n in range(20))
+    [said] = talk(f"My kayak is kept at the north pier. {filler} My dentist is on Elm Road.")
+    later = note("Now goes to a practice in Oak Lane")
+    learn(said, "Dentist: Elm Road", "My dentist is on Elm Road.", revised_by_id=later["id"])
+
+    about_the_kayak = context("where is my kayak kept?", budget_tokens=260)["text"]
+    assert "north pier" in about_the_kayak
+    assert "Elm Road" not in about_the_kayak
+    assert "Oak Lane" not in about_the_kayak
+    assert "Oak Lane" in context("where is my dentist?")["text"]

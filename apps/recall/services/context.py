@@ -182,12 +182,12 @@ def _changing_sections(
     best = [item for item, before in zip(relevant, sizes, strict=False) if before < room]
     notes.add_revisions(inquiry, best)
     told = [*served, *best, *(each for item in best for each in item.company)]
-    said = past.Past(inquiry, told, recent_count).items(hits, for_messages - _size(best))
+    said, unread = past.Past(inquiry, told, recent_count).items(hits, for_messages - _size(best))
     return [
         Section("notes", best, weight=4, unread=len(relevant) - len(best)),
         Section("summaries", overviews, weight=3),
         Section("knowledge", documents, weight=4),
-        Section("past_messages", said, weight=3),
+        Section("past_messages", said, weight=3, unread=unread),
         Section("recent_messages", recent, weight=2),
     ]
 

@@ -29,8 +29,9 @@ _DAY = timedelta(days=1)
 # `retired` and `superseded` hold for the source of such a note and for the replies to it.
 # A merged note shares the fate of the note it became. One reworded since is as good as superseded.
 _LOAD = f"""
-    SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.utc_offset, m.metadata,
-        m.thread_id, m.position, m.confined, coalesce(entry.outline, ''),
+    SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.utc_offset,
+        nullif(m.metadata, '{{}}'), m.thread_id, m.position, m.confined,
+        coalesce(entry.outline, ''),
         entry.first_day > 0 AND entry.traits & {Trait.CALENDAR_DATES_ONLY.value} = 0,
         coalesce(fate.retired, false), fate.notes, fate.quotes, fate.superseded, fate.revised, (
             SELECT array_agg(field.id) FROM schemas_fieldchange change
@@ -45,7 +46,7 @@ _LOAD = f"""
             array_agg(note_id) FILTER (WHERE is_own) AS notes,
             array_agg(quote) FILTER (WHERE is_own) AS quotes,
             array_agg(note_id) FILTER (WHERE is_superseded) AS superseded,
-            array_agg(revised_by) FILTER (WHERE is_own AND revised_by IS NOT NULL) AS revised
+            array_agg(revised_by) FILTER (WHERE is_own) AS revised
         FROM (
             SELECT e.message_id = m.id AS is_own, e.quote, coalesce(merge.id, note.id) AS note_id,
                 coalesce(merge.status, note.status) AS status,
@@ -77,7 +78,7 @@ class _Row(NamedTuple):
     content: str
     at: datetime
     utc_offset: int
-    metadata: dict[str, Any]
+    metadata: dict[str, Any] | None  # None spares parsing the usual empty one
     thread_id: UUID
     position: int
     confined: bool
@@ -87,7 +88,7 @@ class _Row(NamedTuple):
     notes: list[UUID] | None
     quotes: list[str] | None
     superseded: list[UUID] | None
-    revised: list[UUID] | None
+    revised: list[UUID | None] | None  # for each of the notes, what may have changed it
     changed_fields: list[UUID] | None
 
 
@@ -100,7 +101,8 @@ class Said:
     sentences: list[Sentence]  # those that may be served
     has_relative_date: bool
     quotes: list[tuple[UUID, str]]  # each note made from it, with the words that it came from
-    changes: list[Item]  # notes that changed it, or may have
+    # Notes that changed it. Those that only may have are paired with the words in question.
+    changes: list[tuple[Item, str]]
     changed_fields: list[UUID]
     is_unexplained: bool  # it was superseded by something that is not served
 
@@ -162,7 +164,7 @@ def load(inquiry: Inquiry, ids: Sequence[UUID]) -> list[Said]:
     params = {"ids": list(ids), "subject": subject.id, **Message.RULE.params(inquiry.agent)}
     rows = [row for row in map(_Row._make, statements.run(_LOAD, params)) if _admits(inquiry, row)]
     changed = {each for row in rows for each in (*(row.superseded or ()), *(row.revised or ()))}
-    current = notes.current(inquiry, changed) if inquiry.remembered else {}
+    current = notes.current(inquiry, [*filter(None, changed)]) if inquiry.remembered else {}
     return [said for row in rows if (said := _said(inquiry, subject.id, row, current))]
 
 
@@ -180,7 +182,8 @@ def _whole(inquiry: Inquiry, ids: Sequence[UUID]) -> list[Item]:
             continue
         item.details["superseded"] |= echoed == Note.Status.SUPERSEDED
         if item.details["superseded"]:
-            now = "; ".join(change.text[:QUOTED_CHARACTERS] for change in said.changes)
+            changes = {change.id: change.text[:QUOTED_CHARACTERS] for change, _ in said.changes}
+            now = "; ".join(changes.values())
             why = f"changed to “{now}”" if now else "something here has since changed"
             item.text = f"[superseded: {why}] {item.text}"
         items.append(item)
@@ -192,7 +195,7 @@ def _admits(inquiry: Inquiry, row: _Row) -> bool:
         return False
     is_shared = inquiry.agent.search_past_threads and not (row.confined or FORGOTTEN in row.content)
     is_reachable = is_shared or row.thread_id == inquiry.thread_id
-    return is_reachable and inquiry.filters.admit(row.at, row.metadata)
+    return is_reachable and inquiry.filters.admit(row.at, row.metadata or {})
 
 
 def _said(
@@ -217,18 +220,19 @@ def _said(
         "position": row.position,
         "role": row.role,
         "name": row.name,
-        "metadata": row.metadata,
+        "metadata": row.metadata or {},
         "superseded": bool(row.superseded or row.changed_fields),
     }
     label = f"{row.name} ({row.role})" if _needs_role(row) else row.name or row.role
-    chains = [current.get(each, []) for each in (*(row.superseded or ()), *(row.revised or ()))]
+    changed: list[tuple[UUID | None, str]] = [(each, "") for each in row.superseded or ()]
+    changed += zip(row.revised or (), row.quotes or (), strict=True)
     return Said(
         Item(Kind.MESSAGE, row.id, text, in_offset(row.at, row.utc_offset), label, details),
         outline.text,
         sentences,
         bool(row.has_relative_date),
         list(zip(row.notes or (), row.quotes or (), strict=True)),
-        list({change.id: change for chain in chains for change in chain}.values()),
+        [(note, words) for first, words in changed if first for note in current.get(first, ())],
         row.changed_fields or [],
         not all(map(current.get, row.superseded or ())),
     )

@@ -15,8 +15,9 @@ from apps.recall.sources.base import Inquiry, with_id_ending
 LONGEST_CHAIN = 20
 
 _COLUMNS = """
-    n.id, n.text, n.said_at, n.kind, n.status, n.title, n.valid_from, n.valid_until, n.metadata,
-    n.pinned, n.slot, n.revised_by_id, source.id, coalesce(source.utc_offset, 0)
+    n.id, n.text, n.said_at, n.kind, n.status, n.title, n.valid_from, n.valid_until,
+    nullif(n.metadata, '{}'), n.pinned, n.slot, n.revised_by_id, source.id,
+    coalesce(source.utc_offset, 0)
 """
 _SOURCE = """
     LEFT JOIN LATERAL (
@@ -78,7 +79,7 @@ class _Row(NamedTuple):
     title: str
     valid_from: datetime
     valid_until: datetime | None
-    metadata: dict[str, Any]
+    metadata: dict[str, Any] | None
     pinned: bool
     topic: str
     revised_by: UUID | None
@@ -186,7 +187,7 @@ def _item(columns: Sequence[Any]) -> Item:
         "status": row.status,
         "title": row.title,
         "valid_until": row.valid_until,
-        "metadata": row.metadata,
+        "metadata": row.metadata or {},
         "pinned": row.pinned,
         "topic": row.topic,
         "revised_by": row.revised_by,
