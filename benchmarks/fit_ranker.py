@@ -159,7 +159,11 @@ def report(cases: Sequence[Case]) -> None:
     for source, (_, depth) in SETS.items():
         recalls = [case.recall(without[case.chat]) for case in cases if case.source == source]
         click.echo(f"Recall@{depth}, each chat left out in turn, {source}: {np.mean(recalls):.3f}")
-    _print("BETWEEN_PEOPLE", of_people[0].names, between_people(of_people))
+    fitted = between_people(of_people)
+    recalls = [case.recall(fitted) for case in cases if case.source == "LoCoMo"]
+    click.echo(f"Recall@10, fitted on all, LoCoMo: {np.mean(recalls):.3f}")
+    click.echo(f"Any@10, fitted on all, LoCoMo: {np.mean(np.greater(recalls, 0)):.3f}")
+    _print("BETWEEN_PEOPLE", of_people[0].names, fitted)
     _print("WITH_ASSISTANT", names, with_assistant(of_beam, people))
 
 
