@@ -127,11 +127,11 @@ def test_filters_keep_two_repositories_apart(api, talk, note, found, context):
         assert answer.status_code == 400
 
 
-def test_an_excerpt_brings_a_revision_only_if_it_has_the_revised_words(talk, learn, note, context):
+def test_an_excerpt_brings_a_revision_only_if_it_has_the_revised_words(talk, learn, context):
     filler = " ".join(f"Nothing else happened on day {n} of that long stretch." for n in range(20))
     [said] = talk(f"My kayak is kept at the north pier. {filler} My dentist is on Elm Road.")
-    later = note("Now goes to a practice in Oak Lane")
-    learn(said, "Dentist: Elm Road", "My dentist is on Elm Road.", revised_by_id=later["id"])
+    later = learn(*talk("Switched to Oak Lane", thread="t2"), "Switched to Oak Lane")
+    learn(said, "Dentist: Elm Road", "My dentist is on Elm Road.", revised_by=later)
 
     about_the_kayak = context("where is my kayak kept?", budget_tokens=260)["text"]
     assert "north pier" in about_the_kayak
