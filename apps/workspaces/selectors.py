@@ -52,7 +52,7 @@ def with_pinned_name(keys: QuerySet[ApiKey]) -> QuerySet[ApiKey]:
     """Adds ``pinned_name``: the external id of the pinned user, while they are known."""
     same = {"agent": OuterRef("agent"), "digest": OuterRef("pinned_digest")}
     names = (it.objects.filter(**same).values("external_id") for it in (Subject, LinkedIdentity))
-    return keys.annotate(pinned_name=Coalesce(*map(Subquery, names)))
+    return keys.annotate(pinned_name=Coalesce(*(Subquery(it) for it in names)))
 
 
 def all_subscribers(caller: Caller) -> QuerySet[Subscriber]:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from csp.constants import SELF, UNSAFE_EVAL, UNSAFE_INLINE
 from csp.middleware import CSPMiddleware, PolicyParts
 from django.http import HttpRequest, HttpResponseBase
@@ -5,7 +7,7 @@ from django.http import HttpRequest, HttpResponseBase
 # Pages that libraries draw. Both style inline, and the admin's Alpine.js evaluates its attributes.
 # Neither may load from, or send to, another site.
 INLINE_STYLES = {"style-src": [SELF, UNSAFE_INLINE]}
-RELAXED = {
+RELAXED: dict[str, dict[str, Any]] = {
     "/admin/": INLINE_STYLES | {"script-src": [SELF, UNSAFE_EVAL]},
     "/api/docs": INLINE_STYLES,
     # Browsers also hold a form's redirects to this rule, and these lead back to the MCP host.
