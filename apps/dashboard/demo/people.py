@@ -35,10 +35,11 @@ INES = Person("workshop", "U0DEMO5", "slack")
 
 # fmt: off
 TURNS = [
-    Turn(29, MIRA, "Hi, my name is Mira. I live in Lisbon. I have a Swift 3 e-bike.",
+    Turn(29, MIRA, "Hi, my name is Mira. I have a Swift 3 e-bike.",
          "Welcome, Mira! How can I help with your Swift 3?", "new", "Identify the product"),
     Turn(28, TOMAS, "I'm Tomas and I work as a courier. I have a Hauler Cargo bike.",
          "Good to meet you, Tomas. The Hauler is built for that.", "new", "Identify the product"),
+    Turn(27, MIRA, "I live in Lisbon.", "Our Lisbon workshop is open six days a week."),
     Turn(26, NOOR, "My name is Noor. I work at Example Couriers.",
          "Hello Noor. What would your riders need?", "lead"),
     Turn(25, MIRA, "I prefer short answers. Always give distances in kilometres.", "Understood."),
