@@ -9,11 +9,14 @@ from apps.language import encoder, reader
 from memoryhub.processes.supervisor import Child, Supervisor, context
 
 SECONDS_TO_DOWNLOAD = 20  # after which the server starts, and each process loads its own copy
+_M_ARENA_MAX = -8
 
 
 def share(supervisor: Supervisor) -> None:
     if context.get_start_method() != "fork":
         return
+    with suppress(AttributeError):  # or glibc keeps a heap for each of many threads
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
     if not encoder.is_downloaded() or embedding.needs_download():
         supervisor.run_once(Child("download", f"{__name__}.load"), SECONDS_TO_DOWNLOAD)
     if encoder.is_downloaded():
