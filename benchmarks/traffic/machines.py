@@ -185,5 +185,6 @@ def _erasure(stack: Machines) -> Figures:
 
 def _with_descendants(pid: int | None) -> list[psutil.Process]:
     with suppress(psutil.NoSuchProcess):
-        return [parent := psutil.Process(pid), *parent.children(recursive=True)]
+        parent = psutil.Process(pid)
+        return [parent, *parent.children(recursive=True)]
     return []

@@ -114,6 +114,7 @@ class Transport(pgmq.Transport):
 
     Channel = Channel
     channels: Any
+    cycle: Any
     _notify_waiter: Any
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -35,14 +35,15 @@ class AcknowledgePromptly(bootsteps.StartStopStep):
     """On other brokers a thread's next task waits for the event loop, which sleeps for 1 s."""
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
+    timer: Any = None
 
     def start(self, parent: Any) -> None:
         if parent.hub:
             self.timer = parent.hub.call_repeatedly(SECONDS_TO_ACKNOWLEDGE, lambda: None)
 
     def stop(self, parent: Any) -> None:
-        if timer := vars(self).pop("timer", None):
-            timer.cancel()
+        if self.timer:
+            self.timer.cancel()
 
 
 def children_for(queues: Iterable[str]) -> Iterator[Child]:

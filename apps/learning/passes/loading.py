@@ -239,7 +239,7 @@ def overtaken(
     was_cut = any(said.text != read.get(said.id, said.text) for said in now)
     named = {it.id: {it.repeats, *it.replaces, *it.conflicts_with} - {None} for it in statements}
     shown, standing = {(note.id, note.text) for note in transcript.notes}, set()
-    if ids := set().union(*named.values()):
+    if ids := [it for each in named.values() for it in each if it]:
         targets = subject.notes.filter(id__in=ids, status=Note.Status.ACTIVE)
         standing = {pair[0] for pair in targets.values_list("id", "text") if pair in shown}
     heard = set(terms(" ".join(said.text for said in now))) if was_cut else set()
