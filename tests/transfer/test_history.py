@@ -74,7 +74,8 @@ def test_chatgpts_zip_gives_what_was_seen_on_the_last_branch(send):
 
 
 def test_claudes_attachments_are_not_the_users_words(system, ada, run_jobs):
-    transfer.import_file(system, io.BytesIO(zipped({"conversations.json": CLAUDE})), who=ada)
+    export = zipped({"conversations.json": CLAUDE.replace(b'"type": "text"', b'"type": "new"', 1)})
+    transfer.import_file(system, io.BytesIO(export), who=ada)
     run_jobs()
 
     assert stored(thread__name="claude-k1") == [

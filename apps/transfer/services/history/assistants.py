@@ -17,6 +17,7 @@ from apps.core.errors import Invalid
 Json = dict[str, Any]
 
 _PART_CHARS = limits.MESSAGE_BYTES // 4  # a character has up to four bytes
+_UNSPOKEN = ("thinking", "tool_use", "tool_result")  # any other block of Claude's may hold words
 # ChatGPT draws citations and cards from stretches between private-use characters.
 _WIDGET = re.compile("\ue200([^\ue200-\ue202]*)\ue202?([^\ue200\ue201]*)\ue201")
 _MARKS = re.compile("【[^【】†]{0,40}†[^【】]{0,200}】|[\ue200-\ue206]")
@@ -103,7 +104,7 @@ def _claude(given: Json) -> Json:
             messages += _in_parts(f"{id_}/file-{number}", "tool", text, at, name=name)
         # 'text' also holds the reasoning, and a placeholder for each use of a tool.
         blocks = message.get("content") or [{"type": "text", "text": message.get("text")}]
-        spoken = (it.get("text") for it in blocks if it.get("type") in ("text", "voice_note"))
+        spoken = (it.get("text") for it in blocks if it.get("type") not in _UNSPOKEN)
         messages += _in_parts(id_, message["sender"], "\n\n".join(filter(None, spoken)), at)
     return {"thread": "claude-" + given["uuid"], "messages": messages}
 
