@@ -27,7 +27,7 @@ def finds_users(finder: Finder) -> Finder:
 
 def matching(users: QuerySet[Subject], agents: Iterable[Agent], text: str) -> QuerySet[Subject]:
     """Their id holds the text, or each of its words is part of something they are known by."""
-    if not (words := text.split()[:MOST_WORDS]):
+    if not (words := _words(text)):
         return users
     agents = list(agents)
     each = [reduce(or_, _named_by(agents, word)) for word in words]
@@ -37,8 +37,14 @@ def matching(users: QuerySet[Subject], agents: Iterable[Agent], text: str) -> Qu
 def found_by(agent: Agent, users: Iterable[Subject], text: str) -> dict[UUID, Any]:
     """The rows, by id, through which these users were found. The caller records the read."""
     theirs = Q(subject__in=list(users))
-    found = (find(agent, word) for word in text.split()[:MOST_WORDS] for find in _finders)
+    found = (find(agent, word) for word in _words(text) for find in _finders)
     return {row.id: row for rows in found for row in rows.filter(theirs)}
+
+
+def _words(text: str) -> list[str]:
+    """A phone number is one word, however it is spaced."""
+    is_number = text.strip() and PHONE_NUMBER.fullmatch(text.strip(DIRECTION_MARKS))
+    return [text.strip()] if is_number else text.split()[:MOST_WORDS]
 
 
 def _named_by(agents: list[Agent], word: str) -> list[Q]:

@@ -134,6 +134,7 @@ def test_a_visitor_gets_no_private_field_and_no_shared_tool(api, visit, schema, 
     sent = fake_llm.requests[-1]
     assert answer == {
         "reply": "A Brompton.",
+        "html": "<p>A Brompton.</p>\n",
         "remembered": ["Rides a Brompton", "name: Ada"],
         "learns": True,
     }
