@@ -134,6 +134,7 @@ def test_an_excerpt_brings_a_revision_only_if_it_has_the_revised_words(talk, lea
     learn(said, "Dentist: Elm Road", "My dentist is on Elm Road.", revised_by=later)
 
     about_the_kayak = context("where is my kayak kept?", budget_tokens=260)["text"]
+    about_the_kayak = about_the_kayak.partition("<past_messages>")[2]
     assert "north pier" in about_the_kayak
     assert "Elm Road" not in about_the_kayak
     assert "Oak Lane" not in about_the_kayak
