@@ -32,6 +32,6 @@ def diagnose(
     checks = [traced.check] if traced else []
     checks += check_user(caller, who, subject) if who else []
     checks += check_agent(caller, agent, subject)
-    whose = {"agent_id": agent.id, "subject_id": subject.id if subject else None}
-    audit.retrieved(caller, "diagnosis.read", traced.read if traced else (), **whose)
+    read, subject_id = traced.read if traced else [], subject.id if subject else None
+    audit.retrieved(caller, "diagnosis.read", read, agent_id=agent.id, subject_id=subject_id)
     return Diagnosis(sorted(checks, key=lambda check: list(Verdict).index(check.verdict)), traced)
