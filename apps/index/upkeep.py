@@ -119,7 +119,7 @@ def _load_texts(entries: Iterable[Entry]) -> dict[UUID, str]:
 def _save_vectors(entries: Sequence[Entry]) -> int:
     saved, scope_of = 0, attrgetter("scope_id")
     for scope_id, of_scope in groupby(sorted(entries, key=scope_of), scope_of):
-        made = [(it.pk, it.version, it.vector, it.model, None) for it in of_scope]
+        made = [(it.pk, it.version, bytes(it.vector), it.model, None) for it in of_scope]
         saved += complete(scope_id, made)
     return saved
 

@@ -40,9 +40,15 @@ def _database(programs: Path) -> Iterator[str]:
         if os.geteuid() == 0:
             shutil.chown(folder, "nobody")
             options["user"] = "nobody"
-        initdb = [programs / "initdb", "--username=peer", "--auth=trust", "--encoding=UTF8", folder]
+        initdb: list[str | Path] = [
+            programs / "initdb",
+            "--username=peer",
+            "--auth=trust",
+            "--encoding=UTF8",
+            folder,
+        ]
         subprocess.run(initdb, **options)
-        control = [programs / "pg_ctl", "--pgdata", folder]
+        control: list[str | Path] = [programs / "pg_ctl", "--pgdata", folder]
         subprocess.run([*control, "start", "-o", f"-k {folder} -h '' --jit=off"], **options)
         try:
             yield make_conninfo(host=folder, user="peer", dbname="postgres")

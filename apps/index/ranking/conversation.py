@@ -62,7 +62,7 @@ class Conversation:
         return {
             "ordinary": self._ordinariness(),
             "gives_date": dated & query.asks_when,
-            "when_close_by": tells_time.any(axis=0) & query.asks_when,
+            "when_close_by": tells_time.max(axis=0) & query.asks_when,
             "thread_for_list": self._thread()["thread_best"] * query.is_broad,
         }
 
