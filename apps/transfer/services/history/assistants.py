@@ -50,7 +50,8 @@ def _chatgpt(given: Json) -> Json:
         parents = {node.get("parent") for node in nodes.values()}
         leaves = [id_ for id_ in reversed(nodes) if id_ not in parents]
         last = max(leaves, key=lambda id_: _time_of(nodes[id_]) or 0, default=None)
-    messages, seconds = [], given.get("create_time")
+    messages: list[Json] = []
+    seconds = given.get("create_time")
     for id_ in _branch(nodes, last, lambda node: node.get("parent")):
         seconds = _time_of(nodes[id_]) or seconds
         if _was_shown(message := nodes[id_].get("message") or {}):
@@ -95,7 +96,7 @@ def _name_in(widget: re.Match[str]) -> str:
 
 
 def _claude(given: Json) -> Json:
-    messages = []
+    messages: list[Json] = []
     for message in _claudes_branch(given):
         id_, at = message["uuid"], message.get("created_at") or given.get("created_at")
         # A file's words are not the person's own, so nothing may be learned from them as theirs.

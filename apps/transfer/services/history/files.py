@@ -85,7 +85,7 @@ def _values_of(file: IO[bytes], where: str = "") -> Iterator[tuple[Place, Any]]:
     """The items of one list, or else values that follow one another, as in JSON Lines."""
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding)  # type: ignore[type-var]
+    text = io.TextIOWrapper(file, encoding)
     stream = _Stream(text, where)
     try:
         if not stream.take("["):
