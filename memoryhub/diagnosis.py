@@ -164,7 +164,7 @@ def _reader() -> Finding:
 def _language_model() -> Finding:
     name = "language_model"
     if not llm.is_configured():
-        return Finding(name, "ok", "None is set; the built-in English extractor learns.")
+        return Finding(name, "ok", "None is set; the built-in model learns.")
     try:
         llm.chat({"messages": [{"role": "user", "content": "Say OK."}]})
     except llm.ModelError as error:

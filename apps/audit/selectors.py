@@ -8,7 +8,7 @@ from apps.audit.models import Entry
 
 
 def entries(caller: Actor) -> QuerySet[Entry]:
-    """The workspace's log. The door must have checked that the caller administers it."""
+    """The workspace's log. The view must have checked that the caller administers it."""
     return Entry.objects.filter(workspace_id=caller.workspace_id).defer("subject_ids")
 
 

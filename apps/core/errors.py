@@ -1,4 +1,4 @@
-"""Refusals that services raise and every door shows. A detail says what to change."""
+"""Refusals that services raise and every way in shows. A detail says what to change."""
 
 from typing import Any
 

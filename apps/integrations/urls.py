@@ -1,4 +1,4 @@
-"""The doors that speak other people's protocols, at the addresses those expect, and the chats."""
+"""Other people's protocols, at the addresses that those expect, and the public chats."""
 
 from django.urls import include, path, re_path
 

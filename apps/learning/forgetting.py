@@ -74,7 +74,7 @@ def heed(
 def carry_out(
     caller: Caller, thread: Thread, message: Message, turn: Turn, reading: Reading
 ) -> None:
-    """Carry out the message's request to forget, if it has one, for the thread's owner."""
+    """Carry out the message's request to forget, if it has one, for the thread's user."""
     if not (request := reading.request) or turn_jobs.has_heeded(thread, message):
         return
     if denies_erasing(request.quote):

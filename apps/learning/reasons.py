@@ -14,7 +14,7 @@ SENTENCES = {
     # About what was said
     "nothing_durable": "It holds nothing that will still matter later.",
     "not_the_user": "Only the user's words are learned, not the assistant's, a tool's or a prompt.",
-    "other_speaker": "It was said by a guest, not by the thread's owner.",
+    "other_speaker": "It was said by a guest, not by the thread's user.",
     "assistant_claim": "Only the assistant said it.",
     "pasted": "It stands in quoted, pasted or echoed text.",
     "question": "It is a question.",

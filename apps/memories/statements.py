@@ -17,7 +17,7 @@ ACTIVE, SUPERSEDED, RETIRED = "active", "superseded", "retired"
 
 @dataclass(frozen=True)
 class Statement:
-    """Something said or written about a person, whichever door it came through."""
+    """Something said or written about a person, whichever way it came in."""
 
     text: str  # empty when the words only fill profile fields
     said_at: datetime

@@ -1,4 +1,4 @@
-"""Check a schema as an owner wrote it, whichever door it came through."""
+"""Check a schema as an owner wrote it, whichever way it came in."""
 
 import re
 from collections import Counter

@@ -36,7 +36,7 @@ class Session(Setting):
     thread_name: str | None = None
     throwaway: bool = False
     manages: bool = False  # the management tools are offered too
-    # Of the turn in progress, where a door knows them before they are stored.
+    # Of the turn in progress, where a way in knows them before they are stored.
     just_said: Sequence[str] = ()
     just_from_mcp: Sequence[str] = ()
 

@@ -1,4 +1,4 @@
-"""How an item is kept as a note: readable text for every door, and the value in its metadata."""
+"""How an item is kept as a note: readable text for any caller, and the value in its metadata."""
 
 import hashlib
 import json
@@ -26,7 +26,7 @@ def as_note(op: PutOp) -> dict[str, Any]:
 
 
 def as_item(note: Note, elsewhere: Namespace) -> SearchItem:
-    """A note that came through another door stands in the namespace `elsewhere`, under its id."""
+    """A note that came in another way stands in the namespace `elsewhere`, under its id."""
     namespace, key, value = elsewhere, note.id, {"text": note.text}
     if is_item(note):
         item = note.metadata["langgraph"]

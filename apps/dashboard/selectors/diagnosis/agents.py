@@ -89,7 +89,7 @@ def _models(agent: Agent) -> Iterator[Check]:
             "token_cap",
             Verdict.NOTICE,
             "Today’s tokens are used up",
-            "The built-in English extractor stands in for the language model until midnight UTC.",
+            "The built-in model stands in for the language model until midnight UTC.",
             "Raise the cap",
             reverse("admin:workspaces_workspace_changelist"),
         )
