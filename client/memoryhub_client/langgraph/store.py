@@ -154,7 +154,7 @@ class MemoryhubStore(BaseStore):
             yield other
 
     def _other_note(self, owner: str, op: GetOp | PutOp) -> Note | None:
-        """The note from outside the store that this namespace and key stand for, if there is one."""
+        """The note from outside the store that this namespace and key stand for, if any."""
         if tuple(op.namespace) != self._memories_of(owner):
             return None
         try:

@@ -30,7 +30,7 @@ class StepForm(VersionedForm):
 class FieldForm(StepForm):
     name = forms.CharField(max_length=NAME_CHARS, widget=forms.TextInput({"autofocus": True}))
     description = forms.CharField(
-        max_length=1000, required=False, help_text="Tells the agent and extraction what goes here."
+        max_length=1000, required=False, help_text="Tells the agent and memoryhub what goes here."
     )
     type = forms.ChoiceField(choices=[(name, name.capitalize()) for name in CONSTRAINTS])
     visibility = forms.ChoiceField(
