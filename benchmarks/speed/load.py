@@ -51,7 +51,9 @@ def load(setting: Setting) -> Figures:
             time.sleep(1)
         for each in clients:
             each.result()
-        waiting, drained_in = stack.count_jobs("queued", "running"), stack.drain()
+        waiting = stack.count_jobs("queued", "running")
+        stack.agent.wait(upload["job"])
+        drained_in = None if setting.seconds else stack.drain()  # the PDF's vectors take long
         every = [each for times in tally.times.values() for each in times]
         return {
             "requests_per_second": len(every) / seconds,
