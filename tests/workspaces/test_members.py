@@ -10,6 +10,7 @@ from apps.audit.models import Entry
 from apps.workspaces import services
 from apps.workspaces.callers import Caller
 from apps.workspaces.models import Login, Workspace
+from apps.workspaces.services.passwords import _Tokens
 from tests.conftest import PASSWORD
 from tests.support.scan import tables_holding
 
@@ -94,6 +95,16 @@ def test_a_reset_link_works_once_and_ends_other_sessions(api, client, member):
     assert Login.objects.get(id=owner.login_id).check_password(NEW["new_password1"])
     assert Client().post(link, NEW).status_code == 410
     assert elsewhere.get("/password").status_code == 302
+
+
+def test_the_secret_key_and_the_database_make_no_reset_link(api, client, member):
+    owner = member("owner")
+    first, second = (api.post(f"/members/{owner.id}/reset-link").json()["url"] for _ in range(2))
+    login = Login.objects.get(id=owner.login_id)
+    signed = _Tokens().make_token(login)
+    for token in (signed, f"{signed}.{login.reset_digest}", login.reset_digest):
+        assert client.get(f"/password/reset/{login.id}/{token}").status_code == 410
+    assert (client.get(first).status_code, client.get(second).status_code) == (410, 200)
 
 
 @pytest.mark.parametrize("joins_as", ["member", "subscriber"])

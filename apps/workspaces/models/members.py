@@ -28,6 +28,7 @@ class Login(Record, AbstractBaseUser, PermissionsMixin):
 
     email = models.EmailField(unique=True)
     is_active = models.BooleanField(default=True)
+    reset_digest = models.CharField(max_length=64, blank=True, db_default="", editable=False)
 
     objects: ClassVar[LoginManager] = LoginManager()
 

@@ -1,5 +1,6 @@
 """Setting a password, and the links that let someone who has lost theirs set a new one."""
 
+import secrets
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -17,6 +18,7 @@ from django.utils import timezone
 from apps.audit import services as audit
 from apps.core import ratelimit
 from apps.core.errors import Conflict, Gone
+from apps.core.tokens import digest_of
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.workspaces import access
@@ -88,9 +90,9 @@ def mail_reset_link(job: Job) -> dict[str, Any]:
 
 
 def open_reset_link(login_id: UUID, token: str) -> Login:
-    login = Login.objects.filter(id=login_id, is_active=True).first()
-    if login is None or not _Tokens().check_token(login, token):
-        raise Gone("This link was used or has expired. Ask for a new one.")
+    login = Login.objects.filter(id=login_id, is_active=True, reset_digest=digest_of(token)).first()
+    if login is None or not _Tokens().check_token(login, token.partition(".")[0]):
+        raise Gone("This link was used or replaced, or has expired. Ask for a new one.")
     return login
 
 
@@ -116,8 +118,11 @@ def set_password(login: Login, password: str, *, event: str = "login.change_pass
 
 
 def _link_for(login: Login) -> ResetLink:
+    """A backup holds all that Django's token is made of, so a random part is added to it."""
+    token = f"{_Tokens().make_token(login)}.{secrets.token_hex(16)}"
+    Login.objects.filter(id=login.id).update(reset_digest=digest_of(token))
     expires_at = timezone.now() + timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
-    return ResetLink(f"/password/reset/{login.id}/{_Tokens().make_token(login)}", expires_at)
+    return ResetLink(f"/password/reset/{login.id}/{token}", expires_at)
 
 
 def _workspaces_of(login: Login) -> list[Workspace]:
