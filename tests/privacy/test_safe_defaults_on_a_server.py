@@ -7,6 +7,7 @@ import httpx
 import psycopg
 import pytest
 
+from apps.core.tokens import digest_of
 from memoryhub_client import Memoryhub
 from tests.support import forms
 
@@ -146,7 +147,7 @@ def test_a_public_chat_is_honest_about_what_it_keeps(server, live):
     doors = {"page_enabled": True, "plain_widget_enabled": True}
     live.api.patch(f"{live.path}/public", json=doors)
     token = at("page", "open")["token"]
-    live.post("/pause", user=token.rpartition(":")[0], channel="visitor")
+    live.post("/pause", user=digest_of(token.rpartition(":")[0])[:32], channel="visitor")
     assert at("page", "open", token=token)["learns"] is False
 
     token = at("plain", "open")["token"]

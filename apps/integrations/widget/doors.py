@@ -16,6 +16,7 @@ from apps.audit import ledger
 from apps.audit import services as audit
 from apps.core.errors import Invalid, NotFound
 from apps.core.limits import repaired
+from apps.core.tokens import digest_of
 from apps.integrations.models import PublicAccess
 from apps.knowledge.models import Document
 from apps.knowledge.selectors import knowledge
@@ -27,6 +28,7 @@ from apps.workspaces.models import Agent, Subscriber
 
 _ORIGIN = re.compile(r"(https?)://([\w.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?/?")
 _USUAL_PORTS = {"http": "80", "https": "443"}
+_ID_CHARS, _FIRST_RELEASE_ID_CHARS = 32, 24
 _SWITCHES = {
     "page": "page_enabled",
     "plain": "plain_widget_enabled",
@@ -43,14 +45,17 @@ class Door:
     subscriber: Subscriber | None = None
 
     def new_token(self) -> str:
-        return self._signer.sign(secrets.token_urlsafe(18))
+        return self._signer.sign(secrets.token_urlsafe(32))
 
     def visitor_of(self, token: str) -> str:
+        """A hash of the token, as a backup holds the visitors' ids and the key that signs."""
         try:
-            return self._signer.unsign(token)
+            secret = self._signer.unsign(token)
         except signing.BadSignature:
             detail = "'token' is not from this chat. Open the chat without one to get another."
             raise Invalid(detail, code="bad_token", field="token") from None
+        # A token from version 0.1.0 is the id itself.
+        return secret if len(secret) == _FIRST_RELEASE_ID_CHARS else digest_of(secret)[:_ID_CHARS]
 
     @property
     def _signer(self) -> signing.Signer:

@@ -2,6 +2,7 @@ from uuid import uuid4
 
 import pytest
 
+from apps.integrations.widget.doors import find_door
 from apps.memories.models import Note
 from apps.workspaces.models import Subject, Subscriber
 from apps.workspaces.services import create_subscriber
@@ -172,3 +173,12 @@ def test_the_settings_page_saves_and_shows_the_tags(client, member, system, agen
     assert "https://a.example\nhttps://b.example</textarea>" in shown
     assert f"/chat/{agent.id}/plain&quot; async&gt;" in shown
     assert f"/subscribers/{shop.id}&quot;" in shown
+
+
+def test_the_secret_key_and_a_visitors_id_make_no_token(visit, agent, run_jobs):
+    own, other = visit("page"), visit("page")
+    own.say("I live in Zanzibar.")
+    made_up = find_door(agent.id, "page")._signer.sign(Subject.objects.get().external_id)
+
+    assert "Zanzibar" in own.post("open").text
+    assert other.post("open", token=made_up).json()["messages"] == []
