@@ -51,15 +51,20 @@ class Exchange:
         for said in _utterances(messages, dialogue):
             if said.by_owner and any(it.by_owner for it in self._unread):
                 self.learn()  # turn by turn, so that "forget that" finds what came before it
-            held = revoking.ids_in(self._agent, self.memory)
+            held, marks = revoking.ids_in(self._agent, self.memory), revoking.marks_of(self.memory)
             if self._learner.forget_as_asked(said, self._unread):
-                gone = held - revoking.ids_in(self._agent, self.memory)
-                for owner in self._owners if self.forgotten else ():
-                    revoking.record(self._agent, owner, None if self.forgotten.everything else gone)
+                if self.forgotten:
+                    everything = self.forgotten.everything
+                    gone = marks if everything else held - revoking.ids_in(self._agent, self.memory)
+                    revoking.record(self._agent, self._owners, gone, everything=everything)
                 self._unread, self._is_forgetting = [], True
             elif said.by_owner or not self._is_forgetting:
                 self._unread.append(said)
                 self._is_forgetting = False
+
+    def revoke(self) -> None:
+        """Every copy of the memory that was sealed until now opens empty."""
+        revoking.record(self._agent, self._owners, revoking.marks_of(self.memory), everything=True)
 
     def learn(self) -> None:
         self._learner.learn(self._unread)

@@ -116,7 +116,11 @@ def say(door: Door, given: Json) -> Json | HttpResponseBase:
 
 @action(VisitIn)
 def forget(door: Door, given: Json) -> Json:
-    return visit_at(door, given["token"]).forget()
+    try:
+        visit = visit_at(door, given["token"], given.get("memory"))
+    except (Invalid, TooLarge):  # a spoilt memory must not stand in the way of an erasure
+        visit = visit_at(door, given["token"])
+    return visit.forget()
 
 
 @action(VisitIn)

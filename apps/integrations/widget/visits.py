@@ -16,7 +16,7 @@ from apps.integrations.chat.history import Json
 from apps.integrations.chat.markup import as_html
 from apps.integrations.chat.memory import Memory, UserMemory, tolerated
 from apps.integrations.models import PublicAccess
-from apps.integrations.widget import contacts, revoking
+from apps.integrations.widget import contacts
 from apps.integrations.widget.blob import MOST_NOTES
 from apps.integrations.widget.doors import Door
 from apps.integrations.widget.exchange import Exchange
@@ -173,7 +173,7 @@ class CarriedVisit(Visit):
         return {"reply": reply, "memory": exchange.seal(), "remembered": self._remembered()}
 
     def forget(self) -> Json:
-        revoking.record(self.agent, digest_of(self._visitor), None)
+        self._exchange.revoke()
         return self._erase_contact()
 
     def _erase_contact(self) -> Json:

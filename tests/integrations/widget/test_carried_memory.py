@@ -1,4 +1,5 @@
 import base64
+import json
 from datetime import timedelta
 
 import pytest
@@ -225,3 +226,22 @@ def test_contacts_are_hidden_from_outsiders_viewers_and_pinned_keys(
     for caller in (outsider, key_api(pin=ada)):
         assert caller.get(f"{AGENT}/contacts/{contact}/messages").status_code == 404
         assert caller.delete(f"{AGENT}/contacts/{contact}").status_code == 404
+
+
+@pytest.mark.parametrize("by_button", [True, False])
+def test_a_forgotten_blob_that_names_no_owner_opens_empty_with_any_token(by_button, visit, agent):
+    browser, stranger = visit("plain"), visit("plain")
+    stranger.say("I live in Oslo.")
+    sealed = browser.say("I live in Zanzibar.")["memory"]
+    content = json.loads(blob._cipher(agent).decrypt(sealed.removeprefix("v1.")))
+    del content["owner"], content["sealed_at"]  # as version 0.1.0 wrote it
+    old = "v1." + blob._cipher(agent).encrypt(json.dumps(content).encode()).decode()
+    assert "Zanzibar" in visit("plain").post("open", memory=old).text
+    browser.kept["memory"] = old
+    browser.say("Hello")
+
+    browser.post("forget") if by_button else browser.say("Forget everything you know about me.")
+
+    assert "Zanzibar" not in visit("plain").post("open", memory=old).text
+    assert "Oslo" in stranger.post("open").text
+    assert stranger.post("forget", memory="spoilt").status_code == 200
