@@ -56,6 +56,10 @@ def thread_named(thread: Thread) -> str:
     return f"thread {thread.name.encode().hex()}"
 
 
+def message_named(thread: str, external_id: str) -> str:
+    return f"message {thread.encode().hex()} {external_id.encode().hex()}"
+
+
 def cut_again(text: str, cut: Cut) -> str:
     """A text of another length is not the one that was cut: it was saved after that."""
     if len(text) != cut["length"]:

@@ -6,6 +6,8 @@ class TransferConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.jobs.services import job_failed
+        from apps.privacy.services.people import people_erased
         from apps.transfer.services import uploads
 
         job_failed.connect(uploads.discard)
+        people_erased.connect(uploads.discard_those_for)

@@ -17,6 +17,7 @@ from apps.transfer import services as transfer
 from apps.transfer.models import UploadPiece
 from apps.transfer.services.history import files
 from apps.workspaces.models import Subject
+from tests.support.scan import tables_holding
 from tests.transfer.exports import upload
 
 pytestmark = pytest.mark.usefixtures("agent")
@@ -155,8 +156,38 @@ def test_it_goes_on_in_slices_until_the_user_is_erased(is_known, api, send, say,
     assert shown["result"]["added"] == {"threads": 1, "messages": 64}
     assert set(Job.objects.filter(status="queued").values_list("queue", flat=True)) == {"bulk"}
     api.post(f"{A}/forget", user="ada")
+    assert not UploadPiece.objects.exists()
     jobs.run(job)
-    assert (stored(), UploadPiece.objects.count()) == ([], 0)
+    assert stored() == []
+
+
+def test_a_waiting_file_goes_with_a_user_who_is_not_known_yet(api, send):
+    send(history("Zq7words"), user="Zq7ada", background=True)
+    send(history("Hello"), user="bo", background=True)
+    api.post(f"{A}/forget", user="Zq7ada")
+    assert (tables_holding("Zq7"), UploadPiece.objects.count()) == (set(), 1)
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_what_was_erased_before_a_link_stays_erased(is_whole, api, send):
+    file = history("Hello")
+    send(file, user="bo")
+    if is_whole:
+        api.post(f"{A}/forget", user="bo")
+    else:
+        api.delete(f"{A}/threads/{Thread.objects.get().id}")
+    api.post(f"{A}/identities", user="ada", also={"user": "bo"})
+    assert send(file, user="bo").json()["skipped"] == {"messages": 1}
+    assert bool(send(file).json()["added"]) == is_whole
+
+
+def test_a_guest_who_was_forgotten_does_not_come_back(api, send):
+    own, guest = ({"role": "user", "name": it, "content": f"{it} here."} for it in ("Ada", "Gil"))
+    file = history(own, guest, {"role": "assistant", "content": "Hello, Gil."})
+    send(file)
+    api.post(f"{A}/forget/guest", user="ada", name="Gil")
+    assert send(file).json()["skipped"] == {"messages": 2}
+    assert stored() == [("user", "Ada here.")]
 
 
 def test_a_faulty_file_adds_nothing(api, send, monkeypatch):

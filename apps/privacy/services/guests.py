@@ -12,6 +12,7 @@ from apps.core.errors import Invalid, NotFound
 from apps.privacy.models import Receipt
 from apps.privacy.services.facts import Target
 from apps.privacy.services.personal import PersonalErasure, lock_person
+from apps.privacy.traces import message_named
 from apps.workspaces.callers import Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Subject
@@ -51,7 +52,10 @@ def _erase(
     ids = _with_replies(spoken)
     erasure = PersonalErasure(caller, host, subject, request=request)
     erasure.settles_requests = False
-    erasure.delete(Message.objects.filter(id__in=ids), index_scope=subject.id if subject else None)
+    going = Message.objects.filter(id__in=ids)
+    named = going.exclude(external_id="").values_list("thread__name", "external_id")
+    erasure.traces.texts += [message_named(*each) for each in named]  # for a history sent again
+    erasure.delete(going, index_scope=subject.id if subject else None)
     return erasure.close(Receipt.Kind.WORDS, ids, **Target().as_json())
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 
 from apps.audit import ledger
 from apps.conversations import unrecorded
@@ -30,6 +31,8 @@ from apps.workspaces.models import (
     Subscriber,
 )
 from apps.workspaces.services import grants, lock_subject
+
+people_erased = Signal()  # sent in the erasure's transaction, with an agent and digests
 
 
 @transaction.atomic
@@ -162,3 +165,4 @@ def erase_traces(erasure: Erasure, agent: Agent, digests: Collection[str]) -> No
     idempotency.scrub(keys.values_list("id", flat=True))
     keys.update(pinned_user="")
     grants.end(keys)
+    people_erased.send(None, agent=agent, digests=digests)

@@ -13,6 +13,7 @@ from apps.privacy import selectors
 from apps.privacy.traces import Cut, cut_again, text_hash
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Channel
+from apps.workspaces.selectors import links_of
 
 Kind = LedgerEntry.Kind
 # An erasure that was under way during an export is dated before it, and is not in it.
@@ -95,7 +96,10 @@ class Since:
         self, who: Identity, source_id: UUID | None = None, source_agent: UUID | None = None
     ) -> Erased:
         """They are matched by whom the file goes under, and by whom it came from."""
-        theirs = Q(agent_id=who.agent.id, digest=who.digest)
+        # What a linked identity had erased before the link stands under its own digest alone.
+        linked = Q(digest__in=list(links_of(who).values_list("digest", flat=True)))
+        named = Q(digest__in=[who.digest, who.as_named.digest])
+        theirs = Q(agent_id=who.agent.id) & (named | (linked & ~Q(kind__in=_WHOLE)))
         if source_id:
             theirs |= Q(ids__contains=[source_id])
         if who.subscriber:

@@ -1,7 +1,7 @@
 """Keeps an uploaded file for the job that imports it, with who sent it and for whom."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -132,6 +132,13 @@ def handler(kind: str) -> Callable[[Handler], Handler]:
 
 def discard(job: Job, **_: Any) -> None:
     Upload.objects.filter(job_id=job.id).only("id").delete()
+
+
+def discard_those_for(agent: Agent, digests: Collection[str], **_: Any) -> None:
+    """A file may be for someone who had no subject when it came, or has been unlinked since."""
+    named = Upload.objects.filter(agent=agent, identity__isnull=False).values_list("id", "identity")
+    theirs = [id_ for id_, it in named if it and Identity.named(agent, *it).digest in digests]
+    Upload.objects.filter(id__in=theirs).only("id").delete()
 
 
 def outcome(job: Job) -> dict[str, Any]:

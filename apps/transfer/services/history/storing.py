@@ -16,7 +16,7 @@ from apps.conversations.services import add_messages
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
 from apps.language.reader import Unavailable
-from apps.privacy.traces import thread_named
+from apps.privacy.traces import message_named, thread_named
 from apps.transfer.services import uploads
 from apps.transfer.services.erased import OVERLAP, Erased, Since
 from apps.transfer.services.history import forgotten
@@ -142,7 +142,10 @@ class _Store:
         # The file has no date, so each message counts from its own, or else as old.
         dated = ((it, min(it["at"] or EARLIEST, self._started)) for it in messages)
         kept = [
-            (it, at) for it, at in dated if not (gone.took_user(at) or gone.took_text(thread, at))
+            (it, at)
+            for it, at in dated
+            if not (gone.took_user(at) or gone.took_text(thread, at))
+            and not gone.took_text(message_named(name, it["id"]), at)
         ]
         return forgotten.without_facts(who.agent, gone, kept)
 
