@@ -184,3 +184,19 @@ def test_the_async_client(server, live_agent):
     found, left = asyncio.run(use())
 
     assert (texts(found), left["count"]) == (["Likes coffee"], 0)
+
+
+def test_a_linked_identity_is_answered_under_its_own_id(mem0, live_agent):
+    first = {"user": "+4755501234", "channel": "whatsapp"}
+    agent = f"/api/v1/agents/{live_agent['slug']}"
+    hens = mem0.client.post(f"{agent}/notes", json=first | {"text": "Keeps hens"}).json()["id"]
+    for user in ("ada", "al"):
+        mem0.client.post(f"{agent}/identities", json=first | {"also": {"user": user}})
+
+    (bees,) = mem0.add("Keeps bees", user_id="al", infer=False)["results"]
+    assert bees["user_id"] == mem0.get(bees["id"])["user_id"] == "al"
+    assert mem0.get(hens)["user_id"] == "ada"
+    for answer in (mem0.get_all(filters=ADA), mem0.search("keeps bees", filters=ADA)):
+        assert {it["user_id"] for it in answer["results"]} == {"ada"}
+    mem0.reset()
+    assert mem0.users()["results"] == []

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from apps.audit import services as audit
 from apps.core.errors import Invalid
 from apps.integrations.mem0 import filters, scope, services, shapes
+from apps.integrations.mem0.naming import UserIds
 from apps.integrations.mem0.views import Mem0View
 from apps.privacy import locking
 from apps.workspaces import access
@@ -48,7 +49,8 @@ class Entities(Mem0View):
         shown = list(users[start : start + size])
         ids = [user.id for user in shown]
         audit.retrieved(self.caller, "user.list", ids, agent_id=agent.id, subject_ids=ids)
-        return Response({"count": count, "results": list(map(shapes.entity, shown))})
+        names = UserIds(self.caller)
+        return Response({"count": count, "results": [shapes.entity(it, names) for it in shown]})
 
 
 class Entity(Mem0View):

@@ -6,6 +6,7 @@ from django.db.models import Sum
 from django.db.models.functions import Length
 
 from apps.integrations.mem0 import shapes
+from apps.integrations.mem0.naming import UserIds
 from apps.integrations.mem0.scope import Scope
 from apps.recall import services as recall
 from apps.recall.items import Item, Kind
@@ -24,10 +25,11 @@ def search(caller: Caller, selected: Scope, query: str, limit: int) -> list[dict
         tried = max(limit, MESSAGES_TRIED) if selected.narrowed else 2 * limit
         found += recall.search(*asked, kinds=[Kind.MESSAGE], limit=tried)
     items = {item.id: item for item in found if not item.details.get("superseded")}
-    memories = [shapes.memory(note) for note in selected.served.filter(id__in=items)]
+    ids = UserIds(caller, selected.named)
+    memories = [shapes.memory(note, ids) for note in selected.served.filter(id__in=items)]
     said = selected.unexpired_messages.filter(id__in=items)
     for message in said.annotate(noted=Sum(Length("evidence__quote"), default=0)):
         if vars(message)["noted"] < MOSTLY * len(message.content):
-            memories.append(shapes.said(message, items[message.id].text))
+            memories.append(shapes.said(message, items[message.id].text, ids))
     scored = [{**memory, "score": items[memory["id"]].score} for memory in memories]
     return sorted(scored, key=lambda memory: -memory["score"])[:limit]

@@ -8,6 +8,7 @@ from apps.conversations.api.serializers import MessageIn
 from apps.conversations.models import Message
 from apps.core import limits
 from apps.integrations.mem0.filters import LABELS
+from apps.integrations.mem0.naming import UserIds
 from apps.memories.models import Note, Revision
 from apps.transfer.services import expiry
 from apps.workspaces.api.serializers import Input, NameField, ProseField
@@ -110,24 +111,24 @@ class DeleteAllIn(Names):
     filters = serializers.CharField(required=False, max_length=4096)
 
 
-def memory(note: Note) -> dict[str, Any]:
+def memory(note: Note, ids: UserIds) -> dict[str, Any]:
     """Needs the note's subject and agent fetched."""
     times = {"created_at": note.created_at, "updated_at": note.updated_at}
-    return _memory(note, note.text) | {"categories": [note.kind], **times}
+    return _memory(note, note.text, ids) | {"categories": [note.kind], **times}
 
 
-def said(message: Message, text: str) -> dict[str, Any]:
+def said(message: Message, text: str, ids: UserIds) -> dict[str, Any]:
     times = {"created_at": message.at, "updated_at": message.at}
-    return _memory(message, text) | {"categories": [], "role": message.role, **times}
+    return _memory(message, text, ids) | {"categories": [], "role": message.role, **times}
 
 
-def _memory(row: Note | Message, text: str) -> dict[str, Any]:
+def _memory(row: Note | Message, text: str, ids: UserIds) -> dict[str, Any]:
     metadata = dict(row.metadata)
     labels = {name: metadata.pop(name) for name in LABELS if name in metadata}
     return {
         "id": row.id,
         "memory": text,
-        "user_id": row.subject.external_id,
+        "user_id": ids.of(row.subject, row.via),
         "agent_id": row.subject.agent.slug,
         **labels,
         "expiration_date": metadata.pop(expiry.KEY, None),
@@ -135,9 +136,9 @@ def _memory(row: Note | Message, text: str) -> dict[str, Any]:
     }
 
 
-def entity(user: Subject) -> dict[str, Any]:
+def entity(user: Subject, ids: UserIds) -> dict[str, Any]:
     times = {"created_at": user.created_at, "updated_at": user.last_seen_at}
-    return {"id": user.id, "type": "user", "name": user.external_id, **times}
+    return {"id": user.id, "type": "user", "name": ids.of(user), **times}
 
 
 def history(note: Note, steps: list[Revision]) -> list[dict[str, Any]]:

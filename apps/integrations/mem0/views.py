@@ -14,6 +14,7 @@ from apps.core.errors import Invalid
 from apps.core.network import public_url
 from apps.integrations.mem0 import scope, services, shapes
 from apps.integrations.mem0.filters import LABELS
+from apps.integrations.mem0.naming import UserIds
 from apps.integrations.mem0.searching import search
 from apps.jobs.models import Job
 from apps.memories.models import Note, Revision
@@ -56,14 +57,15 @@ class Mem0View(ApiView):
         agent_id = notes[0].subject.agent_id if notes else None
         audit.retrieved_rows(self.caller, event, notes, agent_id=agent_id)
 
-    def event(self, job: Job) -> dict[str, Any]:
+    def event(self, job: Job, ids: UserIds) -> dict[str, Any]:
         actions = {UUID(each["note_id"]): each["action"] for each in job.result.get("saved", ())}
         shown = Q(status=Note.Status.ACTIVE) | expiry.past()
         notes = list(scope.notes(self.caller).filter(shown, id__in=actions).order_by("id"))
         if notes:
             self.record_read("note.read", notes)
         results = [
-            {**shapes.memory(note), "event": "NONE" if actions[note.id] == "confirmed" else "ADD"}
+            shapes.memory(note, ids)
+            | {"event": "NONE" if actions[note.id] == "confirmed" else "ADD"}
             for note in notes
         ]
         answer = {"id": job.id, "event_id": job.id, "status": STATUSES[job.status]}
@@ -96,13 +98,14 @@ class Add(Mem0View):
         metadata = body["metadata"] | labels | expiry.as_metadata(body.get("expiration_date"))
         add = services.learn_from if body["infer"] else services.store_as_given
         job = add(self.caller, who, body["messages"], metadata, body.get("timestamp"))
-        return Response(self.event(job) | self.ignored())
+        return Response(self.event(job, UserIds(self.caller, [who])) | self.ignored())
 
 
 class Event(Mem0View):
     @operation(Ability.READ_MEMORY)
     def get(self, request: Request, job_id: UUID) -> Response:
-        return Response(self.event(access.one(access.jobs(self.caller), id=job_id)))
+        job = access.one(access.jobs(self.caller), id=job_id)
+        return Response(self.event(job, UserIds(self.caller)))
 
 
 class Search(Mem0View):
@@ -116,7 +119,9 @@ class Search(Mem0View):
 class GetAll(Mem0View):
     @operation(Ability.READ_MEMORY, query=shapes.PageIn, body=shapes.ListIn)
     def post(self, request: Request) -> Response:
-        found = self.selection().listed(with_expired=self.body["show_expired"]).order_by("-id")
+        selected = self.selection()
+        ids = UserIds(self.caller, selected.named)
+        found = selected.listed(with_expired=self.body["show_expired"]).order_by("-id")
         page, size, count = self.params["page"], self.params["page_size"], found.count()
         notes = list(found[(page - 1) * size : page * size])
         self.record_read("note.list", notes)
@@ -128,7 +133,7 @@ class GetAll(Mem0View):
                 if page * size < count
                 else None,
                 "previous": replace_query_param(here, "page", page - 1) if page > 1 else None,
-                "results": self.trimmed(map(shapes.memory, notes)),
+                "results": self.trimmed(shapes.memory(note, ids) for note in notes),
             }
         )
 
@@ -153,14 +158,14 @@ class Memory(Mem0View):
         found = scope.memory(self.caller, note_id)
         if isinstance(found, Note):
             self.record_read("note.read", [found])
-            return Response(shapes.memory(found))
+            return Response(shapes.memory(found, UserIds(self.caller)))
         self.record_read("thread.read", [found])
-        return Response(shapes.said(found, found.content))
+        return Response(shapes.said(found, found.content, UserIds(self.caller)))
 
     @operation(Ability.WRITE_MEMORY, body=shapes.UpdateIn)
     def put(self, request: Request, note_id: UUID) -> Response:
         note = services.update(self.caller, self.note(), **self.body)
-        return Response(shapes.memory(note) | self.ignored("timestamp"))
+        return Response(shapes.memory(note, UserIds(self.caller)) | self.ignored("timestamp"))
 
     @operation(Ability.WRITE_MEMORY, query=shapes.DeleteIn)
     def delete(self, request: Request, note_id: UUID) -> Response:
