@@ -41,6 +41,11 @@ export class User extends Recall {
     return this.call("POST /agents/{slug}/review", options);
   }
 
+  /** What worked before for the error in a failed call's output. */
+  fixes(output: string, options?: Options<"POST /agents/{slug}/fixes", "output">) {
+    return this.call("POST /agents/{slug}/fixes", { ...options, output });
+  }
+
   threads() {
     return this.rows("GET /agents/{slug}/threads", {});
   }

@@ -57,6 +57,13 @@ class Context(Result):
     omitted: dict[str, Any]
 
 
+class Fixes(Result):
+    """`text` is ready for the model, and empty if no fix is known."""
+
+    text: str
+    items: list[Item]
+
+
 class Citation(Item):
     number: int
     url: str

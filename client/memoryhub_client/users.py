@@ -6,7 +6,7 @@ from ._transport import Call, Plan
 from .documents import Attachments, File, with_file
 from .errors import NotFoundError
 from .recall import Recall
-from .results import Accepted, Feedback, Identity, Message, Receipt, Thread, Turn
+from .results import Accepted, Feedback, Fixes, Identity, Message, Receipt, Thread, Turn
 from .stores import Notes, UserProfile
 
 
@@ -64,6 +64,11 @@ class User(Recall[Mode]):
     def review(self, *, thread: str | None = None) -> Plan[Accepted]:
         """Look for a lesson now, without waiting for the thread to go idle."""
         return read(Accepted, self._call("POST", "/review", thread=thread))
+
+    @action
+    def fixes(self, output: str, *, metadata: Mapping[str, Any] | None = None) -> Plan[Fixes]:
+        """What worked before for the error in a failed call's output."""
+        return read(Fixes, self._call("POST", "/fixes", output=output, metadata=metadata))
 
     @listing
     def threads(self) -> Pages[Thread]:
