@@ -30,6 +30,13 @@ test("a turn is recalled in another thread, exported and forgotten", async () =>
   assert.deepEqual(await ada.search("Oslo"), []);
 });
 
+test("a fix is found by its error", async () => {
+  const dev = agent.user("dev");
+  await dev.notes.add("On ld: cannot find -lpq, install libpq-dev.", { kind: "recovery" });
+
+  assert.match((await dev.fixes("ld: cannot find -lpq")).text, /libpq-dev/);
+});
+
 test("a handle reaches nobody else's memory", async () => {
   const [bo, cy] = [agent.user("bo"), agent.user("bo", { channel: "slack" })];
   const note = await bo.notes.add("Likes tea.");

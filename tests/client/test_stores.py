@@ -186,3 +186,11 @@ def test_public_marks_and_the_speakers_name(server, live_workspace, slug):
         said = [{"role": "user", "name": "Gil", "content": "Hello"}]
         agent.user("host").add_messages(said, thread="t", speaker="Hana")
         assert b'"speaker":"Hana"' in agent.user("host").export()
+
+
+def test_a_fix_is_found_by_its_error_and_its_repository(ada):
+    text, shop = "On ld: cannot find -lpq, install libpq-dev.", {"repository": "shop"}
+    ada.notes.add(text, kind="recovery", metadata=shop)
+
+    assert [it.text for it in ada.fixes("ld: cannot find -lpq", metadata=shop).items] == [text]
+    assert ada.fixes("ld: cannot find -lpq", metadata={"repository": "blog"}).text == ""

@@ -29,7 +29,8 @@ def answer(request):
 
 @pytest.fixture(scope="session")
 def installation():
-    with FakeLLM() as model, Server(model.environment) as server:
+    loopback = {"MEMORYHUB_WEBHOOK_NETWORKS": "127.0.0.1/32"}
+    with FakeLLM() as model, Server(model.environment | loopback) as server:
         model.always(answer)
         workspace = server.new_workspace()
         with Memoryhub(server.url, workspace.key) as hub:

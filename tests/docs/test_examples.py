@@ -22,8 +22,9 @@ PYTHON_PAGES = {
     "docs/widget.md": ["Pixel 8"],
     "docs/client.md": [
         *("Lisbon", "Has a Pixel 8.", "Rent is due on Fridays.", "'notes': 1"),
-        *("Prefers short answers.", "secret", "{'text': 'Loves spicy ramen.'}"),
+        *("Prefers short answers.", "secret"),
     ],
+    "docs/langgraph.md": ["{'text': 'Loves spicy ramen.'}"],
     "docs/history.md": ["'messages': 2", "Bergen"],
     "docs/mcp.md": ["Has a Pixel 8."],
     "docs/mem0.md": ["Has a Pixel 8."],
@@ -43,6 +44,8 @@ SHELL_PAGES = {
     "docs/coding-agents.md": ["The hooks are in", "install libpq-dev", "Removed the hooks"],
     "docs/mcp.md": ['"authorization_servers"', '"token_endpoint"', '"name": "get_context"'],
     "docs/history.md": ['"added":{"threads":1,"messages":2}'],
+    "docs/fleet-protocol.md": ['"key":"robots"'],
+    "docs/webhooks.md": ['"secret":"whsec_'],
     "docs/tools.md": ['"name":"search_memory"', "Has a Pixel 8."],
 }
 
@@ -75,6 +78,7 @@ def run(installation, ada, tmp_path):
         "MEMORYHUB_URL": installation.url,
         "MEMORYHUB_API_KEY": installation.key,
         "MANAGEMENT_KEY": installation.management_key,
+        "RECEIVER": installation.model.url,
         "MEM0_TELEMETRY": "false",
         "OPENAI_AGENTS_DISABLE_TRACING": "1",
         "ANTHROPIC_BASE_URL": installation.model.url,
