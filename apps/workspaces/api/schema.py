@@ -39,7 +39,8 @@ class Schema(AutoSchema):
             schema["additionalProperties"] = False
         elif isinstance(serializer, ModelSerializer):
             # A column with a default is optional on the way in, but an answer always has it.
-            columns = {column.name for column in serializer.Meta.model._meta.fields}
+            model: Any = serializer.Meta.model
+            columns = {column.name for column in model._meta.fields}
             always = columns.intersection(schema["properties"])
             schema["required"] = sorted(always.union(schema.get("required", ())))
         return schema
