@@ -5,22 +5,22 @@ the statements arrive in, and a note is replaced only when that is sure.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
-from uuid import UUID
 
 from apps.language import reader
 from apps.language.reader import Relation
 from apps.language.terms import terms
+from apps.memories.effects import Notes, apply
 from apps.memories.statements import ACTIVE, RETIRED, SUPERSEDED, Action, Change, Known, Statement
 
 Relate = Callable[..., Relation]
-Notes = dict[UUID, Known]
 
 HAS_ONE = ("name", "home", "work")  # topics on which a change may share no word with the old note
 _MOST_REPLACED = 2  # a statement that seems to replace more has only shown what it is about
+_FRAGMENT_TERMS = 5
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[\w'’]+[+#]*|[$€£¥%]")
 _ARTICLES = frozenset(("a", "an", "the", "my"))
@@ -34,36 +34,9 @@ def decide(
     changes = []
     for said in statements:
         for change in decider.changes_for(said):
-            _apply(decider.notes, change)
+            apply(decider.notes, change)
             changes.append(change)
     return changes
-
-
-def undo(gone: Collection[Known], left: Iterable[Known]) -> list[Change]:
-    """What puts right the notes that were superseded by, or merged into, notes that are erased."""
-    erased, changes = {note.id: note for note in gone}, []
-    for note in left:
-        if note.successor not in erased:
-            continue
-        last = erased[note.successor]
-        for _ in erased:  # bounded, as imported links could run in a circle
-            last = erased.get(last.successor or last.id, last)
-        if last.status == SUPERSEDED:
-            heir = None if last.successor in erased else last.successor
-            until = note.until or last.until
-            changes.append(Change(Action.SUPERSEDE, note.id, other_id=heir, until=until))
-        else:
-            was_retired_in_it = last.status == RETIRED and note.until is None
-            changes.append(Change(Action.RETIRE if was_retired_in_it else Action.RESTORE, note.id))
-    return changes
-
-
-def after(known: Iterable[Known], changes: Iterable[Change]) -> list[Known]:
-    """The notes as they stand once the changes are made."""
-    notes = {note.id: note for note in known}
-    for change in changes:
-        _apply(notes, change)
-    return list(notes.values())
 
 
 def says_the_same(note: Known, new: Known, relate: Relate | None = None) -> bool:
@@ -104,7 +77,31 @@ class _Decider:
         elif note := self._named(said, new):
             yield from self._rewrite(note, said, replace(new, id=note.id))
         else:
-            yield from self._enter(said, new)
+            said = self._with_its_slip(said, new)
+            yield from self._enter(said, Known.of(said))
+
+    def _with_its_slip(self, said: Statement, new: Known) -> Statement:
+        """Alone, "sorry, Liverpool" says nothing, so it carries the note that it puts right."""
+        if not (said.follows and said.sense and said.sense.changes):
+            return said
+        slips = [
+            note
+            for note in self._others(new)
+            if note.status == ACTIVE and said.follows in note.source_ids and not note.parts
+            if _leans_on(said.quote, note.text)
+            if self._verdict(note, new, said) is Action.SUPERSEDE
+        ]
+        if len(slips) != 1 or not (sense := slips[0].sense):
+            return said
+        slip, text = slips[0], f"{slips[0].text} → {said.quote}"
+        return replace(
+            said,
+            text=text,
+            sense=reader.Sense(text, sense.topic, changes=True),
+            details={**said.details, "kind": slip.kind},
+            replaces=(slip.id,),
+            carries=slip.id,
+        )
 
     def _named(self, said: Statement, new: Known) -> Known | None:
         if said.edits:
@@ -280,6 +277,12 @@ class _Decider:
         return max(until, heir.said_at) if heir else until
 
 
+def _leans_on(correction: str, slip: str) -> bool:
+    """Whether it is too short to name its subject again."""
+    words = set(terms(correction))
+    return len(words) <= _FRAGMENT_TERMS and words.isdisjoint(terms(slip))
+
+
 def _differ_in_one_small_word(one: str, other: str) -> bool:
     """The model overlooks "to" for "from", "lived" for "lives" and "C#" for "C++"."""
     ours, theirs = (_WORD.findall(it.casefold().replace("’", "'")) for it in (one, other))
@@ -324,40 +327,3 @@ def _is_news(note: Known) -> bool:
 
 def _weight(reviser: Known) -> tuple[bool, bool, datetime]:
     return reviser.status == ACTIVE, _is_news(reviser), reviser.last_said_at
-
-
-def _apply(notes: Notes, change: Change) -> None:
-    said, note = change.said, notes.get(change.note_id)
-    match change.action:
-        case Action.ADD | Action.ADD_AS_HISTORY if said:
-            status = SUPERSEDED if change.other_id else ACTIVE
-            note = replace(
-                Known.of(said), status=status, successor=change.other_id, until=change.until
-            )
-        case Action.CONFIRM if said and note:
-            new = Known.of(said)
-            note = replace(
-                note,
-                said_at=min(note.said_at, new.said_at),
-                last_said_at=max(note.last_said_at, new.said_at),
-                valid_from=min(note.valid_from, new.valid_from),
-                key=new.key or note.key,
-                metadata={**note.metadata, **new.metadata},
-                source_ids=note.source_ids | new.source_ids,
-            )
-        case Action.REWORD if said and note:
-            kept = {"kind": note.kind, "key": note.key, "metadata": note.metadata}
-            new = Known.of(replace(said, details={**kept, **said.details}, id=note.id))
-            note = replace(new, status=note.status, until=note.until)
-        case Action.SUPERSEDE if note:
-            note = replace(note, status=SUPERSEDED, successor=change.other_id, until=change.until)
-        case Action.LINK if note:
-            note = replace(note, reviser=change.other_id)
-        case Action.RETIRE if note:
-            note = replace(note, status=RETIRED, successor=None)
-        case Action.RESTORE:
-            parts = notes[change.other_id].parts if change.other_id else ()
-            if note := note or next((it for it in parts if it.id == change.note_id), None):
-                note = replace(note, status=ACTIVE, successor=None, until=None)
-    if note:
-        notes[note.id] = note

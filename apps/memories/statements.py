@@ -32,6 +32,7 @@ class Statement:
     is_comment: bool = False
     follows: UUID | None = None  # the same person's message before that one
     via: UUID | None = None  # the linked identity that it came through
+    carries: UUID | None = None  # a note whose words are part of the text
 
     # What a language model or a person has said of it in so many words.
     repeats: UUID | None = None

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.language.reader import Relation
-from apps.memories.deciding import after, decide, undo
+from apps.memories.deciding import decide
+from apps.memories.effects import after, undo
 from apps.memories.statements import Action, Statement
 
 START = datetime(2024, 1, 1, tzinfo=UTC)

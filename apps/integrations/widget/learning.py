@@ -16,7 +16,7 @@ from apps.learning import forgetting
 from apps.learning.builtin import BuiltinReader
 from apps.learning.readers import reader_for
 from apps.learning.transcripts import KnownNote, Transcript, Turn, Utterance
-from apps.memories import deciding, statements
+from apps.memories import deciding, effects, statements
 from apps.memories.services import fields
 from apps.memories.statements import ACTIVE, Action, Known
 from apps.privacy.redaction import Statement
@@ -90,7 +90,7 @@ class Learner:
             replace(it, sense=it.sense or reader.sense(it.text)) if it.text else it for it in found
         ]
         changes = deciding.decide(said, known)
-        notes = deciding.after(known, changes)
+        notes = effects.after(known, changes)
         held = [note for note in notes if note.status == ACTIVE]
         self._memory.notes = list(map(_carried, held))
         for change in changes:

@@ -229,6 +229,10 @@ class _Writer:
         if said.source_id:
             link = {"feedback_id" if said.is_comment else "message_id": said.source_id}
             note.evidence.create(quote=said.quote, said_at=said.said_at, **link)
+        if said.carries:  # so that erasing those words reaches this note too
+            carried = self._notes.get(id=said.carries).evidence
+            for row in carried.values("quote", "said_at", "message_id", "feedback_id"):
+                note.evidence.create(**row)
 
     def _record(
         self, note: Note, step: str, event: str, log: Callable[..., None] = audit.changed

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from apps.core.errors import Conflict, Invalid
 from apps.language import storable
-from apps.memories import deciding, wording
+from apps.memories import effects, wording
 from apps.memories.models import Note
 from apps.memories.services import fields
 from apps.memories.services.committing import commit, make, standing_for
@@ -127,7 +127,7 @@ def mend_after_erasure(
     heirs = {note.id: note for note in erased}
     successors = {note.id: heirs[note.superseded_by_id] for note in left if note.superseded_by_id}
     changes = []
-    for change in deciding.undo(list(map(as_known, erased)), map(as_known, left)):
+    for change in effects.undo(list(map(as_known, erased)), map(as_known, left)):
         heir = successors[change.note_id]
         changes.append(
             replace(change, details={"renewed_at": heir.renewed_at, "pinned": heir.pinned})
