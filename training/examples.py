@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from apps.language.reader.clauses import question_in
@@ -49,7 +49,6 @@ class Example:
     folder: str
     language: str
     messages: list[Message]
-    is_plain: bool = False
     meant: list[Message] = field(default_factory=list)
     missed: list[Message] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
@@ -58,6 +57,14 @@ class Example:
     def is_held_out(self) -> bool:
         """One example in twenty is never trained on, so that thresholds can be chosen on it."""
         return zlib.crc32(self.messages[0].text.encode()) % 20 == 0
+
+    @property
+    def request(self) -> str:
+        """The words that point at what is `meant`."""
+        message = self.messages[0]
+        marks = {mark.label: mark for mark in message.marks}
+        mark = marks.get("forget") or marks.get("keep")
+        return message.text[mark.start : mark.end] if mark else ""
 
     def statements(self) -> Iterator[tuple[str, Mark, list[str], list[str]]]:
         """Each note of a thread, with the earlier ones that it is tied to and those beside it."""
@@ -84,7 +91,7 @@ def lines(path: Path) -> Iterator[tuple[int, str, str]]:
 
 def load() -> list[Example]:
     return [
-        replace(parse(path.parent.name, language, line), is_plain=path.stem.startswith("plain"))
+        parse(path.parent.name, language, line)
         for path in sorted(DATA.glob("*/*.txt"))
         for _, language, line in lines(path)
     ]

@@ -71,9 +71,8 @@ class Encoder(nn.Module):
 
 
 class Heads(nn.Module):
-    def __init__(self, centre: np.ndarray) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("centre", torch.from_numpy(centre))
         self.tags = nn.Linear(WIDTH, labels.FLAG_COLUMNS.stop)
         self.inside = nn.Linear(WIDTH, 1)
         self.hints = nn.ParameterDict(
@@ -103,8 +102,8 @@ def restore(encoder: Encoder, heads: Heads, weights: dict[str, np.ndarray]) -> N
     for name, parameter in encoder.by_name.items():
         whole = (weights[name] * weights.get(f"{name}.scale", 1)).T
         parameter.data.copy_(torch.from_numpy(whole))
-    names = [it for it in heads.state_dict() if it != "centre"]
-    heads.load_state_dict({it: torch.from_numpy(weights[f"heads.{it}"]) for it in names}, False)
+    names = heads.state_dict()
+    heads.load_state_dict({it: torch.from_numpy(weights[f"heads.{it}"]) for it in names})
 
 
 def _groups(lengths: list[int]) -> list[tuple[Tensor, Tensor]]:

@@ -15,8 +15,8 @@ from training.examples import Example, Field, Message
 
 APART, SAME, REPLACES = range(3)
 # The very nearest statements of other examples may be about the same thing, as may those on the
-# same narrow topic. The next nearest make hard negatives, and the rest easy ones.
-STRANGERS = slice(60, 900)
+# same narrow topic. The next nearest make hard negatives. The judge is never asked about the rest.
+STRANGERS = slice(50, 900)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Examiner:
             (change, fact, REPLACES),
             (beside, self.chance.choice([change, fact]), APART),
         ]
-        yield self._asked("relation", *self.chance.choices(extras, [3, 6, 1, 1])[0])
+        yield self._asked("relation", *self.chance.choices(extras, [3, 4, 1, 2])[0])
 
     def _along(self, thread: Example) -> Iterator[Asked]:
         """One person's notes on one subject are the hardest to tell from a change."""
@@ -73,10 +73,7 @@ class Examiner:
                 yield self._asked("relation", self.chance.choice(nearest[:2]), later, APART)
 
     def _targets(self, example: Example) -> Iterator[Asked]:
-        message = example.messages[0]
-        marks = {mark.label: mark for mark in message.marks}
-        if mark := marks.get("forget") or marks.get("keep"):
-            request = message.text[mark.start : mark.end]
+        if request := example.request:
             yield from (self._asked("meant", request, it.text, 1) for it in example.meant)
             missed = self.chance.sample([it.text for it in example.missed], bool(example.missed))
             for text in [*missed, self._stranger(request)]:
@@ -100,8 +97,7 @@ class Examiner:
             yield Asked("value", pair, int(bool(field.values)), inside)
 
     def _asked(self, question: str, first: str, second: str, answer: int) -> Asked:
-        cosine = self._vector(first) @ self._vector(second)
-        return Asked(question, Pair.of(self.base, first, second, cosine), answer)
+        return Asked(question, Pair.of(self.base, first, second), answer)
 
     def _vector(self, text: str) -> np.ndarray:
         if text not in self.vectors:
@@ -109,8 +105,7 @@ class Examiner:
         return self.vectors[text]
 
     def _stranger(self, text: str) -> str:
-        ranks = self.chance.choice([STRANGERS, slice(STRANGERS.stop, None)])
-        near = np.argsort(-(self.matrix @ self._vector(text)))[ranks]
+        near = np.argsort(-(self.matrix @ self._vector(text)))[STRANGERS]
         topic = self.topics.get(text)
         drawn = [self.statements[it] for it in self.chance.sample(near.tolist(), 12)]
         fitting = (it for it in drawn if topic not in NARROW_TOPICS or self.topics[it] != topic)

@@ -15,7 +15,7 @@ from apps.language.encoder import Floats
 from apps.language.encoder.base import END, START
 from apps.language.keeper import Keeper, State
 from apps.language.reader import labels
-from apps.language.reader.pairs import Pair
+from apps.language.reader.pairs import Pair, rarity
 from apps.language.sentences import sentence_spans
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -49,9 +49,9 @@ class Window:
 
 
 class Model:
-    def __init__(self) -> None:
+    def __init__(self, path: Path | None = None) -> None:
         self.base = encoder.open_base()
-        with np.load(WEIGHTS) as file:
+        with np.load(path or WEIGHTS) as file:
             weights = dict(file)
         self.tag = weights.pop("tag").tobytes()
         heads = [name for name in weights if name.startswith("heads.")]
@@ -81,8 +81,16 @@ class Model:
             )
 
     def vector(self, text: str) -> Floats:
-        """From the pretrained layers, which know more subjects than the tuned ones were shown."""
-        return unit(unit(self.base.embed(text, SENSE_TOKENS)) - self._heads["centre"])
+        """It lies near those of other texts on the same matter, even if they share no word."""
+        centred = unit(self.views(text) - self._heads["likeness.centre"])
+        return unit(self._dense("likeness", centred.ravel()))
+
+    def views(self, text: str) -> Floats:
+        """The pretrained layers and words know more subjects than the tuned layers were shown."""
+        ids = self.base.tokens(text[: SENSE_TOKENS * 12]).ids[:SENSE_TOKENS] or [END]
+        tuned = self._run(sequence([], ids))[1:-1].mean(axis=0)
+        words = rarity(ids) @ self.base.words(ids)
+        return unit(np.stack([self.base.embed(text, SENSE_TOKENS), words, tuned]))
 
     def judge(self, question: str, pair: Pair) -> tuple[Floats, Floats]:
         """The chance of each answer, and of each token of the second text being the value."""
@@ -133,8 +141,8 @@ def sequence(asked: Sequence[int], said: Sequence[int]) -> list[int]:
     return [START, *asked, END, *said, END] if asked else [START, *said, END]
 
 
-def unit(vector: Floats) -> Floats:
-    return vector / np.linalg.norm(vector)
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def softmax(scores: Floats) -> Floats:

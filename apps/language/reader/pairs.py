@@ -1,6 +1,5 @@
 """Lays out two texts for the model to read together, with what they plainly share."""
 
-import math
 import re
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from apps.language.encoder import Base, Floats
 from apps.language.encoder.base import END, START
 
 SIDE_TOKENS = 64
-HINTS, FEATURES = 4, 6
+HINTS, FEATURES = 4, 4
 _NUMBER = re.compile(r"\d+")
 
 
@@ -24,7 +23,7 @@ class Pair:
     features: Floats
 
     @classmethod
-    def of(cls, base: Base, first: str, second: str, cosine: float = 0.0) -> "Pair":
+    def of(cls, base: Base, first: str, second: str) -> "Pair":
         sides = [base.tokens(it).ids[:SIDE_TOKENS] or [END] for it in (first, second)]
         words = [base.words(it) for it in sides]
         one, other = (it / np.linalg.norm(it, axis=1, keepdims=True) for it in words)
@@ -35,8 +34,6 @@ class Pair:
         hints[:, 3] = hints[:, 2] > 0.999
         before, after = numbers_in(first), numbers_in(second)
         features = [
-            cosine,
-            min(cosine, 0.3) * 2,
             share_of(base, first, second),
             share_of(base, second, first),
             bool(before and after - before),
@@ -49,9 +46,12 @@ class Pair:
 def share_of(base: Base, text: str, other: str) -> float:
     """How much of the text stands in the other, with rare pieces counting most."""
     own, there = (set(base.tokens(it.casefold()).ids) for it in (text, other))
-    # The vocabulary is sorted by frequency, so a piece's id says how rare it is.
-    rarity = {it: max(0.1, math.log(it) - 5.5) for it in own}
-    return sum(rarity[it] for it in own & there) / (sum(rarity.values()) or 1)
+    return float(rarity([*own & there]).sum() / (rarity([*own]).sum() or 1))
+
+
+def rarity(ids: list[int]) -> Floats:
+    """The vocabulary is sorted by frequency, so a piece's id says how rare it is."""
+    return np.maximum(0.1, np.log(np.array(ids, np.float32)) - 5.5)
 
 
 def numbers_in(text: str) -> set[str]:

@@ -66,8 +66,7 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
 
 
 def chances(question: str, first: Sense, second: Sense) -> Floats:
-    pair = Pair.of(model().base, first.text, second.text, float(first.vector @ second.vector))
-    return model().judge(question, pair)[0]
+    return model().judge(question, Pair.of(model().base, first.text, second.text))[0]
 
 
 def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:

@@ -1,0 +1,58 @@
+"""Fits the map under which a statement lies near its change, its repeat and a request to forget it.
+
+It learns from every two texts of a batch, so it tells subjects apart far better than the judge,
+which reads one pair at a time.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from apps.language.reader.model import Model, unit
+from training.examples import Example
+from training.graph import WIDTH
+
+STEPS, BATCH, RATE, DECAY = 700, 256, 1.5e-3, 0.5
+DROPOUT, SHARPNESS = 0.15, 14
+
+
+def fit(model: Model, examples: Sequence[Example]) -> dict[str, np.ndarray]:
+    views = cache(model.views)
+    table = np.array([[views(text) for text in it] for each in examples for it in _triples(each)])
+    centre = table.mean(axis=(0, 1))
+    inputs = torch.from_numpy(unit(table - centre)).flatten(2)
+    # It starts as the pretrained model's own vector, and weight decay keeps it near that.
+    start = torch.eye(WIDTH, inputs.shape[2])
+    shift = nn.Parameter(torch.zeros_like(start))
+    optimiser = torch.optim.AdamW([shift], RATE, weight_decay=DECAY)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, STEPS)
+    for _ in range(STEPS):
+        batch = functional.dropout(inputs[torch.randperm(len(inputs))[:BATCH]], DROPOUT)
+        _loss(functional.normalize(batch @ (start + shift).T, dim=2)).backward()
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
+    fitted = {"centre": centre, "weight": (start + shift).detach().numpy(), "bias": np.zeros(WIDTH)}
+    return {f"heads.likeness.{name}": it.astype(np.float16) for name, it in fitted.items()}
+
+
+def _loss(vectors: Tensor) -> Tensor:
+    anchors, alike, near_misses = vectors.unbind(1)
+    scores = anchors @ torch.cat([alike, near_misses]).T * SHARPNESS
+    return functional.cross_entropy(scores, torch.arange(len(anchors)))
+
+
+def _triples(example: Example) -> Iterator[tuple[str, str, str]]:
+    """A text, one on the same matter, and a near miss."""
+    if example.folder == "changes":
+        fact, change, beside, repeat = (it.wording(it.marks[0]) for it in example.messages)
+        yield from ((fact, change, beside), (change, repeat, beside), (fact, repeat, beside))
+    if example.folder == "threads":
+        for later, _, tied, beside in example.statements():
+            yield from ((later, it, beside[-1]) for it in tied if beside)
+    for missed in example.missed if example.request else ():
+        yield from ((example.request, it.text, missed.text) for it in example.meant)
