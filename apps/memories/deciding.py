@@ -20,6 +20,7 @@ Relate = Callable[..., Relation]
 
 HAS_ONE = ("name", "home", "work")  # topics on which a change may share no word with the old note
 _MOST_REPLACED = 2  # a statement that seems to replace more has only shown what it is about
+_AS_NEAR = 0.05  # in cosine
 _FRAGMENT_TERMS = 5
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[\w'’]+[+#]*|[$€£¥%]")
@@ -186,13 +187,14 @@ class _Decider:
             if note.status == ACTIVE or self._ended_at(note) > said.said_at
         ]
         guessed = [
-            note.id
+            note
             for note, verdict in earlier
             if verdict is Action.SUPERSEDE and note.status == ACTIVE
             if note.id not in said.replaces and not (note.sense and note.sense.topic in HAS_ONE)
         ]
+        unsure = _unsure(guessed, new)
         for note, verdict in earlier:
-            if len(guessed) > _MOST_REPLACED and note.id in guessed:
+            if note.id in unsure:
                 verdict = Action.LINK
             if verdict is Action.SUPERSEDE:
                 until = _handover(note, new, said.said_at)
@@ -275,6 +277,15 @@ class _Decider:
         until = note.until or note.last_said_at
         heir = self.notes.get(note.successor) if note.successor else None
         return max(until, heir.said_at) if heir else until
+
+
+def _unsure(guessed: list[Known], new: Known) -> set[UUID]:
+    """One change ends one fact, so of several notes only the nearest are taken to be meant."""
+    if len(guessed) < 2 or not new.sense:
+        return set()
+    near = {it.id: float(it.sense.vector @ new.sense.vector) for it in guessed if it.sense}
+    best = {it for it in near if near[it] >= max(near.values()) - _AS_NEAR}
+    return set(near) if len(best) > _MOST_REPLACED else set(near) - best
 
 
 def _leans_on(correction: str, slip: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +16,7 @@ from apps.memories.statements import Action, Statement
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 Sense = namedtuple("Sense", "matter value changes topic", defaults=["fact"])
+Sense.vector = np.ones(1)
 FACTS = [
     *(Sense("home", town, False) for town in ("Oslo", "Lima", "Cork")),
     *(Sense("car", "Golf", False), Sense("car", "sold", True)),

@@ -19,10 +19,12 @@ from apps.language.sentences import sentence_spans
 Scope = Literal["facts", "last", "thread", "all"]
 
 # How sure the model must be.
-LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.5, 0.6, 0.7
+LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.3, 0.6, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
 LASTS_IN_A_QUESTION, ASKS_IN_LONG_TALK = 0.7, 0.8
 ASKS_WITHOUT_A_WORD = 0.85
+NAMES_ALONE = 0.6
+BEGINS = 0.75  # with a clause that starts inside a sentence of long talk
 BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
 
 NOTE_CHARACTERS = 140
@@ -33,6 +35,7 @@ _ADDRESSES = re.compile(r"(?:.*, )?\w+[.!]+")  # "Sure thing, John." names the l
 _FORGET = re.compile(
     r"\b(?:forget|olvida|vergiss|oublie|esque[cç][ae]|dimentica|забудь)\b|忘[记掉]", re.I
 )
+_JOINING = re.compile(r"^(?:and|but|und|aber|et|mais|y|pero|и|но) (?=\w)")
 _LEAD_IN = 32  # characters
 _CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
 _WORD = re.compile(r"\w")
@@ -76,8 +79,11 @@ def read(text: str, asked: str = "") -> Reading:
         real, playing = _in_earnest(window, costs, playing)
         lasting = window.roles[:, labels.TOPIC_COLUMNS].sum(axis=1) * real
         cuts = runs.at_pauses(costs)
+        lasting = runs.spread(lasting, cuts) if bar < LASTS_IN_A_QUESTION else lasting
         for run in runs.likely_runs(lasting, cuts, BELONGS):
-            parts = _parts(own, window, run, cuts)
+            parts = (
+                it for it in _parts(own, window, run, cuts) if _lasts(window, it, lasting, bar)
+            )
             clauses += filter(None, (_clause(own, window, it, question, bar) for it in parts))
         request = request or _request(own, window, costs, real, bar)
     if mistaken := next(filter(_says_forget, clauses), None):
@@ -146,13 +152,20 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
         yield run
 
 
-def _clause(text: str, window: Window, run: slice, question: str, bar: float) -> Clause | None:
-    quote = runs.unbroken(runs.words_of(text, window.spans, run))
-    lasting = np.sort(window.roles[run, labels.TOPIC_COLUMNS].sum(axis=1))
+def _lasts(window: Window, run: slice, lasting: Floats, bar: float) -> bool:
+    chances = np.sort(lasting[run])
     bar = LASTS if window.flag("requested")[run].mean() > 0.5 else bar
-    if lasting[len(lasting) // 3 :].mean() < bar or not _WORD.search(quote):
+    return bool(chances[len(chances) // 3 :].mean() >= bar)
+
+
+def _clause(text: str, window: Window, run: slice, question: str, bar: float) -> Clause | None:
+    quote = _JOINING.sub("", runs.unbroken(runs.words_of(text, window.spans, run)))
+    bar = LASTS if window.flag("requested")[run].mean() > 0.5 else bar
+    if not _WORD.search(quote):
         return None
     if bar > LASTS_IN_A_QUESTION and quote.endswith(_QUESTION_MARKS):
+        return None
+    if bar > LASTS_IN_A_QUESTION and _is_a_tail(text, window, run):
         return None
     answers = (
         window.saw_question
@@ -161,6 +174,8 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     )
     wording = f"{question} {quote}" if answers else quote
     sense = sense_in(window, run, wording)
+    if sense.topic == "name" and not (answers or sense.changes) and _alone(quote) < NAMES_ALONE:
+        return None
     is_among_other_words = len(text.strip()) > 2 * len(quote)
     is_address = is_among_other_words and _ADDRESSES.fullmatch(quote)
     if sense.topic == "name" and (is_address or (_CALLS_OUT.fullmatch(quote) and sense.changes)):
@@ -170,13 +185,24 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)
 
 
+def _is_a_tail(text: str, window: Window, run: slice) -> bool:
+    """The end of a long sentence, such as "including the budget", has lost its subject."""
+    before = text[: window.spans[run.start][0]].rstrip(" ")
+    is_inside = bool(before) and (before[-1].isalnum() or before[-1] in ",，、")
+    return is_inside and window.flag("begins")[run][:3].max() < BEGINS
+
+
 def _is_greeting(clause: Clause) -> bool:
     """A sentence like "Hello there." borrows the score of the fact beside it."""
     is_brief = clause.wording.count(" ") < 2 and clause.wording.endswith((".", "!"))
     if not is_brief or clause.changes:
         return False
-    alone = next(model().windows(clause.quote))
-    return bool(alone.roles[:, labels.TOPIC_COLUMNS].sum(axis=1).mean() < BELONGS)
+    return _alone(clause.quote) < BELONGS
+
+
+def _alone(quote: str) -> float:
+    """How likely the words are to last with nothing around them, as they will stand in a note."""
+    return float(next(model().windows(quote)).roles[:, labels.TOPIC_COLUMNS].sum(axis=1).mean())
 
 
 def _says_forget(clause: Clause) -> bool:

@@ -18,7 +18,7 @@ from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, CHOOSES, MARGIN = 0.65, 0.75, 0.3
+FILLS, CHOOSES, MARGIN = 0.45, 0.6, 0.3
 _MAY_TELL = 0.15  # that a passage holds a fact at all
 MOST_FIELDS, MOST_OPTIONS = 10, 6  # each takes a pass, so of more, the nearest in meaning are tried
 _BARE_WORDS = 3

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from enum import Enum
 
 import numpy as np
@@ -11,20 +12,19 @@ from apps.language.negation import is_negated
 from apps.language.reader.clauses import Request
 from apps.language.reader.labels import NARROW_TOPICS
 from apps.language.reader.model import model, sigmoid
-from apps.language.reader.pairs import Pair, numbers_in, share_of
+from apps.language.reader.pairs import Pair, numbers_in
 from apps.language.reader.senses import Sense
-from apps.language.terms import terms
+from apps.language.terms import terms, words
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
-REPLACES, MAY_REVISE, NEVER = 0.6, 0.5, 2
-MAY_REVISE_AS_NEWS = 0.15
-_BAR_BY_COSINE = (0.17, 0.24, 0.3, 0.45), (1, 0.7, 0.25, 0.06)  # for what is worded as a change
+REPLACES, MAY_REVISE = 0.2, 0.12
+JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.15, 0.7, 0.3  # by the judge alone
+NEVER = 2
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.5, 0.9
-MEANT, ALSO_MEANT, SPARED = 0.27, 0.6, 0.4
+MEANT, ALSO_MEANT, SPARED = 0.2, 0.6, 0.4
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
-CLOSE_COSINE = 0.3
-_ONE_FACT, _SAME_FRAME = 80, 0.3  # in characters; as a share of the words
-_OPENING = 4  # characters
+CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER = 0.3, 0.45, 0.5
+_ONE_FACT = 90  # characters
 _RULES = ("style", "term")  # which no mere fact or event bears on
 _CHANGE_RULES = (*_RULES, "like", "language", "need", "correction")
 _MOST_CANDIDATES = 12
@@ -43,24 +43,27 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     before, after = (_WORD.findall(it.text.casefold()) for it in (earlier, later))
     if before == after and before:
         return Relation.SAME
-    if earlier.topic in _RULES and later.topic not in _CHANGE_RULES and not adjacent:
+    if earlier.topic in _RULES and later.topic not in _CHANGE_RULES and not later.changes:
         return Relation.APART
-    if not (_is_close(earlier, later) or (adjacent and later.changes)):
+    cosine = float(earlier.vector @ later.vector)
+    cosine = max(cosine, ADJACENT_COSINE) if adjacent and later.changes else cosine
+    if cosine < LEAST_COSINE and not _share_a_topic(earlier, later):
         return Relation.APART
     _, repeats, replaces = chances("relation", earlier, later)
+    # Fitted on held-out examples. The judge was trained on close pairs, and misjudges the others.
+    signs = 8.85 * min(cosine, SAME_MATTER) + 0.86 * later.changes - 5.04
+    chance = sigmoid(0.56 * _log_odds(replaces) + 0.65 * _share_a_topic(earlier, later) + signs)
     is_reordered = sorted(before) == sorted(after)
     swapped = sum(one != other for one, other in zip(before, after, strict=False))
     # "Tea to coffee" reverses "coffee to tea". Where order does not matter, nothing is lost.
-    if (is_reordered and swapped == 2) or replaces >= _bar(earlier, later, adjacent):
+    if is_reordered and swapped == 2:
+        return Relation.REPLACES
+    if chance >= REPLACES and replaces >= _bar(earlier, later, cosine):
         return Relation.REPLACES
     if not is_reordered and _only_repeats(earlier.text, later.text, repeats):
         return Relation.SAME
-    is_news_of_it = later.changes and (adjacent or earlier.vector @ later.vector >= CLOSE_COSINE)
-    if (
-        replaces >= (MAY_REVISE_AS_NEWS if later.changes else MAY_REVISE)
-        or is_reordered
-        or is_news_of_it
-    ):
+    is_news_of_it = later.changes and (cosine >= CLOSE_COSINE or chance >= MAY_REVISE)
+    if is_reordered or is_news_of_it or (replaces >= JUDGED_DOUBT and chance >= MAY_REVISE):
         return Relation.MAY_REVISE
     return Relation.APART
 
@@ -84,46 +87,38 @@ def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:
     return (wanted >= max(MEANT, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)).tolist()
 
 
-def _bar(earlier: Sense, later: Sense, adjacent: bool) -> float:
-    """How sure the model must be of a replacement.
-
-    In long talk it sees one wherever two notes share a subject, so a second sign is needed: the
-    wording of a change, one narrow topic, or the same sentence with another value.
-    """
-    if later.changes:
-        cosine = max(float(earlier.vector @ later.vector), CLOSE_COSINE * adjacent)
-        bar = float(np.interp(cosine, *_BAR_BY_COSINE))
-        if len(earlier.text) > _ONE_FACT:
-            return max(bar, REPLACES)
-        return min(bar, REPLACES) if _share_a_topic(earlier, later) else bar
-    if (
-        "event" in (earlier.topic, later.topic)
-        or max(len(earlier.text), len(later.text)) > _ONE_FACT
-    ):
+def _bar(earlier: Sense, later: Sense, cosine: float) -> float:
+    """How sure the judge must be of a replacement."""
+    if cosine < CLOSE_COSINE and not _share_a_topic(earlier, later):
         return NEVER
-    texts, base = (earlier.text, later.text), model().base
-    is_same_frame = min(share_of(base, *texts), share_of(base, *texts[::-1])) >= _SAME_FRAME
-    is_same_frame &= texts[0][:_OPENING].casefold() == texts[1][:_OPENING].casefold()
-    return REPLACES if is_same_frame or _share_a_topic(earlier, later) else NEVER
+    is_long = len(earlier.text) > _ONE_FACT  # so it may hold more than the fact that changed
+    if later.changes:
+        return JUDGED_PLAIN if is_long else JUDGED_NEWS
+    if is_long or "event" in (earlier.topic, later.topic):
+        return NEVER
+    if _share_a_topic(earlier, later):
+        return JUDGED_PLAIN
+    # A new value changes one place in a sentence. With two, it is about another thing as well.
+    steps = SequenceMatcher(None, words(earlier.text), words(later.text)).get_opcodes()
+    is_one_swap = sum(step[0] == "replace" for step in steps) == 1
+    return JUDGED_PLAIN if is_one_swap and cosine >= SAME_MATTER else NEVER
+
+
+def _log_odds(chance: float) -> Floats:
+    clipped = np.clip(chance, 0.005, 0.995)
+    return np.log(clipped / (1 - clipped))
 
 
 def _share_a_topic(earlier: Sense, later: Sense) -> bool:
     return earlier.topic == later.topic and later.topic in NARROW_TOPICS - {"need", "language"}
 
 
-def _is_close(earlier: Sense, later: Sense) -> bool:
-    """ "Got laid off" shares nothing with the name of an employer, but for the topic."""
-    return _share_a_topic(earlier, later) or float(earlier.vector @ later.vector) >= LEAST_COSINE
-
-
-def _pointed_at(words: Sense, senses: Sequence[Sense]) -> Floats:
+def _pointed_at(asking: Sense, senses: Sequence[Sense]) -> Floats:
     found = np.zeros(len(senses), np.float32)
-    for place in np.argsort([-words.vector @ it.vector for it in senses])[:_MOST_CANDIDATES]:
-        no, yes = np.clip(chances("meant", words, senses[place]), 0.005, 1)
+    for place in np.argsort([-asking.vector @ it.vector for it in senses])[:_MOST_CANDIDATES]:
+        judged = _log_odds(chances("meant", asking, senses[place])[1])
         # Fitted on held-out examples: the judge alone is too sure, and the cosine too vague.
-        found[place] = sigmoid(
-            0.6 * np.log(yes / no) + 7 * words.vector @ senses[place].vector - 2.3
-        )
+        found[place] = sigmoid(0.55 * judged + 7.5 * asking.vector @ senses[place].vector - 2.4)
     return found
 
 

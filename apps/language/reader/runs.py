@@ -19,7 +19,8 @@ _EDGE = " \t\r\n,;:-–—，、；：،"
 
 # What it costs to begin or end a stretch before a token, against the tokens' own log odds.
 AT_SENTENCE, AT_PAUSE, AT_WORD, INSIDE_WORD = 0.0, 1.0, 5.0, 1000.0
-_LONGEST_PIECE = 22  # tokens
+_LONGEST_PIECE, _SURE_TOKENS = 22, 4  # tokens
+_SURE = 0.8
 
 
 def cut_costs(text: str, window: Window) -> Floats:
@@ -51,6 +52,16 @@ def at_pauses(costs: Floats) -> Floats:
         if stop - start <= _LONGEST_PIECE or len(pauses) > 3:
             stricter[start + 1 : stop] = INSIDE_WORD
     return stricter
+
+
+def spread(chances: Floats, costs: Floats) -> Floats:
+    """A few sure tokens speak for the whole of a stretch that may not be cut."""
+    wider = chances.copy()
+    for start, stop in pairwise([*np.flatnonzero(costs < INSIDE_WORD), len(costs)]):
+        best = np.sort(chances[start:stop])[-_SURE_TOKENS:]
+        if len(best) == _SURE_TOKENS and best.mean() >= _SURE:
+            wider[start:stop] = best.mean()
+    return wider
 
 
 def likely_runs(chances: Floats, costs: Floats, bar: float) -> Iterator[slice]:
