@@ -74,7 +74,7 @@ def _beside_the_point(other: Message, chance: random.Random) -> str:
         heard = other.text[other.marks[0].start : other.marks[0].end].lower().rstrip(".")
         echoed = " ".join(_AS_HEARD.get(word, word) for word in heard.split()[:9])
         return f"{chance.choice(['Noted,', 'Got it:', 'I see that', 'So'])} {echoed}."
-    return chance.choice(ASIDES)
+    return chance.choice([*ASIDES, *[f"{other.text[:30]} {chance.randrange(300)}"] * 8])
 
 
 def _retyped(text: str, chance: random.Random) -> str:

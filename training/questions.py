@@ -17,6 +17,7 @@ APART, SAME, REPLACES = range(3)
 # The very nearest statements of other examples may be about the same thing, as may those on the
 # same narrow topic. The next nearest make hard negatives. The judge is never asked about the rest.
 STRANGERS = slice(50, 900)
+ASKING = ("forget that", "please forget", "delete the note that", "don't keep that")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ class Examiner:
             (beside, self.chance.choice([change, fact]), APART),
         ]
         yield self._asked("relation", *self.chance.choices(extras, [3, 4, 1, 2])[0])
+        if self.chance.random() < 0.2:  # a request may quote the fact, which few written ones do
+            request = f"{self.chance.choice(ASKING)} {self.chance.choice([fact, again])}"
+            yield self._asked("meant", request, earlier, 1)
 
     def _along(self, thread: Example) -> Iterator[Asked]:
         """One person's notes on one subject are the hardest to tell from a change."""

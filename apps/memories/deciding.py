@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
+from uuid import UUID
 
 from apps.language import reader
+from apps.language.negation import is_negated
 from apps.language.reader import Relation
 from apps.language.terms import terms
 from apps.memories.effects import Notes, apply
@@ -243,7 +245,12 @@ class _Decider:
         }
         if Relation.REPLACES not in relations:
             return Action.LINK if Relation.MAY_REVISE in relations else None
-        if not (_is_news(later) or later.kind == "correction"):
+        # Whatever the model hears in "Order 2", it has no word that says that "Order 1" is over.
+        adds_a_word = any(not it.isdigit() for it in {*terms(later.text)} - {*terms(earlier.text)})
+        if not (
+            (_is_news(later) and (adds_a_word or is_negated(later.text)))
+            or later.kind == "correction"
+        ):
             if earlier.is_written and later.is_written:
                 return Action.DISPUTE
             if earlier.last_said_at == later.said_at and earlier.source_ids & later.source_ids:
@@ -257,12 +264,15 @@ class _Decider:
         if not merge.parts:
             return []
         words = set(terms(new.text))
-        replaced = [
+        guessed = [
             part
             for part in merge.parts
             if part.sense and new.sense
             if self._relate(part.sense, new.sense, adjacent=False) is Relation.REPLACES
-        ] or [max(merge.parts, key=lambda part: len(words.intersection(terms(part.text))))]
+        ]
+        replaced = [it for it in guessed if it.id not in _unsure(guessed, new)] or [
+            max(merge.parts, key=lambda part: len(words.intersection(terms(part.text))))
+        ]
         return [
             part
             for part in merge.parts

@@ -17,8 +17,8 @@ from apps.language.reader.senses import Sense
 from apps.language.terms import terms, words
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
-REPLACES, MAY_REVISE = 0.2, 0.12
-JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.15, 0.7, 0.3  # by the judge alone
+REPLACES, MAY_REVISE = 0.12, 0.1
+JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.06, 0.7, 0.3  # by the judge alone
 NEVER = 2
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.5, 0.9
 MEANT, ALSO_MEANT, SPARED = 0.2, 0.6, 0.4

@@ -56,6 +56,10 @@ class Planner:
         self._taken: set[UUID] = set()
         self._kept_apart: set[frozenset[UUID | None]] = set()
         self._once_retired: set[UUID] = set()
+        # A change that has ended the fact it meant must not go on to the next likeliest.
+        self._heirs = set(
+            subject.notes.filter(merged=False).values_list("superseded_by", flat=True)
+        )
 
     def steps(self, *, with_paraphrases: bool = False) -> list[Step]:
         """Paraphrases are only likely ones, for a language model to judge."""
@@ -109,14 +113,21 @@ class Planner:
         """
         found = []
         for new, nearest in _with_nearest([it for it in self._free() if not it.parts]):
+            if new.id in self._heirs:
+                continue
             earlier = [it for it in nearest if it.last_said_at < new.last_said_at]
             earlier = [it for it in earlier if frozenset((it.id, new.id)) not in self._kept_apart]
             said = Statement(new.text, new.last_said_at, new.source, new.sense, edits=new.id)
             found += [it for it in deciding.decide([said], [*earlier, new]) if it.action in _STEPS]
+        heirs = len(self._heirs)
         for change in found:
             old, new_id = self.notes[change.note_id], change.other_id or change.note_id
             if _STEPS[change.action] == Action.SUPERSEDE and old.id not in self._taken:
+                self._heirs.add(new_id)
                 yield self._step(Action.SUPERSEDE, [old], self.notes[new_id])
+        if len(self._heirs) > heirs:  # with those notes gone, others are the nearest
+            yield from self._clashes()
+            return
         pairs = [(it.note_id, it.other_id or it.note_id) for it in found]
         for pair in [pair for pair in pairs if self._taken.isdisjoint(pair)]:
             yield self._step(Action.CONTRADICT, [self.notes[id_] for id_ in pair])
