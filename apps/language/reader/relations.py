@@ -1,7 +1,6 @@
-"""How a later statement bears on an earlier one, and which statements a request points at."""
+"""How a later statement bears on an earlier one."""
 
 import re
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 from enum import Enum
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from apps.language.encoder import Floats
 from apps.language.negation import is_negated
-from apps.language.reader.clauses import Request
 from apps.language.reader.labels import NARROW_TOPICS
 from apps.language.reader.model import model, sigmoid
 from apps.language.reader.pairs import Pair, numbers_in
@@ -21,13 +19,11 @@ REPLACES, MAY_REVISE = 0.12, 0.1
 JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.06, 0.7, 0.3  # by the judge alone
 NEVER = 2
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.5, 0.9
-MEANT, ALSO_MEANT, SPARED = 0.2, 0.6, 0.4
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
 CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER = 0.3, 0.45, 0.5
 _ONE_FACT = 90  # characters
 _RULES = ("style", "term")  # which no mere fact or event bears on
 _CHANGE_RULES = (*_RULES, "like", "language", "need", "correction")
-_MOST_CANDIDATES = 12
 _WORD = re.compile(r"\w+")
 
 
@@ -52,7 +48,7 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     _, repeats, replaces = chances("relation", earlier, later)
     # Fitted on held-out examples. The judge was trained on close pairs, and misjudges the others.
     signs = 8.85 * min(cosine, SAME_MATTER) + 0.86 * later.changes - 5.04
-    chance = sigmoid(0.56 * _log_odds(replaces) + 0.65 * _share_a_topic(earlier, later) + signs)
+    chance = sigmoid(0.56 * log_odds(replaces) + 0.65 * _share_a_topic(earlier, later) + signs)
     is_reordered = sorted(before) == sorted(after)
     swapped = sum(one != other for one, other in zip(before, after, strict=False))
     # "Tea to coffee" reverses "coffee to tea". Where order does not matter, nothing is lost.
@@ -72,21 +68,6 @@ def chances(question: str, first: Sense, second: Sense) -> Floats:
     return model().judge(question, Pair.of(model().base, first.text, second.text))[0]
 
 
-def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:
-    """Which statements a request to forget covers."""
-    if not senses:
-        return []
-    spared = _pointed_at(request.kept, senses) if request.kept else np.zeros(len(senses))
-    if request.scope != "facts":
-        if not request.kept:
-            return [True] * len(senses)
-        return (spared < min(SPARED, spared.max())).tolist()
-    wanted = _pointed_at(request.sense, senses)
-    wanted[spared > wanted] = 0
-    # One target is the rule, so any other must be about as likely as the best.
-    return (wanted >= max(MEANT, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)).tolist()
-
-
 def _bar(earlier: Sense, later: Sense, cosine: float) -> float:
     """How sure the judge must be of a replacement."""
     if cosine < CLOSE_COSINE and not _share_a_topic(earlier, later):
@@ -104,22 +85,13 @@ def _bar(earlier: Sense, later: Sense, cosine: float) -> float:
     return JUDGED_PLAIN if is_one_swap and cosine >= SAME_MATTER else NEVER
 
 
-def _log_odds(chance: float) -> Floats:
+def log_odds(chance: float) -> Floats:
     clipped = np.clip(chance, 0.005, 0.995)
     return np.log(clipped / (1 - clipped))
 
 
 def _share_a_topic(earlier: Sense, later: Sense) -> bool:
     return earlier.topic == later.topic and later.topic in NARROW_TOPICS - {"need", "language"}
-
-
-def _pointed_at(asking: Sense, senses: Sequence[Sense]) -> Floats:
-    found = np.zeros(len(senses), np.float32)
-    for place in np.argsort([-asking.vector @ it.vector for it in senses])[:_MOST_CANDIDATES]:
-        judged = _log_odds(chances("meant", asking, senses[place])[1])
-        # Fitted on held-out examples: the judge alone is too sure, and the cosine too vague.
-        found[place] = sigmoid(0.55 * judged + 7.5 * asking.vector @ senses[place].vector - 2.4)
-    return found
 
 
 def _only_repeats(earlier: str, later: str, chance: float) -> bool:
