@@ -9,7 +9,7 @@ from training.examples import Example, Message
 from training.questions import Asked, Examiner
 
 # A batch asks of one kind of example only. A few of every kind would make each signal noisy.
-ASKED_AT_ONCE = {"changes": 11, "forgetting": 10, "fields": 13, "threads": 4}
+ASKED_AT_ONCE = {"changes": 11, "forgetting": 10, "fields": 8, "threads": 4}
 JOINED_SHARE = 0.3
 JOINTS = (", ", ", ", ". ", " ")
 _LONGEST_PART = 130

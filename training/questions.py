@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ APART, SAME, REPLACES = range(3)
 # The very nearest statements of other examples may be about the same thing, as may those on the
 # same narrow topic. The next nearest make hard negatives. The judge is never asked about the rest.
 STRANGERS = slice(50, 900)
+FOREIGN_FIELDS, SAME_FIELD = 4, 0.4  # for each message; a cosine
 ASKING = ("forget that", "please forget", "delete the note that", "don't keep that")
 
 
@@ -33,6 +34,12 @@ class Examiner:
         self.base, self.chance = base, chance
         changing = [it for each in examples if each.folder == "changes" for it in each.messages]
         self.topics = {it.wording(it.marks[0]): it.marks[0].label for it in changing}
+        self.fields = [
+            (field, _topic_of(field.values[0], each.messages[0]))
+            for each in examples
+            for field in each.fields
+            if field.values
+        ]
         self.statements = list(self.topics)
         vectors = [unit(base.embed(it, SENSE_TOKENS)) for it in self.statements]
         self.centre = np.mean(vectors, axis=0)
@@ -46,8 +53,16 @@ class Examiner:
             yield from self._along(example)
         if example.meant:
             yield from self._targets(example)
-        for field in example.fields:
+        for field in [*example.fields, *self._foreign_fields(example)]:
             yield from self._values(example.messages[0], field)
+
+    def _foreign_fields(self, example: Example) -> Iterator[Field]:
+        """A real schema has many fields, and a message says nothing of nearly all of them."""
+        told = {mark.label for mark in example.messages[0].marks} & NARROW_TOPICS
+        own = [self._vector(it.description) for it in example.fields if it.values]
+        for field, topic in self.chance.sample(self.fields, FOREIGN_FIELDS) if own else ():
+            if topic not in told and max(own @ self._vector(field.description)) < SAME_FIELD:
+                yield replace(field, values=())
 
     def _relations(self, example: Example) -> Iterator[Asked]:
         fact, change, beside, repeat = (it.wording(it.marks[0]) for it in example.messages)
@@ -114,3 +129,7 @@ class Examiner:
         drawn = [self.statements[it] for it in self.chance.sample(near.tolist(), 12)]
         fitting = (it for it in drawn if topic not in NARROW_TOPICS or self.topics[it] != topic)
         return next(fitting, self.chance.choice(self.statements))
+
+
+def _topic_of(value: str, message: Message) -> str:
+    return next((it.label for it in message.marks if value in message.text[it.start : it.end]), "")

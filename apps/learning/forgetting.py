@@ -162,7 +162,7 @@ def meant(subject: Subject, thread: Thread, message: Message, request: Request) 
     notes = list(known.values_list("id", "text", "sense"))
     held = [(row, item) for row in values for item in items(row.value)]
     said = list(_sentences_before(subject, thread, message, request))
-    wordings: dict[str, Sense] = {}  # `reader.meant` looks at no topic, so none is read for them
+    wordings: dict[str, Sense] = {}  # a raw sentence has no topic
     senses = [
         *(_as_they_would_say(text, bytes(stored)) for _, text, stored in notes),
         *(reader.sense(described(specs.get(row.name), row.name, item)) for row, item in held),

@@ -32,21 +32,20 @@ def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:
 
 
 def _pointed_at(asking: Sense, senses: Sequence[Sense]) -> Floats:
-    cosines = {
-        it: float(asking.vector @ senses[it].vector) for it in _worth_reading(asking, senses)
-    }
-    # The more statements there are, the likelier that one fits by chance.
-    doubt = 2.4 + 0.5 * np.log(max(1, len(senses) / _MOST_JUDGED))
+    cosines = {it: float(asking.vector @ senses[it].vector) for it in _shortlist(asking, senses)}
+    # The more there are, the likelier that one fits by chance, above all a raw sentence.
+    crowd = np.log(max(1, len(senses) / _MOST_JUDGED))
     found = np.zeros(len(senses), np.float32)
     for place in sorted(cosines, key=lambda it: -cosines[it])[:_MOST_JUDGED]:
         judged = log_odds(chances("meant", asking, senses[place])[1])
+        doubt = 2.4 + crowd * (0.15 if senses[place].topic else 0.9)
         # Fitted on held-out examples: the judge alone is too sure, and the cosine too vague.
         found[place] = sigmoid(0.55 * judged + 7.5 * cosines[place] - doubt)
     return found
 
 
-def _worth_reading(asking: Sense, senses: Sequence[Sense]) -> list[int]:
-    """Those with a stored vector, and of the rest the ones whose words are most like the request."""
+def _shortlist(asking: Sense, senses: Sequence[Sense]) -> list[int]:
+    """All that have a stored vector, and the others whose words are most like the request."""
     stored = [place for place, it in enumerate(senses) if it.stored_vector]
     others = [place for place, it in enumerate(senses) if not it.stored_vector]
     if len(others) > _MOST_READ:
