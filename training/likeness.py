@@ -1,4 +1,4 @@
-"""Fits the map under which a statement lies near its change, its repeat and a request to forget it.
+"""Fits the map under which a statement lies near its change, a request to forget it and its fields.
 
 It learns from every two texts of a batch, so it tells subjects apart far better than the judge,
 which reads one pair at a time.
@@ -12,11 +12,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from apps.language.reader.clauses import question_in
 from apps.language.reader.model import Model, unit
 from training.examples import Example
 from training.graph import WIDTH
 
-STEPS, BATCH, RATE, DECAY = 700, 256, 1.5e-3, 0.5
+STEPS, BATCH, RATE, DECAY = 900, 256, 1.5e-3, 0.5
 DROPOUT, SHARPNESS = 0.15, 14
 
 
@@ -56,3 +57,10 @@ def _triples(example: Example) -> Iterator[tuple[str, str, str]]:
             yield from ((later, it, beside[-1]) for it in tied if beside)
     for missed in example.missed if example.request else ():
         yield from ((example.request, it.text, missed.text) for it in example.meant)
+    if example.fields:
+        message = example.messages[0]
+        said = f"{question_in(message.asked)} {message.text}".lstrip()
+        empty = [it.description for it in example.fields if not it.values]
+        yield from (
+            (said, it.description, empty[0]) for it in example.fields if it.values and empty
+        )

@@ -130,6 +130,25 @@ def test_a_field_is_found_by_its_description_and_takes_only_its_own_words():
     assert {it.name: it.value for it in filled} == {"a": "Dana Whitfield", "b": "Brightside Dental"}
 
 
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("My name is Ada.", {"name": "Ada"}),
+        ("I have two kids and I live in Leeds.", {}),
+        ("My sister Joana is planning a tour of the Douro Valley.", {}),
+    ],
+)
+def test_the_fields_that_a_message_says_nothing_of_stay_empty(text, values):
+    fields = [
+        reader.Field("name", "text", "The user's name"),
+        reader.Field("company", "text", "The company they work for"),
+        reader.Field("plan", "text", "The plan or subscription they are on"),
+        reader.Field("issue", "text", "The problem that is not solved yet"),
+    ]
+
+    assert {it.name: it.value for it in reader.fill(text, "", fields, datetime.now(UTC))} == values
+
+
 def test_a_stored_sense_is_used_only_if_these_weights_made_it():
     home, job = reader.sense("I live in Oslo."), reader.sense("I work as a nurse.")
     assert reader.sense(job.text, bytes(home)).topic == "home"

@@ -11,6 +11,10 @@ from apps.jobs import services as jobs
 from apps.language import reader
 from apps.memories.models import Note
 from apps.memories.services import planning
+from apps.privacy import services as privacy
+from apps.workspaces.callers import Caller
+from apps.workspaces.identities import Identity
+from tests.support.scan import tables_holding
 
 
 def dated(text, day):
@@ -342,6 +346,17 @@ def test_an_old_fact_is_replaced_or_linked_and_never_confirmed(learn, old, new):
     earlier, later = Note.objects.order_by("id")
     assert later in (earlier.superseded_by, earlier.revised_by)
     assert earlier.confirmations == 0
+
+
+def test_a_bare_correction_carries_its_slip_and_is_erased_with_it(learn, notes):
+    learn("I live in Leeds", assistant("Leeds, lovely."), "Sorry, I meant Liverpool")
+
+    assert notes() == ["I live in Leeds → Sorry, I meant Liverpool"]
+    slip = Note.objects.get(status="superseded")
+    privacy.forget_facts(
+        Caller.system(slip.subject.agent.workspace), Identity.of(slip.subject), notes=[slip.id]
+    )
+    assert not tables_holding("Leeds")
 
 
 def test_nothing_is_learned_from_an_envelope_or_hidden_by_one(learn, notes):

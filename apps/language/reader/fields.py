@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,17 @@ from apps.language.encoder import Floats
 from apps.language.quoting import own_words
 from apps.language.reader import labels, runs
 from apps.language.reader.clauses import MOST_WINDOWS, question_in
-from apps.language.reader.model import Window, model
+from apps.language.reader.model import model
 from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, CHOOSES, MARGIN = 0.45, 0.6, 0.3
+FILLS, CHOOSES, MARGIN = 0.55, 0.7, 0.3
+# Between a description and a sentence. Below it, the judge only guesses.
+LEAST_COSINE, CHOICE_COSINE = 0.15, 0.3
 _MAY_TELL = 0.15  # that a passage holds a fact at all
 MOST_FIELDS, MOST_OPTIONS = 10, 6  # each takes a pass, so of more, the nearest in meaning are tried
+_SURELY_GIVEN, _FAINTEST = 0.9, 0.15
 _BARE_WORDS = 3
 YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
@@ -58,30 +62,43 @@ class _Candidate:
 def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[Filled]:
     own, question = own_words(text), question_in(asked)
     found: dict[str, Filled] = {}
-    for window in model().windows(own, question, MOST_WINDOWS) if fields else ():
-        lead = f"{question} " if window.saw_question else ""
-        words = runs.words_of(own, window.spans, slice(0, len(window.spans)))
-        if not _may_tell(window, lead, words):
-            continue
+    for lead, words in _passages(own, question) if fields else ():
         candidates: list[_Candidate] = []
-        for place in _nearest([it.meaning for it in fields], lead + words, MOST_FIELDS):
+        vector = model().vector(lead + words)
+        cosines = np.array([_vector_of(it.meaning) @ vector for it in fields])
+        for place in np.argsort(-cosines)[:MOST_FIELDS]:
             field = fields[place]
+            if cosines[place] < LEAST_COSINE:
+                break
             if lead and _is_asked_of_another(field, fields, question, words):
                 continue
             if field.type not in ("choice", "boolean"):
                 candidates += _spans(lead, words, field, at)
+            elif cosines[place] < CHOICE_COSINE and not lead:
+                continue
             elif (chosen := _choice(lead + words, field)) is not None:
                 found[field.name] = Filled(field.name, chosen, runs.unbroken(words))
         for field, won in _without_rivals(candidates).items():
             in_order = [it.value for it in sorted(won, key=lambda it: it.span.start)]
             value = in_order if field.type == "list" else won[0].value
+            if field.type == "list" and field.name in found:
+                value = [*found[field.name].value, *value]
             found[field.name] = Filled(field.name, value, won[0].quote)
     return list(found.values())
 
 
-def _may_tell(window: Window, lead: str, words: str) -> bool:
-    lasting = window.roles[:, labels.TOPIC_COLUMNS].sum(axis=1).max()
-    return bool(lasting > _MAY_TELL or lead.rstrip().endswith(("?", "？")) or _CODE.search(words))
+def _passages(text: str, question: str) -> Iterator[tuple[str, str]]:
+    """Each sentence that may hold a fact, or a short answer whole, after its question."""
+    for window in model().windows(text, question, MOST_WINDOWS):
+        if window.saw_question and question.endswith(("?", "？")):
+            yield f"{question} ", runs.words_of(text, window.spans, slice(0, len(window.spans)))
+            continue
+        starts = np.flatnonzero(runs.cut_costs(text, window) == runs.AT_SENTENCE)
+        for start, stop in pairwise([*starts, len(window.spans)]):
+            words = runs.words_of(text, window.spans, slice(start, stop))
+            lasting = window.roles[start:stop, labels.TOPIC_COLUMNS].sum(axis=1).max()
+            if lasting > _MAY_TELL or _CODE.search(words):
+                yield "", words
 
 
 def _is_asked_of_another(field: Field, fields: Sequence[Field], question: str, words: str) -> bool:
@@ -109,12 +126,14 @@ def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candi
     if lead and len(words.split()) > _BARE_WORDS:  # a second look, with no question to lean on
         alone = model().judge("value", Pair.of(model().base, field.meaning, words))[1]
         inside[own] = (inside[own] + np.resize(alone, own.sum())) / 2
+    if is_given >= _SURELY_GIVEN:  # then it is the likeliest words, even if they are unfamiliar
+        inside /= max(inside.max(), _FAINTEST)
     for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
         quote = runs.words_of(said, spans, run).strip(_EDGE)
         chance = float(is_given * inside[run].mean())
         if quote and quote == runs.unbroken(quote) and chance >= FILLS * 0.7:
             value = typed_value(field.type, quote, at)
-            if value is not None:
+            if value is not None and not (field.type == "list" and quote.isdigit()):
                 yield _Candidate(chance, field, range(run.start, run.stop), quote, value)
 
 
