@@ -19,7 +19,7 @@ from apps.language.sentences import sentence_spans
 Scope = Literal["facts", "last", "thread", "all"]
 
 # How sure the model must be.
-LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.3, 0.6, 0.7
+LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.6, 0.6, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
 LASTS_IN_A_QUESTION, ASKS_IN_LONG_TALK = 0.7, 0.8
 ASKS_WITHOUT_A_WORD = 0.85

@@ -131,7 +131,7 @@ def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candi
     for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
         quote = runs.words_of(said, spans, run).strip(_EDGE)
         chance = float(is_given * inside[run].mean())
-        if quote and quote == runs.unbroken(quote) and chance >= FILLS * 0.7:
+        if quote and quote == runs.unbroken(quote) and chance >= FILLS:
             value = typed_value(field.type, quote, at)
             if value is not None and not (field.type == "list" and quote.isdigit()):
                 yield _Candidate(chance, field, range(run.start, run.stop), quote, value)
