@@ -14,6 +14,7 @@ import numpy as np
 from apps.index.ranking.analysis import Analysis, analyse
 from apps.index.ranking.vectors import quantise
 from apps.index.services import make_vectors
+from apps.language.outline import Outline, Sentence
 from apps.language.sentences import sentence_spans
 from apps.language.terms import term_hash
 
@@ -27,6 +28,15 @@ class Text(NamedTuple):
     text: str
     analysis: Analysis
     vector: bytes
+    parts: list[str]
+
+    def outline(self) -> bytes:
+        """As a message's job leaves it, or each read would run the model. Nothing is sensitive."""
+        sentences, start = [], 0
+        for part in self.parts:
+            sentences.append(Sentence(start, start + len(part), False, False))
+            start += len(part) + 1
+        return bytes(Outline(self.text, sentences, is_examined=True))
 
 
 class Corpus:
@@ -60,5 +70,5 @@ class Corpus:
             terms=b"".join([*(each.terms for each in analyses), term_hash(rare_word).to_bytes(4)]),
             length=sum(each.length for each in analyses) + 1,
         )
-        text = " ".join([*(self._sentences[part] for part in parts), rare_word])
-        return Text(text, analysis, vector)
+        said = [*(self._sentences[part] for part in parts), rare_word]
+        return Text(" ".join(said), analysis, vector, said)

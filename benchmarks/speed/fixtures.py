@@ -119,8 +119,11 @@ class Filler:
     ) -> None:
         self._copy(
             Entry,
-            ["item_id", "group_id", "position", "vector", *Analysis._fields],
-            ((*place, each.vector, *each.analysis) for *place, each in rows),
+            ["item_id", "group_id", "position", "vector", "outline", *Analysis._fields],
+            (
+                (*place, each.vector, each.outline() if kind == "message" else b"", *each.analysis)
+                for *place, each in rows
+            ),
             scope_id=scope_id,
             version=self._database.execute(_ADVANCE, [scope_id]).fetchall()[0][0],
             kind=kind,

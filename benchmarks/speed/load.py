@@ -21,6 +21,7 @@ ROUND = ("context", "context", "search") * 3 + ("messages",)
 SENTENCES_PER_PAGE = 36  # about 500 words
 PDF_LINE_BREAK = ") Tj 0 -14 Td ("
 SECONDS_TO_SETTLE = 10
+SECONDS_TO_REST = 40  # in which spare database connections are closed
 
 
 @dataclass
@@ -54,6 +55,7 @@ def load(setting: Setting) -> Figures:
         waiting = stack.count_jobs("queued", "running")
         stack.agent.wait(upload["job"])
         drained_in = None if setting.seconds else stack.drain()  # the PDF's vectors take long
+        time.sleep(0 if setting.seconds else setting.sized(SECONDS_TO_REST))
         every = [each for times in tally.times.values() for each in times]
         return {
             "requests_per_second": len(every) / seconds,

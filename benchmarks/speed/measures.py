@@ -68,7 +68,6 @@ def crowd(setting: Setting) -> Figures:
             ada = fill.user("ada", **size)
         client.latency("context", WARM_UP, user="ada")
         alone = _uncached(stack, client, ada, queries)
-        client.close()  # The server would hang up on it during the minutes that filling takes.
         with filling(stack, setting.corpus) as fill:
             for user in others:
                 fill.user(user, **size)

@@ -17,6 +17,7 @@ from benchmarks.client import Agent, new_agent
 from tests.support.server import Server, wait_until
 
 Figures = dict[str, Any]
+LONGEST_PAUSE_SECONDS = 20  # the server hangs up on an idle connection after 30
 
 
 class Client:
@@ -26,12 +27,15 @@ class Client:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
         self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         self._prefix = f"/api/v1/agents/{slug}/"
+        self._used_at = time.monotonic()
 
     def send(self, route: str, **body: Any) -> bytes:
+        if time.monotonic() - self._used_at > LONGEST_PAUSE_SECONDS:
+            self.close()
         payload = json.dumps(body).encode()
         self._connection.request("POST", self._prefix + route, payload, self._headers)
         response = self._connection.getresponse()
-        answer = response.read()
+        answer, self._used_at = response.read(), time.monotonic()
         if response.status >= 300:
             raise http.client.HTTPException(f"{route}: {response.status} {answer[:200]!r}")
         return answer

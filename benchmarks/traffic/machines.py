@@ -8,8 +8,10 @@ import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
@@ -77,7 +79,7 @@ class Machines:
 
     def wait_until_ready(self) -> None:
         for port in self.ports:
-            wait_until(lambda port=port: answers(f"http://127.0.0.1:{port}/readyz"), 180)
+            self._wait_until(partial(answers, f"http://127.0.0.1:{port}/readyz"))
 
     def confine(self, cores: list[int]) -> None:
         for pid in (self._cluster.pid(), *(it.pid for it in self._running.values())):
@@ -100,7 +102,21 @@ class Machines:
 
     def drain(self) -> None:
         unfinished = "SELECT FROM core_job WHERE status IN ('queued', 'running')"
-        wait_until(lambda: not self.database.execute(unfinished).rowcount, 300)
+        self._wait_until(lambda: not self.database.execute(unfinished).rowcount)
+
+    def _wait_until(self, condition: Callable[[], bool]) -> None:
+        """A process that has ended by itself would otherwise show only as a long wait."""
+
+        def ended() -> list[str]:
+            return [name for name, it in self._running.items() if it.poll() is not None]
+
+        with suppress(TimeoutError):
+            wait_until(lambda: ended() or condition(), 180)
+            if not ended():
+                return
+        lines = [it for it in self._server.log.splitlines() if "memoryhub.requests" not in it]
+        problem = f"{', '.join(ended())} ended" if ended() else "Timed out"
+        raise click.ClickException("\n".join([f"{problem}. The log ends:", *lines[-30:]]))
 
 
 def machines(chats: list[Any]) -> Figures:
