@@ -246,6 +246,7 @@ DATABASE_PARAMETERS: dict[str, Any] = {"connect_timeout": "5"} | (
 _options = DATABASE_PARAMETERS | {"prepare_threshold": 1}  # for apps.core.statements
 if DATABASE_POOL_SIZE:
     _options["pool"] = {"min_size": 1, "max_size": DATABASE_POOL_SIZE, "timeout": 10}
+    _options["pool"]["max_idle"] = 5  # seconds; each connection takes megabytes of PostgreSQL's
 DATABASES = {
     "default": {
         "ENGINE": "memoryhub.backend",
@@ -391,7 +392,11 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "prune-jobs": {"task": "jobs.prune", "schedule": 3600},
     "prune": {"task": "core.prune", "schedule": 3600},
     "prune-accounts": {"task": "workspaces.prune", "schedule": 3600},
-    "fill-vectors": {"task": "index.fill_vectors", "schedule": 30, "options": {"expires": 30}},
+    "fill-vectors": {
+        "task": "index.fill_vectors",
+        "schedule": 30,
+        "options": {"expires": 30, "queue": "bulk"},  # it can keep a core busy
+    },
     "tidy-documents": {"task": "knowledge.tidy", "schedule": 60, "options": {"expires": 60}},
     "delete-expired-entries": {"task": "teams.delete_expired", "schedule": 600},
     "clean-up": {"task": "privacy.clean_up", "schedule": 3600, "options": {"expires": 3600}},

@@ -62,7 +62,7 @@ def opened(scope_id: UUID, stamp: UUID, model: Embedder | None) -> Iterator[Mapp
         if copy.stamp != stamp:
             _refresh(scope_id, copy)
             _make_room()
-        _drop_idle()
+        drop_idle()
         yield copy.shelves
 
 
@@ -114,7 +114,7 @@ def _resize(scope_id: UUID, copy: _Copy) -> None:
             copy.counted_bytes = size
 
 
-def _drop_idle() -> None:
+def drop_idle() -> None:
     idle_since = time.monotonic() - IDLE_SECONDS
     with _lock:
         while _copies and next(iter(_copies.values())).used_at <= idle_since:

@@ -1,30 +1,26 @@
 """Loads the models before the processes are forked, so that all of them share one copy."""
 
-import ctypes
 import threading
-from contextlib import suppress
 
 from apps.index import embedding
 from apps.language import encoder, reader
+from memoryhub.processes import heap
 from memoryhub.processes.supervisor import Child, Supervisor, context
 
 SECONDS_TO_DOWNLOAD = 20  # after which the server starts, and each process loads its own copy
-_M_ARENA_MAX = -8
 
 
 def share(supervisor: Supervisor) -> None:
     if context.get_start_method() != "fork":
         return
-    with suppress(AttributeError):  # or glibc keeps a heap for each of many threads
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
+    heap.limit()
     if not encoder.is_downloaded() or embedding.needs_download():
         supervisor.run_once(Child("download", f"{__name__}.load"), SECONDS_TO_DOWNLOAD)
     if encoder.is_downloaded():
         reader.warm_up()
     if embedding.runs_here() and not embedding.needs_download():
         embedding.warm_up()
-    with suppress(AttributeError):  # glibc keeps the memory that loading has freed
-        ctypes.CDLL(None).malloc_trim(0)
+    heap.trim()
 
 
 def load() -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 
 from memoryhub.errors import StartupError
-from memoryhub.processes import models
+from memoryhub.processes import heap, models
 from memoryhub.processes.lifetime import when_orphaned
 from memoryhub.processes.supervisor import Child
 from memoryhub.web import metrics
@@ -75,4 +75,5 @@ def _load(address: str) -> Any:
         # Opened to a network under names we have not been told.
         settings.ALLOWED_HOSTS.append("*")
     models.load_if_not_shared()
+    heap.keep_trimmed()
     return application

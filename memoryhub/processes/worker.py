@@ -13,7 +13,7 @@ from django.db import connection
 from apps.jobs import services as jobs
 from apps.jobs.services import slow_lane
 from memoryhub.celery import app
-from memoryhub.processes import models
+from memoryhub.processes import heap, models
 from memoryhub.processes.supervisor import Child
 
 SECONDS_TO_ACKNOWLEDGE = 0.01
@@ -64,6 +64,7 @@ def run(queue: str) -> None:
         os.nice(BULK_NICENESS)
     if queue != "parsing":
         models.load_if_not_shared()
+    heap.keep_trimmed()
     worker = app.Worker(
         hostname=f"{queue}@{socket.gethostname()}",
         queues=[queue],
