@@ -1,7 +1,7 @@
 """A large erasure moves its people out of everyone's reach at once, and a job deletes their rows.
 
 They are moved, without their names, to an agent in a workspace that has no member and no key. The
-rest of the erasure then finds nobody left, and is quick.
+rest of the erasure then finds nobody left, and is quick. A large knowledge base goes the same way.
 """
 
 from typing import Any
@@ -17,6 +17,7 @@ from apps.core.registry import Owner, Table
 from apps.index.models import Entry
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
+from apps.knowledge.models import Document, Passage
 from apps.privacy import tables
 from apps.privacy.erasure import BATCH, EMPTY_BIN, Erasure
 from apps.workspaces.callers import Caller
@@ -24,6 +25,7 @@ from apps.workspaces.models import Agent, Subject, Workspace
 
 LARGE = 5000  # indexed notes, messages and passages
 MANY_PEOPLE = 50
+DOCUMENTS_AT_ONCE = 20
 _TENANTS = (Agent, Workspace)
 
 
@@ -47,18 +49,31 @@ def put_in_bin(erasure: Erasure, subjects: QuerySet[Subject]) -> None:
     Thread.objects.filter(subject__in=subjects).exclude(review_due_at=None).update(
         review_due_at=None
     )
-    erasure.bin_id = erasure.bin_id or _new_bin().id
     nameless = {"external_id": "", "speaker": "", "digest": Cast("id", CharField())}
-    subjects.update(agent_id=erasure.bin_id, subscriber=None, **nameless)
+    subjects.update(agent_id=_bin_of(erasure), subscriber=None, **nameless)
+
+
+def put_knowledge_in_bin(erasure: Erasure, agent: Agent) -> None:
+    """If there is much of it. The agent must be locked. Its index stays, to be dropped with it."""
+    if not Passage.objects.filter(document__agent=agent)[LARGE:].exists():
+        return
+    for table in tables.owned_by(Owner.AGENT):
+        if table.model in (Document, Passage):
+            erasure.count_ahead(table, tables.rows_of(table, [agent.id]))
+    agent.documents.update(agent_id=_bin_of(erasure))
 
 
 def empty(job: Job) -> dict[str, Any] | jobs.Next:
     bins = Agent.objects.filter(workspace_id=Workspace.BIN_ID, id=job.payload["bin_id"])
     left = Subject.objects.filter(agent__in=bins).order_by("id").values_list("id", flat=True)
-    while ids := list(left[:MANY_PEOPLE]):
+    documents = Document.objects.filter(agent__in=bins).order_by("id").values_list("id", flat=True)
+    while (ids := list(left[:MANY_PEOPLE])) or documents.exists():
         with transaction.atomic():
             erasure = Erasure(Caller.system(Workspace(id=Workspace.BIN_ID)))
-            _delete_some(erasure, ids)
+            if ids:
+                _delete_some(erasure, ids)
+            else:
+                _delete_some_knowledge(erasure, list(documents[:DOCUMENTS_AT_ONCE]))
             jobs.advance(job, min(job.done + erasure.counts.total(), job.total), job.total)
         if jobs.slice_is_over(job):
             return jobs.Next.SLICE
@@ -80,11 +95,19 @@ def _delete_some(erasure: Erasure, subject_ids: list[UUID]) -> None:
         if table.erase:
             erasure.counts[table.store] += table.erase(subject_ids)
             continue
-        rows = tables.rows_of(table, subject_ids)
-        batch = list(rows.order_by().values_list("pk", flat=True)[:BATCH])
-        erasure.delete(table.model._base_manager.filter(pk__in=batch))
-        if len(batch) == BATCH:
+        if _delete_batch(erasure, tables.rows_of(table, subject_ids)) == BATCH:
             return
+
+
+def _delete_some_knowledge(erasure: Erasure, document_ids: list[UUID]) -> None:
+    if _delete_batch(erasure, Passage.objects.filter(document__in=document_ids)) < BATCH:
+        erasure.delete(Document.objects.filter(id__in=document_ids))
+
+
+def _delete_batch(erasure: Erasure, rows: QuerySet[Any]) -> int:
+    batch = list(rows.order_by().values_list("pk", flat=True)[:BATCH])
+    erasure.delete(rows.model._base_manager.filter(pk__in=batch))
+    return len(batch)
 
 
 def _can_wait(table: Table) -> bool:
@@ -96,6 +119,11 @@ def _can_wait(table: Table) -> bool:
 
 def _needs_tenant(model: type[Model]) -> bool:
     return any(it.related_model in _TENANTS and not it.null for it in model._meta.fields)
+
+
+def _bin_of(erasure: Erasure) -> UUID:
+    erasure.bin_id = erasure.bin_id or _new_bin().id
+    return erasure.bin_id
 
 
 def _new_bin() -> Agent:

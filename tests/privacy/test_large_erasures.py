@@ -1,12 +1,15 @@
 """A large erasure is out of reach at once, and a job deletes it."""
 
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 
 from apps.jobs.models import Job
+from apps.knowledge import services as knowledge
 from apps.privacy import binning, tasks
 from apps.workspaces import access
 from apps.workspaces.models import Agent, Subject
-from tests.privacy.planting import plant
+from tests.privacy.planting import as_if_parsed, plant
 from tests.support.scan import tables_holding
 
 
@@ -50,3 +53,26 @@ def test_an_agents_rows_go_even_if_their_job_is_lost(api, system, ada, run_jobs)
     run_jobs()
     assert not tables_holding("Zanzibar")
     assert not Subject.objects.exists()
+
+
+def test_an_agents_knowledge_is_left_to_the_job(
+    api, system, agent, run_jobs, django_capture_on_commit_callbacks
+):
+    for number in range(3):
+        file = ContentFile(f"Zanzibar, part {number}".encode(), name=f"{number}.txt")
+        as_if_parsed(document := knowledge.add_document(system, agent, file=file))
+    receipt = api.delete("/agents/helper", background=True).json()
+
+    erased = receipt["erased"]
+    assert [erased[it] for it in ("documents", "passages", "files", "index_entries")] == [3] * 4
+    assert api.post("/agents", slug="helper", name="Again").status_code == 201
+    assert not api.get("/agents/helper/documents").json()["results"]
+    assert api.get(f"/agents/helper/documents/{document.id}").status_code == 404
+    assert tables_holding("Zanzibar")
+    with django_capture_on_commit_callbacks(execute=True):
+        run_jobs()
+
+    assert api.get(f"/jobs/{receipt['job']}").json()["progress"] == {"done": 6, "total": 6}
+    assert not tables_holding("Zanzibar")
+    assert not default_storage.exists(document.file.name)
+    assert Agent.objects.count() == 1

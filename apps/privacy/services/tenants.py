@@ -5,7 +5,7 @@ from django.db import transaction
 from apps.audit import ledger
 from apps.audit.actors import acting
 from apps.core.registry import Owner
-from apps.privacy import holds, locking
+from apps.privacy import binning, holds, locking
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Hold, Receipt
 from apps.privacy.services.people import delete_subjects, delete_unused_logins
@@ -48,5 +48,6 @@ def _delete_agent(erasure: Erasure, agent: Agent) -> None:
     delete_subjects(erasure, agent.subjects.all())
     logins = list(agent.subscribers.exclude(login=None).values_list("login_id", flat=True))
     holds.end(erasure, Hold.objects.filter(agent=agent))
+    binning.put_knowledge_in_bin(erasure, agent)
     erasure.delete_owners(Owner.AGENT, [agent.id])
     delete_unused_logins(erasure, logins)
