@@ -73,15 +73,16 @@ def of_subscriber(caller: Caller, subscriber: Subscriber) -> dict[str, int]:
     return {"subscribers": 1, **_owned(Owner.SUBJECT, subscriber.subjects.all())}
 
 
-def of_agent(caller: Caller, agent: Agent) -> dict[str, int]:
+def of_agent(caller: Caller, agent: Agent, *, briefly: bool = False) -> dict[str, int]:
+    """``briefly`` leaves out the parts of users' items, such as quotes, which are slow to count."""
     caller.require(Ability.MANAGE)
-    return _of_agents(access.agents(caller).filter(id=agent.id))
+    return _of_agents(access.agents(caller).filter(id=agent.id), briefly)
 
 
-def of_workspace(caller: Caller) -> dict[str, int]:
+def of_workspace(caller: Caller, *, briefly: bool = False) -> dict[str, int]:
     caller.require(Ability.ADMINISTER)
     own = _owned(Owner.WORKSPACE, Workspace.objects.filter(id=caller.workspace_id))
-    return {**_of_agents(access.agents(caller)), **own}
+    return {**_of_agents(access.agents(caller), briefly), **own}
 
 
 def of_retention(caller: Caller, agent: Agent, days: int) -> dict[str, int]:
@@ -99,12 +100,13 @@ def of_retention(caller: Caller, agent: Agent, days: int) -> dict[str, int]:
     }
 
 
-def _of_agents(agents: QuerySet[Agent]) -> dict[str, int]:
+def _of_agents(agents: QuerySet[Agent], briefly: bool) -> dict[str, int]:
     subjects = Subject.objects.filter(agent__in=agents)
-    return {**_owned(Owner.SUBJECT, subjects), **_owned(Owner.AGENT, agents)}
+    return {**_owned(Owner.SUBJECT, subjects, briefly), **_owned(Owner.AGENT, agents)}
 
 
-def _owned(owner: Owner, owners: QuerySet[Any]) -> dict[str, int]:
+def _owned(owner: Owner, owners: QuerySet[Any], briefly: bool = False) -> dict[str, int]:
     """What people would recognise as theirs, which leaves out jobs, the index and the like."""
     exported = (table for table in tables.owned_by(owner) if table.exported)
-    return {table.store: tables.rows_of(table, owners).count() for table in exported}
+    counted = (table for table in exported if not (briefly and "__" in table.path))
+    return {table.store: tables.rows_of(table, owners).count() for table in counted}

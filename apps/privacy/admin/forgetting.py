@@ -166,8 +166,8 @@ def delete_agent(admin: ScopedAdmin, request: Any, agent: Agent) -> Any:
         lambda: forget_agent(request.caller, agent),
         form=prompts.typing(agent.slug),
         title="Delete this agent?",
-        says="Its users' memory, its knowledge and its keys go with it.",
-        erases=previews.of_agent(request.caller, agent),
+        says="Its users' memory, quotes and history, its knowledge and its keys go with it.",
+        erases=previews.of_agent(request.caller, agent, briefly=True),
         submit="Delete",
     )
 
@@ -186,7 +186,7 @@ def delete_workspace(admin: ScopedAdmin, request: Any) -> Any:
         form=prompts.typing(request.caller.workspace.name),
         title="Delete this workspace?",
         says="Every agent, memory, member and key goes. The audit log stays in the database.",
-        erases=previews.of_workspace(request.caller),
+        erases=previews.of_workspace(request.caller, briefly=True),
         submit="Delete",
         danger=True,
     )

@@ -137,5 +137,6 @@ def delete(request: PageRequest, slug: str) -> HttpResponse:
             show_receipt(request, forget_agent(request.caller, agent))
             return go_to(request, "overview")
         form.add_error("slug", f"The slug is “{slug}”.")
-    context = {"agent": agent, "form": form, "counts": previews.of_agent(request.caller, agent)}
+    counts = previews.of_agent(request.caller, agent, briefly=True)
+    context = {"agent": agent, "form": form, "counts": counts}
     return render(request, "setup/delete_agent.html", context)
