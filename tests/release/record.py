@@ -32,6 +32,7 @@ def record(release):
         "settings": sorted(environment.known_names),
         "rows": counts,
         "widget": sample.widget,
+        "waiting_jobs": [sample.waiting_job],
         "answers": {path: reading.read(api, path) for path in sample.paths()},
     }
     release.export.write_bytes(download(api, "/workspace/export"))

@@ -15,7 +15,7 @@ from memoryhub import backups, database
 from tests.conftest import Api
 from tests.release import reading
 from tests.release.reading import AGENT
-from tests.release.releases import KEY, SECRET_KEY
+from tests.release.releases import KEY, SECRET_KEY, Release
 from tests.support.scan import tables_holding
 from tests.support.world import PASSWORD, PEOPLE
 from tests.transfer.exports import download, lines_of
@@ -75,6 +75,7 @@ def test_the_api_gives_the_same_answers_and_files(release, api):
         assert reading.as_known_to(answer, reading.read(api, path)) == answer, path
 
 
+@pytest.mark.parametrize("release", [Release("0.1.0")], indirect=True, ids=["0.1.0"])
 def test_documents_behind_an_open_door_stay_public_and_statements_do_not(api):
     assert {each["public"] for each in api.get(f"{AGENT}/documents").json()["results"]} == {True}
     assert {each["public"] for each in api.get("/project-context").json()["results"]} == {False}
@@ -102,6 +103,15 @@ def test_a_browser_keeps_its_widget_memory(release, api, client):
 
     assert "Porto" in opened.text
     assert "Porto" in carried.json()["context"]["text"]
+
+
+def test_jobs_that_were_waiting_get_done(release, api, run_jobs):
+    if not (waiting := release.observed.get("waiting_jobs")):
+        pytest.skip("No job was waiting in this release's backup.")
+
+    run_jobs()
+
+    assert {api.get(f"/jobs/{job}").json()["status"] for job in waiting} == {"done"}
 
 
 def test_old_users_go_on_learning_pausing_and_being_forgotten(api, run_jobs):
