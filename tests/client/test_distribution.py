@@ -2,9 +2,9 @@ import subprocess
 import sys
 
 import pytest
-from hatchling.builders.wheel import WheelBuilder
 
 from memoryhub_client import AuthenticationError, Memoryhub
+from tests.support import wheels
 from tests.support.server import ROOT
 
 TURN_LOOP = """
@@ -20,12 +20,7 @@ assert "Oslo" in ada.context("Where do I live?", thread="t2").text
 
 
 def test_the_wheel_is_typed_stands_alone_and_runs_the_turn_loop(server, agent_key, slug, tmp_path):
-    (wheel,) = WheelBuilder(str(ROOT / "client")).build(
-        directory=str(tmp_path), versions=["standard"]
-    )
-    target = tmp_path / "installed"
-    install = ["pip", "install", "--no-index", "--no-deps", "--target", target, wheel]
-    subprocess.run([sys.executable, "-m", *install], check=True)
+    target = wheels.install(ROOT / "client", tmp_path)
 
     assert (target / "memoryhub_client/py.typed").exists()
     turn_loop = [sys.executable, "-c", TURN_LOOP, server.url, agent_key, slug]

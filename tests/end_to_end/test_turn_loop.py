@@ -1,11 +1,13 @@
 """The main job, over HTTP against a real server, worker and embedding model."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import psycopg
 
-from tests.support.server import free_port, wait_until
+from tests.support import wheels
+from tests.support.server import ROOT, free_port, wait_until
 
 QUESTION = "calls keep dropping on my phone"
 
@@ -23,8 +25,9 @@ def context(api, agent="desk", user="ada"):
     return api.post(f"/agents/{agent}/context", json=body).raise_for_status().json()
 
 
-def test_an_agent_remembers_across_threads_and_a_restart(start_server):
-    server = start_server()
+def test_the_installed_wheel_remembers_across_threads_and_a_restart(start_server, tmp_path):
+    installed = wheels.install(ROOT, tmp_path)
+    server = start_server({"PYTHONPATH": str(installed)}, code=installed)
     api, stranger = server.new_workspace().api, server.new_workspace().api
     for client, slug in ((api, "desk"), (api, "sales"), (stranger, "desk")):
         client.post("/agents", json={"slug": slug, "name": slug}).raise_for_status()
@@ -40,6 +43,9 @@ def test_an_agent_remembers_across_threads_and_a_restart(start_server):
     for other in (context(api, user="bo"), context(api, agent="sales"), context(stranger)):
         assert "Fairphone" not in other["text"]
         assert other["items"] == []
+    login = httpx.get(f"{server.url}/login").raise_for_status()
+    stylesheet = re.search(r'href="([^"]+\.css)', login.text)[1]
+    assert httpx.get(f"{server.url}{stylesheet}").headers["content-type"].startswith("text/css")
 
 
 def test_equal_writes_racing_through_two_processes_leave_one_row(server):

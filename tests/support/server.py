@@ -58,12 +58,13 @@ class Workspace:
 
 
 class Server:
-    def __init__(self, environment=None, *, arguments=(), home=None):
+    def __init__(self, environment=None, *, arguments=(), home=None, code=ROOT):
         self._resources = ExitStack()
         self._scratch = Path(
             self._resources.enter_context(tempfile.TemporaryDirectory(prefix="memoryhub-server-"))
         ).resolve()
         self._arguments = list(arguments)
+        self._code = code
         self._log_path = self._scratch / "serve.log"
         self.home = home or self._scratch / "home"
         self.port = free_port()
@@ -154,7 +155,7 @@ class Server:
     def _command(self, arguments):
         return {
             "args": [sys.executable, "-m", "memoryhub", *arguments],
-            "cwd": ROOT,
+            "cwd": self._code,
             "env": self.environment,
             "stdin": subprocess.DEVNULL,
         }
