@@ -53,3 +53,10 @@ def test_a_key_is_called_a_key(api, agent):
     made = api.post("/agents/helper/keys", name="Bot").json()
     api.delete(f"/keys/{made['id']}")
     assert events(api, object_id=made["id"]) == ["key.create", "key.update"]
+
+
+def test_a_time_filter_takes_any_offset_and_names_a_time_out_of_range(api, agent):
+    assert api.get("/audit", since="2020-01-01T00:00:00+23:00").json()["results"]
+    assert api.get("/audit", until="2020-01-01T00:00:00-23:00").json()["results"] == []
+    refused = api.get("/audit", until="0001-01-01T00:00:00+23:00")
+    assert (refused.status_code, refused.json()["field"]) == (400, "until")

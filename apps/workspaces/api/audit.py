@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
 from typing import Any
 
 import django_filters
+from django.core.exceptions import ValidationError
+from django_filters.fields import IsoDateTimeField
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -31,6 +34,21 @@ class AuditEntryOut(serializers.ModelSerializer[Entry]):
         return ACTION_NAMES[entry.action]
 
 
+class UtcField(IsoDateTimeField):
+    """PostgreSQL refuses offsets of 16 hours or more, which Python reads."""
+
+    def to_python(self, value: Any) -> datetime | None:
+        moment = super().to_python(value)
+        try:
+            return moment and moment.astimezone(UTC)
+        except OverflowError:
+            raise ValidationError("This time is out of range.") from None
+
+
+class TimeFilter(django_filters.IsoDateTimeFilter):
+    field_class = UtcField
+
+
 class AuditFilter(django_filters.FilterSet):
     action = django_filters.ChoiceFilter(choices=[(a, a) for a in ACTION_NAMES], method="by_action")
     user_id = django_filters.UUIDFilter(method="by_user_id")
@@ -38,8 +56,8 @@ class AuditFilter(django_filters.FilterSet):
         method="by_user", strip=False, help_text="Your id for a person, on any channel."
     )
     object_id = django_filters.UUIDFilter(method="by_object")
-    since = django_filters.IsoDateTimeFilter("timestamp", "gte")
-    until = django_filters.IsoDateTimeFilter("timestamp", "lt")
+    since = TimeFilter("timestamp", "gte")
+    until = TimeFilter("timestamp", "lt")
 
     class Meta:
         model = Entry
