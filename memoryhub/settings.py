@@ -243,7 +243,8 @@ DATABASE_POOL_SIZE = env.integer("DATABASE_POOL_SIZE", 8, minimum=0)
 DATABASE_PARAMETERS: dict[str, Any] = {"connect_timeout": "5"} | (
     _external_database or Cluster(DATA_DIR).connection_parameters()
 )
-_options = DATABASE_PARAMETERS | {"prepare_threshold": 1}  # for apps.core.statements
+# Statements are prepared for apps.core.statements.
+_options: dict[str, Any] = DATABASE_PARAMETERS | {"prepare_threshold": 1}
 if DATABASE_POOL_SIZE:
     _options["pool"] = {"min_size": 1, "max_size": DATABASE_POOL_SIZE, "timeout": 10}
     _options["pool"]["max_idle"] = 5  # seconds; each connection takes megabytes of PostgreSQL's

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apps.language import encoder
 from apps.language.encoder import Floats
@@ -150,7 +152,7 @@ def softmax(scores: Floats) -> Floats:
     return raised / raised.sum(axis=-1, keepdims=True)
 
 
-def sigmoid(scores: Floats) -> Floats:
+def sigmoid(scores: NDArray[Any]) -> Floats:
     return (1 + np.tanh(scores / 2)) / 2
 
 
