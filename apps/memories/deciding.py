@@ -24,6 +24,7 @@ HAS_ONE = ("name", "home", "work")  # topics on which a change may share no word
 _MOST_REPLACED = 2  # a statement that seems to replace more has only shown what it is about
 _AS_NEAR = 0.05  # in cosine
 _FRAGMENT_TERMS = 5
+_MISSPOKE = re.compile(r"^\*|\b(?:meant?|sorry|oops|typo)\b", re.I)
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[\w'’]+[+#]*|[$€£¥%]")
 _ARTICLES = frozenset(("a", "an", "the", "my"))
@@ -95,6 +96,9 @@ class _Decider:
             if self._verdict(note, new, said) is Action.SUPERSEDE
         ]
         if len(slips) != 1 or not (sense := slips[0].sense):
+            return said
+        is_clear = self._relate(sense, said.sense, adjacent=False) is Relation.REPLACES
+        if is_clear and not _MISSPOKE.search(said.quote):  # such as "I moved to Oslo"
             return said
         slip, text = slips[0], f"{slips[0].text} → {said.quote}"
         return replace(

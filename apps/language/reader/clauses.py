@@ -15,6 +15,7 @@ from apps.language.reader.model import Window, model
 from apps.language.reader.senses import Sense, sense_in
 from apps.language.reader.sensitivity import SURE, topic_of
 from apps.language.sentences import sentence_spans
+from apps.language.terms import terms
 
 Scope = Literal["facts", "last", "thread", "all"]
 
@@ -161,7 +162,7 @@ def _lasts(window: Window, run: slice, lasting: Floats, bar: float) -> bool:
 def _clause(text: str, window: Window, run: slice, question: str, bar: float) -> Clause | None:
     quote = _JOINING.sub("", runs.unbroken(runs.words_of(text, window.spans, run)))
     bar = LASTS if window.flag("requested")[run].mean() > 0.5 else bar
-    if not _WORD.search(quote):
+    if not _WORD.search(quote) or _leads_into_a_quotation(quote, text):
         return None
     if bar > LASTS_IN_A_QUESTION and quote.endswith(_QUESTION_MARKS):
         return None
@@ -183,6 +184,11 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     requested = bool(window.flag("requested")[run].mean() > 0.5)
     sensitive = topic_of(quote, window.sensitive[run])
     return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)
+
+
+def _leads_into_a_quotation(quote: str, text: str) -> bool:
+    """ "My friend wrote" says nothing once the quoted words have been blanked."""
+    return quote[-1].isalpha() and len(terms(quote)) < 3 and f"{quote}     " in text.rstrip(" ")
 
 
 def _is_a_tail(text: str, window: Window, run: slice) -> bool:

@@ -18,12 +18,13 @@ from apps.language.terms import terms, words
 REPLACES, MAY_REVISE = 0.12, 0.1
 JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.06, 0.7, 0.3  # by the judge alone
 NEVER = 2
-REPEATS, REPEATS_IN_OTHER_WORDS = 0.5, 0.9
+REPEATS, REPEATS_IN_OTHER_WORDS = 0.35, 0.9
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
 CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER = 0.3, 0.45, 0.5
 _ONE_FACT = 90  # characters
 _RULES = ("style", "term")  # which no mere fact or event bears on
 _CHANGE_RULES = (*_RULES, "like", "language", "need", "correction")
+_ANY_LONGER = frozenset(terms("longer anymore"))
 _WORD = re.compile(r"\w+")
 
 
@@ -52,7 +53,7 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     is_reordered = sorted(before) == sorted(after)
     swapped = sum(one != other for one, other in zip(before, after, strict=False))
     # "Tea to coffee" reverses "coffee to tea". Where order does not matter, nothing is lost.
-    if is_reordered and swapped == 2:
+    if (is_reordered and swapped == 2) or _denies(earlier, later):
         return Relation.REPLACES
     if chance >= REPLACES and replaces >= _bar(earlier, later, cosine):
         return Relation.REPLACES
@@ -83,6 +84,14 @@ def _bar(earlier: Sense, later: Sense, cosine: float) -> float:
     steps = SequenceMatcher(None, words(earlier.text), words(later.text)).get_opcodes()
     is_one_swap = sum(step[0] == "replace" for step in steps) == 1
     return JUDGED_PLAIN if is_one_swap and cosine >= SAME_MATTER else NEVER
+
+
+def _denies(earlier: Sense, later: Sense) -> bool:
+    """The same words with a "not", which the judge often takes for a fact beside the first."""
+    denied = set(terms(later.text)) - _ANY_LONGER
+    is_reversed = later.changes and is_negated(later.text) and not is_negated(earlier.text)
+    is_one_fact = len(earlier.text) <= _ONE_FACT and "," not in earlier.text
+    return is_reversed and is_one_fact and len(denied) > 1 and denied <= set(terms(earlier.text))
 
 
 def log_odds(chance: float) -> Floats:

@@ -136,7 +136,9 @@ def discard(job: Job, **_: Any) -> None:
 
 def discard_those_for(agent: Agent, digests: Collection[str], **_: Any) -> None:
     """A file may be for someone who had no subject when it came, or has been unlinked since."""
-    named = Upload.objects.filter(agent=agent, identity__isnull=False).values_list("id", "identity")
+    # The erasure takes and counts those of its own subject.
+    waiting = Upload.objects.filter(agent=agent, identity__isnull=False)
+    named = waiting.exclude(subject__digest__in=digests).values_list("id", "identity")
     theirs = [id_ for id_, it in named if it and Identity.named(agent, *it).digest in digests]
     Upload.objects.filter(id__in=theirs).only("id").delete()
 
