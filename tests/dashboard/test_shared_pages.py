@@ -131,7 +131,7 @@ def test_a_documents_life(owner, agent, run_jobs):
     owner.post(f"{address}/replace", {"file": ContentFile(b"Refunds take five days.", "terms.txt")})
     run_jobs()
     assert "Refunds take five days." in owner.get(address).text
-    assert "Refunds take five days." in owner.get(KNOWLEDGE, {"ask": "refund"}).text
+    assert "<mark>Refunds</mark> take five days." in owner.get(KNOWLEDGE, {"ask": "refund"}).text
     assert b"".join(owner.get(f"{address}/file")) == b"Refunds take five days."
     reads = AuditEntry.objects.filter(actor_kind="member", object_ids=[document.id])
     assert {"document.read_passages", "document.download"} <= {read.event for read in reads}

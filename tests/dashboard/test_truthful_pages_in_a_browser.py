@@ -48,7 +48,7 @@ def the_first_steps_are_ticked_as_they_happen(page):
     click(page, "Create key")
     key = page.locator("#secret").inner_text()
     click(page, "Done")
-    page.get_by_text("Python", exact=True).click()
+    page.locator("#first-snippets").get_by_text("Python", exact=True).click()
     expect(ticked).to_have_count(2)
     assert_accessible(page)
 

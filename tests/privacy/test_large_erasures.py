@@ -20,18 +20,18 @@ def everything_is_large(monkeypatch):
 
 
 def test_a_user_is_out_of_reach_before_the_job_has_run(api, system, agent, run_jobs, monkeypatch):
-    for user, marker in ("ada", "Zanzibar"), ("bob", "Timbuktu"):
-        plant(system, access.identify(system, agent, user), marker)
+    for user in "ada", "bob":
+        plant(system, access.identify(system, agent, user), "Zanzibar")
     receipt = api.post("/agents/helper/forget", user="ada", background=True).json()
 
     assert "Zanzibar" not in api.post("/agents/helper/context", user="ada", query="Zanzibar").text
     assert len(api.get("/agents/helper/users").json()["results"]) == 1
     assert api.post("/agents/helper/notes", user="ada", text="Is new here").status_code == 201
-    assert tables_holding("Zanzibar")
     with monkeypatch.context() as patch:
         patch.setattr(binning, "LARGE", 1000)
         small = api.post("/agents/helper/forget", user="bob").json()
     assert (receipt["erased"], small["job"]) == (small["erased"], None)
+    assert tables_holding("Zanzibar")
     run_jobs()
 
     job = api.get(f"/jobs/{receipt['job']}").json()

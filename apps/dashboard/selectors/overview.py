@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import Count, Q, QuerySet
 
 from apps import llm
+from apps.conversations.models import OpenRequest
 from apps.dashboard.selectors.activity import Activity, activity
 from apps.dashboard.selectors.jobs import failed_jobs
 from apps.index import embedding, upkeep
@@ -76,6 +77,12 @@ def overview(caller: Caller) -> Overview:
         kept |= Q(subject__agent=agent) & Note.RULE.kept(agent)
         unexpired |= Q(subject__agent=agent) & memories.unexpired(agent)
     documents = all_knowledge(caller)
+    asked = set(
+        OpenRequest.objects.filter(subject__agent__in=agents).values_list(
+            "subject__agent", flat=True
+        )
+    )
+    asked_to_forget = [each for each in agents if each.id in asked]
     columns = (
         _count_by(Subject.objects.filter(agent__in=agents), "agent"),
         _count_by(Note.objects.filter(kept, status=Note.Status.ACTIVE), "subject__agent"),
@@ -84,7 +91,7 @@ def overview(caller: Caller) -> Overview:
         _count_by(
             memories.contradictions(caller).filter(memories.OPEN, unexpired), "subject__agent"
         ),
-        {each.id: privacy.open_requests(caller, each).count() for each in agents},
+        {each.id: privacy.open_requests(caller, each).count() for each in asked_to_forget},
         _count_by(privacy.undoable(caller).order_by(), "agent_id"),
     )
     recent = activity(caller)

@@ -29,6 +29,7 @@ BEGINS = 0.75  # with a clause that starts inside a sentence of long talk
 BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
 
 NOTE_CHARACTERS = 140
+_QUESTION_WORDS = 6  # a question of no more has no room for a fact as well
 MOST_WINDOWS = 9
 _PLAY_REACH = 6  # messages
 _QUESTION_MARKS = ("?", "？", "؟")
@@ -161,10 +162,12 @@ def _lasts(window: Window, run: slice, lasting: Floats, bar: float) -> bool:
 
 def _clause(text: str, window: Window, run: slice, question: str, bar: float) -> Clause | None:
     quote = _JOINING.sub("", runs.unbroken(runs.words_of(text, window.spans, run)))
-    bar = LASTS if window.flag("requested")[run].mean() > 0.5 else bar
+    is_requested = bool(window.flag("requested")[run].mean() > 0.5)
+    bar = LASTS if is_requested else bar
     if not _WORD.search(quote) or _leads_into_a_quotation(quote, text):
         return None
-    if bar > LASTS_IN_A_QUESTION and quote.endswith(_QUESTION_MARKS):
+    only_asks = 0 < quote.count(" ") < _QUESTION_WORDS and not is_requested and "," not in quote
+    if (bar > LASTS_IN_A_QUESTION or only_asks) and quote.endswith(_QUESTION_MARKS):
         return None
     if bar > LASTS_IN_A_QUESTION and _is_a_tail(text, window, run):
         return None
@@ -181,9 +184,8 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     is_address = is_among_other_words and _ADDRESSES.fullmatch(quote)
     if sense.topic == "name" and (is_address or (_CALLS_OUT.fullmatch(quote) and sense.changes)):
         return None
-    requested = bool(window.flag("requested")[run].mean() > 0.5)
     sensitive = topic_of(quote, window.sensitive[run])
-    return Clause(quote, wording, sense.topic, sense.changes, requested, sensitive, sense)
+    return Clause(quote, wording, sense.topic, sense.changes, is_requested, sensitive, sense)
 
 
 def _leads_into_a_quotation(quote: str, text: str) -> bool:

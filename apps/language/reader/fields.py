@@ -28,6 +28,7 @@ _SURELY_GIVEN, _FAINTEST = 0.9, 0.15
 _BARE_WORDS = 3
 YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
+_WHOSE = re.compile(r"^(?:the )?user['’]s (?:own )?", re.I)  # every field is theirs
 _CODE = re.compile(r"[\d@]")
 
 
@@ -40,7 +41,7 @@ class Field:
 
     @property
     def meaning(self) -> str:
-        return self.description or self.name.replace("_", " ")
+        return _WHOSE.sub("", self.description) or self.name.replace("_", " ")
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,8 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
         return Relation.REPLACES
     if chance >= REPLACES and replaces >= _bar(earlier, later, cosine):
         return Relation.REPLACES
-    if not is_reordered and _only_repeats(earlier.text, later.text, repeats):
+    is_alike = earlier.vector @ later.vector >= SAME_MATTER
+    if is_alike and not is_reordered and _only_repeats(earlier.text, later.text, repeats):
         return Relation.SAME
     is_news_of_it = later.changes and (cosine >= CLOSE_COSINE or chance >= MAY_REVISE)
     if is_reordered or is_news_of_it or (replaces >= JUDGED_DOUBT and chance >= MAY_REVISE):

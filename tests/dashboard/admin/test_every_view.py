@@ -115,7 +115,8 @@ def test_another_workspaces_admin_finds_nothing(browse_as, workspace, outsider, 
             assert query or str(subject.agent_id) not in page, url
 
     stranger.post("/workspace", {"workspace": workspace.id})
-    assert stranger.get("/admin/").status_code == 403
+    assert "account/switch.html" in [it.name for it in stranger.get("/admin/").templates]
+    assert stranger.post("/admin/").status_code == 403
 
 
 def test_lists_run_a_fixed_number_of_queries_and_never_count(admin, workspace, fill):
