@@ -35,6 +35,9 @@ def _take_all(page: Page) -> None:
     page.fill("[name=password]", PASSWORD)
     with page.expect_navigation():
         page.get_by_role("button", name="Log in").click()
+    while page.get_by_text("Embedding memory").count():
+        page.wait_for_timeout(2000)
+        page.reload()
     _take(page, "overview")
     page.goto("/agents/support/users")
     with page.expect_navigation():

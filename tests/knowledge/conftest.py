@@ -15,7 +15,7 @@ def stored_files(settings, tmp_path):
 @pytest.fixture
 def committed(django_capture_on_commit_callbacks, monkeypatch):
     """A block after which files are settled, as they are when a transaction commits."""
-    monkeypatch.setattr("apps.jobs.services.sending._send", lambda job_id, queue: True)
+    monkeypatch.setattr("apps.jobs.services.sending._send", lambda *arguments: True)
     return lambda: django_capture_on_commit_callbacks(execute=True)
 
 

@@ -19,9 +19,9 @@ from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, CHOOSES, MARGIN = 0.55, 0.7, 0.3
+FILLS, FILLS_FROM_AFAR, CHOOSES, MARGIN = 0.55, 0.75, 0.7, 0.3
 # Between a description and a sentence. Below it, the judge only guesses.
-LEAST_COSINE, CHOICE_COSINE = 0.15, 0.3
+LEAST_COSINE, NEAR_COSINE = 0.15, 0.3
 _MAY_TELL = 0.15  # that a passage holds a fact at all
 MOST_FIELDS, MOST_OPTIONS = 10, 6  # each takes a pass, so of more, the nearest in meaning are tried
 _SURELY_GIVEN, _FAINTEST = 0.9, 0.15
@@ -74,8 +74,9 @@ def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[F
             if lead and _is_asked_of_another(field, fields, question, words):
                 continue
             if field.type not in ("choice", "boolean"):
-                candidates += _spans(lead, words, field, at)
-            elif cosines[place] < CHOICE_COSINE and not lead:
+                bar = FILLS if lead or cosines[place] >= NEAR_COSINE else FILLS_FROM_AFAR
+                candidates += (it for it in _spans(lead, words, field, at) if it.chance >= bar)
+            elif cosines[place] < NEAR_COSINE and not lead:
                 continue
             elif (chosen := _choice(lead + words, field)) is not None:
                 found[field.name] = Filled(field.name, chosen, runs.unbroken(words))
