@@ -20,8 +20,9 @@ def everything_is_large(monkeypatch):
 
 
 def test_a_user_is_out_of_reach_before_the_job_has_run(api, system, agent, run_jobs, monkeypatch):
-    for user in "ada", "bob":
-        plant(system, access.identify(system, agent, user), "Zanzibar")
+    for user, marker in ("ada", "Zanzibar"), ("bob", "Timbuktu"):
+        plant(system, access.identify(system, agent, user), marker)
+    before = rows_by_store(agent.subjects.get(external_id="ada").id)
     receipt = api.post("/agents/helper/forget", user="ada", background=True).json()
 
     assert "Zanzibar" not in api.post("/agents/helper/context", user="ada", query="Zanzibar").text
@@ -30,7 +31,8 @@ def test_a_user_is_out_of_reach_before_the_job_has_run(api, system, agent, run_j
     with monkeypatch.context() as patch:
         patch.setattr(binning, "LARGE", 1000)
         small = api.post("/agents/helper/forget", user="bob").json()
-    assert (receipt["erased"], small["job"]) == (small["erased"], None)
+    assert receipt["erased"] == {**before, "files": 1}
+    assert (small["erased"].keys(), small["job"]) == (receipt["erased"].keys(), None)
     assert tables_holding("Zanzibar")
     run_jobs()
 
