@@ -1,6 +1,6 @@
 """Print each target beside its figure, and draw the latencies.
 
-python -m benchmarks.speed.report speed.json [--chart docs/benchmarks.svg]
+python -m benchmarks.speed.report speed.json [--chart FILE]
 """
 
 import json

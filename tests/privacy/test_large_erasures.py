@@ -10,6 +10,7 @@ from apps.privacy import binning, tasks
 from apps.workspaces import access
 from apps.workspaces.models import Agent, Subject
 from tests.privacy.planting import as_if_parsed, plant
+from tests.privacy.test_forget_people import rows_by_store
 from tests.support.scan import tables_holding
 
 
