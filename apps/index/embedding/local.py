@@ -9,12 +9,12 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import tokenizers
 
 from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
 from apps.index.embedding.landmarks import Landmarks
 from apps.index.embedding.recipe import POOLING, Recipe
+from apps.language.encoder import open_session
 
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
@@ -33,12 +33,7 @@ class LocalEmbedder:
     def __init__(self, name: str, cache_dir: Path | None, recipe: Recipe | None = None) -> None:
         weights, vocabulary = _find_files(name, cache_dir)
         self._recipe = recipe or _find_recipe(name, cache_dir)
-        options = onnxruntime.SessionOptions()
-        # Requests already run side by side, and a pool of spinning threads would starve them.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        options.enable_cpu_mem_arena = False  # it would keep what the busiest moment took
-        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self._session = open_session(weights)
         self._inputs = [each.name for each in self._session.get_inputs()]
         outputs = [each.name for each in self._session.get_outputs()]
         self._output = _POOLED if _POOLED in outputs else outputs[0]

@@ -9,7 +9,7 @@ from apps.language.encoder.base import (
     keep_in,
     open_base,
 )
-from apps.language.encoder.layers import Floats, Layers, quantised
+from apps.language.encoder.layers import Floats, Layers, open_session, quantised
 
 __all__ = [
     "REPOSITORY",
@@ -21,5 +21,6 @@ __all__ = [
     "is_downloaded",
     "keep_in",
     "open_base",
+    "open_session",
     "quantised",
 ]

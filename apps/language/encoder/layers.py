@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,26 +15,33 @@ LARGEST_WEIGHT = 63
 
 class Layers:
     def __init__(self, weights: Mapping[str, np.ndarray], depth: int) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        # Requests already run side by side, and a pool of spinning threads would starve them.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        options.enable_cpu_mem_arena = False
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(it) for it in weights.values()]
-        options.add_external_initializers(list(weights), values)
-        self._session = onnxruntime.InferenceSession(
-            graph_of(depth), options, ["CPUExecutionProvider"]
-        )
+        self._session = open_session(graph_of(depth), weights)
 
     def run(self, inputs: Floats) -> Floats:
-        """A state for each token of one text.
+        """A state for each token of one text, or only for the first if the graph is so written.
 
         Never a batch: activations are scaled over the whole input, which would make a text's
         result depend on its companions.
         """
         return self._session.run(None, {"inputs": inputs[None]})[0][0]
+
+
+def open_session(graph: Path, weights: Mapping[str, np.ndarray] | None = None) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # Requests already run side by side, and a pool of spinning threads would starve them.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    options.enable_cpu_mem_arena = False  # it would keep what the busiest moment took
+    options.add_session_config_entry("optimization.enable_gelu_approximation", "1")
+    if weights:
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(it) for it in weights.values()]
+        options.add_external_initializers(list(weights), values)
+    # Fused, a sum and its normalisation take five times as long as they do apart.
+    return onnxruntime.InferenceSession(
+        graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
 
 
 def graph_of(depth: int) -> Path:
