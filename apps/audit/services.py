@@ -14,7 +14,7 @@ from psycopg.types.json import Jsonb
 
 from apps.audit.actors import Actor
 from apps.audit.models import Entry
-from apps.core import idempotency, statements
+from apps.core import idempotency, statements, writes
 from apps.core.ids import uuid7
 
 recorded = Signal()  # sent in the same transaction, for every entry but a read
@@ -51,7 +51,7 @@ def _record(
     what = [uuid7(), timezone.now(), int(action), event, ids, Jsonb(counts or {})]
     who = [actor.workspace_id, actor.kind, actor.id, agent_id, subject_id, several]
     if flushed:
-        statements.run(_INSERT, [*what, *who, thread_id])
+        writes.write(_INSERT, params=[*what, *who, thread_id], only_inserts=True)
     else:
         statements.note_down(f"entry AS ({_INSERT})", [*what, *who, thread_id])
     if action != Entry.Action.ACCESS:

@@ -11,7 +11,7 @@ from apps.audit import services as audit
 from apps.conversations import indexing, speakers, unrecorded
 from apps.conversations.drafts import drafts_of
 from apps.conversations.models import Feedback, Message, Thread
-from apps.core import limits, statements
+from apps.core import limits, statements, writes
 from apps.core.errors import Refused
 from apps.index import services as index
 from apps.jobs import services as jobs
@@ -23,7 +23,7 @@ from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity, check_external_id
 from apps.workspaces.models import Subject
-from apps.workspaces.selectors import may_learn
+from apps.workspaces.selectors import IS_PAUSED, may_learn, person_of
 from apps.workspaces.services import ensure_subject, lock_subject
 
 LIVE_FOR = timedelta(days=1)  # a sender's clock may lack its time zone
@@ -32,12 +32,19 @@ _LONGEST_URGENT = 500  # characters
 _INDEXED_AT_ONCE = 512 * limits.KIB  # characters; the job indexes a larger call
 
 _CHANGED = ("owner_name", "replies_confined", "length", "last_active_at", "review_due_at")
-_TOUCH = f"""
-    WITH seen AS (
-        UPDATE workspaces_subject SET last_seen_at = %(last_active_at)s WHERE id = %(subject)s
+_SEEN = "UPDATE workspaces_subject SET last_seen_at = %s WHERE id = %s"
+_STANDING = f"""
+    SELECT {statements.columns(Thread, "t")}, {IS_PAUSED}, ARRAY(
+        SELECT external_id FROM unnest(%(ids)s::text[]) AS sent (id), LATERAL (
+            SELECT external_id FROM conversations_message
+            WHERE thread_id = t.id AND external_id = sent.id AND external_id <> '' LIMIT 1
+        ) AS stored
+    ), (
+        SELECT guest_digest FROM conversations_message
+        WHERE thread_id = t.id AND position = t.length - 1
     )
-    UPDATE conversations_thread SET {", ".join(f"{it} = %({it})s" for it in _CHANGED)}
-    WHERE id = %(id)s
+    FROM (SELECT) AS one
+    LEFT JOIN conversations_thread t ON t.subject_id = %(subject)s AND t.name = %(thread)s
 """
 
 
@@ -78,17 +85,24 @@ def add_messages(
         row.imported = imported
     at_once = rows if sum(len(row.content) for row in rows) <= _INDEXED_AT_ONCE else []
     analysed = index.prepare(map(indexing.indexable, at_once), embed=False)  # before any lock
-    with transaction.atomic():
+    with writes.together():
         if not imported and unrecorded.is_skipped(who, thread, rows):
             owners = {"workspace_id": caller.workspace_id, "agent_id": who.agent.id}
             return Turn(None, jobs.finished("learning.after_turn", {"erased": True}, **owners), [])
         subject = ensure_subject(caller, who)
-        found = ensure_thread(subject, thread, throwaway=throwaway, via=who.via)
-        new = _without_repeats(found, drafts)
+        sent = [row.external_id for row in rows if row.external_id]
+        asked = {**person_of(who), "subject": subject.id, "thread": thread, "ids": sent}
+        ((*columns, is_paused, seen, last_guest),) = statements.run(_STANDING, asked)
+        found = statements.instances(columns, Thread)[0]
+        if not found or (throwaway and not found.throwaway):
+            found = ensure_thread(subject, thread, throwaway=throwaway, via=who.via)
+        found.subject = subject
+        new = _without_repeats(drafts, set(seen))
         speakers.mark_owner(subject, who.link, found, new, speaker)
-        speakers.mark_replies_to_guests(found, new)
+        speakers.mark_replies_to_guests(new, last_guest or "")
         if new:
-            _append(subject, found, new, confined=found.throwaway or not may_learn(who))
+            confined = found.throwaway or is_paused or not who.agent.remembers
+            _append(subject, found, new, confined=confined)
             _index(subject, new, analysed)
         ids: dict[str, Any] = {"agent_id": who.agent.id, "subject_id": subject.id}
         counts = {"messages": len(new)}
@@ -164,12 +178,7 @@ def _may_ask_to_forget(message: Message) -> bool:
     return message.role == Message.Role.USER and is_brief and speaks_of_erasing(message.content)
 
 
-def _without_repeats(thread: Thread, drafts: list[list[Message]]) -> list[Message]:
-    ids = [pieces[-1].external_id for pieces in drafts if pieces[-1].external_id]
-    seen = set()
-    if ids and thread.length:
-        stored = thread.messages.filter(external_id__in=ids).exclude(external_id="")
-        seen = set(stored.values_list("external_id", flat=True))
+def _without_repeats(drafts: list[list[Message]], seen: set[str]) -> list[Message]:
     new = []
     for pieces in drafts:
         external_id = pieces[-1].external_id
@@ -194,11 +203,11 @@ def _append(subject: Subject, thread: Thread, messages: list[Message], *, confin
         is_reply = message.role == Message.Role.ASSISTANT
         message.position = position
         message.confined = confined or (is_reply and thread.replies_confined)
-    Message.objects.bulk_create(messages)
+    writes.insert(*messages)
     now = timezone.now()
     thread.length += len(messages)
     thread.last_active_at = now
     if not confined:
         thread.review_due_at = now + timedelta(minutes=subject.agent.review_idle_minutes)
-    changed = {name: getattr(thread, name) for name in _CHANGED}
-    statements.run(_TOUCH, {**changed, "id": thread.id, "subject": subject.id})
+    writes.update(thread, _CHANGED)
+    writes.write(_SEEN, params=[now, subject.id])

@@ -40,12 +40,11 @@ def mark_owner(
         message.by_owner = message.by_owner or not is_guest(name, message.name)
 
 
-def mark_replies_to_guests(thread: Thread, messages: Sequence[Message]) -> None:
-    """A reply to a guest may repeat what they said, so it is erased with them."""
-    guest = ""
-    if messages and messages[0].role != Message.Role.USER and thread.length:
-        before = thread.messages.filter(position=thread.length - 1)
-        guest = before.values_list("guest_digest", flat=True).first() or ""
+def mark_replies_to_guests(messages: Sequence[Message], guest: str) -> None:
+    """A reply to a guest may repeat what they said, so it is erased with them.
+
+    ``guest`` is the digest on the message before these.
+    """
     for message in messages:
         if message.role == Message.Role.USER:
             guest = message.guest_digest

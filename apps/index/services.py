@@ -8,12 +8,39 @@ from uuid import UUID
 
 from django.db import connection, transaction
 
-from apps.core import statements
+from apps.core import statements, writes
 from apps.index import cache, embedding
 from apps.index.models import NO_MODEL, Change, Entry, Scope
 from apps.index.ranking.analysis import Analysis, analyse, gist
 from apps.index.ranking.vectors import quantise
 from apps.language.outline import Outline
+
+_PUT_AT_ONCE = 500
+_CREATE_OR_ADVANCE = """
+    INSERT INTO index_scope AS scope (id, version, stamp) VALUES (%s, 1, gen_random_uuid())
+    ON CONFLICT (id) DO UPDATE SET version = scope.version + 1, stamp = excluded.stamp RETURNING *
+"""
+_ADVANCE = """
+    UPDATE index_scope SET version = version + 1, stamp = gen_random_uuid() WHERE id = %s
+    RETURNING *
+"""
+_LOG = """
+    INSERT INTO index_change (scope_id, version, stamp, removed, created_at)
+    SELECT id, version, stamp, ARRAY[]::bigint[], now() FROM {before} RETURNING version
+"""
+NEXT_VERSION = f"head AS ({_ADVANCE}), logged AS ({_LOG.format(before='head')})"
+_GIVEN = [f'"{it.column}"' for it in Entry._meta.fields if it.name not in {"id", "version"}]
+_PUT = f"""
+    INSERT INTO index_entry (version, {", ".join(_GIVEN)})
+    SELECT logged.version, {", ".join(_GIVEN)} FROM {{before}} logged, {writes.rows_of(Entry)}
+    ON CONFLICT (scope_id, item_id) DO UPDATE
+    SET version = excluded.version, {", ".join(f"{it} = excluded.{it}" for it in _GIVEN)}
+"""
+_AMEND = """
+    UPDATE index_entry SET version = logged.version,
+        historical = coalesce(%s, historical), at = coalesce(%s, at)
+    FROM {before} logged WHERE scope_id = %s AND item_id = ANY(%s::uuid[])
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,17 +95,11 @@ def make_vectors(texts: Sequence[str]) -> tuple[list[bytes], int] | None:
 def put(scope_id: UUID, prepared: Iterable[Prepared]) -> None:
     """Add items, or replace those that are already there."""
     latest = {each.item.id: each for each in prepared}
-    if not latest:
-        return
-    with transaction.atomic(savepoint=False):
-        version = next_version(scope_id, create=True)
-        Entry.objects.bulk_create(
-            [_entry(scope_id, version, each) for each in latest.values()],
-            batch_size=500,
-            update_conflicts=True,
-            unique_fields=["scope_id", "item_id"],
-            update_fields=_REPLACED,
-        )
+    entries = [_entry(scope_id, each) for each in latest.values()]
+    with writes.together(savepoint=False):
+        for start in range(0, len(entries), _PUT_AT_ONCE):
+            rows = writes.as_json(entries[start : start + _PUT_AT_ONCE])
+            writes.write(_CREATE_OR_ADVANCE, _LOG, _PUT, params=[scope_id, rows])
 
 
 def amend(
@@ -89,14 +110,8 @@ def amend(
     at: datetime | None = None,
 ) -> None:
     """Change what is known about items whose text is the same."""
-    given = {"historical": historical, "at": at}
-    changes = {name: value for name, value in given.items() if value is not None}
-    if not changes or not (ids := list(ids)):
-        return
-    with transaction.atomic(savepoint=False):
-        if version := next_version(scope_id):
-            entries = Entry.objects.filter(scope_id=scope_id, item_id__in=ids)
-            entries.update(version=version, **changes)
+    if ids := list(ids):
+        writes.write(_ADVANCE, _LOG, _AMEND, params=[scope_id, historical, at, scope_id, ids])
 
 
 _REPLACE_OUTLINE = """
@@ -153,37 +168,18 @@ def drop_scope(scope_id: UUID) -> int:
     return count
 
 
-_CREATE_OR_ADVANCE = """
-    INSERT INTO index_scope AS scope (id, version, stamp) VALUES (%s, 1, gen_random_uuid())
-    ON CONFLICT (id) DO UPDATE SET version = scope.version + 1, stamp = excluded.stamp
-"""
-ADVANCE = "UPDATE index_scope SET version = version + 1, stamp = gen_random_uuid() WHERE id = %s"
-LOG = """
-    INSERT INTO index_change (scope_id, version, stamp, removed, created_at)
-    SELECT id, version, stamp, ARRAY[]::bigint[], now() FROM head RETURNING version
-"""
-
-
 def next_version(scope_id: UUID, *, create: bool = False) -> int:
     """Lock a scope for the caller's transaction and number its write; 0 if there is no scope."""
-    advance = _CREATE_OR_ADVANCE if create else ADVANCE
-    rows = statements.run(
-        f"WITH head AS ({advance} RETURNING id, version, stamp) {LOG}", [scope_id]
-    )
+    advance = _CREATE_OR_ADVANCE if create else _ADVANCE
+    rows = statements.run(f"WITH head AS ({advance}) {_LOG.format(before='head')}", [scope_id])
     return rows[0][0] if rows else 0
 
 
-_REPLACED = [
-    each.name for each in Entry._meta.fields if each.name not in {"id", "scope_id", "item_id"}
-]
-
-
-def _entry(scope_id: UUID, version: int, prepared: Prepared) -> Entry:
+def _entry(scope_id: UUID, prepared: Prepared) -> Entry:
     item = prepared.item
     return Entry(
         scope_id=scope_id,
         item_id=item.id,
-        version=version,
         kind=item.kind,
         at=item.at,
         utc_offset=(item.at.utcoffset() or timedelta()) // timedelta(minutes=1),

@@ -23,7 +23,7 @@ KEEP_CHANGES_FOR = timedelta(hours=1)
 _IDENTITY = ("scope_id", "item_id", "kind", "version")
 
 _COMPLETE = f"""
-    WITH head AS ({services.ADVANCE} RETURNING id, version, stamp), logged AS ({services.LOG})
+    WITH {services.NEXT_VERSION}
     UPDATE index_entry e SET version = logged.version, declined_at = NULL,
         vector = coalesce(made.vector, e.vector), model = coalesce(made.model, e.model),
         outline = coalesce(made.outline, e.outline)

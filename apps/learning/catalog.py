@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from apps.core import statements
 from apps.core.limits import NAME_CHARS
 from apps.language.terms import fold
 from apps.memories.models import Note
@@ -17,6 +18,7 @@ _ABOUT_THINGS = (Note.Kind.DEFINITION, Note.Kind.CORRECTION, Note.Kind.PROJECT, 
 _LONGEST_NAME_WORDS = 5
 _MOST_WORDS_READ = 400
 _MOST_OBJECTS = 100
+_NAMED = "SELECT key, name FROM learning_catalogobject WHERE agent_id = %s AND key = ANY(%s)"
 
 
 def key_of(name: str) -> str:
@@ -26,8 +28,7 @@ def key_of(name: str) -> str:
 def objects_in(agent: Agent, notes: Sequence[Note]) -> list[list[str]]:
     """For each note, the names it lists and those it mentions, past or present."""
     mentions = [set(_mentions(note)) for note in notes]
-    found = agent.catalog.filter(key__in=set().union(*mentions))
-    names = dict(found.values_list("key", "name"))
+    names = dict(statements.run(_NAMED, [agent.id, list(set().union(*mentions))]))
     listed = []
     for note, mentioned in zip(notes, mentions, strict=True):
         new = (mentioned & names.keys()) - set(map(key_of, note.catalog_objects))

@@ -29,19 +29,26 @@ from apps.workspaces.identities import Identity
 from apps.workspaces.selectors import known_as
 
 
-def heed(caller: Caller, thread: Thread, batch: Sequence[Message], builtin: BuiltinReader) -> bool:
-    """Whether a guest spoke."""
-    spoken = {it.id: it for it in batch if guest_of(it)}
+def heed(
+    caller: Caller,
+    thread: Thread,
+    batch: Sequence[Message],
+    window: Sequence[Message],
+    builtin: BuiltinReader,
+) -> bool:
+    """Whether there was a request."""
+    spoken, asked = {it.id: it for it in batch if guest_of(it)}, False
     for guest in dict.fromkeys(map(guest_of, spoken.values())):
         # The thread is read as if it were this guest's.
-        window = tuple(
+        said = tuple(
             replace(loading.utterance(it), by_owner=guest_of(it) == guest)
-            for it in loading.with_lead_in(thread, batch)
+            for it in (loading.with_lead_in(thread, batch) if asked else window)
         )
-        for turn in Transcript(window).turns():
+        for turn in Transcript(said).turns():
             if (message := spoken.get(turn.said.id)) and (reading := builtin.read(turn)).request:
                 _carry_out(caller, message, turn, reading, reading.request)
-    return bool(spoken)
+                asked = True
+    return asked
 
 
 def _carry_out(

@@ -4,10 +4,11 @@ from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from psycopg.types.json import Jsonb
 
-from apps.core import statements
+from apps.core import writes
+from apps.core.ids import uuid7
 from apps.jobs.models import Job
-from apps.webhooks.models import Delivery
 
 _OF_AUDIT_EVENT = {
     "note.store": "note.added",
@@ -31,7 +32,15 @@ _OF_AUDIT_EVENT = {
 JOB_FAILED = "job.failed"
 EVENTS = [*dict.fromkeys(_OF_AUDIT_EVENT.values()), JOB_FAILED]
 
-_LISTENERS = "SELECT id FROM webhooks_webhook WHERE workspace_id = %s AND %s::varchar = ANY(events)"
+# Each delivery has a random end of its own on a time-ordered id.
+_QUEUE = """
+    INSERT INTO webhooks_delivery (
+        id, created_at, due_at, event, data, webhook_id, status, attempts, outcome
+    )
+    SELECT (left(%s::text, 28) || right(gen_random_uuid()::text, 8))::uuid, %s, %s, %s, %s,
+        id, 'queued', 0, ''
+    FROM webhooks_webhook WHERE workspace_id = %s AND %s::varchar = ANY(events)
+"""
 
 
 def on_audit_entry(event: str, workspace_id: UUID, **about: Any) -> None:
@@ -48,7 +57,6 @@ def _queue(
 ) -> None:
     owners = {"workspace_id": workspace_id, "agent_id": agent_id, "user_id": user_id}
     data = {name: it and str(it) for name, it in owners.items()} | {"ids": list(map(str, ids))}
-    Delivery.objects.bulk_create(
-        Delivery(webhook_id=webhook_id, event=event, data=data, due_at=timezone.now())
-        for (webhook_id,) in statements.run(_LISTENERS, [workspace_id, event])
-    )
+    now = timezone.now()
+    params = [uuid7(), now, now, event, Jsonb(data), workspace_id, event]
+    writes.write(_QUEUE, params=params, only_inserts=True)

@@ -4,7 +4,7 @@ Each function fetches and authorises in one step, and answers alike for missing 
 """
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from uuid import UUID
 
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
@@ -15,7 +15,7 @@ from apps.core.limits import is_storable
 from apps.jobs.models import Job
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
-from apps.workspaces.models import Agent, LinkedIdentity, Subject
+from apps.workspaces.models import Agent, LinkedIdentity, Subject, Workspace
 
 M = TypeVar("M", bound=Model)
 
@@ -34,6 +34,15 @@ _SUBJECT = f"""
 """
 _LINKED = f"""
     SELECT {statements.columns(Subject, "s")}, {statements.columns(LinkedIdentity, "l")} {_LINK}
+"""
+_LOCKED = f"""
+    SELECT {statements.columns(Subject, "s")}, {statements.columns(Agent, "a")},
+        {statements.columns(Workspace, "w")}
+    FROM workspaces_subject s JOIN workspaces_agent a ON a.id = s.agent_id
+    JOIN workspaces_workspace w ON w.id = a.workspace_id
+    WHERE s.id = %s AND s.standing = ANY(%s) AND a.workspace_id IS NOT DISTINCT FROM %s
+    AND a.id = coalesce(%s, a.id) AND s.digest = coalesce(%s, s.digest)
+    FOR NO KEY UPDATE OF s
 """
 
 
@@ -91,6 +100,20 @@ def subjects(caller: Caller) -> QuerySet[Subject]:
 
 def subject(caller: Caller, subject_id: UUID) -> Subject:
     return one(subjects(caller).select_related("agent__workspace", "subscriber"), id=subject_id)
+
+
+def locked_subject(caller: Caller, subject_id: UUID) -> Subject:
+    """One of ``subjects``, in fixed SQL because every write begins with it."""
+    limits = [
+        caller.workspace_id,
+        caller.agent and caller.agent.id,
+        caller.pin and caller.pin.digest,
+    ]
+    for row in statements.run(_LOCKED, [subject_id, sorted(caller.reach), *limits]):
+        found, agent, workspace = statements.instances(row, Subject, Agent, Workspace)
+        found.agent, agent.workspace = agent, workspace
+        return cast(Subject, found)
+    raise NotFound(f"There is no such {Subject._meta.verbose_name}.")
 
 
 def identify(

@@ -25,6 +25,11 @@ from apps.workspaces.models import (
     Subscriber,
 )
 
+# For a statement that is given ``person_of``.
+IS_PAUSED = """
+    EXISTS (SELECT FROM workspaces_pause WHERE agent_id = %(agent)s AND digest = %(digest)s)
+"""
+
 
 def members(caller: Caller) -> QuerySet[Member]:
     caller.require(Ability.ADMINISTER)
@@ -134,8 +139,11 @@ def listed_jobs(caller: Caller) -> QuerySet[Job]:
 
 
 def is_paused(who: Identity | Subject) -> bool:
-    sql = "SELECT 1 FROM workspaces_pause WHERE agent_id = %s AND digest = %s"
-    return bool(statements.run(sql, [who.agent.id, who.digest]))
+    return bool(statements.run(f"SELECT {IS_PAUSED}", person_of(who))[0][0])
+
+
+def person_of(who: Identity | Subject) -> dict[str, object]:
+    return {"agent": who.agent.id, "digest": who.digest}
 
 
 def may_learn(who: Identity | Subject) -> bool:

@@ -6,7 +6,7 @@ def test_a_turn_is_stored_in_few_queries(key_api, django_assert_num_queries):
         return api.post("/agents/helper/messages", user="ada", thread="t1", messages=messages)
 
     send("first")
-    with django_assert_num_queries(15):  # two of them are the test's own savepoint
+    with django_assert_num_queries(9):  # two of them are the test's own savepoint
         assert send("second").status_code == 202
-    with django_assert_num_queries(16):  # it could be a password, so the question is looked up
+    with django_assert_num_queries(10):  # it could be a password, so the question is looked up
         assert send("third", "Hello").status_code == 202

@@ -228,7 +228,7 @@ def test_a_message_sent_twice_is_learned_from_once(learn):
 def test_a_turn_with_nothing_to_learn_takes_few_queries(send, django_assert_max_num_queries):
     accepted = send("What time is it?", "And in Lima?")
 
-    with django_assert_max_num_queries(34):
+    with django_assert_max_num_queries(16):
         jobs.run(accepted["job"])
 
 

@@ -5,12 +5,14 @@ import json
 import re
 import traceback
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
+from apps.core import writes
 from apps.index import services as index
 from apps.language import reader
 from apps.memories.models import Contradiction, Note
@@ -257,20 +259,22 @@ def everything(learn, tell, api, run_jobs, configure):
     return run
 
 
-def test_nothing_but_the_commit_writes_notes_and_values(everything):
+def test_nothing_but_the_commit_writes_notes_and_values(everything, monkeypatch):
     """Erasure, its undo and the import of whole rows are the exceptions, with counts of use."""
-    writes = re.compile(
+    changed = re.compile(
         r'\s*(?:INSERT INTO|UPDATE|DELETE FROM) "?'
         r"(memories_(?:note|evidence|revision)|schemas_field(?:value|change))\b"
     )
     writers = set()
 
-    def watch(execute, sql, *rest):
-        if table := writes.match(sql):
-            ours = [it.filename for it in traceback.extract_stack() if "/apps/" in it.filename]
-            writers.add((table[1].partition("_")[0], ours[-1].rpartition("/apps/")[2]))
-        return execute(sql, *rest)
+    def watch(execute, sql, *rest, **options):
+        if table := changed.match(sql):
+            files = [it.filename.partition("/apps/")[2] for it in traceback.extract_stack()]
+            ours = [it for it in files if it and not it.startswith("core/")]
+            writers.add((table[1].partition("_")[0], ours[-1]))
+        return execute(sql, *rest, **options)
 
+    monkeypatch.setattr(writes, "write", partial(watch, writes.write))
     with connection.execute_wrapper(watch):
         everything()
 

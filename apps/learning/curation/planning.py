@@ -51,7 +51,7 @@ class Planner:
         latest = servable_notes(subject).order_by("-id").values("id")[:_MOST_NOTES]
         rows = subject.notes.filter(id__in=latest).order_by("said_at", "id")
         self.notes = {note.id: note for note in rows}
-        self._known = {it.id: it for it in planning.known(subject, rows) if it.id in self.notes}
+        self._known = {it.id: it for it in planning.known(subject, self.notes)}
         self.relabelled: list[Note] = []
         self._taken: set[UUID] = set()
         self._kept_apart: set[frozenset[UUID | None]] = set()

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from uuid import UUID
 
-from django.db import transaction
-
 from apps.conversations import indexing
 from apps.conversations.models import Message, Thread
-from apps.core import locks
+from apps.core import locks, writes
 from apps.core.errors import NotFound
 from apps.jobs import services as jobs
 from apps.jobs.models import Job
@@ -134,7 +132,7 @@ class Turns:
         indexing.finish(self.subject, batch, window.stored)
         if not (to_us := [it for it in batch if not it.imported]):
             return messages
-        if guests.heed(self.caller, self.thread, to_us, self.builtin):
+        if guests.heed(self.caller, self.thread, to_us, messages, self.builtin):
             messages = loading.with_lead_in(self.thread, batch)
         if forgetting.heed(self.caller, self.thread, to_us, messages, self.builtin):
             messages = loading.with_lead_in(self.thread, batch)
@@ -163,7 +161,7 @@ class Turns:
     def learn_from(self, batch: list[Message], messages: list[Message]) -> None:
         transcript, findings, plan = Transcript(()), Findings("builtin"), Plan([])
         # A pause is looked up at the commit, and first only if words would leave the machine.
-        is_wanted = not self._hindrance(or_pause=self.reader.is_slow)
+        is_wanted = not self._hindrance(None if self.reader.is_slow else False)
         if is_wanted and any(map(self._is_learnable, batch)):
             said = loading.learnable(self.thread, messages, all_new=False)
             transcript = loading.transcript_for(self.reader, self.subject, said, self._schema)
@@ -175,18 +173,18 @@ class Turns:
             fixes.hasten_review(self.thread, batch)
         self.finished |= self._commit(batch, transcript, findings, plan)
 
-    @transaction.atomic
+    @writes.together()
     def _commit(
         self, batch: list[Message], transcript: Transcript, findings: Findings, plan: Plan
     ) -> set[UUID]:
         self.subject = self.thread.subject = lock_subject(self.caller, self.subject.id)
-        window = loading.mark_processed(self.thread, batch)
+        window, is_paused = loading.mark_processed(self.thread, batch)
         fresh = [it for it in window if it.position >= batch[0].position and not it.processed_at]
         if not fresh:  # another job got there first
             return set()
         is_confined = all(message.confined for message in fresh)
         outcome = Outcome(tokens_used=findings.tokens_used)
-        outcome.reason = self._hindrance() or ("confined" if is_confined else "")
+        outcome.reason = self._hindrance(is_paused) or ("confined" if is_confined else "")
         if transcript.utterances and not outcome.reason:
             now = loading.learnable(self.thread, window, all_new=False)
             stale = loading.overtaken(self.subject, transcript, plan.statements, now)
@@ -194,9 +192,9 @@ class Turns:
             outcome.note_changes(memories.commit(self.caller, self.subject, plan.without(stale)))
         return turn_jobs.settle(self.thread, fresh, outcome, done=True)
 
-    def _hindrance(self, *, or_pause: bool = True) -> str:
+    def _hindrance(self, is_paused: bool | None = None) -> str:
         off = "" if self.subject.agent.auto_extract else "auto_extract_off"
-        return loading.hindrance(self.thread, or_pause=or_pause) or off
+        return loading.hindrance(self.thread, is_paused) or off
 
     def _is_learnable(self, message: Message) -> bool:
         """A language model also reads what the assistant did, which may arrive on its own."""

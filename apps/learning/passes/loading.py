@@ -27,7 +27,7 @@ from apps.schemas.fields import readable
 from apps.schemas.models import FieldValue, Schema
 from apps.schemas.selectors import schema_of
 from apps.workspaces.models import Agent, Subject, Workspace
-from apps.workspaces.selectors import is_paused
+from apps.workspaces.selectors import IS_PAUSED, is_paused, person_of
 
 EARLIER_MESSAGES = 20
 _MOST_CONFINED_READ = 200
@@ -73,7 +73,7 @@ _MARK_PROCESSED = f"""
         UPDATE conversations_message SET processed_at = %(now)s WHERE thread_id = %(thread)s
         AND position BETWEEN %(first)s AND %(last)s AND processed_at IS NULL
     )
-    {_WITH_LEAD_IN}
+    SELECT m.*, {IS_PAUSED} FROM ({_WITH_LEAD_IN}) m ORDER BY position
 """
 
 
@@ -106,13 +106,16 @@ def load_with_schema(thread_id: UUID | str) -> tuple[Thread | None, Schema]:
     return None, Schema(version=0)
 
 
-def hindrance(thread: Thread, *, or_pause: bool = True) -> str:
-    """Why nothing may be learned from the thread just now, if anything."""
+def hindrance(thread: Thread, paused: bool | None = None) -> str:
+    """Why nothing may be learned from the thread just now, if anything.
+
+    A pause is looked up unless ``paused`` tells.
+    """
     if thread.throwaway:
         return "throwaway"
     if not thread.subject.agent.remembers:
         return "memory_off"
-    return "paused" if or_pause and is_paused(thread.subject) else ""
+    return "paused" if (is_paused(thread.subject) if paused is None else paused) else ""
 
 
 def next_window(thread: Thread, start: int, end: int, size: int) -> Window | None:
@@ -130,10 +133,11 @@ def with_lead_in(thread: Thread, batch: Sequence[Message]) -> list[Message]:
     return _messages(thread, sql.run(_WITH_LEAD_IN, _span(thread, batch)))
 
 
-def mark_processed(thread: Thread, batch: Sequence[Message]) -> list[Message]:
-    """Gives them ``with_lead_in`` as they stood before."""
-    values = _span(thread, batch) | {"now": timezone.now()}
-    return _messages(thread, sql.run(_MARK_PROCESSED, values))
+def mark_processed(thread: Thread, batch: Sequence[Message]) -> tuple[list[Message], bool]:
+    """Gives them ``with_lead_in`` as they stood before, and whether their user has paused."""
+    values = _span(thread, batch) | person_of(thread.subject) | {"now": timezone.now()}
+    rows = sql.run(_MARK_PROCESSED, values)
+    return _messages(thread, rows), any(row[-1] for row in rows)
 
 
 def _span(thread: Thread, batch: Sequence[Message]) -> dict[str, Any]:

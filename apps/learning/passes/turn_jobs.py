@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Q, QuerySet
 
 from apps.conversations.models import Message, Thread
-from apps.core import statements
+from apps.core import statements, writes
 from apps.jobs.models import Job
 from apps.learning.passes.outcome import Outcome, Result
 
@@ -23,9 +24,15 @@ _CONCERNED = f"""
     )
     ORDER BY id
 """
-_SET = "UPDATE core_job SET result = %s::jsonb, done = greatest(done, %s), total = %s"
-_TELL = f"{_SET} WHERE id = %s"
-_FINISH = f"{_SET}, status = 'done', error = '', finished_at = clock_timestamp() WHERE id = %s"
+_TELL = """
+    UPDATE core_job job SET result = told.result, total = told.total,
+        done = greatest(job.done, told.done),
+        status = CASE WHEN told.done = told.total THEN 'done' ELSE status END,
+        error = CASE WHEN told.done = told.total THEN '' ELSE error END,
+        finished_at = CASE WHEN told.done = told.total THEN clock_timestamp() ELSE finished_at END
+    FROM json_to_recordset(%s::json) AS told (id uuid, result jsonb, done bigint, total bigint)
+    WHERE job.id = told.id AND job.id = ANY(%s::uuid[])
+"""
 
 
 def span(job: Job, thread: Thread) -> range:
@@ -65,19 +72,20 @@ def settle(
 
     Messages are processed in order, so a job is finished once its last one is. Gives those jobs.
     """
-    first, last, finished, is_first = messages[0].position, messages[-1].position, set(), True
+    first, last = messages[0].position, messages[-1].position
+    told: list[dict[str, Any]] = []
     values = {"subject": thread.subject_id, "thread": str(thread.id), "first": first, "last": last}
     for job_id, payload, result in statements.run(_CONCERNED, values):
         positions = range(*payload.get("positions", (0, thread.length)))
         own: set[UUID | None] = {it.id for it in messages if it.position in positions}
         if not own:
             continue
-        if is_first:
+        if not told:
             own.add(None)  # the tokens, and whatever concerns no one message, count once
-            is_first = False
-        told = json.dumps(outcome.added_to(result, own.__contains__), cls=DjangoJSONEncoder)
+        result = outcome.added_to(result, own.__contains__)
         reached = min(last + 1, positions.stop) - positions.start if done else 0
-        if is_finished := reached == len(positions):
-            finished.add(job_id)
-        statements.run(_FINISH if is_finished else _TELL, [told, reached, len(positions), job_id])
-    return finished
+        told.append({"id": job_id, "result": result, "done": reached, "total": len(positions)})
+    if told:
+        params = [json.dumps(told, cls=DjangoJSONEncoder), [it["id"] for it in told]]
+        writes.write(_TELL, params=params)
+    return {it["id"] for it in told if it["done"] == it["total"]}

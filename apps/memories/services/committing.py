@@ -11,15 +11,15 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
 from django.utils import timezone
 
 from apps.audit import services as audit
+from apps.core import writes
 from apps.index import services as index
 from apps.index.models import Entry
 from apps.language.terms import terms
 from apps.memories import indexing, wording
-from apps.memories.models import Contradiction, Note, Revision
+from apps.memories.models import Contradiction, Evidence, Note, Revision
 from apps.memories.services import fields, sides, summaries
 from apps.memories.services.planning import Plan, columns_of, draft
 from apps.memories.statements import Action, Change, Statement
@@ -33,6 +33,7 @@ _USE = {"id", "recall_count", "last_recalled_at", "citation_count", "last_cited_
 _BOOKKEEPING = {"lesson_of_id", "catalog_objects"}  # no step in a note's history
 _CORRECTING = (Action.SUPERSEDE, Action.RETIRE, Action.REWORD, Action.LINK, Action.RESTORE)
 _COLUMNS = [field.name for field in Note._meta.fields if field.name not in _USE]
+_HAND_ON_LINKS = "UPDATE memories_note SET revised_by_id = nullif(%s, id) WHERE revised_by_id = %s"
 
 
 def commit(caller: Caller, subject: Subject, plan: Plan) -> list[Change]:
@@ -43,7 +44,7 @@ def commit(caller: Caller, subject: Subject, plan: Plan) -> list[Change]:
     return make(caller, subject, plan.changes_now(subject), plan.prepared)
 
 
-@transaction.atomic(savepoint=False)
+@writes.together(savepoint=False)
 def make(
     caller: Caller,
     subject: Subject,
@@ -86,7 +87,7 @@ class _Writer:
         if change.other_id:
             note.status, note.superseded_by_id = Status.SUPERSEDED, change.other_id
             note.valid_until = change.until
-        note.save(force_insert=True)
+        writes.insert(note)
         self._quote(note, said)
         self._record(note, Event.CREATED, "note.store", audit.stored)
 
@@ -101,7 +102,7 @@ class _Writer:
         note.valid_from = min(note.valid_from, said.valid_from or said.said_at, said.said_at)
         if said.said_at >= note.last_said_at:  # whatever may have revised it, it holds now
             note.last_said_at, note.revised_by = said.said_at, None
-        note.save(update_fields=_COLUMNS)
+        writes.update(note, _COLUMNS)
         self._quote(note if said.via == note.via else sides.echo(note, said), said)
         index.amend(self._subject.id, [note.id], at=note.last_said_at)
         self._audit(audit.changed, "note.confirm", note.id)
@@ -207,9 +208,7 @@ class _Writer:
         """With no end to its truth, it lives on in a merge. Its pin and links follow the fact."""
         if note.pinned:
             self._notes.filter(id=successor_id).update(pinned=True)  # type: ignore[misc]
-        revised = self._notes.filter(revised_by=note)
-        revised.exclude(id=successor_id).update(revised_by=successor_id)  # type: ignore[misc]
-        revised.update(revised_by=None)
+        writes.write(_HAND_ON_LINKS, params=[successor_id, note.id])
         note.status, note.superseded_by_id = Status.SUPERSEDED, successor_id
         note.valid_until, note.merged = until, until is None and successor_id is not None
         note.pinned, note.revised_by = False, None
@@ -223,12 +222,12 @@ class _Writer:
 
     def _save(self, note: Note) -> None:
         note.version, note.updated_at = note.version + 1, timezone.now()
-        note.save(update_fields=_COLUMNS)
+        writes.update(note, _COLUMNS)
 
     def _quote(self, note: Note, said: Statement) -> None:
         if said.source_id:
             link = {"feedback_id" if said.is_comment else "message_id": said.source_id}
-            note.evidence.create(quote=said.quote, said_at=said.said_at, **link)
+            writes.insert(Evidence(note=note, quote=said.quote, said_at=said.said_at, **link))
         if said.carries:  # so that erasing those words reaches this note too
             carried = self._notes.get(id=said.carries).evidence
             for row in carried.values("quote", "said_at", "message_id", "feedback_id"):
@@ -237,8 +236,8 @@ class _Writer:
     def _record(
         self, note: Note, step: str, event: str, log: Callable[..., None] = audit.changed
     ) -> None:
-        caller = self._caller
-        note.history.create(event=step, text=note.text, actor_kind=caller.kind, actor_id=caller.id)
+        actor = {"actor_kind": self._caller.kind, "actor_id": self._caller.id}
+        writes.insert(Revision(note=note, event=step, text=note.text, **actor))
         item = indexing.indexable(note)
         if note.status == Status.RETIRED or note.merged:
             index.remove(self._subject.id, [note.id])

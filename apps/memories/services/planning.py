@@ -1,6 +1,5 @@
 """Everything that a change needs from a model, worked out before any lock is taken."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,10 +7,9 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Count, Max, Q, QuerySet, Sum
-from django.db.models.functions import Coalesce
+from django.db.models import Q
 
+from apps.core import statements as sql
 from apps.core.limits import QUERY_BYTES
 from apps.index import services as index
 from apps.index.selectors import similar
@@ -19,7 +17,7 @@ from apps.language import reader
 from apps.language.reader import Sense
 from apps.memories import indexing, wording
 from apps.memories.deciding import HAS_ONE, decide
-from apps.memories.models import Contradiction, Note
+from apps.memories.models import Note
 from apps.memories.services import fields
 from apps.memories.statements import Action, Change, Known, Statement
 from apps.workspaces.models import Agent, Subject
@@ -28,6 +26,35 @@ MOST_COMPARED = 200  # of a person's notes; of more, the latest and those that b
 _MOST_ALIKE = 12
 _MOST_SEARCHES = 50
 _WORDED = (Action.ADD, Action.ADD_AS_HISTORY, Action.REWORD)
+
+_STAMP = """
+    SELECT count(*) FILTER (WHERE NOT merged) AS unmerged, count(*), sum(version) AS versions,
+        sum(confirmations) AS confirmations, max(updated_at)
+    FROM memories_note WHERE subject_id = %(subject)s
+"""
+_STAMP_COLUMNS = 5
+# Each note with the words that it quotes, and the notes that a person chose to keep beside it.
+_NOTES = f"""
+    SELECT {sql.columns(Note, "n")}, ARRAY(
+        SELECT coalesce(message_id, feedback_id) FROM memories_evidence
+        WHERE note_id = n.id AND coalesce(message_id, feedback_id) IS NOT NULL
+    ) AS source_ids, ARRAY(
+        SELECT CASE WHEN first_id = n.id THEN second_id ELSE first_id END
+        FROM memories_contradiction WHERE subject_id = n.subject_id
+        AND resolution = 'keep_both' AND change_id IS NULL AND n.id IN (first_id, second_id)
+    ) AS kept_beside
+    FROM memories_note n
+"""
+_ALL_IF_FEW = f"""
+    SELECT * FROM ({_STAMP}) stamp LEFT JOIN LATERAL (
+        {_NOTES} WHERE subject_id = %(subject)s AND stamp.unmerged <= %(most)s OFFSET 0
+    ) n ON true ORDER BY n.said_at, n.id
+"""
+_THESE = f"""
+    {_NOTES} WHERE subject_id IS NOT DISTINCT FROM %(subject)s
+    AND (id = ANY(%(ids)s::uuid[]) OR (merged AND superseded_by_id = ANY(%(ids)s::uuid[])))
+    ORDER BY said_at, id
+"""
 
 
 @dataclass
@@ -51,10 +78,9 @@ class Plan:
         """Call it under the subject's lock. It decides again if a note has changed meanwhile."""
         if not self.statements or stamp_of(subject) == self.stamp:
             return self.changes
-        latest = subject.notes.order_by("-updated_at").values("id")[:MOST_COMPARED]
-        notes = subject.notes.filter(Q(id__in=self.ids) | Q(id__in=latest))
-        closest = _closest(known(subject, notes, self.senses.get), self.statements)
-        return decide(self.statements, closest)
+        latest = subject.notes.order_by("-updated_at").values_list("id", flat=True)[:MOST_COMPARED]
+        notes = known(subject, [*self.ids, *latest], self.senses.get)
+        return decide(self.statements, _closest(notes, self.statements))
 
 
 def plan(
@@ -66,9 +92,12 @@ def plan(
         return made
     notes: list[Known] = []
     if subject:
-        made.stamp = stamp_of(subject)
-        rows = bearing_on(subject, made.statements)
-        notes = known(subject, rows, newly_read=made.newly_read)
+        rows = sql.run(_ALL_IF_FEW, {"subject": subject.id, "most": MOST_COMPARED})
+        made.stamp = rows[0][:_STAMP_COLUMNS]
+        if made.stamp[0] <= MOST_COMPARED:
+            notes = _known_from([it[_STAMP_COLUMNS:] for it in rows], None, made.newly_read)
+        else:
+            notes = known(subject, _bearing_on(subject, made.statements), None, made.newly_read)
         made.ids = [note.id for note in notes]
         wordings = (it for note in notes for it in (note, *note.parts))
         made.senses = {it.text: it.sense for it in wordings if it.sense}
@@ -144,18 +173,11 @@ def sense_of(text: str, stored: bytes | None = None) -> Sense | None:
 
 
 def stamp_of(subject: Subject) -> tuple[Any, ...]:
-    sums = subject.notes.aggregate(
-        Count("id"), Sum("version"), Sum("confirmations"), Max("updated_at")
-    )
-    return tuple(sums.values())
+    return sql.run(_STAMP, {"subject": subject.id})[0]
 
 
-def bearing_on(subject: Subject, statements: Sequence[Statement]) -> QuerySet[Note]:
-    notes = subject.notes.filter(merged=False).order_by("-id")
-    ids = list(notes.values_list("id", flat=True)[: MOST_COMPARED + 1])
-    if len(ids) <= MOST_COMPARED:
-        return notes
-    del ids[MOST_COMPARED // 2 :]
+def _bearing_on(subject: Subject, statements: Sequence[Statement]) -> Iterable[UUID]:
+    notes, ids = subject.notes.filter(merged=False).order_by("-id"), []
     for said in statements[:_MOST_SEARCHES]:
         text = said.text[:QUERY_BYTES]
         alike = similar(subject.id, indexing.KIND, text, limit=_MOST_ALIKE, embed=False)
@@ -166,15 +188,16 @@ def bearing_on(subject: Subject, statements: Sequence[Statement]) -> QuerySet[No
     keys = {said.details.get("key") for said in statements} - {None, ""}
     return notes.filter(
         Q(id__in=ids)
+        | Q(id__in=notes.values("id")[: MOST_COMPARED // 2])
         | Q(id__in=notes.filter(slot__in=topics).values("id")[: MOST_COMPARED // 2])
         | Q(text_digest__in=[wording.digest(said.text) for said in statements])
         | Q(key__in=keys)
-    )
+    ).values_list("id", flat=True)
 
 
 def known(
     subject: Subject,
-    notes: QuerySet[Note],
+    ids: Iterable[UUID],
     read_before: Callable[[str], Sense | None] | None = None,
     newly_read: dict[UUID, Sense] | None = None,
 ) -> list[Known]:
@@ -183,16 +206,21 @@ def known(
     Under a lock, pass the senses that were ``read_before`` it, so that no model runs again.
     ``newly_read`` gains those that are worth storing.
     """
-    rows = list(_with_sources(notes.filter(merged=False)))
-    merges = [row.id for row in rows if row.source == Note.Source.MERGED]
-    sources = list(_with_sources(subject.notes.filter(merged=True, superseded_by__in=merges)))
-    both = Contradiction.objects.filter(subject=subject, resolution="keep_both", change=None)
-    beside = defaultdict(set)
-    for first, second in both.values_list("first", "second") if rows else ():
-        beside[first].add(second)
-        beside[second].add(first)
+    rows = sql.run(_THESE, {"subject": subject.id, "ids": list(ids)})
+    return _known_from(rows, read_before, newly_read)
+
+
+def _known_from(
+    rows: Sequence[Sequence[Any]],
+    read_before: Callable[[str], Sense | None] | None,
+    newly_read: dict[UUID, Sense] | None,
+) -> list[Known]:
+    links = {sql.instances(row, Note)[0]: row[-2:] for row in rows if row[0]}
+    merges = {it.id for it in links if it.source == Note.Source.MERGED and not it.merged}
+    sources = [it for it in links if it.merged and it.superseded_by_id in merges]
 
     def read(row: Note) -> Known:
+        source_ids, kept_beside = links[row]
         stored = bytes(row.sense)
         sense = read_before(row.text) if read_before else None
         if not sense and (stored or not read_before):
@@ -203,12 +231,12 @@ def known(
         return replace(
             as_known(row),
             sense=sense,
-            source_ids=frozenset(vars(row)["source_ids"]).union(*(it.source_ids for it in parts)),
+            source_ids=frozenset(source_ids).union(*(it.source_ids for it in parts)),
             parts=parts,
-            kept_beside=frozenset(beside[row.id]),
+            kept_beside=frozenset(kept_beside),
         )
 
-    return list(map(read, rows))
+    return [read(it) for it in links if not it.merged]
 
 
 def as_known(note: Note) -> Known:
@@ -254,10 +282,3 @@ def _closest(notes: list[Known], statements: Sequence[Statement]) -> list[Known]
             ids |= {read[place][0] for place in nearest}
     ids |= {it for note in notes if note.id in ids for it in (note.successor, note.reviser)}
     return [note for note in notes if note.id in ids]
-
-
-def _with_sources(notes: QuerySet[Note]) -> QuerySet[Note]:
-    quoted = Coalesce("evidence__message_id", "evidence__feedback_id")
-    is_traceable = Q(evidence__message__isnull=False) | Q(evidence__feedback__isnull=False)
-    source_ids = ArrayAgg(quoted, filter=is_traceable, default=[])
-    return notes.annotate(source_ids=source_ids).order_by("said_at", "id")

@@ -5,6 +5,7 @@ from django.db import transaction
 
 from apps.audit import ledger
 from apps.audit import services as audit
+from apps.core import statements
 from apps.core.errors import Conflict
 from apps.core.locks import lock_or_create
 from apps.workspaces import access, selectors
@@ -12,6 +13,11 @@ from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.identities import Identity
 from apps.workspaces.models import Agent, Pause, Subject
 from apps.workspaces.services.subscribers import ensure_subscriber
+
+_LOCK = f"""
+    SELECT {statements.columns(Subject, "s")} FROM workspaces_subject s
+    WHERE agent_id = %s AND digest = %s FOR NO KEY UPDATE
+"""
 
 
 def ensure_subject(caller: Caller, who: Identity) -> Subject:
@@ -24,8 +30,12 @@ def ensure_subject(caller: Caller, who: Identity) -> Subject:
         "external_id": who.user,
         "standing": who.standing,
     }
-    subjects = Subject.objects.all()
-    subject, created = lock_or_create(subjects, if_new, agent=who.agent, digest=who.digest)
+    subject: Subject
+    if found := statements.run(_LOCK, [who.agent.id, who.digest]):
+        subject, created = statements.instances(found[0], Subject)[0], False
+    else:
+        subjects = Subject.objects.all()
+        subject, created = lock_or_create(subjects, if_new, agent=who.agent, digest=who.digest)
     if created or who.link:
         check_still_named(who)
     if created:
@@ -46,8 +56,7 @@ def check_still_named(who: Identity) -> None:
 def lock_subject(caller: Caller, subject_id: UUID) -> Subject:
     """Lock a subject until the caller's transaction ends. NotFound if they have been erased."""
     caller.require(Ability.WRITE_MEMORY)
-    subjects = access.subjects(caller).select_related("agent__workspace")
-    return access.one(subjects.select_for_update(of=["self"], no_key=True), id=subject_id)
+    return access.locked_subject(caller, subject_id)
 
 
 def check_may_learn(who: Identity | Subject) -> None:
