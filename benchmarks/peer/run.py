@@ -2,6 +2,8 @@
 
     PEER_PYTHON benchmarks/peer/run.py locomo.jsonl DATABASE_URL
 
+Each entry of a conversation's `threads` is one call. Without questions, only storing is timed.
+
 It runs in the environment that install.sh builds, so it imports nothing of memoryhub.
 """
 
@@ -48,6 +50,9 @@ def measure(memory: Any, conversations: list[Any]) -> dict[str, Any]:
         for thread in conversation["threads"]:
             message_ids |= add(memory, conversation["user"], thread["messages"])
     rate = len(message_ids) / (time.perf_counter() - started)
+    stored = {"version": version("mem0ai"), "messages_per_second": rate}
+    if not any(conversation["questions"] for conversation in conversations):
+        return stored
 
     for number in range(WARM_UP_QUERIES):
         memory.search(f"What happened on day {number}?", filters={"user_id": "warm-up"})
@@ -61,11 +66,9 @@ def measure(memory: Any, conversations: list[Any]) -> dict[str, Any]:
             evidence = set(question["evidence"])
             recalls.append(len(evidence & {message_ids[r["id"]] for r in results}) / len(evidence))
     percentiles = statistics.quantiles(times, n=100)
-    return {
-        "version": version("mem0ai"),
+    return stored | {
         "recall_at_10": statistics.mean(recalls),
         "search": {"p50": percentiles[49], "p95": percentiles[94], "count": len(times)},
-        "messages_per_second": rate,
     }
 
 

@@ -8,18 +8,20 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from psycopg.conninfo import make_conninfo
 
-from benchmarks.speed.setting import Setting
 from benchmarks.speed.stack import Figures
+
+if TYPE_CHECKING:  # it needs Django to be set up
+    from benchmarks.speed.setting import Setting
 
 SCRIPT = Path(__file__).parents[1] / "peer" / "run.py"
 
 
-def peer(setting: Setting) -> Figures:
+def peer(setting: "Setting") -> Figures:
     return on_conversations(setting.peer_python, setting.conversations)
 
 

@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 
+from benchmarks.speed.peer import on_conversations
 from benchmarks.speed.stack import Client, Figures, Stack, running
 
 MESSAGES_LEARNED = 1000
@@ -21,7 +23,7 @@ _STATEMENT = re.compile(r" *(?:statement|execute [^:]*): *(.*(?:\n\t.*)*)")
 _OWN = "/* benchmark */"
 
 
-def learning(chats: list[Any]) -> Figures:
+def learning(chats: list[Any], peer_python: Path | None = None) -> Figures:
     """Messages a second until all are learned from, for calls of a thread and calls of two."""
     threads, count = [], 0
     for place in range(min(len(chat["threads"]) for chat in chats)):
@@ -35,10 +37,11 @@ def learning(chats: list[Any]) -> Figures:
         for user, thread, said in whole
         if (pair := said[start : start + 2])
     ]
+    kinds = {"a_thread_in_each_call": whole, "two_in_each_call": in_pairs}
     figures: Figures = {"messages": count}
     with running(retention_days=None, sensitive_topics=True) as stack, stack.client() as client:
         stack.agent.wait(client.post("messages", user="warm-up", **threads[0][1])["job"])
-        for name, calls in {"a_thread_in_each_call": whole, "two_in_each_call": in_pairs}.items():
+        for name, calls in kinds.items():
             started, used = time.perf_counter(), _processor_seconds(stack)
             for user, thread, messages in calls:
                 client.send("messages", user=user, thread=thread, messages=messages)
@@ -47,6 +50,15 @@ def learning(chats: list[Any]) -> Figures:
                 "messages_per_second": count / (time.perf_counter() - started),
                 "processor_ms_per_message": 1000 * (_processor_seconds(stack) - used) / count,
             }
+    if peer_python:
+        for name, calls in kinds.items():
+            sent = [
+                {"user": user, "threads": [{"messages": said}], "questions": []}
+                for user, _, said in calls
+            ]
+            pace = on_conversations(peer_python, sent)["messages_per_second"]
+            own = figures[name]["messages_per_second"]
+            figures[name] |= {"mem0_messages_per_second": pace, "times_as_fast": own / pace}
     return figures
 
 

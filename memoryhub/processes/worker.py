@@ -17,7 +17,7 @@ from memoryhub.processes import heap, models
 from memoryhub.processes.supervisor import Child
 
 SECONDS_TO_ACKNOWLEDGE = 0.01
-BULK_NICENESS = 5  # Requests and live turns get about three times its share of a busy core.
+BULK_NICENESS = 10  # A request or a live turn gets nine times the share of one of its threads.
 
 
 class ResendUnfinishedJobs(bootsteps.StartStopStep):

@@ -14,7 +14,7 @@ import tokenizers
 from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
 from apps.index.embedding.landmarks import Landmarks
 from apps.index.embedding.recipe import POOLING, Recipe
-from apps.language.encoder import open_session
+from apps.language.encoder import Recent, open_session
 
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
@@ -45,6 +45,7 @@ class LocalEmbedder:
         self._tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary)).compile()
         self._truncation = tokenizers.Truncation(MAX_TOKENS)
         self.english_only = self._tokenizer.get_vocab_size() < MULTILINGUAL_VOCABULARY
+        self._recent = Recent(self._run)
         self.dimensions = self.embed(["."]).shape[1]
         is_plain = self._recipe == Recipe() and self._output == outputs[0]
         self.tag = model_tag(_checksum(weights), *([] if is_plain else [self._recipe]))
@@ -70,7 +71,10 @@ class LocalEmbedder:
         encoding = self._tokenizer.encode(
             well_formed(text, MAX_CHARACTERS), padding=None, truncation=self._truncation
         )
-        ids = np.array([encoding.ids], np.int64)
+        return self._recent.vector(encoding.ids)
+
+    def _run(self, tokens: Sequence[int]) -> Vectors:
+        ids = np.array([tokens], np.int64)
         feed = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),

@@ -10,12 +10,14 @@ from apps.language.encoder.base import (
     open_base,
 )
 from apps.language.encoder.layers import Floats, Layers, open_session, quantised
+from apps.language.encoder.recent import Recent
 
 __all__ = [
     "REPOSITORY",
     "Base",
     "Floats",
     "Layers",
+    "Recent",
     "Tokens",
     "download",
     "is_downloaded",

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from apps.language.encoder.layers import Floats, Layers, quantised
+from apps.language.encoder.recent import Recent
 
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 WEIGHTS, VOCABULARY = "model.safetensors", "sentencepiece.bpe.model"
@@ -43,11 +44,11 @@ class Base:
         # This family of models counts positions from 2.
         self._places = self.tensor("embeddings.position_embeddings.weight")[2:]
         self._places += self.tensor("embeddings.token_type_embeddings.weight")[0]
+        self._recent = Recent(lambda ids: self._layers.run(self.inputs(ids))[0])
 
     def tokens(self, text: str) -> Tokens:
         pieces = self._pieces.encode(text, return_type="offset_mapping")
-        # The model's table has one more special row than the vocabulary file.
-        return Tokens([it + 1 if it else UNKNOWN for it in pieces["ids"]], pieces["offsets"])
+        return Tokens(_as_rows(pieces["ids"]), pieces["offsets"])
 
     def inputs(self, ids: Sequence[int]) -> Floats:
         """What the first layer is given, for ids that include the start and end marks."""
@@ -58,8 +59,8 @@ class Base:
 
     def embed(self, text: str, most_tokens: int = MOST_TOKENS) -> Floats:
         """The pretrained model's own vector for the text, not yet of unit length."""
-        ids = self.tokens(text[: most_tokens * 12]).ids[: most_tokens - 2]
-        return self._layers.run(self.inputs([START, *ids, END]))[0]
+        ids = _as_rows(self._pieces.encode(text[: most_tokens * 12]))[: most_tokens - 2]
+        return self._recent.vector([START, *ids, END])
 
     def tensor(self, name: str) -> Floats:
         return _widened(self._halves(name))
@@ -117,6 +118,11 @@ def download() -> Path:
     hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, WEIGHTS), timeout=HUB_TIMEOUT_SECONDS)
     hub.hf_hub_download(REPOSITORY, VOCABULARY, cache_dir=_cache_dir)
     return Path(hub.hf_hub_download(REPOSITORY, WEIGHTS, cache_dir=_cache_dir)).parent
+
+
+def _as_rows(pieces: list[int]) -> list[int]:
+    """The model's table has one more special row than the vocabulary file."""
+    return [it + 1 if it else UNKNOWN for it in pieces]
 
 
 def _widened(halves: np.ndarray) -> Floats:

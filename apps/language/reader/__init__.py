@@ -7,7 +7,7 @@ from apps.language.reader.model import Unavailable, is_ready, state, warm_up
 from apps.language.reader.relations import Relation, relation
 from apps.language.reader.senses import Sense, sense
 from apps.language.reader.sensitivity import sensitive_topic, topics_by_sentence
-from apps.language.reader.targets import meant
+from apps.language.reader.targets import meant, word_likeness
 
 __all__ = [
     "Clause",
@@ -30,4 +30,5 @@ __all__ = [
     "state",
     "topics_by_sentence",
     "warm_up",
+    "word_likeness",
 ]

@@ -1,6 +1,6 @@
 """Which statements a request to forget points at."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -49,9 +49,15 @@ def _shortlist(asking: Sense, senses: Sequence[Sense]) -> list[int]:
     stored = [place for place, it in enumerate(senses) if it.stored_vector]
     others = [place for place, it in enumerate(senses) if not it.stored_vector]
     if len(others) > _MOST_READ:
-        wanted, weights = _words(asking.text)
-        others.sort(key=lambda it: -weights @ (wanted @ _words(senses[it].text)[0].T).max(axis=1))
+        likeness = word_likeness(asking.text)
+        others.sort(key=lambda it: -likeness(senses[it].text))
     return stored + others[:_MOST_READ]
+
+
+def word_likeness(text: str) -> Callable[[str], float]:
+    """How near another text's words come to these. It is cheap, since it runs no layer."""
+    wanted, weights = _words(text)
+    return lambda other: float(weights @ (wanted @ _words(other)[0].T).max(axis=1))
 
 
 def _words(text: str) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 from apps.conversations import indexing
 from apps.index import embedding
 from apps.index.selectors import similar
+from apps.language import reader
 from apps.language.sentences import sentence_spans
 from apps.privacy.redaction import Fact, clauses_of, is_about_the_reader
 from apps.workspaces.models import Subject
@@ -19,8 +20,11 @@ SHARE_WITHOUT_A_MODEL = 0.4
 
 MOST_CLAUSES = 400  # each is embedded while the user is locked
 MOST_CLAUSES_OF_A_MESSAGE = 60
+MOST_PERSONAL, MOST_OTHERS = 16, 8  # clauses of a later reply that share no word with the fact
 MOST_WORDINGS = LATEST = 10
 LONGEST_CLAUSE = 300
+
+_Clause = tuple[str, str]  # its sentence, and itself
 
 
 class Meaning:
@@ -39,7 +43,7 @@ class Meaning:
 
     def repeats(self, reply: str) -> set[str]:
         """The sentences of any later reply that say the fact back."""
-        fact, nearness = self._fact, self._nearness(reply)
+        fact, nearness = self._fact, self._nearness(self._suspects(reply))
         return {
             sentence
             for sentence in _sentences(reply)
@@ -54,8 +58,28 @@ class Meaning:
 
     def answers(self, reply: str, rest_of_message: str) -> set[str]:
         """The sentences of a direct reply that concern the fact, and not what else was said."""
-        near = {it for it, at in self._nearness(reply, rest_of_message).items() if at > SUPPORTED}
+        nearness = self._nearness(_clauses(reply), rest_of_message)
+        near = {it for it, at in nearness.items() if at > SUPPORTED}
         return near | set(filter(self._fact.is_touched, _sentences(reply)))
+
+    def _suspects(self, reply: str) -> list[_Clause]:
+        """A reply may be pages long, so the clauses whose words come nearest are embedded."""
+        if self._vectors is None or self._budget <= 0:
+            return []
+        clauses = _clauses(reply)
+        try:
+            likeness = reader.word_likeness(" ".join(self._wordings))
+        except reader.Unavailable:
+            return clauses
+        keyed, personal, others = [], [], []
+        for pair in sorted(clauses, key=lambda it: -likeness(it[1])):
+            if self._fact.has_key(pair[0]):
+                keyed.append(pair)
+            elif is_about_the_reader(pair[0]):
+                personal.append(pair)
+            else:
+                others.append(pair)
+        return keyed + personal[:MOST_PERSONAL] + others[:MOST_OTHERS]
 
     def _nearness_needed(self, sentence: str) -> float:
         return SUPPORTED if self._fact.has_key(sentence) or is_about_the_reader(sentence) else ALONE
@@ -65,11 +89,10 @@ class Meaning:
         is_on = self._wordings and self._subject.agent.semantic_search
         return embedding.embed(self._wordings) if is_on else None
 
-    def _nearness(self, text: str, rival: str = "") -> dict[str, float]:
+    def _nearness(self, pairs: list[_Clause], rival: str = "") -> dict[str, float]:
         """By sentence, that of its nearest clause; 0 for one that is nearer to the rival."""
         if self._vectors is None or self._budget <= 0:
             return {}
-        pairs = [(it, clause) for it in _sentences(text) for clause in clauses_of(it)]
         pairs = pairs[:MOST_CLAUSES_OF_A_MESSAGE]
         self._budget -= len(pairs)
         vectors = embedding.embed([rival or ".", *(it[:LONGEST_CLAUSE] for _, it in pairs)])
@@ -85,6 +108,10 @@ class Meaning:
             nearness = 0 if stays else float(cosine - noise) / (1 - noise)
             found[sentence] = max(found.get(sentence, 0), nearness)
         return found
+
+
+def _clauses(text: str) -> list[_Clause]:
+    return [(it, clause) for it in _sentences(text) for clause in clauses_of(it)]
 
 
 def _sentences(text: str) -> list[str]:
