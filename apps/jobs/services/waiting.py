@@ -46,6 +46,6 @@ def _poll(job: Job, seconds: float) -> Job:
     while job.status in Job.UNFINISHED and (left := deadline - time.monotonic()) > 0:
         release_connection()
         time.sleep(min(pause, left))
-        pause = min(pause * 1.3, LONGEST_POLL_SECONDS)
+        pause = min(pause * 1.1, LONGEST_POLL_SECONDS)  # so it is late by a tenth of the wait
         job = Job.objects.filter(id=job.id).first() or job
     return job

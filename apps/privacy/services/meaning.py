@@ -1,6 +1,6 @@
 """Finds the assistant's sentences that say a fact in other words."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from uuid import UUID
 
 import numpy as np
@@ -31,6 +31,7 @@ class Meaning:
     def __init__(self, subject: Subject, fact: Fact) -> None:
         self._subject, self._fact, self._budget = subject, fact, MOST_CLAUSES
         self._wordings = [each.text for each in fact.statements[:MOST_WORDINGS]]
+        self._has_key = cache(fact.has_key)  # asked for each clause of a sentence
 
     @cached_property
     def likely_messages(self) -> set[UUID]:
@@ -48,10 +49,10 @@ class Meaning:
             sentence
             for sentence in _sentences(reply)
             if fact.is_named(sentence)
-            or nearness.get(sentence, 0) > self._nearness_needed(sentence)
+            or (sentence in nearness and nearness[sentence] > self._nearness_needed(sentence))
             or (
                 sentence not in nearness
-                and fact.has_key(sentence)
+                and self._has_key(sentence)
                 and fact.share_in(sentence) >= SHARE_WITHOUT_A_MODEL
             )
         }
@@ -73,7 +74,7 @@ class Meaning:
             return clauses
         keyed, personal, others = [], [], []
         for pair in sorted(clauses, key=lambda it: -likeness(it[1])):
-            if self._fact.has_key(pair[0]):
+            if self._has_key(pair[0]):
                 keyed.append(pair)
             elif is_about_the_reader(pair[0]):
                 personal.append(pair)
@@ -82,7 +83,7 @@ class Meaning:
         return keyed + personal[:MOST_PERSONAL] + others[:MOST_OTHERS]
 
     def _nearness_needed(self, sentence: str) -> float:
-        return SUPPORTED if self._fact.has_key(sentence) or is_about_the_reader(sentence) else ALONE
+        return SUPPORTED if self._has_key(sentence) or is_about_the_reader(sentence) else ALONE
 
     @cached_property
     def _vectors(self) -> embedding.Vectors | None:
