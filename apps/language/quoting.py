@@ -75,6 +75,7 @@ _INTRODUCES_PASTE = re.compile(
     r"(?:[^:：\n.!?]{0,80}+[.!?]?(?:[:：](?!//|\d)|(?=\r?\n\r?\n)))",
     re.I,
 )
+_MAY_INTRODUCE = re.compile(r"[:：\n]")
 # "Like I said: no emoji", "remember this note: …" and rules about future work introduce no paste.
 _OWN_STATEMENT = re.compile(
     r"\b(?:i|i['’]ve|we) (?:\w{1,10} )?(?:said|wrote)\b|\bremember this\b"
@@ -125,6 +126,8 @@ def _ruled_off(text: str) -> Iterator[tuple[int, int]]:
 
 def _pastes(text: str) -> Iterator[tuple[int, int]]:
     """What follows "translate this:" or "my landlord wrote:", up to the writer's afterword."""
+    if not _MAY_INTRODUCE.search(text):  # which spares most messages the slow pattern
+        return
     position = 0
     while lead := _INTRODUCES_PASTE.search(text, position):
         position = start = lead.end()

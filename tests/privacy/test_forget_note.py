@@ -76,6 +76,14 @@ def test_a_later_reply_that_says_it_in_other_words_is_cut(system, talk, learn, b
     assert contents(later) == ["Lunch?", f"[forgotten]. {advice}"]
 
 
+def test_it_is_found_at_the_end_of_a_reply_of_pages(system, talk, learn, by_meaning):
+    (said,) = talk("I am allergic to peanuts")
+    steps = " ".join(f"Tighten bolt {n} of your rack. Then sand plank {n}." for n in range(40))
+    later = talk("Shelf?", f"{steps} Given your nut intolerance, skip the satay.", thread="t2")
+    services.forget_note(system, learn(said, "Is allergic to peanuts"))
+    assert contents(later) == ["Shelf?", f"{steps} [forgotten]."]
+
+
 def test_a_paraphrase_is_found_by_meaning_in_a_reply_about_more(system, talk, learn, by_meaning):
     said = talk(
         "I am pregnant. How do I reset my router?",
