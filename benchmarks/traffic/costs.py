@@ -78,7 +78,7 @@ def statements(chats: list[Any]) -> Figures:
         ]
         idle = list(_sent_during(stack, partial(time.sleep, IDLE_SECONDS)))
         idle_megabytes = {"at_start": megabytes, "after_these_turns": stack.megabytes()}
-    with_note = [it for it in counted if any('INSERT INTO "memories_note"' in sql for sql in it)]
+    with_note = [it for it in counted if any("INSERT INTO memories_note" in sql for sql in it)]
     return {
         "statements_per_turn": _spread(counted),
         "of_them_for_context": np.median([_until_second_key(it) for it in counted]),
