@@ -76,7 +76,9 @@ class Child:
 
 
 def _enter(function: str, arguments: tuple[Any, ...]) -> None:
-    os.setsid()
+    # Not a session: Linux shares the cores equally between sessions, whatever their niceness.
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # A terminal may stop a group that writes to it.
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     when_orphaned(lambda: os.killpg(0, signal.SIGKILL))

@@ -17,7 +17,8 @@ from memoryhub.processes import heap, models
 from memoryhub.processes.supervisor import Child
 
 SECONDS_TO_ACKNOWLEDGE = 0.01
-BULK_NICENESS = 10  # A request or a live turn gets nine times the share of one of its threads.
+# On a busy core, each step of 5 leaves a thread a third of the share. Requests come first.
+NICENESS = {"default": 5, "bulk": 15, "parsing": 15}
 
 
 class ResendUnfinishedJobs(bootsteps.StartStopStep):
@@ -60,8 +61,7 @@ def run(queue: str) -> None:
         # A running job holds a connection.
         pool["max_size"] = max(pool["max_size"], threads + settings.LLM_THREADS)
     app.steps["consumer"].update([ResendUnfinishedJobs, AcknowledgePromptly])
-    if queue == jobs.BULK:
-        os.nice(BULK_NICENESS)
+    os.nice(NICENESS[queue])
     if queue != "parsing":
         models.load_if_not_shared()
     heap.keep_trimmed()

@@ -31,7 +31,7 @@ def main() -> None:
         output.flush()
 
     def on_scan(done: int, total: int) -> None:
-        signal.alarm(limits.seconds + 1)
+        _start_timer(limits)
         say({"progress": [done, total]})
 
     with redirect_stdout(sys.stderr):
@@ -44,8 +44,13 @@ def _exit_with_parent(parent: int) -> None:
     os._exit(1)
 
 
+def _start_timer(limits: Limits) -> None:
+    """Of processor time. It ends even native code that outlives its parent."""
+    signal.setitimer(signal.ITIMER_PROF, limits.seconds)
+
+
 def _restrict(limits: Limits) -> None:
-    signal.alarm(limits.seconds + 1)  # Ends even native code that outlives its parent.
+    _start_timer(limits)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold the file.
     with suppress(OSError):  # If Linux runs out of memory first, it kills this, not the database.
         Path("/proc/self/oom_score_adj").write_text("1000")

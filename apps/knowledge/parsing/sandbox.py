@@ -22,6 +22,9 @@ INHERITED_VARIABLES = ("PATH", "PYTHONHOME", "LD_LIBRARY_PATH")
 FEW_THREADS = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "MALLOC_ARENA_MAX": "1"}
 # Native code aborts when an allocation fails; the kernel kills when the machine has none left.
 OUT_OF_MEMORY = (-signal.SIGABRT, -signal.SIGKILL, -signal.SIGTRAP)
+# The limit counts processor time, of which a busy server leaves the parser little. So the clock
+# ends only a parser that is stuck, after this many times as long.
+PATIENCE = 20
 
 
 def parse(
@@ -76,7 +79,7 @@ def _child() -> Iterator[Any]:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,  # Parsers quote the file in their warnings.
         env=environment | FEW_THREADS,
-        start_new_session=True,  # Ctrl-C on the server must not look like a bad file.
+        process_group=0,  # Ctrl-C on the server must not look like a bad file.
     ) as child:
         try:
             yield child
@@ -86,7 +89,7 @@ def _child() -> Iterator[Any]:
 
 @contextmanager
 def _deadline(child: Any, limits: Limits) -> Iterator[None]:
-    timer = threading.Timer(limits.seconds, child.send_signal, [signal.SIGALRM])
+    timer = threading.Timer(PATIENCE * limits.seconds, child.send_signal, [signal.SIGPROF])
     timer.daemon = True
     timer.start()
     try:
@@ -105,7 +108,7 @@ def _next_line(child: Any) -> dict[str, Any]:
 
 
 def _death(status: int, limits: Limits) -> Exception:
-    if status == -signal.SIGALRM:
+    if status == -signal.SIGPROF:
         return ParseError(Reason.TOO_SLOW, f"the limit of {limits.seconds} seconds")
     if status in OUT_OF_MEMORY:
         return out_of_memory(limits)
