@@ -5,6 +5,7 @@ import struct
 import zlib
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from apps.language import reader
@@ -19,6 +20,9 @@ class Sentence(NamedTuple):
     end: int
     is_code: bool
     is_sensitive: bool
+
+
+_as_sentence = partial(tuple.__new__, Sentence)  # `_make` takes four times as long
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ class Outline:
         if checksum != _checksum(text):
             return None
         rows = _SENTENCE.iter_unpack(packed[_HEAD.size :])
-        return cls(text, list(map(Sentence._make, rows)), is_examined)
+        return cls(text, list(map(_as_sentence, rows)), is_examined)
 
     def __bytes__(self) -> bytes:
         head = _HEAD.pack(_checksum(self.text), self.is_examined)

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 import zlib
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 
 import Stemmer
@@ -47,6 +48,8 @@ _STEMMED_SCRIPTS = (
     ("\u0900", None),
     ("\u0980", "hindi"),
 )
+_SCRIPT_ENDS = [end for end, _ in _STEMMED_SCRIPTS]
+_LANGUAGES = [*(language for _, language in _STEMMED_SCRIPTS), None]
 _stemmers = threading.local()  # a Snowball stemmer must not be shared between threads
 
 
@@ -94,7 +97,7 @@ def places(text: str, stems: Collection[str]) -> Iterator[tuple[int, int, str]]:
 
 
 def stem(word: str) -> str:
-    language = next((name for end, name in _STEMMED_SCRIPTS if word[0] < end), None)
+    language = _LANGUAGES[bisect_right(_SCRIPT_ENDS, word[0])]
     if language is None:
         return word
     stemmers = vars(_stemmers)

@@ -15,11 +15,11 @@ _BRACKETS = str.maketrans(dict.fromkeys("<＜﹤", "&lt;") | dict.fromkeys(">＞
 # Control characters, direction overrides, and the invisible tags that can smuggle a prompt.
 _HIDDEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 _HANDLE_OPENING = re.compile(r"\[(?=[a-z]:[a-z0-9]{6})", re.IGNORECASE)
-_SPECIAL = re.compile(r"[<>\[]")
+_SPECIAL = re.compile(r"[<＜﹤>＞﹥\[]")
 
 
 def escape(text: str) -> str:
-    if text.isascii() and text.isprintable() and not _SPECIAL.search(text):
+    if text.isprintable() and not _SPECIAL.search(text):
         return text if text.strip() else ""
     shown = _HANDLE_OPENING.sub("(", _HIDDEN.sub("", text)).translate(_BRACKETS)
     return CONTINUATION.join(filter(str.strip, shown.splitlines()))

@@ -1,6 +1,7 @@
 """Cut a message to the words that bear on a query."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -58,13 +59,13 @@ class Cutter:
         held = self._terms_by_part(text, clauses)
         shares, bonuses = dict(self._shares), [each.bonus for each in clauses]
         left, places, chosen = characters, list(range(len(clauses))), list[Span]()
-
-        def gain(place: int) -> float:
-            of_words = sum(map(shares.__getitem__, held[place]))
-            return clauses[place].worth * (of_words + bonuses[place])
-
+        share_of, worths = shares.__getitem__, [each.worth for each in clauses]
         while places and left >= SHORTEST_CLAUSE / 2:
-            places.remove(place := max(places, key=gain))
+            gains = [
+                worths[it] * (bonuses[it] + (sum(map(share_of, held[it])) if held[it] else 0))
+                for it in places
+            ]
+            place = places.pop(gains.index(max(gains)))
             start, end, *_ = clauses[place]
             chosen.append((start, end))
             left -= end - start
@@ -88,8 +89,16 @@ class Cutter:
         folded = _folded(text)
         if len(folded) != len(text):  # the offsets do not hold
             return [self.terms_in(text[each.start : each.end]) for each in parts]
-        present = list(filter(folded.__contains__, self._shares))
-        return [list(filter(folded[it.start : it.end].__contains__, present)) for it in parts]
+        ends = [each.end for each in parts]
+        held: list[list[str]] = [[] for _ in parts]
+        for term in self._shares:
+            at = folded.find(term)
+            while at >= 0 and (place := bisect_left(ends, at + len(term))) < len(parts):
+                start, end = parts[place][:2]
+                if at >= start:
+                    held[place].append(term)
+                at = folded.find(term, end if at >= start else start)
+        return held
 
 
 def _folded(text: str) -> str:

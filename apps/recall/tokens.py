@@ -17,7 +17,8 @@ def _marking(characters: str) -> bytes:
 
 _LETTERS, _DIGITS = _marking(string.ascii_letters), _marking(string.digits)
 _NOT_SIGNS = f"{string.ascii_letters}{string.digits} \t\r".encode()
-_FOREIGN_PIECE = re.compile(r"[\u0080-\u07ff]{1,2}|[^\x00-\x7f\s]")
+# Two letters of an alphabet, or one other sign. Opening with a single class makes the scan fast.
+_FOREIGN_PIECE = re.compile(r"[^\x00-\x7f](?:(?<=[\x80-\u07ff])[\x80-\u07ff]?|(?<!\s))")
 
 
 def count_tokens(text: str) -> int:

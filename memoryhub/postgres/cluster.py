@@ -30,6 +30,7 @@ SERVER_SETTINGS = {
     "shared_buffers": "128MB",
     "io_method": "sync",
     "jit": "off",
+    "random_page_cost": "1.1",  # The default is for spinning disks, and favours scanning a table.
     # Even a terse error can quote a value, so only what stops a session or the server is logged.
     "log_min_messages": "log",
     "log_min_error_statement": "panic",

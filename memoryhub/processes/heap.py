@@ -1,6 +1,7 @@
 """Makes glibc hand freed memory back. Left alone, it keeps what the busiest moment took."""
 
 import ctypes
+import gc
 import threading
 import time
 from contextlib import suppress
@@ -18,6 +19,7 @@ _libc = ctypes.CDLL(None)
 
 def limit() -> None:
     """For this process and those that it forks."""
+    gc.set_threshold(5000)  # At 700, one request sets the collector off several times.
     with suppress(AttributeError):  # another C library
         for option, value in _LIMITS.items():
             _libc.mallopt(option, value)

@@ -64,8 +64,8 @@ class LocalEmbedder:
         return self.embed([text], as_query=True)
 
     def knows(self, word: str) -> bool:
-        """Whether the word is one token, between the start and end marks."""
-        return len(self._tokenizer.encode(word, padding=None).ids) == 3
+        """Whether an uncased model has the word as one token."""
+        return self._tokenizer.token_to_id(word.lower()) is not None
 
     def _embed_one(self, text: str) -> Vectors:
         encoding = self._tokenizer.encode(

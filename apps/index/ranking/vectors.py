@@ -59,6 +59,10 @@ class Packed(NamedTuple):
         if not (self.codes.size and others.codes.size):
             return np.zeros((len(self.codes), len(others.codes)), np.float32)
         # NumPy has no fast product of bytes, and floats would take four times the memory.
-        dots = np.asarray(simsimd.cdist(self.codes, others.codes, metric="dot"), np.float32)
+        ours, theirs = self.codes, others.codes
+        if len(ours) == 1 and self.halves[0] == Halves.ENGLISH:  # as most queries are
+            middle = ours.shape[1] // 2
+            ours, theirs = ours[:, middle:], theirs[:, middle:]
+        dots = np.asarray(simsimd.cdist(ours, theirs, metric="dot"), np.float32)
         dots *= others.scales * AMENDS[self.halves].take(others.halves, axis=1)
         return dots * self.scales[:, None]

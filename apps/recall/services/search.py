@@ -43,17 +43,17 @@ def search(
         messages.anticipate(inquiry)
     if Kind.NOTE in kinds:
         notes.anticipate(inquiry)
-    found = [
-        item
-        for kind, source in SOURCES.items()
-        if kind in kinds
-        for item in source.search(inquiry, limit)
-        if kind in (Kind.NOTE, Kind.MESSAGE) or only.admit(item.at, {})
-    ]
-    if as_of:  # the notes say what held then; a superseded message may have been out of date
-        for item in found:
-            item.score *= SUPERSEDED_WEIGHT if item.details.get("superseded") else 1
-    best = sorted(found, key=lambda item: (-item.score, item.kind is Kind.MESSAGE))[:limit]
+    best: list[Item] = []
+    for kind in filter(kinds.__contains__, SOURCES):
+        found = SOURCES[kind].search(inquiry, limit)
+        if kind not in (Kind.NOTE, Kind.MESSAGE):
+            found = [item for item in found if only.admit(item.at, {})]
+        if as_of:  # the notes say what held then; a superseded message may have been out of date
+            for item in found:
+                item.score *= SUPERSEDED_WEIGHT if item.details.get("superseded") else 1
+        best = sorted(best + found, key=lambda it: (-it.score, it.kind is Kind.MESSAGE))[:limit]
+        if len(best) == limit:
+            inquiry.lowest_score = best[-1].score
     for item in best if highlight else ():
         marked = highlights.highlight(item.text, inquiry.query, semantic=agent.semantic_search)
         item.details["highlight"] = asdict(marked)

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -71,6 +72,7 @@ class Inquiry:
     among_notes: Collection[UUID] | None = None  # when the caller has filters of its own
     filters: Filters = field(default_factory=Filters)
     searches_knowledge: bool = True
+    lowest_score: float = -math.inf  # hits below it are not worth reading
 
     def __post_init__(self) -> None:
         access.check_agent(self.caller, self.agent)
@@ -140,18 +142,21 @@ class Inquiry:
     def find(self, target: Target, load: Loader) -> list[Item]:
         """The best hits that `load` agrees to serve."""
         count = target.limit
-        hits = self.searcher.find(replace(target, limit=count + SPARE))
+        hits = self._hits(target, count + SPARE)
         found = _loaded(hits, load)
         if len(found) < count and len(hits) == count + SPARE:
             tried = {hit.raw_id for hit in hits}
-            more = self.searcher.find(replace(target, limit=count + RESERVE))
-            more = [hit for hit in more if hit.raw_id not in tried]
+            more = [hit for hit in self._hits(target, count + RESERVE) if hit.raw_id not in tried]
             while len(found) < count and more:
                 size = max(4 * (count - len(found)), len(tried) - len(found))
                 tried.update(hit.raw_id for hit in more[:size])
                 found += _loaded(more[:size], load)
                 del more[:size]
         return found[:count]
+
+    def _hits(self, target: Target, limit: int) -> list[Hit]:
+        hits = self.searcher.find(replace(target, limit=limit))
+        return [hit for hit in hits if hit.score >= self.lowest_score]
 
 
 def _loaded(hits: Sequence[Hit], load: Loader) -> list[Item]:

@@ -28,6 +28,7 @@ _DAY = timedelta(days=1)
 
 # `retired` and `superseded` hold for the source of such a note and for the replies to it.
 # A merged note shares the fate of the note it became. One reworded since is as good as superseded.
+# Each LIMIT 1 keeps the planner to a lookup: given a join, it may scan the notes for every message.
 _LOAD = f"""
     SELECT m.id, m.external_id, m.role, m.name, m.content, m.at, m.utc_offset,
         nullif(m.metadata, '{{}}'), m.thread_id, m.position, m.confined,
@@ -55,8 +56,10 @@ _LOAD = f"""
                     AND NOT coalesce(merge.merged, note.merged)
                     OR e.reworded AS is_superseded
             FROM memories_evidence e
-            JOIN memories_note note ON note.id = e.note_id
-            LEFT JOIN memories_note merge ON note.merged AND merge.id = note.superseded_by_id
+            CROSS JOIN LATERAL (SELECT * FROM memories_note WHERE id = e.note_id LIMIT 1) note
+            LEFT JOIN LATERAL (
+                SELECT * FROM memories_note WHERE note.merged AND id = note.superseded_by_id LIMIT 1
+            ) merge ON true
             WHERE e.message_id IN (m.id, (
                 SELECT asked.id FROM conversations_message asked
                 WHERE m.role = 'assistant' AND asked.thread_id = m.thread_id

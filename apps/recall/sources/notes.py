@@ -28,7 +28,8 @@ _SOURCE = """
 """
 _ANY_BY_ID = f"""
     SELECT {_COLUMNS} FROM memories_note n {_SOURCE}
-    WHERE n.id = ANY(%(ids)s::uuid[]) AND n.subject_id IS NOT DISTINCT FROM %(subject)s
+    WHERE n.id = ANY((SELECT %(ids)s::uuid[])::uuid[])
+        AND n.subject_id IS NOT DISTINCT FROM %(subject)s
 """
 _BY_ID = f"{_ANY_BY_ID} AND {Note.RULE.sql('n', by_id=True)}"
 _CHAINS = f"""
