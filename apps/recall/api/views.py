@@ -1,7 +1,12 @@
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core.errors import Invalid
+from apps.core.turnstile import Turnstile
 from apps.recall import services
 from apps.recall.api import serializers
 from apps.recall.services.search import INDEXED_KINDS, SHARED_KINDS
@@ -10,10 +15,19 @@ from apps.workspaces.callers import Ability
 
 TAG = "Recall"
 
+# With an embedding endpoint, a call mostly waits for the network, which many can do at once.
+_turnstile = Turnstile(settings.WEB_THREADS if settings.EMBEDDING_BASE_URL else 3, patience=0.1)
 
-class Context(ApiView):
+
+class InTurn(ApiView):
     tag = TAG
 
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with _turnstile.turn():
+            return super().dispatch(request, *args, **kwargs)
+
+
+class Context(InTurn):
     @operation(Ability.READ_MEMORY, body=serializers.ContextIn, returns=serializers.ContextOut)
     def post(self, request: Request, slug: str) -> Response:
         """Get what the agent should know for this turn"""
@@ -23,9 +37,7 @@ class Context(ApiView):
         return Response(services.context(self.caller, self.agent, who, **self.body).as_dict())
 
 
-class Search(ApiView):
-    tag = TAG
-
+class Search(InTurn):
     @operation(Ability.READ_SHARED, body=serializers.SearchIn, returns=serializers.SearchOut)
     def post(self, request: Request, slug: str) -> Response:
         """Search memory
