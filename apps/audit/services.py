@@ -14,7 +14,7 @@ from psycopg.types.json import Jsonb
 
 from apps.audit.actors import Actor
 from apps.audit.models import Entry
-from apps.core import idempotency, statements, writes
+from apps.core import idempotency, writes
 from apps.core.ids import uuid7
 
 recorded = Signal()  # sent in the same transaction, for every entry but a read
@@ -38,7 +38,6 @@ def _record(
     subject_ids: Iterable[UUID | None] = (),
     thread_id: UUID | None = None,
     counts: dict[str, int] | None = None,
-    flushed: bool = True,
 ) -> None:
     ids, people = list(object_ids), list({subject_id, *subject_ids} - {None})
     subject_id, several = (people[0], None) if len(people) == 1 else (None, people or None)
@@ -50,10 +49,7 @@ def _record(
         idempotency.mention([*touched, agent_id] if agent_id else touched)
     what = [uuid7(), timezone.now(), int(action), event, ids, Jsonb(counts or {})]
     who = [actor.workspace_id, actor.kind, actor.id, agent_id, subject_id, several]
-    if flushed:
-        writes.write(_INSERT, params=[*what, *who, thread_id], only_inserts=True)
-    else:
-        statements.note_down(f"entry AS ({_INSERT})", [*what, *who, thread_id])
+    writes.write(_INSERT, params=[*what, *who, thread_id], only_inserts=True)
     if action != Entry.Action.ACCESS:
         about = {"workspace_id": actor.workspace_id, "agent_id": agent_id, "subject_id": subject_id}
         recorded.send(Entry, event=event, ids=ids, **about)

@@ -33,16 +33,6 @@ def run(sql: str, params: Params) -> list[tuple[Any, ...]]:
         binding._reset()
 
 
-def note_down(writes: str, params: Params) -> None:
-    """Run the writes of a WITH clause. Unless they join a transaction, wait for no disk.
-
-    They are committed on return, and PostgreSQL flushes them within a second.
-    """
-    is_alone = not connections[DEFAULT_DB_ALIAS].in_atomic_block
-    unhurried = "set_config('synchronous_commit', 'off', true)" if is_alone else ""
-    run(f"WITH {writes} SELECT {unhurried}", params)
-
-
 def _cursor_for(connection: psycopg.Connection, sql: str) -> tuple[str, psycopg.Cursor]:
     """A cursor that is given the very same string again keeps its adapters, which halves its work.
 

@@ -7,7 +7,7 @@ what it has written. A constraint that they break raises then, or at the end of 
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -19,11 +19,12 @@ from django.db.models import Model
 from apps.core import statements
 
 _MOST_AT_ONCE = 12  # each combination is a statement for PostgreSQL to plan and keep
-_CHANGED = re.compile(r"(?:INSERT INTO|DELETE FROM|UPDATE) (?!SET\b)(\w+)")
+_CHANGED = re.compile(r"(?:INSERT INTO|DELETE FROM|UPDATE) (?!SET\b|SKIP\b)(\w+)")
 
 
 class _Waiting:
-    def __init__(self) -> None:
+    def __init__(self, *, unhurried: bool = False) -> None:
+        self._result = "set_config('synchronous_commit', 'off', true)" if unhurried else ""
         self._clear()
 
     def add(self, steps: Sequence[str], params: Sequence[Any], *, only_inserts: bool) -> None:
@@ -44,7 +45,7 @@ class _Waiting:
         params = self._params
         self._clear()
         if named:
-            statements.run(f"WITH {named} SELECT", params)
+            statements.run(f"WITH {named} SELECT {self._result}", params)
 
     def __call__(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if sql.startswith("ROLLBACK TO"):  # what still waits was written after that savepoint
@@ -67,13 +68,26 @@ def _waiting() -> _Waiting | None:
 @contextmanager
 def together(*, savepoint: bool = True) -> Iterator[None]:
     """As ``transaction.atomic``."""
-    with transaction.atomic(savepoint=savepoint):
-        if _waiting():
-            yield
-            return
-        with connection.execute_wrapper(waiting := _Waiting()):
-            yield
-        waiting.send()
+    with transaction.atomic(savepoint=savepoint), _gathered():
+        yield
+
+
+def unhurried() -> AbstractContextManager[None]:
+    """For what a read leaves behind. Unless they join a transaction, these writes wait for no disk.
+
+    They are committed at the end of the block, and PostgreSQL flushes them within a second.
+    """
+    return _gathered(unhurried=not connection.in_atomic_block)
+
+
+@contextmanager
+def _gathered(*, unhurried: bool = False) -> Iterator[None]:
+    if _waiting():
+        yield
+        return
+    with connection.execute_wrapper(waiting := _Waiting(unhurried=unhurried)):
+        yield
+    waiting.send()
 
 
 def write(*steps: str, params: Sequence[Any], only_inserts: bool = False) -> None:

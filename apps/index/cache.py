@@ -31,6 +31,7 @@ _HEAD = "SELECT version, stamp FROM index_scope WHERE id = %s"
 
 @dataclass(slots=True)
 class _Copy:
+    only_kind: str  # empty for all
     lock: threading.Lock = field(default_factory=threading.Lock)
     shelves: dict[str, Shelf] = field(default_factory=dict)
     version: int = 0
@@ -47,18 +48,24 @@ _total_bytes = 0
 
 
 @contextmanager
-def opened(scope_id: UUID, stamp: UUID, model: Embedder | None) -> Iterator[Mapping[str, Shelf]]:
+def opened(
+    scope_id: UUID, stamp: UUID, model: Embedder | None, only_kind: str = ""
+) -> Iterator[Mapping[str, Shelf]]:
     """A scope's shelves by kind, locked, and at least as new as the `stamp` just read.
 
-    Pass no model to search by keywords alone.
+    Pass no model to search by keywords alone. With `only_kind`, the others need not be read: a
+    worker that compares notes has no use for all of a person's messages.
     """
     with _lock:
-        copy = _copies.setdefault(scope_id, _Copy())
+        if (copy := _copies.get(scope_id)) is None:
+            copy = _copies[scope_id] = _Copy(only_kind)
         _copies.move_to_end(scope_id)
         copy.used_at = time.monotonic()
     with copy.lock:
         if model and model.tag != copy.model:
             copy.stamp, copy.model, copy.dimensions = None, model.tag, model.dimensions
+        if copy.only_kind not in ("", only_kind):
+            copy.stamp, copy.only_kind = None, ""
         if copy.stamp != stamp:
             _refresh(scope_id, copy)
             _make_room()
@@ -92,7 +99,9 @@ def _refresh(scope_id: UUID, copy: _Copy) -> None:
         version, stamp = head[0]
     if version > copy.version:
         # This may read writes newer than `version`. Reading them again next time does no harm.
-        batches = loading.entries_since(scope_id, copy.version, copy.model, copy.dimensions)
+        batches = loading.entries_since(
+            scope_id, copy.version, copy.model, copy.dimensions, copy.only_kind
+        )
         for kind, batch in batches:
             if kind not in copy.shelves:
                 copy.shelves[kind] = Shelf(copy.dimensions)

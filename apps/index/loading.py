@@ -12,7 +12,7 @@ from apps.index.ranking.shelf import RECORD, Batch
 PAGE = 2000  # of passages, as many as PostgreSQL sorts within its default work_mem
 
 # The first aggregate is `shelf.RECORD`. All of them see a group's rows in the same order.
-_PAGE = r"""
+_PAGE = rf"""
     SELECT kind,
         string_agg(
             int8send(id) || uuid_send(item_id)
@@ -29,22 +29,23 @@ _PAGE = r"""
         ),
         string_agg(terms, ''),
         coalesce(string_agg(vector, '') FILTER (WHERE model = %(model)s), ''),
-        coalesce(array_agg(DISTINCT speaker) FILTER (WHERE speaker <> ''), '{}'),
+        coalesce(array_agg(DISTINCT speaker) FILTER (WHERE speaker <> ''), '{{}}'),
         max(ARRAY[version, id])
     FROM (
         SELECT * FROM index_entry
         WHERE scope_id = %(scope)s AND (version, id) > (%(version)s, %(id)s)
-        ORDER BY version, id LIMIT %(page)s
+            AND %(kind)s IN ('', kind)
+        ORDER BY version, id LIMIT {PAGE}
     ) AS page
     GROUP BY kind
 """
 
 
 def entries_since(
-    scope_id: UUID, version: int, model: int | None, dimensions: int
+    scope_id: UUID, version: int, model: int | None, dimensions: int, only_kind: str
 ) -> Iterator[tuple[str, Batch]]:
     """Batches, each of one kind, of what was written after `version`, with `model`'s vectors."""
-    params: dict[str, Any] = {"scope": scope_id, "model": model or -1, "page": PAGE}
+    params: dict[str, Any] = {"scope": scope_id, "model": model or -1, "kind": only_kind}
     after = [version + 1, 0]
     while True:
         rows = statements.run(_PAGE, {**params, "version": after[0], "id": after[1]})

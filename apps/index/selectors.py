@@ -43,7 +43,7 @@ def similar(
         return []
     model = embedding.model() if embed else None
     vectors = embedding.embed([text]) if model else None
-    with cache.opened(scope_id, stamp, model) as shelves:
+    with cache.opened(scope_id, stamp, model, kind) as shelves:
         if (shelf := shelves.get(kind)) is None:
             return []
         visible = shelf["alive"] & ~shelf["historical"] & ~shelf["confined"]

@@ -7,12 +7,15 @@ from uuid import UUID
 
 from apps.recall import block
 from apps.recall.items import Item
+from apps.recall.memo import Memo
 from apps.recall.tokens import count_tokens, excerpt
 
 SHORTEST_EXCERPT = 20  # tokens; less says nothing
 SHORT_ITEM = 80  # an item this small is served whole or not at all
 # A section is full once this many of its items have failed to fit.
 MISSES = 5
+
+_costs: Memo[int] = Memo(10_000)
 
 
 @dataclass
@@ -90,7 +93,7 @@ class Budget:
         cost = len(item.text) // 4  # enough to know that a huge text cannot fit
         if cost <= room:
             line = block.line(item)
-            if (cost := count_tokens(line)) <= room:
+            if (cost := _costs.get(line, lambda: count_tokens(line))) <= room:
                 return item, line, cost
         if cost <= SHORT_ITEM or (left < largest and not insist):
             return None

@@ -20,8 +20,8 @@ def scope():
     return uuid4()
 
 
-def put(scope, *texts, id=None, embed=False, **fields):
-    items = [Indexable(id or uuid4(), "note", text, AT, **fields) for text in texts]
+def put(scope, *texts, id=None, kind="note", embed=False, **fields):
+    items = [Indexable(id or uuid4(), kind, text, AT, **fields) for text in texts]
     services.put(scope, services.prepare(items, embed=embed))
     return [item.id for item in items]
 
@@ -149,3 +149,12 @@ def test_a_scope_larger_than_the_cache_is_not_pushed_out_by_small_ones(
 def test_the_index_holds_no_text(scope):
     put(scope, "zanzibar", speaker="Zanzibar")
     assert "zanz" not in repr(list(Entry.objects.values())).lower()
+
+
+def test_comparing_one_kind_reads_no_other_until_it_is_wanted(scope):
+    [note] = put(scope, "likes tea")
+    [message] = put(scope, "more tea", kind="message")
+    assert found(scope, "tea") == [note]
+    assert list(cache._copies[scope].shelves) == ["note"]
+    assert [each.id for each in similar(scope, "message", "tea", embed=False)] == [message]
+    assert found(scope, "tea") == [note]

@@ -107,8 +107,8 @@ def test_query_count(key_api, django_assert_num_queries):
     api = key_api()
     api.post("/agents/helper/context", user="ada", query=QUERY)
     # Key, subject, survey, teams, profile, standing notes, project context; the messages,
-    # notes and passages found; use counts and the audit row.
-    with django_assert_num_queries(12):
+    # notes and passages found; the audit row with the use counts.
+    with django_assert_num_queries(11):
         api.post("/agents/helper/context", user="ada", query=QUERY)
 
 
