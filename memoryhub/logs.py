@@ -90,3 +90,26 @@ def is_news(record: logging.LogRecord) -> bool:
         return bool(record.exc_info)
     # granian finds our thread count high, but most of those threads sleep while a job runs.
     return not (record.name == "_granian" and "Python threads" in str(record.msg))
+
+
+def configuration(level: str, *, as_json: bool, with_content: bool) -> dict[str, Any]:
+    """For Django's ``LOGGING``."""
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"content_free": {"()": "memoryhub.logs.Formatter", "as_json": as_json}},
+        "handlers": {
+            "stderr": {
+                "class": "logging.StreamHandler",
+                "formatter": None if with_content else "content_free",
+                "filters": [is_news],
+            }
+        },
+        # Libraries stay at WARNING whatever the level: below it they log URLs, SQL and prompts.
+        "root": {"handlers": ["stderr"], "level": "WARNING"},
+        "loggers": {
+            "apps": {"level": level},
+            "django": {"handlers": [], "level": "WARNING"},
+            "memoryhub": {"level": level},
+        },
+    }

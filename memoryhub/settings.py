@@ -8,9 +8,9 @@ from urllib.parse import unquote, urlsplit
 
 from csp.constants import NONCE, NONE, SELF
 
+from memoryhub import connections, home, logs
 from memoryhub import environment as env
-from memoryhub import home, logs
-from memoryhub.broker import tls
+from memoryhub.broker import schedule, tls
 from memoryhub.postgres import Cluster
 from memoryhub.web import admin_theme
 
@@ -243,22 +243,7 @@ DATABASE_POOL_SIZE = env.integer("DATABASE_POOL_SIZE", 8, minimum=0)
 DATABASE_PARAMETERS: dict[str, Any] = {"connect_timeout": "5"} | (
     _external_database or Cluster(DATA_DIR).connection_parameters()
 )
-# Statements are prepared for apps.core.statements.
-_options: dict[str, Any] = DATABASE_PARAMETERS | {"prepare_threshold": 1}
-if DATABASE_POOL_SIZE:
-    _options["pool"] = {"min_size": 1, "max_size": DATABASE_POOL_SIZE, "timeout": 10}
-    _options["pool"]["max_idle"] = 5  # seconds; each connection takes megabytes of PostgreSQL's
-DATABASES = {
-    "default": {
-        "ENGINE": "memoryhub.backend",
-        "NAME": _options.pop("dbname"),
-        "USER": _options.pop("user", ""),
-        "PASSWORD": _options.pop("password", ""),
-        "HOST": _options.pop("host", ""),
-        "PORT": _options.pop("port", ""),
-        "OPTIONS": _options,
-    }
-}
+DATABASES = {"default": connections.database(DATABASE_PARAMETERS, DATABASE_POOL_SIZE)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Files
@@ -273,30 +258,15 @@ PARSE_MEMORY_MB = env.integer("PARSE_MEMORY_MB", 2048, minimum=256)
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
-STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "ledger": {
-        "BACKEND": "django.core.files.storage.FileSystemStorage",
-        "OPTIONS": {
-            "location": env.path("LEDGER_DIR", DATA_DIR / "ledger"),
-            "allow_overwrite": True,
-        },
-    },
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
-}
-_s3_options = {
+_bucket = {
     "bucket_name": env.text("S3_BUCKET"),
     "endpoint_url": env.url("S3_ENDPOINT_URL") or None,
     "location": env.text("S3_PREFIX", "memoryhub"),
-    "file_overwrite": False,
-    "max_memory_size": 2**20,
 }
-if _s3_options["bucket_name"]:
-    env.require_extra("S3_BUCKET", extra="s3", module="storages")
-    STORAGES["default"] = {"BACKEND": "memoryhub.s3.Storage", "OPTIONS": _s3_options}
-    _beside = {"location": f"{_s3_options['location']}/ledger".lstrip("/"), "file_overwrite": True}
-    if not env.text("LEDGER_DIR"):
-        STORAGES["ledger"] = STORAGES["default"] | {"OPTIONS": _s3_options | _beside}
+_ledger_folder = env.path("LEDGER_DIR", DATA_DIR / "ledger")
+STORAGES = connections.storages(
+    _ledger_folder, _bucket, ledger_in_bucket=not env.text("LEDGER_DIR")
+)
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
@@ -322,31 +292,11 @@ LLM_CHUNK_CHARACTERS = env.integer("LLM_CHUNK_CHARACTERS", 6000, minimum=1000)
 METRICS_TOKEN = env.text("METRICS_TOKEN")
 if TRACES_URL := env.url("TRACES_URL"):
     env.require_extra("TRACES_URL", extra="otel", module="opentelemetry.exporter.otlp.proto.http")
-_log_level = env.choice("LOG_LEVEL", "info", ["debug", "info", "warning", "error"]).upper()
-LOGGING: dict[str, Any] = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {
-        "content_free": {
-            "()": "memoryhub.logs.Formatter",
-            "as_json": env.choice("LOG_FORMAT", "text", ["text", "json"]) == "json",
-        }
-    },
-    "handlers": {
-        "stderr": {
-            "class": "logging.StreamHandler",
-            "formatter": None if DEBUG else "content_free",
-            "filters": [logs.is_news],
-        }
-    },
-    # Libraries stay at WARNING whatever the level: below it they log URLs, SQL and prompts.
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "apps": {"level": _log_level},
-        "django": {"handlers": [], "level": "WARNING"},
-        "memoryhub": {"level": _log_level},
-    },
-}
+LOGGING = logs.configuration(
+    env.choice("LOG_LEVEL", "info", ["debug", "info", "warning", "error"]).upper(),
+    as_json=env.choice("LOG_FORMAT", "text", ["text", "json"]) == "json",
+    with_content=DEBUG,
+)
 
 # Background work
 
@@ -358,18 +308,9 @@ WORKER_THREADS = {
 LLM_THREADS = env.integer("LLM_THREADS", 4)
 BROKER_URL = env.url("BROKER_URL", ["redis", "rediss", "amqp", "amqps"])
 CELERY_BROKER_URL, CELERY_BROKER_USE_SSL = tls.verified(BROKER_URL or "pgmq://database")
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
-    "visibility_timeout": 600,  # A task that a killed worker had taken comes back after this.
-    "max_retries": 0,  # A request never waits for the broker: the sweep sends its job later.
-}
 PRIORITY_OF_RANK = list(range(10))
-if not BROKER_URL:
-    CELERY_BROKER_TRANSPORT_OPTIONS |= {"use_notify": True}
-elif BROKER_URL.startswith("redis"):
-    env.require_extra("BROKER_URL", extra="redis", module="redis")
-    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 1, "socket_timeout": 5}
-    CELERY_BROKER_TRANSPORT_OPTIONS |= {"priority_steps": PRIORITY_OF_RANK}
-else:  # RabbitMQ alone takes the highest first
+CELERY_BROKER_TRANSPORT_OPTIONS = connections.transport_options(BROKER_URL, PRIORITY_OF_RANK)
+if BROKER_URL.startswith("amqp"):  # RabbitMQ alone takes the highest first
     PRIORITY_OF_RANK.reverse()
     CELERY_TASK_QUEUE_MAX_PRIORITY = CELERY_TASK_DEFAULT_PRIORITY = PRIORITY_OF_RANK[0]
 CELERY_BROKER_CONNECTION_TIMEOUT = 1
@@ -386,30 +327,4 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BEAT_SCHEDULER = "memoryhub.broker.scheduler:Scheduler"
 CELERY_BEAT_MAX_LOOP_INTERVAL = 5
-CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
-    "sweep-jobs": {"task": "core.sweep_jobs", "schedule": 5},
-    "queue-reviews": {"task": "learning.queue_reviews", "schedule": 20, "options": {"expires": 20}},
-    "queue-curation": {"task": "learning.queue_curation", "schedule": 900},
-    "prune-jobs": {"task": "jobs.prune", "schedule": 3600},
-    "prune": {"task": "core.prune", "schedule": 3600},
-    "prune-accounts": {"task": "workspaces.prune", "schedule": 3600},
-    "fill-vectors": {
-        "task": "index.fill_vectors",
-        "schedule": 30,
-        "options": {"expires": 30, "queue": "bulk"},  # it can keep a core busy
-    },
-    "tidy-documents": {"task": "knowledge.tidy", "schedule": 60, "options": {"expires": 60}},
-    "delete-expired-entries": {"task": "teams.delete_expired", "schedule": 600},
-    "clean-up": {"task": "privacy.clean_up", "schedule": 3600, "options": {"expires": 3600}},
-    "end-holds": {"task": "privacy.end_holds", "schedule": 60, "options": {"expires": 60}},
-    "send-webhooks": {"task": "webhooks.send", "schedule": 5, "options": {"expires": 5}},
-    "prune-tokens": {"task": "integrations.prune_tokens", "schedule": 3600},
-    "prune-deliveries": {"task": "webhooks.prune", "schedule": 3600},
-    "retire-expired": {"task": "transfer.retire_expired", "schedule": 3600},
-    "tally-recalls": {
-        "task": "dashboard.tally_recalls",
-        "schedule": 60,
-        "options": {"expires": 60},
-    },
-    "prune-index-changes": {"task": "index.prune_changes", "schedule": 3600},
-}
+CELERY_BEAT_SCHEDULE = schedule.PERIODIC_TASKS
