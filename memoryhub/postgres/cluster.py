@@ -27,7 +27,7 @@ SERVER_SETTINGS = {
     # Inside the cluster's own private folder, which is what makes trust authentication safe.
     "unix_socket_directories": ".",
     "max_connections": "200",
-    "shared_buffers": "128MB",
+    "shared_buffers": "64MB",  # The system caches the same files, and gives that memory back.
     "io_method": "sync",
     "jit": "off",
     "random_page_cost": "1.1",  # The default is for spinning disks, and favours scanning a table.

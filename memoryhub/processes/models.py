@@ -2,8 +2,10 @@
 
 import threading
 
+from django.utils import timezone
+
 from apps.index import embedding
-from apps.language import encoder, reader
+from apps.language import dates, encoder, reader
 from memoryhub.processes import heap
 from memoryhub.processes.supervisor import Child, Supervisor, context
 
@@ -20,6 +22,8 @@ def share(supervisor: Supervisor) -> None:
         reader.warm_up()
     if embedding.runs_here() and not embedding.needs_download():
         embedding.warm_up()
+    # Its patterns take a tenth of a second to compile, which each process would make a caller wait.
+    dates.relative_dates("two days ago", timezone.now())
     heap.trim()
 
 

@@ -17,8 +17,9 @@ from memoryhub.processes import heap, models
 from memoryhub.processes.supervisor import Child
 
 SECONDS_TO_ACKNOWLEDGE = 0.01
-# On a busy core, each step of 5 leaves a thread a third of the share. Requests come first.
-NICENESS = {"default": 5, "bulk": 15, "parsing": 15}
+# Of a request's share of a busy core, a thread gets a third at 5 and a thirtieth at 15. Live turns
+# do not yield, or a server that is busy for long would fall ever further behind with them.
+NICENESS = {"default": 0, "parsing": 5, "bulk": 15}
 
 
 class ResendUnfinishedJobs(bootsteps.StartStopStep):

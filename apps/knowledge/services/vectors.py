@@ -13,8 +13,8 @@ from apps.knowledge.services.lifecycle import ids
 
 EMBED = "knowledge.embed"
 BATCH = 16
-# Then the rest goes to the back of the queue, so that other files are not kept waiting.
-SECONDS_AT_A_TIME = 3
+# Then the rest goes to the back of the queue, so that other jobs are not kept waiting.
+SECONDS_AT_A_TIME = 1
 
 
 def queue(document: Document, *, lacking: int) -> None:
@@ -61,5 +61,5 @@ def clear_abandoned() -> None:
 def _enqueue(document: Document) -> None:
     workspace_id = document.owning_agent.workspace_id
     jobs.enqueue(
-        EMBED, workspace_id=workspace_id, queue="parsing", document_id=document.id, **ids(document)
+        EMBED, workspace_id=workspace_id, queue=jobs.BULK, document_id=document.id, **ids(document)
     )
