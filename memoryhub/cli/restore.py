@@ -16,14 +16,19 @@ def restore(file: Path, force: bool, restore_erased: bool) -> None:
     copy the old data folder's `ledger` into the new one first.
     """
     startup.load_django()
+    from django.utils import timezone
+
+    from apps.privacy.services import credentials
     from memoryhub import backups, database
 
     with startup.claim_data_folder(), database.available():
         count = backups.restore(file, overwrite=force)
+        credentials.end_those_restored(before=timezone.now())
         applied = backups.apply_ledger(restore_erased=restore_erased)
         orphans = backups.workspaces_without_admin()
         locked_out = backups.logins_without_password()
     click.echo(f"Restored the database, the secret key and {count} stored files.")
+    click.echo("Logins, MCP hosts' OAuth grants, personal links and reset links have ended.")
     if applied:
         spared = ", but for its erasures" if restore_erased else ""
         click.echo(f"Applied {applied} later entries of the ledger{spared}.")

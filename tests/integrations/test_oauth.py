@@ -20,9 +20,9 @@ from oauth2_provider.models import AccessToken, RefreshToken
 from apps.audit import ledger
 from apps.audit.models import Entry
 from apps.integrations.oauth import tokens
-from apps.privacy.services import replaying
+from apps.privacy.services import credentials, replaying
 from apps.workspaces import services
-from apps.workspaces.models import ApiKey
+from apps.workspaces.models import ApiKey, Member
 from tests.conftest import Api
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.scan import tables_holding
@@ -228,3 +228,19 @@ def test_a_grant_that_has_ended_stays_ended_after_a_restore(
     assert host.works
     replaying.catch_up(restore_erased=True)
     assert (host.works, host.refresh()) == (False, False)
+
+
+def test_a_restore_ends_the_tokens_and_links_that_may_have_been_spent(host, api, client, system):
+    old = host().connect()
+    link = api.post("/agents/helper/links", user="ada-7").json()["url"]
+    reset = services.make_reset_link(system, Member.objects.get(role="owner")).path
+    restored_at = timezone.now()
+    new = host("admin").connect()
+    assert [client.get(it).status_code for it in (link, reset)] == [200, 200]
+
+    credentials.end_those_restored(before=restored_at)
+
+    assert (old.works, old.refresh(), new.works) == (False, False, True)
+    assert [client.get(it).status_code for it in (link, reset)] == [410, 410]
+    assert "/login" in old.ask()["Location"]
+    assert api.get("/audit", event="link.end").json()["results"]

@@ -3,6 +3,7 @@ import shutil
 from uuid import uuid4
 
 import boto3
+import httpx
 import psycopg
 import pytest
 from moto.server import ThreadedMotoServer
@@ -35,6 +36,7 @@ def test_a_backup_restores_elsewhere(installation, take_turn, tmp_path):
     take_turn(workspace.api, "Before the backup.")
     (original.home / "files/a").mkdir(parents=True)
     (original.home / "files/a/résumé.txt").write_text("stored")
+    link = workspace.api.post("/agents/support/links", json={"user": "ada"}).json()["url"]
 
     assert original.run("backup", backup).stderr == ""
     assert backup.stat().st_mode & 0o077 == 0
@@ -50,6 +52,7 @@ def test_a_backup_restores_elsewhere(installation, take_turn, tmp_path):
 
     copy.start()
     take_turn(copy.client(workspace.key), "After the restore.")
+    assert httpx.get(link.replace(original.url, copy.url)).status_code == 410
     with psycopg.connect(copy.database_url) as session:
         assert session.execute("SELECT count(*) FROM conversations_message").fetchone() == (2,)
 

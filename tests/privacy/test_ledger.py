@@ -217,6 +217,17 @@ def test_access_that_was_taken_away_stays_away(restore_erased, system, agent, me
     assert replaying.catch_up() == 0
 
 
+def test_a_database_that_is_behind_the_ledger_loses_its_links(api, agent, client, back_up):
+    link = api.post(f"{AGENT}/links", user="ada").json()["url"]
+    restore = back_up()
+    assert client.post(link).status_code == 302
+    api.post(f"{AGENT}/pause", user="bo")
+
+    restore()
+
+    assert client.post(link).status_code == 410
+
+
 @pytest.mark.parametrize("how", ["made private", "deleted"])
 def test_what_was_closed_to_visitors_stays_closed(how, api, system, agent, back_up):
     file = ContentFile(b"Refunds take five days.", name="refunds.txt")

@@ -1,7 +1,8 @@
 """Single-use links to a person's own page. Only a token's hash is kept."""
 
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -57,6 +58,18 @@ def use_link(token: str) -> PersonalLink:
         raise Gone(_SPENT)
     audit.changed(caller, "link.use", [link.id], agent_id=subject.agent_id, subject_id=subject.id)
     return link
+
+
+def end_links(before: datetime, **_: Any) -> None:
+    now = timezone.now()
+    live = PersonalLink.objects.filter(created_at__lt=before, expires_at__gt=now)
+    for link in live.select_related("subject__agent__workspace"):
+        subject = link.subject
+        caller = Caller.system(subject.agent.workspace)
+        audit.changed(
+            caller, "link.end", [link.id], agent_id=subject.agent_id, subject_id=subject.id
+        )
+    live.update(expires_at=now)
 
 
 def _live(token: str) -> QuerySet[PersonalLink]:

@@ -17,7 +17,7 @@ from apps.core.registry import Owner
 from apps.privacy import holds
 from apps.privacy.erasure import Erasure
 from apps.privacy.models import Hold, Receipt
-from apps.privacy.services import linking, people, tenants, undoing
+from apps.privacy.services import credentials, linking, people, tenants, undoing
 from apps.privacy.services.facts import kind_of
 from apps.privacy.services.personal import PersonalErasure, Repeat
 from apps.privacy.services.repeating import cut_texts, erase_again
@@ -49,6 +49,8 @@ def catch_up(*, restore_erased: bool = False) -> int:
     """
     ledger.write_missing_files()
     entries = ledger.unapplied()
+    if entries:  # so the database was restored, perhaps with tools of its own
+        credentials.end_those_restored(before=entries[0].created_at)
     undone = {entry.receipt_id for entry in entries if entry.kind == Kind.UNDONE}
     made = Receipt.objects.filter(id__in=[entry.receipt_id for entry in entries])
     settled = undone | set(made.values_list("id", flat=True))

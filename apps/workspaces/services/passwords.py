@@ -117,6 +117,14 @@ def set_password(login: Login, password: str, *, event: str = "login.change_pass
         audit.changed(actor, event, [login.id])
 
 
+@transaction.atomic
+def void_reset_links() -> None:
+    for login in Login.objects.exclude(reset_digest=""):
+        Login.objects.filter(id=login.id).update(reset_digest="")
+        for workspace in _workspaces_of(login):
+            audit.changed(Caller.system(workspace), "login.void_reset_link", [login.id])
+
+
 def _link_for(login: Login) -> ResetLink:
     """A backup holds all that Django's token is made of, so a random part is added to it."""
     token = f"{_Tokens().make_token(login)}.{secrets.token_hex(16)}"
