@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from auditlog.models import AbstractLogEntry, LogEntryManager
 from django.contrib.postgres.fields import ArrayField
@@ -32,6 +33,8 @@ class EntryManager(LogEntryManager):
 
 class Entry(AbstractLogEntry):
     """Who did what, to which ids, when. It has no foreign keys, so it outlives every erasure."""
+
+    NO_WORKSPACE = UUID(int=0)  # for what concerns the whole installation
 
     id = models.UUIDField(primary_key=True, default=uuid7, editable=False)
     timestamp = models.DateTimeField(default=timezone.now)

@@ -1,8 +1,9 @@
 from celery import shared_task
 
-from apps.integrations.oauth import tokens
+from apps.integrations.oauth import hosts, tokens
 
 
 @shared_task(name="integrations.prune_tokens")
 def prune_tokens() -> None:
     tokens.prune()
+    hosts.prune()

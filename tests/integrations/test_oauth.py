@@ -19,7 +19,7 @@ from oauth2_provider.models import AccessToken, RefreshToken
 
 from apps.audit import ledger
 from apps.audit.models import Entry
-from apps.integrations.oauth import tokens
+from apps.integrations.oauth import hosts, tokens
 from apps.privacy.services import credentials, replaying
 from apps.workspaces import services
 from apps.workspaces.models import ApiKey, Member
@@ -147,6 +147,19 @@ def test_a_code_is_used_once_with_its_verifier_and_nothing_usable_is_stored(host
     assert not any(map(tables_holding, [*secrets, host.client["client_secret"]]))
     assert tables_holding("ada-7") == {"workspaces_subject"}
     assert {"key.grant", "key.renew"} <= set(Entry.objects.values_list("event", flat=True))
+
+
+def test_a_registration_is_audited_for_as_long_as_it_is_kept(host, api, monkeypatch):
+    used, idle = (it.client["client_id"] for it in (host().connect(), host("viewer")))
+    registered = Entry.objects.filter(event="host.register").order_by("id")
+    assert [str(it.object_ids[0]) for it in registered.all()] == [used, idle]
+    assert used in api.get("/audit", event="host.allow").text
+    assert idle not in api.get("/audit").text
+
+    monkeypatch.setattr(hosts, "IDLE_HOSTS_KEPT", 0)
+    hosts.prune()
+
+    assert [str(it.object_ids[0]) for it in registered.all()] == [used]
 
 
 def test_a_token_reaches_one_user_at_one_address_for_an_hour(host):

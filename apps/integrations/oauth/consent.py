@@ -16,13 +16,12 @@ from oauthlib.common import add_params_to_uri
 from apps.core.errors import Forbidden, Invalid
 from apps.dashboard.views.inputs import posted
 from apps.dashboard.views.setup.keys import PINNABLE
-from apps.integrations.oauth import discovery
+from apps.integrations.oauth import discovery, hosts
 from apps.integrations.oauth.endpoints import LOOPBACK
 from apps.workspaces import access
 from apps.workspaces.callers import Ability, Caller
 from apps.workspaces.models import Agent, Channel, Member, Standing
 from apps.workspaces.pages.base import FORM, ask_to_log_in, open_page, problems_in
-from apps.workspaces.services import grants
 from apps.workspaces.sessions import memberships
 
 _S256 = re.compile(r"[\w-]{43}", re.ASCII)
@@ -75,12 +74,12 @@ def authorize(request: HttpRequest) -> HttpResponse:
         return OAuth2ResponseRedirect(uri, client.get_allowed_schemes())
     may_write = discovery.WRITE in scopes or discovery.READ not in scopes
     form = ConsentForm(posted(request), members, may_write=may_write)
-    name = client.name or "An MCP host"
     if form.is_valid():
         with problems_in(form):
-            uri = _allow(request, form, name, asked)
+            uri = _allow(request, form, asked)
             return OAuth2ResponseRedirect(uri, client.get_allowed_schemes())
-    context = {"form": form, "name": name, "destination": _destination(asked["redirect_uri"])}
+    destination = _destination(asked["redirect_uri"])
+    context = {"form": form, "name": hosts.name_of(client), "destination": destination}
     return render(request, "oauth/consent.html", context)
 
 
@@ -111,11 +110,11 @@ def _unusable(reason: str) -> Invalid:
 
 
 @transaction.atomic
-def _allow(request: HttpRequest, form: ConsentForm, name: str, asked: dict[str, Any]) -> str:
+def _allow(request: HttpRequest, form: ConsentForm, asked: dict[str, Any]) -> str:
     given = form.cleaned_data
     member, agent = form.agents[given["agent"]]
     who = access.identify(Caller.for_member(member), agent, given["user"], given["channel"])
-    key = grants.grant(member, who, name=name, read_only=given["read_only"])
+    key = hosts.allow(member, asked["request"].client, who, read_only=given["read_only"])
     scopes = [discovery.READ] if key.read_only else list(discovery.SCOPES)
     credentials = {**asked, "claims": {"key": str(key.id)}, "nonce": ""}
     uri, *_ = get_oauthlib_core().create_authorization_response(request, scopes, credentials, True)

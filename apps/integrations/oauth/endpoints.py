@@ -13,7 +13,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
-from oauth2_provider.models import Application
 from oauth2_provider.oauth2_backends import get_oauthlib_core
 from rest_framework import serializers
 
@@ -21,7 +20,7 @@ from apps.core import ratelimit
 from apps.core.errors import Invalid, Problem
 from apps.core.locks import lock_until_commit
 from apps.core.network import client_address
-from apps.integrations.oauth import discovery, tokens
+from apps.integrations.oauth import discovery, hosts, tokens
 from apps.workspaces.api import json
 from apps.workspaces.api.problems import as_problem
 
@@ -90,22 +89,12 @@ def register(request: HttpRequest) -> HttpResponse:
     given.is_valid(raise_exception=True)
     described = {name: value for name, value in given.validated_data.items() if value}
     has_secret = described["token_endpoint_auth_method"] != "none"
-    client = Application(
-        name=described.get("client_name", ""),
-        redirect_uris=" ".join(described["redirect_uris"]),
-        client_type=Application.CLIENT_CONFIDENTIAL,
-        authorization_grant_type=Application.GRANT_AUTHORIZATION_CODE,
-        registration_source=Application.RegistrationSource.DCR,
-    )
+    name, uris = described.get("client_name", ""), described["redirect_uris"]
+    host, secret = hosts.register(name, uris, has_secret=has_secret)
     if has_secret:
-        described |= {"client_secret": client.client_secret, "client_secret_expires_at": 0}
-    else:
-        client.client_type = Application.CLIENT_PUBLIC
-        client.client_secret, client.hash_client_secret = "", False
-    client.full_clean()
-    client.save()
+        described |= {"client_secret": secret, "client_secret_expires_at": 0}
     allowed = {"grant_types": discovery.GRANT_TYPES, "response_types": ["code"]}
-    return JsonResponse({"client_id": client.client_id, **described, **allowed}, status=201)
+    return JsonResponse({"client_id": host.client_id, **described, **allowed}, status=201)
 
 
 @endpoint("invalid_request")

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
-from oauth2_provider.models import AccessToken, Application, RefreshToken, clear_expired
+from oauth2_provider.models import AccessToken, RefreshToken, clear_expired
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
@@ -18,7 +18,6 @@ from apps.workspaces.models import ApiKey
 from apps.workspaces.services import grants
 
 PREFIX = "mho_"
-IDLE_CLIENTS_KEPT = 1000  # anyone may register one
 
 
 class TokenOrKeyAuthentication(KeyAuthentication):
@@ -65,5 +64,3 @@ def prune() -> None:
     AccessToken.objects.filter(refresh_token__in=dead).delete()
     dead.delete()
     clear_expired()
-    idle = Application.objects.filter(refreshtoken=None).order_by("-updated")
-    Application.objects.filter(id__in=idle.values("id")[IDLE_CLIENTS_KEPT:]).delete()
