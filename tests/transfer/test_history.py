@@ -197,7 +197,9 @@ def test_a_faulty_file_adds_nothing(api, send, monkeypatch):
     (claude,) = json.loads(CLAUDE)
     for data, status, says in [
         (good + b'\n{"role": "user", "content": "Hi', 400, "Line 3: The text is cut short"),
-        (good + history("Hi", role="bot"), 400, 'Line 2: role: "bot" is not one of'),
+        (good + history("Hi", role="Zq7"), 400, "Line 2: role: Expected one of: user"),
+        (good + history("Hi", channel="Zq7"), 400, "Line 2: channel: Expected one of"),
+        (good + history("Hi", **{"Has Zq7": 1}), 400, "Line 2: (name withheld): Unknown field"),
         (good + history("Hi", at="01/02/2024"), 400, "Line 2: at:"),
         (good + history("Hi", usr="bo"), 400, "Line 2: usr: Unknown field"),
         (good + history("x" * 300_000), 413, "Line 2: 'content' is over the limit"),
@@ -214,6 +216,7 @@ def test_a_faulty_file_adds_nothing(api, send, monkeypatch):
     ]:
         refusal = send(data).json()
         assert (refusal["status"], says in refusal["detail"]) == (status, True), refusal
+    assert tables_holding("Zq7") == set()
     assert "whose it is" in upload(api, f"{A}/import", CHATGPT).json()["detail"]
     assert (Subject.objects.count(), UploadPiece.objects.count()) == (0, 0)
     api.post(f"{A}/pause", user="ada")

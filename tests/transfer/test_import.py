@@ -40,12 +40,13 @@ def number_of(lines, row):
 
 def test_a_bad_line_is_named_and_nothing_is_imported(api, lines, stored_files):
     faults = [
-        ("notes", {"status": "lost"}, "not a valid choice"),
+        ("notes", {"status": "Zq7marker"}, "'status': Expected one of: active"),
+        ("notes", {"Has Zq7marker": 1}, "no column '(name withheld)'"),
         ("notes", {"text": 7}, "Expected a string"),
         ("notes", {"text": "x" * 17_000}, "16 KiB"),
         ("notes", {"text": "a\x00b"}, "null character"),
         ("notes", {"owner": "bob"}, "no column 'owner'"),
-        ("notes", {"said_at": "yesterday"}, "said_at"),
+        ("notes", {"said_at": "Zq7marker"}, "'said_at': Expected a time"),
         ("notes", {"metadata": {"card": CARD}}, "secret"),
         ("notes", {"superseded_by": str(uuid4())}, "same user"),
         ("notes", {"superseded_by": rows(lines, "notes")[0]["id"]}, "circle"),

@@ -1,5 +1,6 @@
 """What export and import agree on."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from apps.workspaces.models import LinkedIdentity, Subject
 FORMAT, VERSION = "memoryhub", 1
 USER, AGENT, WORKSPACE = "user", "agent", "workspace"
 MEDIA_TYPE = "application/x-ndjson"
+
+_FIELD_NAME = re.compile("[a-z_][A-Za-z0-9_]{0,31}")
 
 Progress = Callable[[int, int], None]  # how much is done, out of how much
 
@@ -68,6 +71,11 @@ def columns(table: Table) -> dict[str, "Field[Any, Any]"]:
     if table.owner is Owner.AGENT and table.path == "id":
         del found["workspace"]
     return found
+
+
+def shown(key: str) -> str:
+    """A key of the file for a refusal, which is kept in its job and must hold nobody's words."""
+    return key if _FIELD_NAME.fullmatch(key) else "(name withheld)"
 
 
 @contextmanager

@@ -243,7 +243,8 @@ def _links(model: type[Model]) -> list[tuple[str, Any]]:
 def _plain_columns(table: Table, given: dict[str, Any]) -> Any:
     columns = layout.columns(table)
     if unknown := next((name for name in given if name not in columns), None):
-        raise Invalid(f"{table.store} have no column '{unknown[:64]}'.", code="unknown_field")
+        detail = f"{table.store} have no column '{layout.shown(unknown)}'."
+        raise Invalid(detail, code="unknown_field")
     found = {"id": _id(given.get("id"), "id")}
     for name, column in columns.items():
         if column.is_relation or isinstance(column, models.FileField) or name == "id":

@@ -35,6 +35,11 @@ _JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
     (ArrayField, (list,), "a list"),
     (models.Field, (str,), "a string"),
 ]
+_FORMATS: dict[type, str] = {
+    models.DateTimeField: "a time such as 2026-03-31T12:00:00Z",
+    models.DateField: "a date such as 2026-03-31",
+    models.UUIDField: "a UUID",
+}
 # Masking can make a stored text longer than it was allowed to be when it came.
 _TEXT_BYTES: dict[type[Model], int] = {
     Message: 2 * limits.MESSAGE_BYTES,
@@ -117,14 +122,27 @@ def _typed(column: "Field[Any, Any]", given: Any) -> Any:
         return [_typed(column.base_field, item) for item in given]
     if isinstance(given, str):
         limits.check_storable(given, column.name or "item")
-    value = column.to_python(given)
-    if column.choices:
-        column.validate(value, None)
+    value = _converted(column, given)
     column.run_validators(value)
     if isinstance(value, date) and not FIRST_YEAR <= value.year < LAST_YEAR:
         raise ValidationError("The year is out of range.")
     if isinstance(value, datetime) and timezone.is_naive(value):
         raise ValidationError("A time needs its offset, such as Z.")
+    return value
+
+
+def _converted(column: "Field[Any, Any]", given: Any) -> Any:
+    """Django's own messages quote the value, and a refusal is kept in its job."""
+    try:
+        value = column.to_python(given)
+        if column.choices:
+            column.validate(value, None)
+    except ValidationError:
+        if column.choices:
+            expected = f"one of: {', '.join(str(it) for it, _ in column.flatchoices)}"
+        else:
+            expected = _FORMATS.get(type(column), "another format")
+        raise ValidationError(f"Expected {expected}.") from None
     return value
 
 

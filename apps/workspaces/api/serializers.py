@@ -55,9 +55,10 @@ class Input(serializers.Serializer[Any]):
 
 
 def _name_the_choices(field: Any) -> None:
+    """And not the input, since an import keeps its refusal in its job."""
     if isinstance(field, serializers.ChoiceField):
         choices = ", ".join(map(str, [*field.choices, *(["null"] if field.allow_null else [])]))
-        message = f'"{{input}}" is not one of: {choices}.'
+        message = f"Expected one of: {choices}."
         field.error_messages = {**field.error_messages, "invalid_choice": message}
 
 

@@ -21,7 +21,7 @@ from apps.core.errors import Invalid, Problem
 from apps.language import storable
 from apps.transfer.services.history import assistants, files
 from apps.transfer.services.history.assistants import Json
-from apps.transfer.services.layout import at
+from apps.transfer.services.layout import at, shown
 from apps.workspaces import access
 from apps.workspaces.api.json import check_depth
 from apps.workspaces.api.problems import as_problem
@@ -155,7 +155,17 @@ def _valid(serializer: serializers.Serializer[Any], given: Any) -> Json:
     try:
         return dict(serializer.run_validation(given))
     except serializers.ValidationError as error:
+        error = serializers.ValidationError(_with_shown_keys(error.detail))
         raise as_problem(error) or error from None
+
+
+def _with_shown_keys(errors: Any) -> Any:
+    if not isinstance(errors, dict):
+        return errors
+    return {
+        shown(key) if isinstance(key, str) else key: _with_shown_keys(inner)
+        for key, inner in errors.items()
+    }
 
 
 def _keyed_hash(value: Any) -> str:
