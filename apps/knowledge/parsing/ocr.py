@@ -14,6 +14,7 @@ from rapidocr.main import RapidOCR, RapidOCRError
 
 from . import layout
 from .blocks import Gap, Part
+from .phrases import Phrase, rows_of
 from .results import Location
 
 # Given by path, so that the library never looks for them on the network.
@@ -108,7 +109,7 @@ def _lines(image: Image.Image) -> list[Line]:
     ]
 
 
-def _level(lines: list[Line]) -> list[layout.Phrase]:
+def _level(lines: list[Line]) -> list[Phrase]:
     """The lines' places on the page once it is turned straight, row by row."""
     slopes = [line.corners[1] - line.corners[0] for line in lines if line.width > 4 * line.height]
     angle = median([math.atan2(y, x) for x, y in slopes] or [0])
@@ -118,8 +119,8 @@ def _level(lines: list[Line]) -> list[layout.Phrase]:
         x, y = x * math.cos(angle) + y * math.sin(angle), y * math.cos(angle) - x * math.sin(angle)
         # The boxes have a margin around the letters.
         across, up = max(line.width - line.height * 0.3, 1) / 2, line.height * 0.4
-        phrases.append(layout.Phrase(line.text, x - across, -y - up, x + across, -y + up))
-    return [phrase for row in layout.rows_of(phrases) for phrase in row]
+        phrases.append(Phrase(line.text, x - across, -y - up, x + across, -y + up))
+    return [phrase for row in rows_of(phrases) for phrase in row]
 
 
 @cache

@@ -12,7 +12,7 @@ from pypdfium2 import raw
 from ... import layout
 from ...blocks import UNREAD_PICTURES, Gap, Part, Scan
 from ...failures import ParseError, Reason
-from ...layout import Phrase
+from ...phrases import Phrase, number
 from ...results import Location
 from . import annotations, ruled_tables
 from .drawing import Drawing
@@ -65,7 +65,7 @@ def _page(document: Any, page: Any, index: int) -> Iterator[Part]:
         yield Gap(UNREAD_PICTURES, location)
     yield from annotations.fill_in(words, document, page, location)
     annotations.add_drawn_boxes(words, drawing)
-    layout.number(words)
+    number(words)
     grids = []
     for frame in ruled_tables.frames(drawing.level, drawing.upright):
         inside = list(filter(frame.holds, words))

@@ -8,8 +8,8 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from ...blocks import UNREAD_COMMENTS, Gap
-from ...layout import Phrase
 from ...lettering import box
+from ...phrases import Phrase
 from ...results import Location
 from .drawing import Drawing
 from .ruled_tables import Rule

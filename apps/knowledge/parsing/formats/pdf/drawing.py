@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from ...layout import Phrase
+from ...phrases import Phrase
 from .ruled_tables import Rule
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...layout import Phrase, rows_of
+from ...phrases import Phrase, rows_of
 from ...tables import AS_ABOVE, AS_LEFT, FIGURE
 
 SLACK = 2.5  # points by which lines that are meant to meet may miss

@@ -12,8 +12,8 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from ...layout import Phrase
 from ...lettering import PRIVATE, in_font, shifted
+from ...phrases import Phrase
 from . import right_to_left
 from .drawing import Box, Drawing, address
 from .ruled_tables import Rule, joined
