@@ -10,7 +10,9 @@ from django.contrib.auth import authenticate
 from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 from django.test import override_settings
+from django.utils import timezone
 
+from apps.privacy.services import credentials
 from memoryhub import backups, database
 from tests.conftest import Api
 from tests.release import reading
@@ -64,6 +66,8 @@ def api():
 
 def test_every_store_has_all_its_rows(release, api):
     rows, export = release.observed["rows"], release.export.read_bytes()
+
+    credentials.end_those_restored(before=timezone.now())
 
     assert reading.as_known_to(rows, reading.row_counts()) == rows
     today = download(api, "/workspace/export")
