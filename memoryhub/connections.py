@@ -9,7 +9,7 @@ _FOLDER = "django.core.files.storage.FileSystemStorage"
 
 
 def database(parameters: dict[str, Any], pool_size: int) -> dict[str, Any]:
-    options = parameters | {"prepare_threshold": 1}  # for apps.core.statements
+    options: dict[str, Any] = parameters | {"prepare_threshold": 1}  # for apps.core.statements
     if pool_size:
         options["pool"] = {"min_size": 1, "max_size": pool_size, "timeout": 10}
         options["pool"]["max_idle"] = 5  # seconds; each connection takes megabytes of PostgreSQL's
