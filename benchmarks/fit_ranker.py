@@ -21,6 +21,7 @@ from rich.progress import track
 
 from apps.index.embedding.base import Embedder
 from apps.index.embedding.builtin import BuiltinEmbedder
+from apps.index.ranking import people
 from apps.index.ranking import query as queries
 from apps.index.ranking.analysis import gist
 from apps.index.ranking.conversation import Conversation
@@ -34,10 +35,7 @@ SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 SETS = {"LoCoMo": (1.0, 10), "LoCoMo in bursts": (0.6, 10), "BEAM": (1.0, 30)}
 # BEAM has few questions, so it only adjusts these few of the weights that LoCoMo gives.
 ADJUSTED = ("keywords", "meaning", "assistant", "length", "raises_topic", "opens_thread")
-ECHOED = (
-    "keywords_close_by",
-    "keywords_around",
-)  # a reply repeats the words, so these count nothing
+ECHOED = ("keywords_close_by",)  # a reply repeats the words, so this counts nothing
 # No set has small talk, or marks every line of a burst as evidence.
 SET_BY_HAND = {"small_talk": -8.0, "continues_match": 0.5}
 SHRINKAGE = 0.002
@@ -67,7 +65,7 @@ def cases_of(chat: dict[str, Any], source: str, model: Embedder) -> Iterator[Cas
             for piece in SENTENCE_END.split(content) if "bursts" in source else [content]:
                 texts.append(Text(piece, at, message.get("name", ""), group, message["role"]))
                 ids.append(message["id"])
-    shelf = shelf_of(texts, model.embed([gist(each.text, each.role) for each in texts]))
+    shelf = shelf_of(texts, *model.embed_by_sentence([gist(it.text, it.role) for it in texts]))
     for question in filter(lambda each: each["evidence"], chat["questions"]):
         query = queries.parse(
             question["question" if is_beam else "query"], datetime.now(UTC).date()
@@ -75,7 +73,7 @@ def cases_of(chat: dict[str, Any], source: str, model: Embedder) -> Iterator[Cas
         query = queries.for_conversation(query, shelf)
         meaning = Meaning(model.embed_query(query.text, all_english=shelf.is_all_english)[0], model)
         talk = Conversation(Signals(shelf, query, meaning, shelf["alive"]), CANDIDATES)
-        features = talk.features() | ({} if is_beam else talk.among_people())
+        features = talk.features() | ({} if is_beam else people.features(talk))
         evidence = np.array(question["evidence"])[:, None] == np.array(ids)[talk.rows]
         table = np.array(list(features.values()), np.float32).T
         yield Case(chat["user"], source, list(features), table, evidence)
@@ -149,11 +147,11 @@ def report(cases: Sequence[Case]) -> None:
     of_people = [case for case in cases if case.source != "BEAM"]
     of_beam = [case for case in cases if case.source == "BEAM"]
     shared = len(names := of_beam[0].names)
-    people = between_people(
+    start = between_people(
         [replace(it, names=names, features=it.features[:, :shared]) for it in of_people]
     )
     without = {}
-    for some, fit in (of_people, between_people), (of_beam, partial(with_assistant, start=people)):
+    for some, fit in (of_people, between_people), (of_beam, partial(with_assistant, start=start)):
         for chat in {case.chat for case in some}:
             without[chat] = fit([case for case in some if case.chat != chat])
     for source, (_, depth) in SETS.items():
@@ -164,7 +162,7 @@ def report(cases: Sequence[Case]) -> None:
     click.echo(f"Recall@10, fitted on all, LoCoMo: {np.mean(recalls):.3f}")
     click.echo(f"Any@10, fitted on all, LoCoMo: {np.mean(np.greater(recalls, 0)):.3f}")
     _print("BETWEEN_PEOPLE", of_people[0].names, fitted)
-    _print("WITH_ASSISTANT", names, with_assistant(of_beam, people))
+    _print("WITH_ASSISTANT", names, with_assistant(of_beam, start))
 
 
 def _print(title: str, names: Sequence[str], weights: np.ndarray) -> None:

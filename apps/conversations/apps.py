@@ -8,4 +8,4 @@ class ConversationsConfig(AppConfig):
         from apps.conversations import indexing
         from apps.index import sources
 
-        sources.register(indexing.KIND, indexing.texts_to_embed)
+        sources.register(indexing.KIND, indexing.texts_to_embed, spoken=True)

@@ -51,7 +51,8 @@ def finish(
     texts = {it: without_echo(it.content) for it in messages if it.role in SPOKEN}
     model = embedding.model() if agent.semantic_search else None
     lacking = [it for it in texts if model and stored[it.id].model != model.tag]
-    embedded = index.make_vectors([gist(texts[it], it.role) for it in lacking]) if lacking else None
+    gists = [gist(texts[it], it.role) for it in lacking]
+    embedded = index.make_vectors(gists, [True] * len(gists)) if gists else None
     vectors = dict(zip(lacking, embedded[0], strict=True)) if embedded else {}
     made: list[upkeep.Made] = []
     for message, text in texts.items():

@@ -53,7 +53,8 @@ class Entry(models.Model):
     traits = models.IntegerField()
     first_day = models.IntegerField()
     last_day = models.IntegerField()
-    vector = models.BinaryField()  # one signed byte for each dimension
+    # One signed byte for each dimension. Those of a message's sentences follow, if it has several.
+    vector = models.BinaryField()
     model = models.IntegerField(db_index=True)  # the embedder's tag, or NO_MODEL
     declined_at = models.DateTimeField(null=True)  # when its store last wanted no vector for it
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import compress
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from django.db import connection, transaction
 from apps.core import statements, writes
 from apps.index import cache, embedding
 from apps.index.models import NO_MODEL, Change, Entry, Scope
+from apps.index.ranking import sentences
 from apps.index.ranking.analysis import Analysis, analyse, gist
 from apps.index.ranking.vectors import quantise
 from apps.language.outline import Outline
@@ -70,7 +72,11 @@ class Prepared:
 def prepare(items: Iterable[Indexable], *, embed: bool) -> list[Prepared]:
     """Analyse and embed. This is the slow part: call it before taking locks."""
     items = list(items)
-    made = make_vectors([gist(it.text, it.role) for it in items]) if embed and items else None
+    made = None
+    if embed and items:
+        made = make_vectors(
+            [gist(it.text, it.role) for it in items], [bool(it.role) for it in items]
+        )
     vectors, model = made or ([b""] * len(items), NO_MODEL)
     return [
         Prepared(
@@ -84,12 +90,20 @@ def prepare(items: Iterable[Indexable], *, embed: bool) -> list[Prepared]:
     ]
 
 
-def make_vectors(texts: Sequence[str]) -> tuple[list[bytes], int] | None:
-    """Vectors as they are stored, and the tag of their model; None when no model is at hand."""
-    model, vectors = embedding.model(), embedding.embed(texts)
-    if model is None or vectors is None:
+def make_vectors(
+    texts: Sequence[str], spoken: Sequence[bool] = ()
+) -> tuple[list[bytes], int] | None:
+    """Vectors as they are stored, and the tag of their model; None when no model is at hand.
+
+    `spoken` tells which of the texts are messages, whose sentences' vectors are kept too.
+    """
+    model, made = embedding.model(), embedding.embed_by_sentence(texts)
+    if model is None or made is None:
         return None
-    return [row.tobytes() for row in quantise(vectors)], model.tag
+    stored = [row.tobytes() for row in quantise(made[0])]
+    for at in compress(range(len(texts)), spoken):
+        stored[at] += sentences.pack(made[1][at])
+    return stored, model.tag
 
 
 def put(scope_id: UUID, prepared: Iterable[Prepared]) -> None:

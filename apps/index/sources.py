@@ -6,8 +6,11 @@ from uuid import UUID
 Loader = Callable[[Sequence[UUID]], Mapping[UUID, str]]
 
 loaders: dict[str, Loader] = {}
+spoken_kinds: set[str] = set()
 
 
-def register(kind: str, loader: Loader) -> None:
+def register(kind: str, loader: Loader, *, spoken: bool = False) -> None:
     """`loader(ids)` gives the text of those items that should have a vector."""
     loaders[kind] = loader
+    if spoken:
+        spoken_kinds.add(kind)

@@ -96,7 +96,8 @@ def _fill(entries: Sequence[Entry]) -> int | None:
     """How many of the entries got a vector; None when no model is at hand."""
     texts = _load_texts(entries)
     wanted = [entry for entry in entries if entry.item_id in texts]
-    if (made := services.make_vectors([texts[entry.item_id] for entry in wanted])) is None:
+    spoken = [entry.kind in sources.spoken_kinds for entry in wanted]
+    if (made := services.make_vectors([texts[entry.item_id] for entry in wanted], spoken)) is None:
         return None
     for entry, vector in zip(wanted, made[0], strict=True):
         entry.vector, entry.model = vector, made[1]

@@ -84,3 +84,16 @@ def test_a_failed_load_is_retried(fake_embeddings, monkeypatch):
     fake_embeddings.status = 200
     embedding.warm_up()
     assert embedding.embed(["tea"]).shape == (1, 64)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_english"),
+    [
+        ("I'm using Flask-WTF, Werkzeug and Jinja2 with Gunicorn", True),
+        ("omg yesss sooo goood", True),
+        ("Morgen fahren wir zu meiner Schwester nach Leipzig", False),
+        ("Besok saya mau nonton The Batman bersama teman kantor", False),
+    ],
+)
+def test_jargon_and_slang_are_still_english(text, is_english):
+    assert embedding.embed([text])[0, 384:].any() == is_english

@@ -34,7 +34,9 @@ def embedded(agent, fake_embeddings, monkeypatch):
     agent.semantic_search = True
     agent.save()
     texts, make = [], index.make_vectors
-    monkeypatch.setattr(index, "make_vectors", lambda batch: texts.extend(batch) or make(batch))
+    monkeypatch.setattr(
+        index, "make_vectors", lambda batch, *more: texts.extend(batch) or make(batch, *more)
+    )
     return texts
 
 

@@ -152,3 +152,13 @@ def test_query_counts(key_api, note, talk, django_assert_num_queries):
     api.post("/agents/helper/search", **body)
     with django_assert_num_queries(5):  # key, subject, survey, messages, audit
         api.post("/agents/helper/search", **body)
+
+
+def test_a_sentence_counts_apart_from_the_chatter_around_it(ask, talk):
+    chatter = "Hi there, good to hear from you! {} Anyway, how was your week at the office?"
+    talk(chatter.format("It has been so cold here."), "Just one sentence about the weather")
+    ask("search", query="weather")  # so that the next messages join a cached scope
+    talk(chatter.format("I took up taekwondo."), thread="t2")
+    best = ask("search", query="martial arts", kinds=["message"], explain=True)["results"][0]
+    assert "taekwondo" in best["text"]
+    assert best["explain"]["best_sentence"] > 0

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from django.conf import settings
@@ -15,6 +16,7 @@ from apps.language.keeper import Keeper, State
 __all__ = [
     "Vectors",
     "embed",
+    "embed_by_sentence",
     "embed_query",
     "model",
     "needs_download",
@@ -24,6 +26,8 @@ __all__ = [
 ]
 
 _WARNING = "No embedding model (%s). Keyword search serves meanwhile."
+
+T = TypeVar("T")
 
 _keepers: dict[tuple[str, ...], Keeper[Embedder]] = {}
 _lock = threading.Lock()
@@ -68,11 +72,17 @@ def embed(texts: Sequence[str], *, as_query: bool = False) -> Vectors | None:
     return _run(lambda it: it.embed(texts, as_query=as_query))
 
 
+def embed_by_sentence(texts: Sequence[str]) -> tuple[Vectors, list[Vectors]] | None:
+    if not texts:
+        return _run(lambda it: (np.empty((0, it.dimensions), np.float32), []))
+    return _run(lambda it: it.embed_by_sentence(texts))
+
+
 def embed_query(text: str, *, all_english: bool) -> Vectors | None:
     return _run(lambda it: it.embed_query(text, all_english=all_english))
 
 
-def _run(work: Callable[[Embedder], Vectors]) -> Vectors | None:
+def _run(work: Callable[[Embedder], T]) -> T | None:
     keeper = _keeper()
     if not keeper or not (embedder := keeper.get()) or keeper.state != "ready":
         return None

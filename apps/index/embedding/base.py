@@ -9,6 +9,8 @@ from apps.index.embedding.landmarks import Landmarks
 
 Vectors = NDArray[np.float32]
 
+NO_VECTORS: Vectors = np.empty((0, 0), np.float32)
+
 
 class Embedder(Protocol):
     dimensions: int
@@ -19,6 +21,9 @@ class Embedder(Protocol):
     def landmarks(self) -> Landmarks: ...
 
     def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors: ...
+
+    def embed_by_sentence(self, texts: Sequence[str]) -> tuple[Vectors, list[Vectors]]:
+        """What `embed` gives, and vectors for each text's sentences if the model has them."""
 
     def embed_query(self, text: str, *, all_english: bool) -> Vectors:
         """`all_english` tells of the texts that it will be compared with."""

@@ -6,22 +6,32 @@ The multilingual model alone ranks English worse, and the English one knows no o
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
+from apps.index.embedding import pooling
+from apps.index.embedding.base import NO_VECTORS, Vectors, model_tag, unit, well_formed
 from apps.index.embedding.landmarks import Landmarks
 from apps.index.embedding.local import MAX_CHARACTERS, MAX_TOKENS, LocalEmbedder
 from apps.index.embedding.recipe import Recipe
-from apps.language import encoder
+from apps.index.ranking.analysis import is_foreign
+from apps.language import encoder, terms
 
 ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
 ENGLISH_SHARE = 0.6  # of a text's words, that the English model must know whole
+JARGON_SHARE = 0.3  # enough beside a word that only English has
 FEWEST_WORDS = 3  # with fewer there is no telling, so both models read it
 _OPENING_CHARACTERS = 300
 _SCRIPT = re.compile(r"[^\W\x00-\x7f]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_DRAWN_OUT = re.compile(r"([a-z])\1{2,}", re.IGNORECASE)  # "yesss"
+_ONLY_ENGLISH = re.compile(
+    r"""\b(?:the|and|with|from|that|this|what|how|are|have|had|does|did|you|your|it['’]?s
+        |i['’](?:m|ve|ll|d)|using|about|just|been|they|when|ever|again|thats|dont)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 # The multilingual model's vectors all lean one way, which gives any two texts a cosine near 0.55.
 # The mean of these shows that direction, so that it can be taken out.
@@ -49,13 +59,29 @@ _ASSORTED_TEXTS = (
 )
 
 
+class _English(LocalEmbedder):
+    def __init__(self, cache_dir: Path | None) -> None:
+        super().__init__(ENGLISH_MODEL, cache_dir, Recipe())
+
+    def with_sentences(self, text: str) -> Vectors:
+        return unit(self._read(text))
+
+    @cached_property
+    def _full_stops(self) -> set[int | None]:
+        return {self._tokenizer.token_to_id(mark) for mark in ".!?"}
+
+    def _pool(self, states: Vectors, tokens: Sequence[int]) -> Vectors:
+        of_sentences = pooling.by_sentence(states, [it in self._full_stops for it in tokens])
+        return np.vstack([super()._pool(states, tokens), of_sentences])
+
+
 class BuiltinEmbedder:
     """A text that is not English has zeros for the English half; see `vectors.Halves`."""
 
     english_only = False
 
     def __init__(self, cache_dir: Path | None) -> None:
-        self._english = LocalEmbedder(ENGLISH_MODEL, cache_dir, Recipe())
+        self._english = _English(cache_dir)
         self._base = encoder.open_base()
         self._lean = unit(self._as_pretrained(_ASSORTED_TEXTS).mean(axis=0, keepdims=True))
         self.dimensions = self._lean.shape[1] + self._english.dimensions
@@ -63,12 +89,16 @@ class BuiltinEmbedder:
         self.tag = model_tag(encoder.REPOSITORY, self._english.tag, _ASSORTED_TEXTS)
 
     def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+        return self.embed_by_sentence(texts)[0]
+
+    def embed_by_sentence(self, texts: Sequence[str]) -> tuple[Vectors, list[Vectors]]:
         texts = [well_formed(text, MAX_CHARACTERS) for text in texts]
         with ThreadPoolExecutor(1) as beside:  # a reply may be waiting
             english = beside.submit(self._in_english, texts)
             vectors = self._as_pretrained(texts)
             upright = unit(vectors - (vectors * self._lean).sum(axis=1, keepdims=True) * self._lean)
-            return unit(np.hstack([upright, english.result()]))
+            wholes, of_sentences = english.result()
+        return unit(np.hstack([upright, wholes])), of_sentences
 
     def embed_query(self, text: str, *, all_english: bool) -> Vectors:
         """Where all is English, the English model does about as well alone, in half the time."""
@@ -79,17 +109,26 @@ class BuiltinEmbedder:
     def _as_pretrained(self, texts: Sequence[str]) -> Vectors:
         return unit(np.stack([self._base.embed(text, MAX_TOKENS) for text in texts]))
 
-    def _in_english(self, texts: Sequence[str]) -> Vectors:
-        vectors = np.zeros((len(texts), self._english.dimensions), np.float32)
-        if rows := [row for row, text in enumerate(texts) if self._may_be_english(text)]:
-            vectors[rows] = self._english.embed([texts[row] for row in rows])
-        return vectors
+    def _in_english(self, texts: Sequence[str]) -> tuple[Vectors, list[Vectors]]:
+        wholes = np.zeros((len(texts), self._english.dimensions), np.float32)
+        of_sentences = [NO_VECTORS] * len(texts)
+        for row, text in enumerate(texts):
+            if self._may_be_english(text):
+                vectors = self._english.with_sentences(text)
+                wholes[row], of_sentences[row] = vectors[0], vectors[1:]
+        return wholes, of_sentences
 
     def _may_be_english(self, text: str) -> bool:
         is_short = len(_WORD.findall(text)) < FEWEST_WORDS and not _SCRIPT.search(text)
         return is_short or self._is_english(text)
 
     def _is_english(self, text: str) -> bool:
-        words = _WORD.findall(text[:_OPENING_CHARACTERS])
+        opening = _DRAWN_OUT.sub(r"\1", text[:_OPENING_CHARACTERS])
+        words = _WORD.findall(opening)
         known = sum(word.isascii() and self._english.knows(word) for word in words)
-        return known >= ENGLISH_SHARE * len(words) > 0
+        if known >= ENGLISH_SHARE * len(words) > 0:
+            return True
+        # Jargon, names and slang are unknown to the model, but the little words around them tell.
+        if not _ONLY_ENGLISH.search(opening) or _SCRIPT.search(opening):
+            return False
+        return known >= JARGON_SHARE * len(words) and not is_foreign(terms.words(opening))

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import tokenizers
 
-from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
+from apps.index.embedding.base import NO_VECTORS, Vectors, model_tag, unit, well_formed
 from apps.index.embedding.landmarks import Landmarks
 from apps.index.embedding.recipe import POOLING, Recipe
 from apps.language.encoder import Recent, open_session
@@ -58,7 +58,10 @@ class LocalEmbedder:
         prefix = self._recipe.query_prefix if as_query else self._recipe.text_prefix
         # One at a time: a quantised model scales its activations over the whole batch, which
         # would make a text's vector depend on its companions. It also spares the padding.
-        return unit(np.stack([self._embed_one(prefix + text) for text in texts]))
+        return unit(np.stack([self._read(prefix + text)[0] for text in texts]))
+
+    def embed_by_sentence(self, texts: Sequence[str]) -> tuple[Vectors, list[Vectors]]:
+        return self.embed(texts), [NO_VECTORS] * len(texts)
 
     def embed_query(self, text: str, *, all_english: bool) -> Vectors:
         return self.embed([text], as_query=True)
@@ -67,7 +70,8 @@ class LocalEmbedder:
         """Whether an uncased model has the word as one token."""
         return self._tokenizer.token_to_id(word.lower()) is not None
 
-    def _embed_one(self, text: str) -> Vectors:
+    def _read(self, text: str) -> Vectors:
+        """The text's vector, then any of its sentences."""
         encoding = self._tokenizer.encode(
             well_formed(text, MAX_CHARACTERS), padding=None, truncation=self._truncation
         )
@@ -82,7 +86,10 @@ class LocalEmbedder:
             "position_ids": np.arange(ids.size, dtype=np.int64)[None],
         }
         states = self._session.run([self._output], {name: feed[name] for name in self._inputs})[0]
-        return self._recipe.pool(states[0]) if states.ndim == 3 else states[0]
+        return self._pool(states[0], tokens) if states.ndim == 3 else states
+
+    def _pool(self, states: Vectors, tokens: Sequence[int]) -> Vectors:
+        return self._recipe.pool(states)[None]
 
 
 def _find_recipe(name: str, cache_dir: Path | None) -> Recipe:

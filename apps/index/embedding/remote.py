@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import openai
 
-from apps.index.embedding.base import Vectors, model_tag, unit, well_formed
+from apps.index.embedding.base import NO_VECTORS, Vectors, model_tag, unit, well_formed
 from apps.index.embedding.landmarks import Landmarks
 
 LARGEST_BATCH = 32
@@ -41,6 +41,9 @@ class RemoteEmbedder:
         if vectors.shape[1] != self.dimensions:
             raise EndpointError("the endpoint changed the size of its vectors")
         return vectors
+
+    def embed_by_sentence(self, texts: Sequence[str]) -> tuple[Vectors, list[Vectors]]:
+        return self.embed(texts), [NO_VECTORS] * len(texts)
 
     def embed_query(self, text: str, *, all_english: bool) -> Vectors:
         return self.embed([text], as_query=True)

@@ -30,7 +30,10 @@ class Conversation:
 
     def __init__(self, signals: Signals, count: int, known: Collection[UUID] = ()) -> None:
         self.signals, self.shelf, self.query = signals, signals.shelf, signals.query
-        self.meaning = self._standardised_meaning()
+        cosines = signals.meaning[signals.compared]
+        self._spread = 4 * max(float(cosines.std()) if len(cosines) else 0, SMALLEST_SPREAD)
+        above_usual = signals.meaning - (cosines.mean() if len(cosines) else 0)
+        self.meaning = above_usual / self._spread * signals.compared * signals.trust
         self.match = np.maximum((signals.keywords + signals.spelling) / 2 + self.meaning, 0)
         is_known = (
             self.shelf.among(known) & signals.visible if known else np.zeros_like(signals.visible)
@@ -50,36 +53,11 @@ class Conversation:
         self.stands_alone = signals.has(Trait.FIRST_PERSON, self.rows) & ~self.asked[-1]
         self.is_with_assistant = bool((by_assistant & self.present).any())
         self.small_talk = signals.small_talk(self.rows)
+        self.thread_best = self._thread_best()
         self._shares = signals.matches.shares
 
     def features(self) -> Features:
-        return self._own() | self._neighbours() | self._thread() | self._form() | self._voice()
-
-    def among_people(self) -> Features:
-        """Further features, for a chat without an assistant."""
-        query, dated = self.query, self.shelf["first_day"][self.rows] > 0
-        tells_time = self.signals.has(Trait.TELLS_TIME, self.window[CLOSE]) & self.present[CLOSE]
-        return {
-            "ordinary": self._ordinariness(),
-            "gives_date": dated & query.asks_when,
-            "when_close_by": tells_time.max(axis=0) & query.asks_when,
-            "thread_for_list": self._thread()["thread_best"] * query.is_broad,
-        }
-
-    def _ordinariness(self) -> Floats:
-        """What resembles everything said here also resembles any query, and tells little."""
-        if not (compared := self.signals.understood[self.rows]).any():
-            return np.zeros(len(self.rows), np.float32)
-        near = self.shelf.centre.cosines(self.shelf.vectors(self.rows))[0]
-        spread = 4 * max(float(near[compared].std()), SMALLEST_SPREAD)
-        return (near - near[compared].mean()) / spread * compared
-
-    def _standardised_meaning(self) -> Floats:
-        signals = self.signals
-        if not len(known := signals.meaning[signals.compared]):
-            return signals.meaning
-        spread = 4 * max(float(known.std()), SMALLEST_SPREAD)
-        return (signals.meaning - known.mean()) / spread * signals.compared * signals.trust
+        return self._own() | self._neighbours() | self._form() | self._voice()
 
     def _candidates(self, count: int, known: Rows) -> Rows:
         signals = self.signals
@@ -105,6 +83,7 @@ class Conversation:
             "keywords": self.signals.keywords[rows],
             "spelling": self.signals.spelling[rows],
             "meaning": self.meaning[rows],
+            "best_sentence": self.signals.gain_of_best_sentence(rows) / self._spread,
             "speaker": first_named & (len(named) == 1),
             "speaker_on_self": first_named & self.signals.has(Trait.FIRST_PERSON, rows),
             "first_of_speakers": first_named & (len(named) > 1),
@@ -120,16 +99,16 @@ class Conversation:
             "answers_match": (lent[BEFORE] * self.asked).max(axis=0),
             "continues_match": (lent * ~self.by_other)[BEFORE].max(axis=0),
             "keywords_close_by": shares @ held[:, CLOSE].max(axis=1),
-            "keywords_around": shares @ held.max(axis=1),
             "meaning_around": (self.meaning[self.window] * fade).sum(axis=0) / fade.sum(axis=0),
             "raises_topic": shares @ np.maximum(held[:, REACH] - held[:, BEFORE].max(axis=1), 0),
+            "thread_best": self.thread_best,
         }
 
-    def _thread(self) -> Features:
+    def _thread_best(self) -> Floats:
         threads = self.shelf["group"][self.rows]
         best = np.zeros(len(self.shelf.groups), np.float32)
         np.maximum.at(best, threads, self.match[self.rows])
-        return {"thread_best": best[threads]}
+        return best[threads]
 
     def _voice(self) -> Features:
         return {

@@ -7,7 +7,7 @@ from uuid import UUID
 
 import numpy as np
 
-from apps.index.ranking import choice, relevance, weights
+from apps.index.ranking import choice, people, relevance, weights
 from apps.index.ranking.analysis import Trait
 from apps.index.ranking.conversation import BEFORE, FADE, REACH, Conversation, Features
 from apps.index.ranking.postings import Rows
@@ -66,7 +66,7 @@ def rank(
         rows, features, relevant = talk.rows, talk.features(), _relevance_in(talk)
         weighting = weights.WITH_ASSISTANT
         if not talk.is_with_assistant:
-            features, weighting = features | talk.among_people(), weights.BETWEEN_PEOPLE
+            features, weighting = features | people.features(talk), weights.BETWEEN_PEOPLE
     else:
         rows, features, relevant = _texts(signals, count)
         weighting = _WEIGHTS[style]

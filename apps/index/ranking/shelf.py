@@ -9,7 +9,7 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.index.ranking import speakers
+from apps.index.ranking import sentences, speakers
 from apps.index.ranking.postings import Hashes, Postings, Rows
 from apps.index.ranking.vectors import Codes, Halves, Packed, halves_of, inverse_lengths
 from apps.language.terms import term_hash
@@ -27,6 +27,7 @@ RECORD = np.dtype(
         ("last_day", ">i4"),
         ("length", ">i4"),
         ("term_count", ">i4"),
+        ("sentence_count", ">i2"),  # of those with a vector of their own
         ("traits", ">i4"),
         ("speaker", ">u4"),
         ("confined", "?"),
@@ -46,6 +47,7 @@ class Batch:
     terms: Hashes  # of each record in turn
     vectors: Codes  # of the records that have one
     signatures: Iterable[bytes]  # of the speakers
+    sentences: bytes  # of each record in turn, packed
 
 
 class Shelf:
@@ -55,11 +57,13 @@ class Shelf:
         self.size = 0
         self.dead = 0
         self.postings = Postings()
+        self.sentences = sentences.Sentences()
         self.groups: dict[bytes, int] = {NO_GROUP: 0}
         self.speaker_forms: dict[int, set[int]] = {}
         self._columns: dict[str, NDArray[Any]] = {
             **{name: np.empty(0, RECORD[name].newbyteorder("=")) for name in _COPIED},
             "group": np.empty(0, np.int32),
+            "first_sentence": np.empty(0, np.int32),
             "alive": np.empty(0, np.bool_),
             "scale": np.empty(0, np.float32),
             "halves": np.empty(0, np.int8),
@@ -79,6 +83,7 @@ class Shelf:
     def nbytes(self) -> int:
         columns = sum(self[name].nbytes for name in self._columns)
         lookups = 150 * len(self.groups) + 300 * len(self.speaker_forms)
+        columns += self.sentences.size * sentences.BYTES
         return columns + lookups + self.postings.nbytes + 16 * len(self._order)
 
     def ids(self, rows: Rows) -> list[UUID]:
@@ -132,6 +137,9 @@ class Shelf:
         self["halves"][start:] = halves_of(vectors)
         is_foreign = self["halves"][start:] == Halves.MULTILINGUAL
         self.is_all_english &= not (is_foreign & (records["length"] > 0)).any()
+        counts = self["sentence_count"][start:]
+        self["first_sentence"][start:] = self.sentences.size + counts.cumsum() - counts
+        self.sentences.add(batch.sentences)
         rows = np.arange(start, self.size)
         self.postings.add(batch.terms, np.repeat(rows, records["term_count"]))
         self._place(rows)

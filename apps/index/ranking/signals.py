@@ -4,17 +4,19 @@ import numpy as np
 
 from apps.index.embedding.base import Embedder
 from apps.index.embedding.landmarks import Landmarks
-from apps.index.ranking import keywords
+from apps.index.ranking import keywords, sentences
 from apps.index.ranking.analysis import Trait
 from apps.index.ranking.keywords import Mask
 from apps.index.ranking.postings import Rows
 from apps.index.ranking.query import Query
 from apps.index.ranking.shelf import Shelf
-from apps.index.ranking.vectors import Floats, Packed
+from apps.index.ranking.vectors import Floats, Halves, Packed
 from apps.language.terms import prefixes
 
 # How much an English model's opinion of another language counts: enough to break ties.
 FOREIGN_TRUST = 0.25
+STRAY_SHARE = 0.05  # slang and names make so much of an English chat look foreign
+TELLING_WORDS = 4  # both models read a shorter query, whatever its language
 DAYS_OF_HINDSIGHT = 7
 FAR_DAYS = 60
 SAMPLE_STEP = 32
@@ -36,6 +38,7 @@ class Signals:
     def __init__(self, shelf: Shelf, query: Query, meaning: Meaning | None, visible: Mask) -> None:
         self.shelf, self.query, self.visible = shelf, query, visible
         self._landmarks: Landmarks | None = None
+        self._vector: Packed | None = None
         self.matches = keywords.match(shelf, query.terms, visible)
         self.focus = self._focus()
         self.keywords = share_of_best(self.matches.scores() * self.focus)
@@ -68,6 +71,18 @@ class Signals:
             near[short] = self._likeness(rows[short], self._landmarks.small_talk).max(axis=1)
         return near
 
+    def gain_of_best_sentence(self, rows: Rows) -> Floats:
+        """How much nearer to the query each row's best sentence is than the row as a whole."""
+        gain, shelf = np.zeros(len(rows), np.float32), self.shelf
+        divided = np.flatnonzero(shelf["sentence_count"][rows])
+        if self._vector and len(divided) and self._vector.halves[0] != Halves.MULTILINGUAL:
+            rows, english = rows[divided], self._vector.codes[0, -sentences.DIMENSIONS :]
+            counts = shelf["sentence_count"][rows].astype(np.intp)
+            best = shelf.sentences.nearest(english, shelf["first_sentence"][rows], counts)
+            whole = sentences.cosines(english, shelf["vector"][rows, -sentences.DIMENSIONS :])
+            gain[divided] = best - whole
+        return gain
+
     def _likeness(self, rows: Rows, vectors: Packed) -> Floats:
         noise = self._landmarks.noise if self._landmarks else 0
         cosine = self.shelf.vectors(rows).cosines(vectors)
@@ -82,9 +97,9 @@ class Signals:
         return focus
 
     def compare(self, meaning: Meaning) -> None:
-        self._landmarks = meaning.model.landmarks
+        self._landmarks, self._vector = meaning.model.landmarks, meaning.vector
         self.compared = self.understood = self.visible & self.shelf["has_vector"]
-        cosine = meaning.vector.cosines(self.shelf.vectors())[0]
+        cosine = self._cosines(meaning.vector)
         noise = meaning.model.landmarks.noise
         self.meaning = (cosine - noise) / (1 - noise) * self.compared
         self.personal = meaning.personal
@@ -92,6 +107,18 @@ class Signals:
             foreign = self.has(Trait.FOREIGN, slice(None)) | self.query.foreign
             self.understood = self.compared & ~foreign
             self.trust = 1 - foreign * np.float32(1 - FOREIGN_TRUST)
+
+    def _cosines(self, vector: Packed) -> Floats:
+        """The English model ranks English best alone, and a few stray lines do not change that."""
+        shelf = self.shelf
+        is_english = not self.query.foreign and len(self.query.text.split()) >= TELLING_WORDS
+        if is_english and vector.halves[0] == Halves.BOTH and not shelf.is_all_english:
+            stray = np.flatnonzero((shelf["halves"] == Halves.MULTILINGUAL) & self.compared)
+            if 0 < len(stray) <= STRAY_SHARE * self.matches.total:
+                cosine = vector.english().cosines(shelf.vectors())[0]
+                cosine[stray] = vector.cosines(shelf.vectors(stray))[0]
+                return cosine
+        return vector.cosines(shelf.vectors())[0]
 
     def _sent_in_period(self) -> Floats:
         """1 within the period that the query names. Events are told after more than before."""

@@ -54,6 +54,12 @@ class Packed(NamedTuple):
         codes = quantise(vectors)
         return cls(codes, inverse_lengths(codes), halves_of(codes))
 
+    def english(self) -> "Packed":
+        """Without the multilingual half."""
+        codes = self.codes.copy()
+        codes[:, : codes.shape[1] // 2] = 0
+        return Packed(codes, inverse_lengths(codes), halves_of(codes))
+
     def cosines(self, others: "Packed") -> Floats:
         """Of each of these, as a line, with each of the others."""
         if not (self.codes.size and others.codes.size):

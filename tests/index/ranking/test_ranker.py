@@ -12,8 +12,8 @@ AT = datetime(2024, 5, 15, tzinfo=UTC)  # a Wednesday
 
 
 def ranked(texts, question, style=Style.CONVERSATION, *, semantic=False, **options):
-    vectors = embedding.embed([each.text for each in texts]) if semantic else None
-    shelf = shelf_of(texts, vectors)
+    vectors = embedding.embed_by_sentence([each.text for each in texts]) if semantic else ()
+    shelf = shelf_of(texts, *vectors)
     query = queries.for_conversation(queries.parse(question, AT.date()), shelf)
     meaning = Meaning(embedding.embed([query.text])[0], embedding.model()) if semantic else None
     hits = rank(Signals(shelf, query, meaning, shelf["alive"]), style, 10, **options)
@@ -73,3 +73,19 @@ def test_a_shared_vague_word_is_not_relevance():
     question = "I would like a summary of this contract"
     assert ranked(texts, question, Style.STATEMENTS) == texts
     assert ranked(texts, question, Style.STATEMENTS, only_relevant=True) == []
+
+
+def test_a_stray_foreign_line_among_english_ones_is_found_by_meaning():
+    texts = [Text(f"The meeting in room {n} was moved", AT, "Ann", n) for n in range(1, 30)]
+    texts.append(Text("Meine Schwester züchtet Bienen und verkauft Honig", AT, "Ann", 30))
+    assert ranked(texts, "Who in the family keeps bees?", semantic=True)[0] == texts[-1]
+
+
+def test_a_topic_carries_over_the_other_speakers_burst():
+    lines = ["Ann:I bought a kayak", "Ann:so happy", "Bob:wow", "Bob:no way", "Bob:show me"]
+    lines += ["Bob:right now", "Bob:please", "Ann:bright red"]
+    texts = [Text(line[4:], AT, line[:3], 1) for line in lines]
+    shelf = shelf_of(texts)
+    query = queries.for_conversation(queries.parse("Ann's kayak", AT.date()), shelf)
+    hits = rank(Signals(shelf, query, None, shelf["alive"]), Style.CONVERSATION, 10, explain=True)
+    assert [hit.id.int for hit in hits if "resumes_match" in hit.why] == [7]
