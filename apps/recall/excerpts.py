@@ -13,8 +13,9 @@ from apps.recall.tokens import ELLIPSIS
 SHORTEST_CLAUSE, LONGEST_CLAUSE = 40, 160
 MOST_CLAUSES = 60
 # What a clause is worth beyond its share of the query's words.
-FIGURE, NAME, OPENING, LIST_ITEM, ADJOINING = 0.15, 0.1, 0.1, 0.12, 0.06
-CODE_WORTH, REPEAT_WORTH = 0.4, 0.35
+FIGURE, NAME, OPENING, LIST_ITEM, ADJOINING = 0.15, 0.1, 0.2, 0.12, 0.06
+FOLLOWING_FIGURE = 0.2
+CODE_WORTH, REPEAT_WORTH, HEADING_WORTH, ASKING_WORTH = 0.4, 0.35, 0.6, 0.5
 
 _PAUSE = re.compile(r"(?:,(?!\s+\d)|[;:])\s+|\s[-–—]\s+|[，；：]")  # not in "7, 24"
 _FOREIGN_LETTER = re.compile(r"[\u00c0-\u1fff\u2c00-\ufdff\uff00-\uffef]")
@@ -22,6 +23,14 @@ _FIGURE = re.compile(r"\d")
 _NAME = re.compile(r"""[a-z] ["“]?[A-Z][a-z]""")
 _MARKER = re.compile(r"[\W_]*\d{0,2}[\W_]*")
 _LIST_ITEM = re.compile(r"[#*\s]*\d{1,2}[.)]\s|#+ |[-•*] ")
+_HEADING = re.compile(r"#+ ")
+# Asking for help and being polite tell less than what led up to them.
+_ASKING = re.compile(
+    r"""(?:(?:and|but|so|or)\ )?(?:(?:can|could|would|do)\ you\b
+        |(?:I['’]m|I\ am|I\ was)\ (?:not\ sure|wondering)
+        |thanks?\b|let\ me\ know|if\ you\ (?:have|need)\ any)""",
+    re.IGNORECASE | re.X,
+)
 
 Span = tuple[int, int]
 
@@ -31,6 +40,8 @@ class _Clause(NamedTuple):
     end: int
     bonus: float
     worth: float
+    opens: bool
+    has_figure: bool
 
 
 _layouts: Memo[list[_Clause]] = Memo(4000)
@@ -49,15 +60,20 @@ class Cutter:
         """How much of the query the text holds that the other one does not."""
         return sum(self._shares[term] for term in {*self.terms_in(text)} - {*self.terms_in(beyond)})
 
-    def cut(self, text: str, sentences: Sequence[Sentence], characters: int) -> str:
-        """About that many characters of these sentences, in their order, with the gaps marked."""
+    def cut(
+        self, text: str, sentences: Sequence[Sentence], characters: int, *, opening: float = OPENING
+    ) -> str:
+        """About that many characters of these sentences, in their order, with the gaps marked.
+
+        `opening` is what the first clause that says something is worth.
+        """
         if sum(each.end - each.start for each in sentences) <= 1.2 * characters:
             return joined(text, [each[:2] for each in sentences])
         if len(sentences) > MOST_CLAUSES:
             sentences = self._most_telling(text, sentences)
         clauses = _layouts.get((text, *sentences), lambda: _clauses(text, sentences))
         held = self._terms_by_part(text, clauses)
-        shares, bonuses = dict(self._shares), [each.bonus for each in clauses]
+        shares, bonuses = dict(self._shares), [it.bonus + opening * it.opens for it in clauses]
         left, places, chosen = characters, list(range(len(clauses))), list[Span]()
         share_of, worths = shares.__getitem__, [each.worth for each in clauses]
         while places and left >= SHORTEST_CLAUSE / 2:
@@ -74,7 +90,9 @@ class Cutter:
             if place and start - clauses[place - 1].end <= 2:
                 bonuses[place - 1] += ADJOINING
             if place + 1 < len(clauses) and clauses[place + 1].start - end <= 2:
-                bonuses[place + 1] += ADJOINING
+                # In "the number of commits, which is now 165", the figure follows the words.
+                follows_up = bool(held[place]) and clauses[place + 1].has_figure
+                bonuses[place + 1] += ADJOINING + FOLLOWING_FIGURE * follows_up
             if characters - left >= 2 * SHORTEST_CLAUSE:  # less than that says too little
                 room = left + SHORTEST_CLAUSE / 2
                 places = [it for it in places if clauses[it].end - clauses[it].start <= room]
@@ -108,15 +126,31 @@ def _folded(text: str) -> str:
 
 def _clauses(text: str, sentences: Sequence[Sentence]) -> list[_Clause]:
     clauses: dict[str, _Clause] = {}
+    has_opened = False
     for sentence in sentences:
         for start, end in _clause_spans(text, sentence):
             if _MARKER.fullmatch(words := text[start:end]):
                 continue
-            bonus = OPENING * (start == 0) + LIST_ITEM * bool(_LIST_ITEM.match(words))
-            bonus += FIGURE * bool(_FIGURE.search(words, 3)) + NAME * bool(_NAME.search(words))
-            worth = CODE_WORTH if sentence.is_code else 1.0
-            clauses.setdefault(words, _Clause(start, end, bonus, worth))
+            worth = _worth(words, sentence)
+            opens = not has_opened and worth == 1 and len(words) >= SHORTEST_CLAUSE
+            has_opened |= opens
+            bonus = LIST_ITEM * bool(_LIST_ITEM.match(words))
+            has_figure = bool(_FIGURE.search(words, 3))
+            bonus += FIGURE * has_figure + NAME * bool(_NAME.search(words))
+            clauses.setdefault(words, _Clause(start, end, bonus, worth, opens, has_figure))
     return list(clauses.values())
+
+
+def only_asks(clause: str) -> bool:
+    return bool(_ASKING.match(clause))
+
+
+def _worth(clause: str, sentence: Sentence) -> float:
+    if sentence.is_code:
+        return CODE_WORTH
+    if only_asks(clause):
+        return ASKING_WORTH
+    return HEADING_WORTH if _HEADING.match(clause) else 1
 
 
 def joined(text: str, spans: Sequence[Span]) -> str:

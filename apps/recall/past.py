@@ -10,7 +10,7 @@ from apps.language import dates
 from apps.language.lexicon import PLEASANTRIES
 from apps.language.outline import Sentence
 from apps.language.terms import terms
-from apps.recall.excerpts import SHORTEST_CLAUSE, Cutter
+from apps.recall.excerpts import SHORTEST_CLAUSE, Cutter, only_asks
 from apps.recall.items import Item
 from apps.recall.memo import Memo
 from apps.recall.sources import messages
@@ -47,6 +47,7 @@ class Past:
         self._loaded: dict[UUID, Said] = {}
         self._changes: dict[UUID, Item] = {}
         self._lines: dict[UUID, Item | None] = {}
+        self._places: set[tuple[UUID, int]] = set()  # of the messages that were found
         self._seen: dict[object, Item] = {}
 
     def items(self, hits: Sequence[Hit], tokens: int) -> tuple[list[Item], int]:
@@ -56,7 +57,9 @@ class Past:
         self._loaded = {said.item.id: said for said in messages.load(self._inquiry, list(ids))}
         self._changes = {it.id: it for said in self._loaded.values() for it, _ in said.changes}
         past = list(filter(self._is_past, by_id))
-        lengths = self._lengths([self._loaded[each] for each in past], tokens)
+        found = [self._loaded[each] for each in past]
+        self._places = {(it.item.details["thread_id"], it.item.details["position"]) for it in found}
+        lengths = self._lengths(found, tokens)
         items: list[Item] = []
         room, unread = 4 * tokens + ROOMY_LENGTH, len(past)
         for message_id, length in zip(past, lengths, strict=True):
@@ -111,7 +114,7 @@ class Past:
             return own[0] if own else None
         is_whole = len(item.text) <= length and sentences is said.sentences
         is_whole &= item.text is said.text
-        text = said.text.strip() if is_whole else self._cutter.cut(said.text, sentences, length)
+        text = said.text.strip() if is_whole else self._excerpt(said, sentences, length)
         if said.is_reply and self._inquiry.withdrawn.echoed_in(text, item.at):
             return None
         if is_cut := text != said.text.strip():
@@ -128,6 +131,14 @@ class Past:
             remarks.append("changed later")
         item.label += f" ({'; '.join(remarks)})" if remarks else ""
         return item
+
+    def _excerpt(self, said: Said, sentences: Sequence[Sentence], length: int) -> str:
+        if not said.is_reply:
+            return self._cutter.cut(said.text, sentences, length)
+        # A reply opens by saying what it is about, which is no news beside what it answers.
+        details = said.item.details
+        has_prompt = (details["thread_id"], details["position"] - 1) in self._places
+        return self._cutter.cut(said.text, sentences, length, opening=0 if has_prompt else 1)
 
     def _untold(self, said: Said, length: int, own: Sequence[Item]) -> list[Sentence]:
         """Its sentences without the words that a served note has, if the rest adds anything."""
@@ -173,7 +184,8 @@ def _has_part_of(excerpt: str, words: str) -> bool:
 
 
 def _is_statement(text: str) -> bool:
-    return not text.endswith(("?", "？")) and len(terms(text[:200])) >= 2
+    asks = text.endswith(("?", "？")) or only_asks(text)
+    return not asks and len(terms(text[:200])) >= 2
 
 
 def _is_pleasantry(text: str) -> bool:

@@ -4,8 +4,10 @@ import pytest
 
 from apps.conversations import indexing
 from apps.index.models import Entry
+from apps.language.outline import Outline
 from apps.memories import services as memories
 from apps.memories.models import Note
+from apps.recall.excerpts import Cutter
 from apps.schemas.services import Origin, learn_value
 from tests.support.notes import supersede
 
@@ -116,3 +118,21 @@ def test_messages_stored_by_an_earlier_version_are_outlined_or_indexed_later(tal
     assert found("router")[0] == "[withheld] My router keeps rebooting."
     assert found("zebra") == ["My zebra is lame"]
     assert not Entry.objects.filter(outline=b"").exists()
+
+
+def test_a_cut_keeps_what_was_told_and_its_figure_over_the_request():
+    text = (
+        "Thanks a lot for the long answer that you gave me yesterday! I have been counting the "
+        "hives in the orchard behind the house, which have now come to 14 in all, and the weather "
+        "has been rather kind to everyone lately, so can you help me plan for more hives in spring?"
+    )
+    excerpt = Cutter({"hive": 1.0}).cut(text, Outline.of(text).sentences, 125)
+    assert "counting the hives" in excerpt
+    assert "14" in excerpt
+    assert "can you help" not in excerpt
+
+
+def test_advice_is_found_by_the_message_that_asked_for_it(context, talk):
+    advice = "Move them before noon, keep the entrance shut, and strap each box down."
+    talk("I have to relocate my beehives next week.", {"role": "assistant", "content": advice})
+    assert advice in context("What did you advise about my beehives?")["text"]

@@ -25,6 +25,7 @@ FRAGMENT_TERMS = 3  # a line this short may mean nothing alone
 CORRECTION_TERMS = 10
 MAY_REVISE, MAY_CORRECT = 0.19, 0.06
 ONLY_ASSISTANT = 0.3
+REPLY_COST = 0.1  # so that it comes just after what it answers
 
 
 class Choice(NamedTuple):
@@ -40,6 +41,8 @@ def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) ->
     passed = BAR.passed_by(relevance, talk.signals) | is_known
     if not passed.any():
         return []
+    if talk.query.asks_of_assistant:
+        scores, passed = _by_their_prompts(talk, scores, passed)
     order = np.lexsort((-shelf["key"][rows], -scores))
     is_weak = (relevance < BAR.company * BAR.full(talk.signals)) & ~is_known
     passed &= ~is_weak | (talk.small_talk < SMALL_TALK_GUESS)
@@ -65,6 +68,15 @@ def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) ->
         halves = [half_of.get(row, -1) for row in (int(rows[each]), *after)]
         choices.append(Choice(each, [row for row in (*after, *halves) if row >= 0]))
     return choices
+
+
+def _by_their_prompts(talk: Conversation, scores: Floats, passed: Mask) -> tuple[Floats, Mask]:
+    """A reply matches at least as well as the message that it answers."""
+    before = talk.window[REACH - 1]
+    prompts = talk.rows.searchsorted(before).clip(max=len(scores) - 1)
+    is_reply = talk.by_assistant & talk.by_other[REACH - 1] & (talk.rows[prompts] == before)
+    lent = np.where(is_reply, scores[prompts] - REPLY_COST, -np.inf)
+    return np.maximum(scores, lent), passed | is_reply & passed[prompts]
 
 
 def _is_wanted(talk: Conversation, order: Rows) -> Mask:

@@ -51,5 +51,5 @@ class Sentences:
         """The highest cosine with `query` in each run of sentences. No run may be empty."""
         starts = counts.cumsum() - counts
         places = np.repeat(firsts - starts, counts) + np.arange(counts.sum())
-        levels = _LEVELS.take(self._bits[places]).view(np.int8)
+        levels = _LEVELS.take(self._bits.take(places, axis=0)).view(np.int8)
         return np.maximum.reduceat(cosines(query, levels), starts)

@@ -79,8 +79,8 @@ class Signals:
             rows, english = rows[divided], self._vector.codes[0, -sentences.DIMENSIONS :]
             counts = shelf["sentence_count"][rows].astype(np.intp)
             best = shelf.sentences.nearest(english, shelf["first_sentence"][rows], counts)
-            whole = sentences.cosines(english, shelf["vector"][rows, -sentences.DIMENSIONS :])
-            gain[divided] = best - whole
+            wholes = shelf["vector"].take(rows, axis=0)[:, -sentences.DIMENSIONS :]
+            gain[divided] = best - sentences.cosines(english, wholes)
         return gain
 
     def _likeness(self, rows: Rows, vectors: Packed) -> Floats:
