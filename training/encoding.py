@@ -9,7 +9,7 @@ import numpy as np
 from apps.language.encoder import Base
 from apps.language.reader import labels
 from apps.language.reader.clauses import question_in
-from apps.language.reader.model import QUESTION_TOKENS, WINDOW_TOKENS, sequence
+from apps.language.reader.model import QUESTION_TOKENS, cuts_of, sequence
 from training.examples import Message
 
 UNKNOWN = -100
@@ -49,7 +49,7 @@ class Encoded:
                 sensitive[tokens] = max(sensitive[tokens[0]], labels.SENSITIVE.index(topic))
             if mark.label in labels.TOPICS:
                 flags[tokens] = [0, "!" in mark.flags, "+" in mark.flags, self.is_answer]
-                flags[tokens[0], 0] = 1
+                flags[tokens[0], 0] = self.spans[tokens[0]][0] <= mark.start
         return roles, sensitive, flags
 
 
@@ -63,8 +63,10 @@ def encode(base: Base, message: Message, chance: random.Random, other: Message) 
         asked = _beside_the_point(other, chance)
     tokens = base.tokens(message.text)
     asked_ids = base.tokens(asked).ids[-QUESTION_TOKENS:]
-    ids = sequence(asked_ids, tokens.ids[:WINDOW_TOKENS])
-    return Encoded(message, ids, tokens.spans[:WINDOW_TOKENS], is_answer)
+    cuts = list(cuts_of(message.text, tokens.spans))
+    lead_in, cut = chance.choices(cuts, [it.stop - it.start for _, it in cuts])[0]
+    ids = sequence([] if cut.start else asked_ids, tokens.ids[lead_in : cut.stop])
+    return Encoded(message, ids, tokens.spans[cut], is_answer and not cut.start)
 
 
 def _beside_the_point(other: Message, chance: random.Random) -> str:

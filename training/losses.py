@@ -38,20 +38,25 @@ def _tags(heads: Heads, read: Sequence[tuple[Encoded, Tensor]]) -> dict[str, Ten
     weights /= weights.sum()
     role_scores = scores[:, labels.ROLE_COLUMNS]
     by_role = functional.cross_entropy(role_scores, roles, reduction="none")
-    # Whether a clause lasts matters more than which topic it has.
-    chances = role_scores.softmax(1)[:, labels.TOPIC_COLUMNS].sum(1).clamp(1e-5, 1 - 1e-5)
-    lasts = ((roles >= labels.TOPIC_COLUMNS.start) & (roles < labels.TOPIC_COLUMNS.stop)).float()
-    by_lasting = functional.binary_cross_entropy(chances, lasts, reduction="none")
+    # Whether a clause lasts, or asks to forget, matters more than its topic or its scope.
+    by_lasting = _by_group(role_scores, roles, labels.TOPIC_COLUMNS)
+    by_asking = _by_group(role_scores, roles, labels.REQUEST_COLUMNS)
     private = scores[:, labels.SENSITIVE_COLUMNS]
     by_topic = functional.cross_entropy(private, sensitive, reduction="none")
     by_flag = functional.binary_cross_entropy_with_logits(
         scores[:, labels.FLAG_COLUMNS], flags.clamp(min=0), reduction="none"
     )
     return {
-        "roles": (by_role + by_lasting) / 2 @ weights,
+        "roles": (by_role + by_lasting + 2 * by_asking) / 2 @ weights,
         "sensitive": by_topic @ weights,
         "flags": (by_flag * (flags != UNKNOWN)).sum(1) @ weights,
     }
+
+
+def _by_group(scores: Tensor, roles: Tensor, group: slice) -> Tensor:
+    chances = scores.softmax(1)[:, group].sum(1).clamp(1e-5, 1 - 1e-5)
+    is_in_it = ((roles >= group.start) & (roles < group.stop)).float()
+    return functional.binary_cross_entropy(chances, is_in_it, reduction="none")
 
 
 def _answers(heads: Heads, read: Sequence[tuple[Asked, Tensor]]) -> dict[str, Tensor]:

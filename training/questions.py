@@ -11,6 +11,7 @@ from apps.language.reader.clauses import question_in
 from apps.language.reader.labels import NARROW_TOPICS
 from apps.language.reader.model import SENSE_TOKENS, unit
 from apps.language.reader.pairs import SIDE_TOKENS, Pair
+from apps.language.reader.runs import Spans
 from training.examples import Example, Field, Message
 
 APART, SAME, REPLACES = range(3)
@@ -18,6 +19,7 @@ APART, SAME, REPLACES = range(3)
 # same narrow topic. The next nearest make hard negatives. The judge is never asked about the rest.
 STRANGERS = slice(50, 900)
 FOREIGN_FIELDS, SAME_FIELD = 4, 0.4  # for each message; a cosine
+SAME_REQUEST = 0.42  # a cosine
 ASKING = ("forget that", "please forget", "delete the note that", "don't keep that")
 
 
@@ -40,6 +42,7 @@ class Examiner:
             for field in each.fields
             if field.values
         ]
+        self.requests = [it for it in examples if it.meant and it.request]
         self.statements = list(self.topics)
         vectors = [unit(base.embed(it, SENSE_TOKENS)) for it in self.statements]
         self.centre = np.mean(vectors, axis=0)
@@ -77,7 +80,7 @@ class Examiner:
             (beside, self.chance.choice([change, fact]), APART),
         ]
         yield self._asked("relation", *self.chance.choices(extras, [3, 4, 1, 2])[0])
-        if self.chance.random() < 0.2:  # a request may quote the fact, which few written ones do
+        if self.chance.random() < 0.15:  # a request may quote the fact, which few written ones do
             request = f"{self.chance.choice(ASKING)} {self.chance.choice([fact, again])}"
             yield self._asked("meant", request, earlier, 1)
 
@@ -93,10 +96,40 @@ class Examiner:
 
     def _targets(self, example: Example) -> Iterator[Asked]:
         if request := example.request:
-            yield from (self._asked("meant", request, it.text, 1) for it in example.meant)
             missed = self.chance.sample([it.text for it in example.missed], bool(example.missed))
-            for text in [*missed, self._stranger(request)]:
-                yield self._asked("meant", request, text, 0)
+            missed.append(self._other_target(request))
+            for target in example.meant:
+                text, spans = target.text, [(it.start, it.end) for it in target.marks]
+                if not spans:
+                    beside = self.chance.choice(missed) if self.chance.random() < 0.3 else ""
+                    text, spans = self._beside(text, beside)
+                pair = Pair.of(self.base, request, text)
+                yield Asked("meant", pair, 1, self._inside(text, spans))
+            if self.chance.random() < 0.25:
+                missed[0] = self._beside(missed[0], self._stranger(request))[0]
+            yield from (self._asked("meant", request, it, 0) for it in missed)
+
+    def _other_target(self, request: str) -> str:
+        """What an unlike request means, so that looking private is no sign of being meant."""
+        other = self.chance.choice(self.requests)
+        is_unlike = self._vector(other.request) @ self._vector(request) < SAME_REQUEST
+        if is_unlike and self.chance.random() < 0.7:
+            return other.meant[0].text
+        return self._stranger(request)
+
+    def _beside(self, text: str, other: str) -> tuple[str, Spans]:
+        """The two as one sentence, in either order, and where the first then stands."""
+        joint = self.chance.choice([", ", " and "]) if (text + other).isascii() else ", "
+        if not other or self.chance.random() < 0.5:
+            return text.rstrip(".。") + joint + other if other else text, [(0, len(text))]
+        lead = other.rstrip(".。") + joint
+        return lead + text, [(len(lead), len(lead) + len(text))]
+
+    def _inside(self, text: str, spans: Spans) -> tuple[float, ...]:
+        return tuple(
+            float(any(end > first and start < last for first, last in spans))
+            for start, end in self.base.tokens(text).spans[:SIDE_TOKENS]
+        )
 
     def _values(self, message: Message, field: Field) -> Iterator[Asked]:
         said = f"{question_in(message.asked)} {message.text}".lstrip()
@@ -108,12 +141,8 @@ class Examiner:
         elif field.values or self.chance.random() < 0.8:
             starts = [len(said) - len(message.text) + message.text.find(it) for it in field.values]
             spans = [(at, at + len(it)) for at, it in zip(starts, field.values, strict=True)]
-            inside = tuple(
-                float(any(end > first and start < last for first, last in spans))
-                for start, end in self.base.tokens(said).spans[:SIDE_TOKENS]
-            )
             pair = Pair.of(self.base, field.description, said)
-            yield Asked("value", pair, int(bool(field.values)), inside)
+            yield Asked("value", pair, int(bool(field.values)), self._inside(said, spans))
 
     def _asked(self, question: str, first: str, second: str, answer: int) -> Asked:
         return Asked(question, Pair.of(self.base, first, second), answer)

@@ -22,7 +22,7 @@ from apps.language.sentences import sentence_spans
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 DEPTH = 4  # the base model's last two layers blur each token into the whole text
-WINDOW_TOKENS = 72
+WINDOW_TOKENS, LEAD_IN_TOKENS = 72, 10
 SENSE_TOKENS = 64
 QUESTION_TOKENS = 28
 # A longer message explains itself, and reading the question too would only cost time.
@@ -68,11 +68,11 @@ class Model:
         tokens = self.base.tokens(text)
         is_short = question and len(tokens.ids) <= LONGEST_ANSWER_TOKENS
         asked = self.base.tokens(question).ids[-QUESTION_TOKENS:] if is_short else []
-        cuts = list(_cuts(text, tokens.spans))
+        cuts = list(cuts_of(text, tokens.spans))
         if most and len(cuts) > most:
             cuts = cuts[: most - most // 3] + cuts[len(cuts) - most // 3 :]
-        for cut in cuts:
-            states = self._run(sequence(asked, tokens.ids[cut]))
+        for lead_in, cut in cuts:
+            states = self._run(sequence(asked, tokens.ids[lead_in : cut.stop]))
             scores = self._dense("tags", states[-1 - len(tokens.ids[cut]) : -1])
             yield Window(
                 tokens.spans[cut],
@@ -156,9 +156,12 @@ def sigmoid(scores: NDArray[Any]) -> Floats:
     return (1 + np.tanh(scores / 2)) / 2
 
 
-def _cuts(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[slice]:
-    """Runs of tokens that fit a window, and end with a sentence where they can."""
-    start = 0
+def cuts_of(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[tuple[int, slice]]:
+    """Runs of tokens that fit a window, and end with a sentence where they can.
+
+    Each comes with the token to read from, since the rest of a sentence needs the words before it.
+    """
+    start = lead_in = 0
     if len(spans) > WINDOW_TOKENS:
         ends = {end for _, end in sentence_spans(text)}
         while len(spans) - start > WINDOW_TOKENS:
@@ -166,7 +169,8 @@ def _cuts(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[slice]:
             sentences = (it for it in fitting if spans[it - 1][1] in ends)
             clauses = (it for it in fitting if text.startswith(_COMMAS, spans[it - 1][0]))
             stop = next(chain(sentences, clauses), fitting[0])
-            yield slice(start, stop)
+            yield lead_in, slice(start, stop)
+            lead_in = stop if spans[stop - 1][1] in ends else max(start, stop - LEAD_IN_TOKENS)
             start = stop
     if spans:
-        yield slice(start, len(spans))
+        yield lead_in, slice(start, len(spans))
