@@ -10,9 +10,10 @@ import torch
 from apps.language.encoder import open_base
 from apps.language.reader.model import WEIGHTS, Model
 from training import examples, likeness, network
-from training.batches import epoch
+from training.batches import Batch, epoch, reworded
 from training.fitting import fit
 from training.questions import Examiner
+from training.synonyms import Synonyms
 
 SEED, EPOCHS, RATE = 7, 10, 2.2e-4
 
@@ -33,7 +34,13 @@ def main() -> None:
     encoder, heads = network.Encoder(examiner.base), network.Heads()
     if arguments.start:
         network.restore(encoder, heads, dict(np.load(arguments.start)))
-    fit(encoder, heads, lambda: epoch(studied, examiner, chance), arguments.epochs, RATE)
+    said = (it.text for example in studied for it in (*example.messages, *example.meant))
+    synonyms = Synonyms(examiner.base, said, chance)
+
+    def deal() -> list[Batch]:
+        return [reworded(it, synonyms) for it in epoch(studied, examiner, chance)]
+
+    fit(encoder, heads, deal, arguments.epochs, RATE)
     weights = network.shipped(encoder, heads)
     np.savez_compressed(arguments.out, **weights)
     np.savez_compressed(arguments.out, **weights, **likeness.fit(Model(arguments.out), studied))

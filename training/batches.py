@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from training.encoding import Encoded, encode
 from training.examples import Example, Message
 from training.questions import Asked, Examiner
+from training.synonyms import Synonyms
 
 # A batch asks of one kind of example only. A few of every kind would make each signal noisy.
 ASKED_AT_ONCE = {"changes": 11, "forgetting": 10, "fields": 8, "threads": 4}
-JOINED_SHARE = 0.3
+JOINED_SHARE, SWAPPED_SHARE = 0.3, 0.3
 JOINTS = (", ", ", ", ". ", " ")
 _LONGEST_PART = 130
 
@@ -19,6 +20,17 @@ _LONGEST_PART = 130
 class Batch:
     messages: list[Encoded]
     asked: list[Asked]
+
+
+def reworded(batch: Batch, synonyms: Synonyms) -> Batch:
+    """A pair keeps its hints, so a swapped word still counts as the one on the other side."""
+    return Batch(
+        [replace(it, ids=synonyms.swapped(it.ids, SWAPPED_SHARE)) for it in batch.messages],
+        [
+            replace(it, pair=replace(it.pair, ids=synonyms.swapped(it.pair.ids, SWAPPED_SHARE / 2)))
+            for it in batch.asked
+        ],
+    )
 
 
 def epoch(examples: Sequence[Example], examiner: Examiner, chance: random.Random) -> list[Batch]:

@@ -58,7 +58,8 @@ class Encoder(nn.Module):
         return self._output(inner, states, f"{name}.output")
 
     def _output(self, states: Tensor, before: Tensor, name: str) -> Tensor:
-        return self._norm(before + self._dense(states, f"{name}.dense"), name)
+        added = functional.dropout(self._dense(states, f"{name}.dense"), DROPOUT, self.training)
+        return self._norm(before + added, name)
 
     def _dense(self, states: Tensor, name: str) -> Tensor:
         return functional.linear(
