@@ -52,10 +52,11 @@ def thread_results(example: Example) -> Iterator[Result]:
 def request_results(example: Example) -> Iterator[Result]:
     request = reader.read(example.messages[0].text, example.messages[0].asked).request
     if request:
-        got = reader.meant(request, [_sense(it) for it in (*example.meant, *example.missed)])
+        said = (*example.meant, *example.missed)
+        got = reader.meant(request, [reader.sense(it.text) for it in said])
         named = request.scope == "facts"
         wanted = [named] * len(example.meant) + [not named] * len(example.missed)
-        yield "request finds just its targets", got == wanted, got
+        yield "request finds just its targets", list(map(bool, got)) == wanted, got
 
 
 def field_results(example: Example) -> Iterator[Result]:

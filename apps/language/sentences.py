@@ -2,6 +2,9 @@
 
 import re
 
+_AND = "and but und aber et mais y pero e ma mas en maar och men og i ale ve ama dan и но і"
+CLAUSE_BREAK = re.compile(rf"[,;，；、،] ?| (?:{'|'.join(_AND.split())}|[-–—]) ")
+
 _CLOSERS = "\"'”’»)\\]」』）"
 _BOUNDARY = re.compile(
     rf"[\n\r\u2028\u2029]|[。！？｡।॥؟۔።။։]++[{_CLOSERS}]*+"

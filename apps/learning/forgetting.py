@@ -28,7 +28,7 @@ from apps.learning.builtin import BuiltinReader
 from apps.learning.passes import loading, turn_jobs
 from apps.learning.passes.outcome import Outcome
 from apps.learning.transcripts import Forgetting, Transcript, Turn, Utterance
-from apps.memories.models import Note
+from apps.memories.models import Evidence, Note
 from apps.privacy import services as privacy
 from apps.privacy.models import Receipt
 from apps.schemas.fields import Field, items, readable
@@ -42,6 +42,7 @@ _MOST_MESSAGES = 60  # of more, the latest and those that a search finds
 _MOST_SENTENCES = 20  # of one message
 _TELLING_TERMS = 3  # "ok thanks" has fewer
 _COLONS = (":", "：")
+_PARTICULAR = re.compile(r"\d|@| [A-ZÀ-ÞА-Я][^\W\d]")  # a number, an address or a name
 _THE_USER = re.compile(r"(?:the )?user(['’]s)?(?= )", re.I)
 
 
@@ -84,11 +85,13 @@ def carry_out(
     if request.scope in ("all", "thread") and not request.keep:
         _erase_whole(caller, thread, message, request.scope)
         raise NotFound("It has been erased.")
-    if request.scope == "last" and turn.asked and not last_meant(turn, reading, request):
+    last = last_meant(turn, reading, request) if request.scope == "last" else []
+    if request.scope == "last" and turn.asked and not last:
         # The thread opens with the assistant, so "that" is what it has just brought up.
-        request = replace(request, scope="facts", sense=reader.sense(turn.asked))
+        brought_up = reader.sense(reader.question_in(turn.asked))
+        request = replace(request, scope="facts", sense=brought_up, around=reader.sense(turn.asked))
     if request.scope == "last":
-        targets = _said_last(thread, turn, reading, request)
+        targets = _said_last(thread, turn, last)
     else:
         targets = meant(thread.subject, thread, message, request)
     _erase_facts(caller, thread, message, targets)
@@ -112,41 +115,44 @@ def heed_the_model(caller: Caller, thread: Thread, requests: Sequence[Forgetting
             _erase_facts(caller, thread, message, targets)
 
 
-def last_meant(turn: Turn, reading: Reading, request: Request) -> Utterance | None:
-    """What "forget that" points at: the rest of its own message, or else the one before."""
+def last_meant(turn: Turn, reading: Reading, request: Request) -> list[Utterance]:
+    """What "forget that" points at: the rest of its own message, the one before, or both."""
     before, _, behind = own_words(turn.said.text).partition(request.quote)
     goes_on = not request.quote.endswith((".", "!", "。")) and not behind.startswith((".", "!"))
     news = (it.sense for it in reading.clauses if it.changes and it.quote in behind)
     is_news = any(_bears_on(sense, turn.earlier[-3:]) for sense in news)
     tells = _is_telling(behind) and not behind.rstrip().endswith(("?", "？"))
-    if _is_telling(before) or (goes_on and tells and not is_news):
-        return turn.said
     is_announced = request.quote.endswith(_COLONS) or behind.lstrip().startswith(_COLONS)
-    if is_announced and terms(behind) and not is_news:
-        return turn.said
-    if any(clause.quote in before for clause in reading.clauses):
-        return turn.said
+    if not is_news and ((goes_on and tells) or (is_announced and terms(behind))):
+        return [turn.said]
+    if any(it.quote in before for it in reading.clauses) or _tells_of_them(before):
+        return [turn.said]
     left = [said for said in turn.earlier[-3:] if terms(said.text.replace(FORGOTTEN, ""))]
     telling = (it for it in reversed(left) if _is_telling(it.text) or reader.read(it.text).clauses)
-    return next(telling, left[-1] if left else None)
+    last = next(telling, left[-1] if left else None)
+    # Other words before the request are as often its reason as its object.
+    is_also_meant = _is_telling(before) and (last or not turn.asked)
+    return [it for it in (last, turn.said if is_also_meant else None) if it]
+
+
+def _tells_of_them(words: str) -> bool:
+    return bool(terms(words) and (reader.read(words).clauses or reader.sensitive_topic(words)))
 
 
 def described(spec: Field | None, name: str, value: Any) -> str:
     return f"{(spec and spec.description) or name.replace('_', ' ')}: {readable(value)}"
 
 
-def _said_last(thread: Thread, turn: Turn, reading: Reading, request: Request) -> Targets:
-    if (last := last_meant(turn, reading, request)) is None:
-        return Targets()
-    notes = thread.subject.notes
-    ids = list(notes.filter(evidence__message=last.id).values_list("id", flat=True))
-    if not ids and last != turn.said and last.text.rstrip().endswith(("?", "？")):
+def _said_last(thread: Thread, turn: Turn, said: Sequence[Utterance]) -> Targets:
+    notes, messages = thread.subject.notes, [it.id for it in said]
+    ids = list(notes.filter(evidence__message__in=messages).values_list("id", flat=True))
+    if not ids and said and said[0] != turn.said and said[0].text.rstrip().endswith(("?", "？")):
         # They asked what is known, and mean what the assistant has just told them.
-        told, asked = set(terms(turn.asked)), set(terms(last.text))
+        told, asked = set(terms(turn.asked)), set(terms(said[0].text))
         for note_id, text in notes.filter(status=Note.Status.ACTIVE).values_list("id", "text"):
             if (words := set(terms(text))) & (told - asked) and words <= told | asked:
                 ids.append(note_id)
-    return Targets(notes=ids, messages=[last.id])
+    return Targets(notes=ids, messages=messages)
 
 
 def meant(subject: Subject, thread: Thread, message: Message, request: Request) -> Targets:
@@ -169,16 +175,33 @@ def meant(subject: Subject, thread: Thread, message: Message, request: Request) 
         *(wordings.setdefault(it, Sense(it, "", False)) for _, it in said),
     ]
     verdicts = iter(reader.meant(request, senses))
-    targets.notes = [note_id for note_id, *_ in notes if next(verdicts)]
+    for note_id, text, _ in notes:
+        if (words := next(verdicts)) and not _add_as_words(targets, subject, note_id, text, words):
+            targets.notes.append(note_id)
     meant_items = [row.name for row, _ in held if next(verdicts)]
     # Of a list, an item goes with its note or its words. The field goes if all of it is meant.
     targets.fields = [
         it.name for it in values if 0 < meant_items.count(it.name) == len(items(it.value))
     ]
-    for message_id, sentence in said:
-        if next(verdicts):
-            targets.sentences.setdefault(message_id, []).append(sentence)
+    for message_id, _ in said:
+        if words := next(verdicts):
+            targets.sentences.setdefault(message_id, []).extend(words)
     return targets
+
+
+def _add_as_words(
+    targets: Targets, subject: Subject, note_id: UUID, text: str, words: Sequence[str]
+) -> bool:
+    """Of a note that holds a second fact too, the messages lose only the words that are meant."""
+    if words == [text]:
+        return False
+    evidence = Evidence.objects.filter(note=note_id, note__subject=subject)
+    quoted = list(evidence.values_list("message_id", "quote"))
+    if not quoted or not all(id_ and it in quote for id_, quote in quoted for it in words):
+        return False
+    for message_id, _ in quoted:
+        targets.sentences.setdefault(message_id, []).extend(words)
+    return True
 
 
 def _as_they_would_say(text: str, stored: bytes) -> Sense:
@@ -202,8 +225,10 @@ def _sentences_before(
     for message_id, text in said.values_list("id", "content"):
         spans = sentence_spans(text)[: _MOST_SENTENCES if request.scope == "facts" else None]
         for sentence in (text[start:end] for start, end in spans):
-            is_question = request.scope == "facts" and sentence.endswith(("?", "？"))
-            if terms(sentence.replace(FORGOTTEN, "")) and not is_question:
+            only_asks = sentence.endswith(("?", "？")) and not _PARTICULAR.search(sentence)
+            if terms(sentence.replace(FORGOTTEN, "")) and (
+                request.scope != "facts" or not only_asks
+            ):
                 yield message_id, sentence
 
 

@@ -98,8 +98,7 @@ def _erase(
 
 def _messages_meant(message: Message, turn: Turn, reading: Reading, request: Request) -> list[UUID]:
     if request.scope == "last":
-        last = forgetting.last_meant(turn, reading, request)
-        return [last.id] if last else []
+        return [last.id for last in forgetting.last_meant(turn, reading, request)]
     said = _said_before(message, request)
     if request.scope in ("all", "thread") and not request.keep:
         return [*said.values_list("id", flat=True), message.id]

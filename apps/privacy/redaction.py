@@ -11,15 +11,13 @@ from functools import cached_property
 
 from apps.language.content import content_terms
 from apps.language.marks import FORGOTTEN
-from apps.language.sentences import sentence_spans
+from apps.language.sentences import CLAUSE_BREAK, sentence_spans
 from apps.language.terms import fold, stem, terms, words
 
 SHARE_THAT_RESTATES = 0.75
 
 Terms = frozenset[str]
 
-_AND = "and but und aber et mais y pero e ma mas en maar och men og i ale ve ama dan и но і"
-_CLAUSE_BREAK = re.compile(rf"[,;，；、،] ?| (?:{'|'.join(_AND.split())}|[-–—]) ")
 _I = frozenset(
     words("I im ive we ich wir je j nous yo io eu ik jag jeg ja ben я мы saya tôi أنا मैं")
 )
@@ -263,7 +261,7 @@ def clauses_of(sentence: str) -> list[str]:
 
 def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
     position = 0
-    for joint in _CLAUSE_BREAK.finditer(sentence):
+    for joint in CLAUSE_BREAK.finditer(sentence):
         yield sentence[position : joint.start()], joint[0]
         position = joint.end()
     yield sentence[position:], ""

@@ -91,7 +91,8 @@ def test_how_a_later_statement_bears_on_an_earlier(earlier, later, allowed):
 )
 def test_a_request_finds_its_target_by_meaning(text, erased):
     known = ["My birthday is 4 May.", "My son's birthday is 9 June.", "I have a dog called Bolt."]
-    assert reader.meant(reader.read(text).request, list(map(reader.sense, known))) == erased
+    found = reader.meant(reader.read(text).request, list(map(reader.sense, known)))
+    assert found == [[it] * goes for it, goes in zip(known, erased, strict=True)]
 
 
 @pytest.mark.parametrize(

@@ -245,3 +245,27 @@ def test_a_request_without_a_target_is_left_open_and_gets_no_receipt(learn, note
 
     assert (result["forgotten"], len(result["open_requests"])) == ([], 1)
     assert (result["reason"], notes()) == ("nothing_to_forget", ["I work at Acme."])
+
+
+@pytest.mark.parametrize(
+    ("said", "request_", "stays"),
+    [
+        ("I live in Zanzibar and my sister plays the oboe.", "Forget where I live.", "oboe"),
+        ("I work at Zanzibar Foods and want to buy a kayak", "Forget where I work.", "kayak"),
+        ("I live in Zanzibar, can I grow quinces in a pot?", "Forget where I live.", "quinces"),
+    ],
+)
+def test_the_rest_of_a_sentence_outlasts_its_forgotten_fact(learn, said, request_, stays):
+    learn(said)
+    learn(request_, thread="t2")
+
+    assert not tables_holding("Zanzibar")
+    assert tables_holding(stays)
+
+
+def test_a_reason_before_the_request_is_not_taken_for_its_object(learn, notes):
+    learn("I work at Acme.", *FACT)
+    learn("Hmm, anyone could read this screen later. Forget that.")
+
+    assert not tables_holding("Zanzibar")
+    assert notes() == ["I work at Acme."]

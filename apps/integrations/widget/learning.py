@@ -123,11 +123,12 @@ class Learner:
             memory.notes, memory.values, self.forgotten.everything = [], {}, True
         elif request.scope != "last":
             self._forget_meant(request)
-        elif last := forgetting.last_meant(turn, reading, request):
-            self.forgotten.statements.append(Statement(last.text))
-            names = [name for name, held in memory.values.items() if held.said_at == last.at]
-            names = [it for it in names if fields.says(last.text, memory.values[it].value)]
-            self._drop([note.id for note in memory.notes if last.id in note.source_ids], names)
+        else:
+            for last in forgetting.last_meant(turn, reading, request):
+                self.forgotten.statements.append(Statement(last.text))
+                names = [name for name, held in memory.values.items() if held.said_at == last.at]
+                names = [it for it in names if fields.says(last.text, memory.values[it].value)]
+                self._drop([note.id for note in memory.notes if last.id in note.source_ids], names)
 
     def _forget_meant(self, request: Request) -> None:
         notes, values, specs = self._memory.notes, self._memory.values, self._schema.by_name
@@ -141,7 +142,7 @@ class Learner:
         verdicts = iter(reader.meant(request, [reader.sense(text) for text in texts]))
         note_ids = [note.id for note in notes if next(verdicts)]
         names = [name for name in values if next(verdicts)]
-        self.forgotten.statements += [Statement(it) for it in sentences if next(verdicts)]
+        self.forgotten.statements += [Statement(it) for _ in sentences for it in next(verdicts)]
         self._drop(note_ids, names)
 
     def _drop(self, note_ids: Collection[UUID], names: Collection[str]) -> None:

@@ -1,6 +1,6 @@
 """The built-in model: what in a message lasts, what it changes, and what it asks to forget."""
 
-from apps.language.reader.clauses import Clause, Reading, Request, in_play, read
+from apps.language.reader.clauses import Clause, Reading, Request, in_play, question_in, read
 from apps.language.reader.fields import Field, Filled, fill
 from apps.language.reader.hints import hints
 from apps.language.reader.model import Unavailable, is_ready, state, warm_up
@@ -23,6 +23,7 @@ __all__ = [
     "in_play",
     "is_ready",
     "meant",
+    "question_in",
     "read",
     "relation",
     "sense",

@@ -61,6 +61,7 @@ class Request:
     keep: str
     sense: Sense
     kept: Sense | None
+    around: Sense | None = None  # the request with the words before it
 
 
 @dataclass(frozen=True)
@@ -250,4 +251,6 @@ def _request(text: str, window: Window, costs: Floats, real: Floats, bar: float)
     spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), 0.3), None)
     keep = runs.words_of(text, window.spans, spared) if spared else ""
     kept = sense_in(window, spared, keep) if spared else None
-    return Request(cast(Scope, scope), quote, keep, sense_in(window, run, quote), kept)
+    so_far = runs.unbroken(runs.words_of(text, window.spans, slice(0, run.stop)))
+    around = None if kept or so_far == quote else sense_in(window, run, so_far)
+    return Request(cast(Scope, scope), quote, keep, sense_in(window, run, quote), kept, around)

@@ -1,34 +1,82 @@
-"""Which statements a request to forget points at."""
+"""Which words of which statements a request to forget points at."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from apps.language.encoder import Floats
 from apps.language.encoder.base import END
+from apps.language.reader import runs
 from apps.language.reader.clauses import Request
 from apps.language.reader.model import SENSE_TOKENS, model, sigmoid, unit
-from apps.language.reader.pairs import rarity
+from apps.language.reader.pairs import Pair, rarity
 from apps.language.reader.relations import chances, log_odds
 from apps.language.reader.senses import Sense
+from apps.language.sentences import CLAUSE_BREAK
+from apps.language.terms import terms
 
-MEANT, ALSO_MEANT, SPARED = 0.2, 0.6, 0.4
+MEANT, MEANT_BY_MESSAGE, ALSO_MEANT, SPARED = 0.2, 0.5, 0.6, 0.4
+BELONGS = 0.25  # with the words that are meant; too few would leave a part of the fact behind
+AT_CLAUSE, AT_WORD = 1.0, 12.0  # the cost of a cut, as in `runs`
 _MOST_JUDGED, _MOST_READ = 12, 60
+_LEAST_TERMS = 2  # of a remainder that is worth sparing
 
 
-def meant(request: Request, senses: Sequence[Sense]) -> list[bool]:
-    """Which statements a request to forget covers."""
+def meant(request: Request, senses: Sequence[Sense]) -> list[list[str]]:
+    """For each statement, the stretches of it that a request to forget covers."""
     if not senses:
         return []
     spared = _pointed_at(request.kept, senses) if request.kept else np.zeros(len(senses))
     if request.scope != "facts":
-        if not request.kept:
-            return [True] * len(senses)
-        return (spared < min(SPARED, spared.max())).tolist()
-    wanted = _pointed_at(request.sense, senses)
-    wanted[spared > wanted] = 0
+        bar = min(SPARED, spared.max())
+        return [
+            _parted(request.kept, it.text)[1] if request.kept and chance >= bar else [it.text]
+            for it, chance in zip(senses, spared, strict=True)
+        ]
+    asking, least = request.sense, MEANT
+    wanted = _pointed_at(asking, senses)
+    if wanted.max() < MEANT and request.around:  # what "it" is may stand in another sentence
+        asking, least = request.around, MEANT_BY_MESSAGE
+        wanted = _pointed_at(asking, senses)
     # One target is the rule, so any other must be about as likely as the best.
-    return (wanted >= max(MEANT, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)).tolist()
+    bar = max(least, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)
+    found = [
+        _parted(asking, it.text)[0] if chance >= bar else []
+        for it, chance in zip(senses, wanted, strict=True)
+    ]
+    return [
+        [] if words == [it.text] and is_spared else words
+        for it, words, is_spared in zip(senses, found, spared > wanted, strict=True)
+    ]
+
+
+def _parted(asking: Sense, text: str) -> tuple[list[str], list[str]]:
+    """The stretches that are pointed at, and the rest. In doubt, all of the text is meant."""
+    spans = model().base.tokens(text).spans
+    inside = model().judge("meant", Pair.of(model().base, asking.text, text))[1]
+    if len(spans) != len(inside):  # too long to be read whole
+        return [text], []
+    found = list(runs.likely_runs(inside / inside.max(), _cut_costs(text, spans), BELONGS))
+    edges = [0, *(edge for run in found for edge in (run.start, run.stop)), len(spans)]
+    stretches = [
+        runs.words_of(text, spans, slice(start, stop)) if start < stop else ""
+        for start, stop in pairwise(edges)
+    ]
+    pointed = list(filter(terms, stretches[1::2]))
+    rest = [it for it in stretches[::2] if len(terms(it)) >= _LEAST_TERMS]
+    return (pointed, rest) if pointed and rest else ([text], [])
+
+
+def _cut_costs(text: str, spans: runs.Spans) -> Floats:
+    breaks = {edge for it in CLAUSE_BREAK.finditer(text) for edge in it.span()}
+    costs = np.full(len(spans), runs.INSIDE_WORD, np.float32)
+    for place, (start, _) in enumerate(spans[1:], 1):
+        if text[start : start + 1].isspace():
+            costs[place] = AT_CLAUSE if {start, start + 1} & breaks else AT_WORD
+        elif text[start - 1] in "，；、":
+            costs[place] = AT_CLAUSE
+    return costs
 
 
 def _pointed_at(asking: Sense, senses: Sequence[Sense]) -> Floats:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import reduce
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -29,6 +31,8 @@ class Trail:
         self.values: dict[FieldValue, list[Any]] = {}
         self.statements: list[Statement] = []
         self.quotes: dict[UUID, list[str]] = defaultdict(list)  # by message or feedback
+        self._pieces: dict[UUID, list[str]] = defaultdict(list)  # quotes that are of no note
+        self._spared: list[str] = []  # the rest of a note that holds such a piece
         self._profile = [
             row for row in profiles.rows(subject) if not until or row.last_said_at <= until
         ]
@@ -37,17 +41,18 @@ class Trail:
         self.statements += map(Statement, filter(str.strip, about.splitlines()))
 
     def add_sentences(self, by_message: Mapping[UUID, Sequence[str]]) -> None:
-        """Call it after ``add_notes``: a note's quote says more exactly which words are meant."""
+        """Call it after ``add_notes``. The quotes of the notes that stay are left standing."""
         for message_id, sentences in by_message.items():
             meant = list(self.quotes.get(message_id, ()))
             others = Evidence.objects.filter(message=message_id).exclude(note__in=self.notes)
             staying = list(others.values_list("quote", flat=True))
-            for sentence in (it for it in sentences if not any(q in it for q in meant)):
+            for sentence in (it for it in sentences if not any(it in q for q in meant)):
                 pieces = [sentence]
                 for quote in filter(None, staying):
                     pieces = [part for piece in pieces for part in piece.split(quote)]
                 pieces = list(filter(content_of, pieces)) or [sentence]
                 self.quotes[message_id] += pieces
+                self._pieces[message_id] += pieces
                 self.statements += map(Statement, pieces)
 
     def add_notes(self, notes: Iterable[Note]) -> None:
@@ -71,6 +76,7 @@ class Trail:
 
     def follow(self) -> None:
         """Add what says the same, or was learned from the same words."""
+        self._add_notes_around_pieces()
         self.add_notes(self._other_notes())
         for row, values in self.values_alike():
             self._add_values(row, values)
@@ -83,10 +89,19 @@ class Trail:
     def fact(self) -> Fact:
         """Call it once the notes and values are erased: all that is left is to stay."""
         notes = self.subject.notes.values_list("text", flat=True)
-        kept: list[Terms] = [Statement(text).terms for text in notes.iterator()]
+        kept: list[Terms] = [Statement(it).terms for it in chain(notes.iterator(), self._spared)]
         for row in self.subject.values.all():
             kept += [profiles.statement(row, item).terms for item in profiles.items(row.value)]
         return Fact(self.statements, kept)
+
+    def _add_notes_around_pieces(self) -> None:
+        """Such a note goes, but what else it says stays in the message."""
+        for row in Evidence.objects.filter(message__in=self._pieces).select_related("note"):
+            held = [it for it in self._pieces.get(row.message_id, ()) if it in row.quote]
+            rest = reduce(lambda text, it: text.replace(it, " "), held, row.quote)
+            if held and content_of(rest) and any(it in row.note.text for it in held):
+                self.notes |= set(with_duplicates(self.subject, [row.note]))
+                self._spared.append(rest)
 
     def _add_values(self, row: FieldValue, values: list[Any]) -> None:
         self.values[row] = values
