@@ -17,8 +17,9 @@ from apps.language.reader.model import Model, unit
 from training.examples import Example
 from training.graph import WIDTH
 
-STEPS, BATCH, RATE, DECAY = 900, 256, 1.5e-3, 0.5
+STEPS, BATCH, RATE, DECAY = 1200, 256, 3e-3, 0.3
 DROPOUT, SHARPNESS = 0.15, 14
+HIDDEN, HIDDEN_GAIN = 512, 0.1
 
 
 def fit(model: Model, examples: Sequence[Example]) -> dict[str, np.ndarray]:
@@ -26,18 +27,28 @@ def fit(model: Model, examples: Sequence[Example]) -> dict[str, np.ndarray]:
     table = np.array([[views(text) for text in it] for each in examples for it in _triples(each)])
     centre = table.mean(axis=(0, 1))
     inputs = torch.from_numpy(unit(table - centre)).flatten(2)
+    width = inputs.shape[2]
+    hidden = nn.Linear(width, HIDDEN)
+    nn.init.normal_(hidden.weight, 0, 0.25)
     # It starts as the pretrained model's own vector, and weight decay keeps it near that.
-    start = torch.eye(WIDTH, inputs.shape[2])
+    start = functional.pad(torch.eye(WIDTH), (0, width + HIDDEN - WIDTH))
     shift = nn.Parameter(torch.zeros_like(start))
-    optimiser = torch.optim.AdamW([shift], RATE, weight_decay=DECAY)
+    optimiser = torch.optim.AdamW([shift, *hidden.parameters()], RATE, weight_decay=DECAY)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, STEPS)
     for _ in range(STEPS):
-        batch = functional.dropout(inputs[torch.randperm(len(inputs))[:BATCH]], DROPOUT)
-        _loss(functional.normalize(batch @ (start + shift).T, dim=2)).backward()
+        batch = functional.dropout(inputs[torch.randint(len(inputs), [BATCH])], DROPOUT)
+        widened = torch.cat([batch, hidden(batch).relu() * HIDDEN_GAIN], dim=2)
+        _loss(functional.normalize(widened @ (start + shift).T, dim=2)).backward()
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
-    fitted = {"centre": centre, "weight": (start + shift).detach().numpy(), "bias": np.zeros(WIDTH)}
+    fitted = {
+        "centre": centre,
+        "hidden.weight": hidden.weight.detach().numpy() * HIDDEN_GAIN,
+        "hidden.bias": hidden.bias.detach().numpy() * HIDDEN_GAIN,
+        "weight": (start + shift).detach().numpy(),
+        "bias": np.zeros(WIDTH),
+    }
     return {f"heads.likeness.{name}": it.astype(np.float16) for name, it in fitted.items()}
 
 

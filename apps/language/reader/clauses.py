@@ -3,28 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, cast
 
 import numpy as np
 
 from apps.language.encoder import Floats
-from apps.language.negation import is_negated, speaks_of_erasing
+from apps.language.negation import is_negated
 from apps.language.quoting import own_words
 from apps.language.reader import labels, runs
 from apps.language.reader.model import Window, model
+from apps.language.reader.requests import Request, request_in
 from apps.language.reader.senses import Sense, sense_in
 from apps.language.reader.sensitivity import SURE, topic_of
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 
-Scope = Literal["facts", "last", "thread", "all"]
-
 # How sure the model must be.
-LASTS, ASKS, ASKS_FOR_MUCH, PLAYS = 0.4, 0.6, 0.6, 0.7
+LASTS, PLAYS = 0.4, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
-LASTS_IN_A_QUESTION, ASKS_IN_LONG_TALK = 0.7, 0.8
-ASKS_WITHOUT_A_WORD = 0.85
-NAMES_ALONE = 0.6
+LASTS_IN_A_QUESTION = 0.7
+LASTS_ALONE = 0.6  # a name, or a clause of long talk, with nothing around it
 BEGINS = 0.75  # with a clause that starts inside a sentence of long talk
 BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
 
@@ -55,16 +52,6 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Request:
-    scope: Scope
-    quote: str
-    keep: str
-    sense: Sense
-    kept: Sense | None
-    around: Sense | None = None  # the request with the words before it
-
-
-@dataclass(frozen=True)
 class Reading:
     clauses: tuple[Clause, ...] = ()
     request: Request | None = None
@@ -88,7 +75,7 @@ def read(text: str, asked: str = "") -> Reading:
                 it for it in _parts(own, window, run, cuts) if _lasts(window, it, lasting, bar)
             )
             clauses += filter(None, (_clause(own, window, it, question, bar) for it in parts))
-        request = request or _request(own, window, costs, real, bar)
+        request = request or request_in(own, window, costs, real)
     if mistaken := next(filter(_says_forget, clauses), None):
         clauses.remove(mistaken)
         request = request or Request("facts", mistaken.quote, "", mistaken.sense, None)
@@ -170,7 +157,7 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     only_asks = 0 < quote.count(" ") < _QUESTION_WORDS and not is_requested and "," not in quote
     if (bar > LASTS_IN_A_QUESTION or only_asks) and quote.endswith(_QUESTION_MARKS):
         return None
-    if bar > LASTS_IN_A_QUESTION and _is_a_tail(text, window, run):
+    if bar > LASTS_IN_A_QUESTION and (_is_a_tail(text, window, run) or _is_a_scrap(quote)):
         return None
     answers = (
         window.saw_question
@@ -179,7 +166,7 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     )
     wording = f"{question} {quote}" if answers else quote
     sense = sense_in(window, run, wording)
-    if sense.topic == "name" and not (answers or sense.changes) and _alone(quote) < NAMES_ALONE:
+    if sense.topic == "name" and not (answers or sense.changes) and _alone(quote) < LASTS_ALONE:
         return None
     is_among_other_words = len(text.strip()) > 2 * len(quote)
     is_address = is_among_other_words and _ADDRESSES.fullmatch(quote)
@@ -199,6 +186,10 @@ def _is_a_tail(text: str, window: Window, run: slice) -> bool:
     before = text[: window.spans[run.start][0]].rstrip(" ")
     is_inside = bool(before) and (before[-1].isalnum() or before[-1] in ",，、")
     return is_inside and window.flag("begins")[run][:3].max() < BEGINS
+
+
+def _is_a_scrap(quote: str) -> bool:
+    return len(terms(quote)) < 2 or _alone(quote) < LASTS_ALONE
 
 
 def _is_greeting(clause: Clause) -> bool:
@@ -226,31 +217,3 @@ def _on_its_own(clause: Clause) -> Clause:
         return clause
     alone = next(model().windows(clause.quote))
     return replace(clause, requested=bool(alone.flag("requested").mean() > 0.5))
-
-
-def _request(text: str, window: Window, costs: Floats, real: Floats, bar: float) -> Request | None:
-    chances = window.roles[:, labels.REQUEST_COLUMNS]
-    found = list(runs.likely_runs(chances.sum(axis=1) * real, costs, ASKS))
-    if not found:
-        return None
-    run = max(found, key=lambda it: chances[it].sum())
-    scopes = chances[run].mean(axis=0)
-    if scopes.sum() < min(bar, ASKS_IN_LONG_TALK):
-        return None
-    scope = list(labels.REQUESTS.values())[scopes.argmax()]
-    if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH:
-        scope = "facts"  # which erases only what it plainly names, and otherwise asks
-    quote = runs.unbroken(runs.words_of(text, window.spans, run))
-    if not speaks_of_erasing(quote):
-        # One small-talk line in some hundreds looks like a request to the model.
-        alone = next(model().windows(quote or "."))
-        if alone.roles[:, labels.REQUEST_COLUMNS].sum(axis=1).mean() < ASKS_WITHOUT_A_WORD:
-            return None
-        scope = scope if scope == "all" else "facts"
-    sparing = window.roles[:, labels.ROLES.index("keep")]
-    spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), 0.3), None)
-    keep = runs.words_of(text, window.spans, spared) if spared else ""
-    kept = sense_in(window, spared, keep) if spared else None
-    so_far = runs.unbroken(runs.words_of(text, window.spans, slice(0, run.stop)))
-    around = None if kept or so_far == quote else sense_in(window, run, so_far)
-    return Request(cast(Scope, scope), quote, keep, sense_in(window, run, quote), kept, around)

@@ -84,8 +84,9 @@ class Model:
 
     def vector(self, text: str) -> Floats:
         """It lies near those of other texts on the same matter, even if they share no word."""
-        centred = unit(self.views(text) - self._heads["likeness.centre"])
-        return unit(self._dense("likeness", centred.ravel()))
+        centred = unit(self.views(text) - self._heads["likeness.centre"]).ravel()
+        hidden = np.maximum(self._dense("likeness.hidden", centred), 0)
+        return unit(self._dense("likeness", np.concatenate([centred, hidden])))
 
     def views(self, text: str) -> Floats:
         """The pretrained layers and words know more subjects than the tuned layers were shown."""

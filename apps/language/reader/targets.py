@@ -8,17 +8,17 @@ import numpy as np
 from apps.language.encoder import Floats
 from apps.language.encoder.base import END
 from apps.language.reader import runs
-from apps.language.reader.clauses import Request
 from apps.language.reader.model import SENSE_TOKENS, model, sigmoid, unit
 from apps.language.reader.pairs import Pair, rarity
 from apps.language.reader.relations import chances, log_odds
+from apps.language.reader.requests import Request
 from apps.language.reader.senses import Sense
 from apps.language.sentences import CLAUSE_BREAK
 from apps.language.terms import terms
 
-MEANT, MEANT_BY_MESSAGE, ALSO_MEANT, SPARED = 0.2, 0.5, 0.6, 0.4
-BELONGS = 0.25  # with the words that are meant; too few would leave a part of the fact behind
-AT_CLAUSE, AT_WORD = 1.0, 12.0  # the cost of a cut, as in `runs`
+MEANT, ALSO_MEANT, SPARED = 0.2, 0.6, 0.4
+BELONGS = 0.35  # with the words that are meant; too few would leave a part of the fact behind
+AT_CLAUSE, AT_WORD = 1.0, 7.0  # the cost of a cut, as in `runs`
 _MOST_JUDGED, _MOST_READ = 12, 60
 _LEAST_TERMS = 2  # of a remainder that is worth sparing
 
@@ -34,13 +34,10 @@ def meant(request: Request, senses: Sequence[Sense]) -> list[list[str]]:
             _parted(request.kept, it.text)[1] if request.kept and chance >= bar else [it.text]
             for it, chance in zip(senses, spared, strict=True)
         ]
-    asking, least = request.sense, MEANT
-    wanted = _pointed_at(asking, senses)
-    if wanted.max() < MEANT and request.around:  # what "it" is may stand in another sentence
-        asking, least = request.around, MEANT_BY_MESSAGE
-        wanted = _pointed_at(asking, senses)
+    tried = ((it, _pointed_at(it, senses)) for it in (request.sense, request.around) if it)
+    asking, wanted = max(tried, key=lambda it: it[1].max())
     # One target is the rule, so any other must be about as likely as the best.
-    bar = max(least, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)
+    bar = max(MEANT, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)
     found = [
         _parted(asking, it.text)[0] if chance >= bar else []
         for it, chance in zip(senses, wanted, strict=True)
@@ -86,9 +83,9 @@ def _pointed_at(asking: Sense, senses: Sequence[Sense]) -> Floats:
     found = np.zeros(len(senses), np.float32)
     for place in sorted(cosines, key=lambda it: -cosines[it])[:_MOST_JUDGED]:
         judged = log_odds(chances("meant", asking, senses[place])[1])
-        doubt = 2.4 + crowd * (0.15 if senses[place].topic else 0.9)
+        doubt = 3.05 + crowd * (0.15 if senses[place].topic else 0.9)
         # Fitted on held-out examples: the judge alone is too sure, and the cosine too vague.
-        found[place] = sigmoid(0.55 * judged + 7.5 * cosines[place] - doubt)
+        found[place] = sigmoid(0.53 * judged + 8.6 * cosines[place] - doubt)
     return found
 
 

@@ -1,0 +1,74 @@
+"""Finds a request to forget among a window's tokens."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, cast
+
+import numpy as np
+
+from apps.language.encoder import Floats
+from apps.language.negation import speaks_of_erasing
+from apps.language.reader import labels, runs
+from apps.language.reader.model import Window, model
+from apps.language.reader.senses import Sense, sense_in
+
+Scope = Literal["facts", "last", "thread", "all"]
+
+# How sure the model must be.
+ASKS, ASKS_WITHOUT_A_WORD, ASKS_FOR_MUCH = 0.65, 0.9, 0.6
+BELONGS, SPARES = 0.25, 0.3
+_TELLING_TOKENS = 4
+
+
+@dataclass(frozen=True)
+class Request:
+    scope: Scope
+    quote: str
+    keep: str
+    sense: Sense
+    kept: Sense | None
+    around: Sense | None = None  # the request with the words before it, which may name its object
+
+
+def request_in(text: str, window: Window, costs: Floats, real: Floats) -> Request | None:
+    """`real` is 0 for the tokens of a game."""
+    chances = _asking(window) * real
+    if (sureness := _telling(chances)) < ASKS:
+        return None
+    run = _around_the_peak(chances, costs)
+    quote = runs.unbroken(runs.words_of(text, window.spans, run))
+    if not speaks_of_erasing(quote):
+        # One small-talk line in some hundreds looks like a request to the model.
+        alone = _telling(_asking(next(model().windows(quote or "."))))
+        if min(sureness, alone) < ASKS_WITHOUT_A_WORD:
+            return None
+    scopes = window.roles[run, labels.REQUEST_COLUMNS].sum(axis=0)
+    scope = list(labels.REQUESTS.values())[scopes.argmax()]
+    if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH * scopes.sum():
+        scope = "facts"  # which erases only what it plainly names, and otherwise asks
+    sparing = window.roles[:, labels.ROLES.index("keep")]
+    spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), SPARES), None)
+    keep = runs.words_of(text, window.spans, spared) if spared else ""
+    kept = sense_in(window, spared, keep) if spared else None
+    so_far = runs.unbroken(runs.words_of(text, window.spans, slice(0, run.stop)))
+    around = None if so_far == quote or (keep and keep in so_far) else sense_in(window, run, so_far)
+    return Request(cast(Scope, scope), quote, keep, sense_in(window, run, quote), kept, around)
+
+
+def _asking(window: Window) -> Floats:
+    return window.roles[:, labels.REQUEST_COLUMNS].sum(axis=1)
+
+
+def _telling(chances: Floats) -> float:
+    """The model is often sure of the asking words only, and not of those that name the thing."""
+    return float(np.sort(chances)[-_TELLING_TOKENS:].mean())
+
+
+def _around_the_peak(chances: Floats, costs: Floats) -> slice:
+    """At least the whole phrase in which the likeliest token stands."""
+    peak, wider = int(chances.argmax()), chances.copy()
+    pauses = [*np.flatnonzero(costs <= runs.AT_PAUSE).tolist(), len(costs)]
+    phrase = next(slice(start, stop) for start, stop in pairwise(pauses) if stop > peak)
+    wider[phrase] = 1
+    found = runs.likely_runs(wider, costs, BELONGS)
+    return next((it for it in found if it.start <= peak < it.stop), phrase)
