@@ -90,6 +90,8 @@ def carry_out(
         # The thread opens with the assistant, so "that" is what it has just brought up.
         brought_up = reader.sense(reader.question_in(turn.asked))
         request = replace(request, scope="facts", sense=brought_up, around=reader.sense(turn.asked))
+    elif request.scope == "last" and not last:  # it opens the thread, so it names its object
+        request = replace(request, scope="facts")
     if request.scope == "last":
         targets = _said_last(thread, turn, last)
     else:

@@ -7,6 +7,7 @@ is the sum of theirs, with noise.
 import random
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from apps.index.ranking.analysis import Analysis, analyse
 from apps.index.ranking.vectors import quantise
 from apps.index.services import make_vectors
+from apps.language import reader
 from apps.language.outline import Outline, Sentence
 from apps.language.sentences import sentence_spans
 from apps.language.terms import term_hash
@@ -37,6 +39,16 @@ class Text(NamedTuple):
             sentences.append(Sentence(start, start + len(part), False, False))
             start += len(part) + 1
         return bytes(Outline(self.text, sentences, is_examined=True))
+
+    def sense(self) -> bytes:
+        """As a note is stored, or a user's first turn would run the model on all their notes."""
+        return _sense_of(self.parts[0])
+
+
+@cache
+def _sense_of(sentence: str) -> bytes:
+    reader.warm_up()
+    return bytes(reader.sense(sentence))
 
 
 class Corpus:

@@ -91,10 +91,10 @@ class Filler:
         rows = [(uuid7(), each) for each in self._corpus.texts(count, sentences=1)]
         kinds = [Note.Kind.PREFERENCE, *[Note.Kind.FACT] * (NOTES_PER_PREFERENCE - 1)]
         stored = (
-            (id_, each.text[:60], each.text, id_.hex, kinds[n % len(kinds)].value)
+            (id_, each.text[:60], each.text, id_.hex, kinds[n % len(kinds)].value, each.sense())
             for n, (id_, each) in enumerate(rows)
         )
-        columns = ["id", "title", "text", "text_digest", "kind"]
+        columns = ["id", "title", "text", "text_digest", "kind", "sense"]
         times = dict.fromkeys(["said_at", "valid_from", "renewed_at", "updated_at"], self._at)
         self._copy(Note, columns, stored, subject_id=subject_id, source=Note.Source.KEY, **times)
         self._index(subject_id, "note", ((id_, None, 0, each) for id_, each in rows))

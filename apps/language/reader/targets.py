@@ -17,7 +17,8 @@ from apps.language.sentences import CLAUSE_BREAK
 from apps.language.terms import terms
 
 MEANT, ALSO_MEANT, SPARED = 0.2, 0.6, 0.4
-BELONGS = 0.35  # with the words that are meant; too few would leave a part of the fact behind
+ALSO_WITHIN = 2.0  # of the best, in log odds
+BELONGS = 0.4  # with the words that are meant; too few would leave a part of the fact behind
 AT_CLAUSE, AT_WORD = 1.0, 7.0  # the cost of a cut, as in `runs`
 _MOST_JUDGED, _MOST_READ = 12, 60
 _LEAST_TERMS = 2  # of a remainder that is worth sparing
@@ -37,14 +38,16 @@ def meant(request: Request, senses: Sequence[Sense]) -> list[list[str]]:
     tried = ((it, _pointed_at(it, senses)) for it in (request.sense, request.around) if it)
     asking, wanted = max(tried, key=lambda it: it[1].max())
     # One target is the rule, so any other must be about as likely as the best.
-    bar = max(MEANT, min(ALSO_MEANT, wanted.max()), wanted.max() - 0.15)
+    best = wanted.max()
+    bar = max(MEANT, min(ALSO_MEANT, best), sigmoid(log_odds(best) - ALSO_WITHIN))
+    is_kept = (spared > wanted) | ((spared >= max(SPARED, spared.max())) & (wanted < best))
     found = [
         _parted(asking, it.text)[0] if chance >= bar else []
         for it, chance in zip(senses, wanted, strict=True)
     ]
     return [
         [] if words == [it.text] and is_spared else words
-        for it, words, is_spared in zip(senses, found, spared > wanted, strict=True)
+        for it, words, is_spared in zip(senses, found, is_kept, strict=True)
     ]
 
 
