@@ -1,8 +1,9 @@
 """Deals the examples into batches."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from training.encoding import Encoded, encode
 from training.examples import Example, Message
@@ -42,6 +43,7 @@ def epoch(examples: Sequence[Example], examiner: Examiner, chance: random.Random
         groups += [kind[start : start + size] for start in range(0, len(kind), size)]
     chance.shuffle(groups)
     messages = [it for example in _some_joined(shuffled, chance) for it in _tagged(example, chance)]
+    messages += _introductions(shuffled, chance)
     others = [it.messages[0] for it in shuffled if it.folder in ("talk", "fields")]
     encoded = [encode(examiner.base, it, chance, chance.choice(others)) for it in messages]
     return [
@@ -80,6 +82,22 @@ def _some_joined(talk: list[Example], chance: random.Random) -> list[Example]:
         else:
             waiting[example.language] = message
     return chance.sample(dealt, len(dealt))
+
+
+def _introductions(examples: Sequence[Example], chance: random.Random) -> Iterator[Message]:
+    """Several plain facts in a row, which the written examples show only as make-believe."""
+    facts: dict[str, list[Message]] = {}
+    for example in (it for it in examples if it.folder == "changes"):
+        message, mark = example.messages[0], example.messages[0].marks[0]
+        words = message.text[mark.start : mark.end].rstrip(".。")
+        if not message.asked and len(words) < _LONGEST_PART / 3:
+            sentence = f"{words[0].upper()}{words[1:]}."
+            whole = Message("", sentence, (replace(mark, start=0, end=len(sentence)),))
+            facts.setdefault(example.language, []).append(whole)
+    for same in facts.values():
+        for _ in range(len(same) // 8):
+            told = chance.sample(same, chance.randint(2, 5))
+            yield reduce(lambda first, second: _joined(first, second, chance), told)
 
 
 def _stands_anywhere(message: Message) -> bool:

@@ -16,7 +16,7 @@ Scope = Literal["facts", "last", "thread", "all"]
 
 # How sure the model must be.
 ASKS, ASKS_WITHOUT_A_WORD, ASKS_FOR_MUCH = 0.65, 0.9, 0.6
-BELONGS, SPARES = 0.25, 0.3
+BELONGS, BELONGS_TO_LAST, SPARES = 0.25, 0.6, 0.3
 _TELLING_TOKENS = 4
 
 
@@ -33,17 +33,16 @@ class Request:
 def request_in(text: str, window: Window, costs: Floats, real: Floats) -> Request | None:
     """`real` is 0 for the tokens of a game."""
     chances = _asking(window) * real
-    if (sureness := _telling(chances)) < ASKS:
+    phrase, sureness = _surest_phrase(chances, costs)
+    if sureness < ASKS:
         return None
-    run = _around_the_peak(chances, costs)
-    quote = runs.unbroken(runs.words_of(text, window.spans, run))
-    if not speaks_of_erasing(quote):
-        # One small-talk line in some hundreds looks like a request to the model.
-        alone = _telling(_asking(next(model().windows(quote or "."))))
-        if min(sureness, alone) < ASKS_WITHOUT_A_WORD:
-            return None
-    scopes = window.roles[run, labels.REQUEST_COLUMNS].sum(axis=0)
+    scopes = window.roles[phrase, labels.REQUEST_COLUMNS].sum(axis=0)
     scope = list(labels.REQUESTS.values())[scopes.argmax()]
+    # What stands beside a bare "don't save this" is its object, and no part of it.
+    run = _widened(phrase, chances, costs, BELONGS_TO_LAST if scope == "last" else BELONGS)
+    quote = runs.unbroken(runs.words_of(text, window.spans, run))
+    if not speaks_of_erasing(quote) and min(sureness, _alone(quote)) < ASKS_WITHOUT_A_WORD:
+        return None  # one small-talk line in some hundreds looks like a request to the model
     if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH * scopes.sum():
         scope = "facts"  # which erases only what it plainly names, and otherwise asks
     sparing = window.roles[:, labels.ROLES.index("keep")]
@@ -59,16 +58,23 @@ def _asking(window: Window) -> Floats:
     return window.roles[:, labels.REQUEST_COLUMNS].sum(axis=1)
 
 
+def _alone(quote: str) -> float:
+    return _telling(_asking(next(model().windows(quote or "."))))
+
+
 def _telling(chances: Floats) -> float:
     """The model is often sure of the asking words only, and not of those that name the thing."""
     return float(np.sort(chances)[-_TELLING_TOKENS:].mean())
 
 
-def _around_the_peak(chances: Floats, costs: Floats) -> slice:
-    """At least the whole phrase in which the likeliest token stands."""
-    peak, wider = int(chances.argmax()), chances.copy()
+def _surest_phrase(chances: Floats, costs: Floats) -> tuple[slice, float]:
     pauses = [*np.flatnonzero(costs <= runs.AT_PAUSE).tolist(), len(costs)]
-    phrase = next(slice(start, stop) for start, stop in pairwise(pauses) if stop > peak)
-    wider[phrase] = 1
-    found = runs.likely_runs(wider, costs, BELONGS)
+    phrases = [slice(start, stop) for start, stop in pairwise(pauses)]
+    return max(((it, _telling(chances[it])) for it in phrases), key=lambda it: it[1])
+
+
+def _widened(phrase: slice, chances: Floats, costs: Floats, bar: float) -> slice:
+    peak, wider = phrase.start + int(chances[phrase].argmax()), chances.copy()
+    wider[phrase] = np.maximum(wider[phrase], bar * 1.5)
+    found = runs.likely_runs(wider, costs, bar)
     return next((it for it in found if it.start <= peak < it.stop), phrase)

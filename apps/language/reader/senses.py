@@ -8,8 +8,10 @@ import numpy as np
 from apps.language.encoder import Floats
 from apps.language.reader import labels
 from apps.language.reader.model import Window, model
+from apps.language.sentences import CLAUSE_BREAK
+from apps.language.terms import terms
 
-_LONGEST = 1000
+_LONGEST, _MOST_CLAUSES = 1000, 4
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class Sense:
         # Rounded as it is when stored, so that a decision is the same before and after.
         halves = self.stored_vector or model().vector(self.text).astype("<f2").tobytes()
         return np.frombuffer(halves, "<f2").astype(np.float32)
+
+    @cached_property
+    def clauses(self) -> list["Sense"]:
+        """Of a text that has a few. One fact among several hardly moves the vector of the whole."""
+        parts = [it for it in CLAUSE_BREAK.split(self.text) if len(terms(it)) > 1]
+        has_a_few = 1 < len(parts) <= _MOST_CLAUSES
+        return [Sense(it, self.topic, self.changes) for it in parts] if has_a_few else []
 
 
 def sense(text: str, stored: bytes | None = None) -> Sense:

@@ -85,10 +85,14 @@ def _pointed_at(asking: Sense, senses: Sequence[Sense]) -> Floats:
     crowd = np.log(max(1, len(senses) / _MOST_JUDGED))
     found = np.zeros(len(senses), np.float32)
     for place in sorted(cosines, key=lambda it: -cosines[it])[:_MOST_JUDGED]:
-        judged = log_odds(chances("meant", asking, senses[place])[1])
-        doubt = 3.05 + crowd * (0.15 if senses[place].topic else 0.9)
+        whole = senses[place]
+        nearest = max([whole, *whole.clauses], key=lambda it: asking.vector @ it.vector)
+        # Only the first clause surely says whom it is about.
+        readings = {whole, nearest} if whole.text.startswith(nearest.text) else {whole}
+        judged = log_odds(max(chances("meant", asking, it)[1] for it in readings))
+        doubt = 1.9 + crowd * (0.15 if whole.topic else 0.9)
         # Fitted on held-out examples: the judge alone is too sure, and the cosine too vague.
-        found[place] = sigmoid(0.53 * judged + 8.6 * cosines[place] - doubt)
+        found[place] = sigmoid(0.7 * judged + 7 * (asking.vector @ nearest.vector) - doubt)
     return found
 
 
