@@ -48,8 +48,8 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
         return Relation.APART
     _, repeats, replaces = chances("relation", earlier, later)
     # Fitted on held-out examples. The judge was trained on close pairs, and misjudges the others.
-    signs = 8.85 * min(cosine, SAME_MATTER) + 0.86 * later.changes - 5.04
-    chance = sigmoid(0.56 * log_odds(replaces) + 0.65 * _share_a_topic(earlier, later) + signs)
+    signs = 10.9 * min(cosine, SAME_MATTER) + 0.77 * later.changes - 6.3
+    chance = sigmoid(0.57 * log_odds(replaces) + 0.4 * _share_a_topic(earlier, later) + signs)
     is_reordered = sorted(before) == sorted(after)
     swapped = sum(one != other for one, other in zip(before, after, strict=False))
     # "Tea to coffee" reverses "coffee to tea". Where order does not matter, nothing is lost.

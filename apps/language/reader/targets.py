@@ -90,9 +90,9 @@ def _pointed_at(asking: Sense, senses: Sequence[Sense]) -> Floats:
         # Only the first clause surely says whom it is about.
         readings = {whole, nearest} if whole.text.startswith(nearest.text) else {whole}
         judged = log_odds(max(chances("meant", asking, it)[1] for it in readings))
-        doubt = 1.9 + crowd * (0.15 if whole.topic else 0.9)
+        doubt = 2.25 + crowd * (0.15 if whole.topic else 0.9)
         # Fitted on held-out examples: the judge alone is too sure, and the cosine too vague.
-        found[place] = sigmoid(0.7 * judged + 7 * (asking.vector @ nearest.vector) - doubt)
+        found[place] = sigmoid(0.6 * judged + 7 * (asking.vector @ nearest.vector) - doubt)
     return found
 
 
