@@ -43,7 +43,6 @@ _MOST_SENTENCES = 20  # of one message
 _TELLING_TERMS = 3  # "ok thanks" has fewer
 _COLONS = (":", "：")
 _PARTICULAR = re.compile(r"\d|@| [A-ZÀ-ÞА-Я][^\W\d]")  # a number, an address or a name
-_THE_USER = re.compile(r"(?:the )?user(['’]s)?(?= )", re.I)
 
 
 @dataclass
@@ -172,7 +171,7 @@ def meant(subject: Subject, thread: Thread, message: Message, request: Request) 
     said = list(_sentences_before(subject, thread, message, request))
     wordings: dict[str, Sense] = {}  # a raw sentence has no topic
     senses = [
-        *(_as_they_would_say(text, bytes(stored)) for _, text, stored in notes),
+        *(reader.sense(text, bytes(stored)) for _, text, stored in notes),
         *(reader.sense(described(specs.get(row.name), row.name, item)) for row, item in held),
         *(wordings.setdefault(it, Sense(it, "", False)) for _, it in said),
     ]
@@ -204,13 +203,6 @@ def _add_as_words(
     for message_id, _ in quoted:
         targets.sentences.setdefault(message_id, []).extend(words)
     return True
-
-
-def _as_they_would_say(text: str, stored: bytes) -> Sense:
-    """A request says "where I live", and the model hardly finds "The user lives…" by it."""
-    if not (named := _THE_USER.match(text)):
-        return reader.sense(text, stored)
-    return reader.sense(("My" if named[1] else "I") + text[named.end() :])
 
 
 def _sentences_before(

@@ -20,7 +20,7 @@ from apps.language.terms import terms
 # How sure the model must be.
 LASTS, PLAYS = 0.4, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
-LASTS_IN_A_QUESTION = 0.7
+LASTS_IN_A_QUESTION, LASTS_AS_A_TAIL = 0.7, 0.5
 LASTS_ALONE = 0.6  # a name, or a clause of long talk, with nothing around it
 BEGINS = 0.75  # with a clause that starts inside a sentence of long talk
 BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
@@ -37,6 +37,9 @@ _FORGET = re.compile(
 _JOINING = re.compile(r"^(?:and|but|und|aber|et|mais|y|pero|и|но) (?=\w)")
 _LEAD_IN = 32  # characters
 _CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
+_PUNCTUATED = re.compile(r",.*[.!?]", re.DOTALL)
+_CAREFUL_ENGLISH = re.compile(r"\bI(?:['’][mv]| [a-z]{3})")
+_SUBJECTLESS = re.compile(r"(?<![.!?\n])(?! ?(?:[a-z]+ )?(?:I|[Mm]y|[Ww]e|[Oo]ur)\b)")
 _WORD = re.compile(r"\w")
 
 
@@ -64,11 +67,13 @@ def read(text: str, asked: str = "") -> Reading:
     request, playing = None, False
     # People who write at length say much that only sounds like a fact, and recall has their words.
     bar = float(np.interp(len(own.strip()), (SHORT, LONG), (LASTS, LASTS_IN_LONG_TALK)))
+    is_punctuated = len(own) > SHORT and bool(_PUNCTUATED.search(own))
     for window in model().windows(own, question, MOST_WINDOWS):
         costs = runs.cut_costs(own, window)
         real, playing = _in_earnest(window, costs, playing)
         lasting = window.roles[:, labels.TOPIC_COLUMNS].sum(axis=1) * real
-        cuts = runs.at_pauses(costs)
+        lasting = runs.bridged(own, window, lasting)
+        cuts = runs.at_pauses(costs, is_punctuated=is_punctuated)
         lasting = runs.spread(lasting, cuts) if bar < LASTS_IN_A_QUESTION else lasting
         for run in runs.likely_runs(lasting, cuts, BELONGS):
             parts = (
@@ -117,7 +122,7 @@ def _in_earnest(window: Window, costs: Floats, playing: bool) -> tuple[Floats, b
 
 def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[slice]:
     """Parts a stretch where a new fact begins, where a sensitive one does, or for its length."""
-    begins = window.flag("begins")
+    begins = _beginnings(text, window)
     private = 1 - window.sensitive[:, 0]
     is_long = len(runs.words_of(text, window.spans, run)) > NOTE_CHARACTERS
     is_news = not is_long and window.flag("changes")[run].mean() > 0.5
@@ -131,15 +136,25 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
         score += begins[place] - (1 if costs[place] > runs.AT_PAUSE else 0.3 + 0.3 * costs[place])
         score -= 0.5 * is_news  # whose halves, "sold it" and "I cycle now", explain each other
         if costs[place] <= runs.AT_PAUSE and is_long:
-            evenness = min(place - run.start, run.stop - place) / (run.stop - run.start)
-            score += 0.5 + evenness - 0.2 * costs[place]
+            head = len(runs.words_of(text, window.spans, slice(run.start, place)))
+            score += 0.6 + head / NOTE_CHARACTERS * (head <= NOTE_CHARACTERS) - 0.2 * costs[place]
         if score > best_score:
             best, best_score = place, score
     if best:
         yield from _parts(text, window, slice(run.start, best), costs)
-        yield from _parts(text, window, slice(best, run.stop), costs)
+        if not (is_long and _is_a_tail(text, window, slice(best, run.stop))):
+            yield from _parts(text, window, slice(best, run.stop), costs)
     else:
         yield run
+
+
+def _beginnings(text: str, window: Window) -> Floats:
+    """The model hears a new clause after most commas. In careful English, one has a subject."""
+    begins = window.flag("begins")
+    if len(text) <= SHORT or not _CAREFUL_ENGLISH.search(text):
+        return begins
+    goes_on = (_SUBJECTLESS.match(text, start) for start, _ in window.spans)
+    return begins * np.array([not it for it in goes_on])
 
 
 def _lasts(window: Window, run: slice, lasting: Floats, bar: float) -> bool:
@@ -157,7 +172,7 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     only_asks = 0 < quote.count(" ") < _QUESTION_WORDS and not is_requested and "," not in quote
     if (bar > LASTS_IN_A_QUESTION or only_asks) and quote.endswith(_QUESTION_MARKS):
         return None
-    if bar > LASTS_IN_A_QUESTION and (_is_a_tail(text, window, run) or _is_a_scrap(quote)):
+    if bar > LASTS_AS_A_TAIL and (_is_a_tail(text, window, run) or _is_a_scrap(quote)):
         return None
     answers = (
         window.saw_question
@@ -185,11 +200,12 @@ def _is_a_tail(text: str, window: Window, run: slice) -> bool:
     """The end of a long sentence, such as "including the budget", has lost its subject."""
     before = text[: window.spans[run.start][0]].rstrip(" ")
     is_inside = bool(before) and (before[-1].isalnum() or before[-1] in ",，、")
-    return is_inside and window.flag("begins")[run][:3].max() < BEGINS
+    return is_inside and _beginnings(text, window)[run][:2].max() < BEGINS
 
 
 def _is_a_scrap(quote: str) -> bool:
-    return len(terms(quote)) < 2 or _alone(quote) < LASTS_ALONE
+    is_cut_off = quote[0].islower() and quote.endswith(_QUESTION_MARKS)
+    return is_cut_off or len(terms(quote)) < 2 or _alone(quote) < LASTS_ALONE
 
 
 def _is_greeting(clause: Clause) -> bool:

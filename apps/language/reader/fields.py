@@ -29,7 +29,7 @@ _BARE_WORDS = 3
 YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
 _WHOSE = re.compile(r"^(?:the )?user['’]s (?:own )?", re.I)  # every field is theirs
-_CODE = re.compile(r"[\d@]")
+_CODE = re.compile(r"@|\d{4}|[A-Z]-?\d|\d(?!.*[?？])")  # an amount in a question is only supposed
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,14 @@ from apps.language.reader.senses import Sense
 from apps.language.terms import terms, words
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
-REPLACES, MAY_REVISE = 0.12, 0.1
-JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.06, 0.7, 0.3  # by the judge alone
+REPLACES, MAY_REVISE = 0.2, 0.1
+JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.3, 0.7, 0.3  # by the judge alone
 NEVER = 2
-REPEATS, REPEATS_IN_OTHER_WORDS = 0.35, 0.9
+REPEATS, REPEATS_IN_OTHER_WORDS = 0.35, 0.8
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
-CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER = 0.3, 0.45, 0.5
+CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER, SAME_WORDS = 0.3, 0.45, 0.5, 0.93
 _ONE_FACT = 90  # characters
+_MOSTLY = 0.4  # of their words are the same
 _RULES = ("style", "term")  # which no mere fact or event bears on
 _CHANGE_RULES = (*_RULES, "like", "language", "need", "correction")
 _ANY_LONGER = frozenset(terms("longer anymore"))
@@ -55,6 +56,8 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     # "Tea to coffee" reverses "coffee to tea". Where order does not matter, nothing is lost.
     if (is_reordered and swapped == 2) or _denies(earlier, later):
         return Relation.REPLACES
+    if cosine >= SAME_WORDS and not later.changes and _only_drops_words(earlier.text, later.text):
+        return Relation.SAME
     if chance >= REPLACES and replaces >= _bar(earlier, later, cosine):
         return Relation.REPLACES
     is_alike = earlier.vector @ later.vector >= SAME_MATTER
@@ -82,17 +85,21 @@ def _bar(earlier: Sense, later: Sense, cosine: float) -> float:
     if _share_a_topic(earlier, later):
         return JUDGED_PLAIN
     # A new value changes one place in a sentence. With two, it is about another thing as well.
-    steps = SequenceMatcher(None, words(earlier.text), words(later.text)).get_opcodes()
-    is_one_swap = sum(step[0] == "replace" for step in steps) == 1
+    match = SequenceMatcher(None, words(earlier.text), words(later.text))
+    swaps = sum(step[0] == "replace" for step in match.get_opcodes())
+    is_one_swap = swaps == 1 and match.ratio() >= _MOSTLY
     return JUDGED_PLAIN if is_one_swap and cosine >= SAME_MATTER else NEVER
 
 
 def _denies(earlier: Sense, later: Sense) -> bool:
     """The same words with a "not", which the judge often takes for a fact beside the first."""
     denied = set(terms(later.text)) - _ANY_LONGER
-    is_reversed = later.changes and is_negated(later.text) and not is_negated(earlier.text)
+    is_reversed = is_negated(later.text) and not is_negated(earlier.text)
     is_one_fact = len(earlier.text) <= _ONE_FACT and "," not in earlier.text
-    return is_reversed and is_one_fact and len(denied) > 1 and denied <= set(terms(earlier.text))
+    before, after = words(earlier.text), words(later.text)
+    only_adds_it = set(before) < set(after) and denied == set(terms(earlier.text))
+    is_part = later.changes and len(denied) > 1 and denied <= set(terms(earlier.text))
+    return is_reversed and is_one_fact and (is_part or (only_adds_it and before[:1] == after[:1]))
 
 
 def log_odds(chance: float) -> Floats:
@@ -102,6 +109,12 @@ def log_odds(chance: float) -> Floats:
 
 def _share_a_topic(earlier: Sense, later: Sense) -> bool:
     return earlier.topic == later.topic and later.topic in NARROW_TOPICS - {"need", "language"}
+
+
+def _only_drops_words(earlier: str, later: str) -> bool:
+    """The judge takes any small difference between two like sentences for a new value."""
+    before = iter(terms(earlier))
+    return all(it in before for it in terms(later)) and _only_repeats(earlier, later, REPEATS)
 
 
 def _only_repeats(earlier: str, later: str, chance: float) -> bool:

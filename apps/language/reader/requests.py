@@ -18,6 +18,7 @@ Scope = Literal["facts", "last", "thread", "all"]
 ASKS, ASKS_WITHOUT_A_WORD, ASKS_FOR_MUCH = 0.65, 0.9, 0.6
 BELONGS, BELONGS_TO_LAST, SPARES = 0.25, 0.6, 0.3
 _TELLING_TOKENS = 4
+_NARROWEST_FIRST = list(labels.REQUESTS.values())
 
 
 @dataclass(frozen=True)
@@ -36,30 +37,35 @@ def request_in(text: str, window: Window, costs: Floats, real: Floats) -> Reques
     phrase, sureness = _surest_phrase(chances, costs)
     if sureness < ASKS:
         return None
-    scopes = window.roles[phrase, labels.REQUEST_COLUMNS].sum(axis=0)
-    scope = list(labels.REQUESTS.values())[scopes.argmax()]
+    scope = _scope(window.roles[phrase])
     # What stands beside a bare "don't save this" is its object, and no part of it.
     run = _widened(phrase, chances, costs, BELONGS_TO_LAST if scope == "last" else BELONGS)
     quote = runs.unbroken(runs.words_of(text, window.spans, run))
-    if not speaks_of_erasing(quote) and min(sureness, _alone(quote)) < ASKS_WITHOUT_A_WORD:
+    alone = next(model().windows(quote or "."))
+    is_sure = min(sureness, _telling(_asking(alone))) >= ASKS_WITHOUT_A_WORD
+    if not (is_sure or speaks_of_erasing(quote)):
         return None  # one small-talk line in some hundreds looks like a request to the model
-    if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH * scopes.sum():
-        scope = "facts"  # which erases only what it plainly names, and otherwise asks
+    if scope in ("thread", "all"):  # so much must be asked for in the request's own words
+        scope = min(scope, _scope(alone.roles), key=_NARROWEST_FIRST.index)
     sparing = window.roles[:, labels.ROLES.index("keep")]
     spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), SPARES), None)
     keep = runs.words_of(text, window.spans, spared) if spared else ""
     kept = sense_in(window, spared, keep) if spared else None
     so_far = runs.unbroken(runs.words_of(text, window.spans, slice(0, run.stop)))
     around = None if so_far == quote or (keep and keep in so_far) else sense_in(window, run, so_far)
-    return Request(cast(Scope, scope), quote, keep, sense_in(window, run, quote), kept, around)
+    return Request(scope, quote, keep, sense_in(window, run, quote), kept, around)
 
 
 def _asking(window: Window) -> Floats:
     return window.roles[:, labels.REQUEST_COLUMNS].sum(axis=1)
 
 
-def _alone(quote: str) -> float:
-    return _telling(_asking(next(model().windows(quote or "."))))
+def _scope(roles: Floats) -> Scope:
+    scopes = roles[:, labels.REQUEST_COLUMNS].sum(axis=0)
+    scope = list(labels.REQUESTS.values())[scopes.argmax()]
+    if scope in ("thread", "all") and scopes.max() < ASKS_FOR_MUCH * scopes.sum():
+        return "facts"  # which erases only what it plainly names, and otherwise asks
+    return cast(Scope, scope)
 
 
 def _telling(chances: Floats) -> float:

@@ -15,6 +15,7 @@ Spans = list[tuple[int, int]]
 _BLANKED = re.compile(r" {4}")
 UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _PAUSE = re.compile(r"[,;:!?…،]\s|\s[-–—]+\s|—|[，、；：]")
+_COMMAS = (",", "，", "、", "،")
 _EDGE = " \t\r\n,;:-–—，、；：،"
 
 # What it costs to begin or end a stretch before a token, against the tokens' own log odds.
@@ -44,14 +45,23 @@ def cut_costs(text: str, window: Window) -> Floats:
     return costs
 
 
-def at_pauses(costs: Floats) -> Floats:
+def at_pauses(costs: Floats, *, is_punctuated: bool) -> Floats:
     """A clause cut between two words may be garbled, so that is kept for unpunctuated run-ons."""
     pauses = [*np.flatnonzero(costs <= AT_PAUSE), len(costs)]
     stricter = costs.copy()
     for start, stop in pairwise(pauses):
-        if stop - start <= _LONGEST_PIECE or len(pauses) > 3:
+        if stop - start <= _LONGEST_PIECE or len(pauses) > 3 or is_punctuated:
             stricter[start + 1 : stop] = INSIDE_WORD
     return stricter
+
+
+def bridged(text: str, window: Window, chances: Floats) -> Floats:
+    """A comma between two stretches does not part them, or the second might lose its subject."""
+    joined = chances.copy()
+    for place, (start, end) in enumerate(window.spans[1:-1], 1):
+        if text[start:end].strip() in _COMMAS:
+            joined[place] = max(chances[place], min(chances[place - 1], chances[place + 1]))
+    return joined
 
 
 def spread(chances: Floats, costs: Floats) -> Floats:

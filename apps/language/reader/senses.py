@@ -1,5 +1,6 @@
 """What a statement is about, in a form that can be stored and compared."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from apps.language.sentences import CLAUSE_BREAK
 from apps.language.terms import terms
 
 _LONGEST, _MOST_CLAUSES = 1000, 4
+_THE_USER = re.compile(r"^(?:the )?user(['’]s)?(?= )", re.I)
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,17 @@ class Sense:
 
 def sense(text: str, stored: bytes | None = None) -> Sense:
     """`stored` spares running the model, unless other weights made it."""
-    tag = model().tag
+    tag, text = model().tag, _as_they_would_say(text)
     if stored and (packed := bytes(stored)).startswith(tag):
         topic, changes = packed[len(tag) : len(tag) + 2]
         return Sense(text, labels.TOPICS[topic], bool(changes), packed[len(tag) + 2 :])
     window = next(model().windows(text[:_LONGEST]), None) or next(model().windows("."))
     return sense_in(window, slice(None), text)
+
+
+def _as_they_would_say(text: str) -> str:
+    """People say "I live" and "where I live", and the model hardly ties "The user lives" to it."""
+    return _THE_USER.sub(lambda named: "My" if named[1] else "I", text)
 
 
 def sense_in(window: Window, tokens: slice, text: str) -> Sense:

@@ -48,9 +48,10 @@ class Trail:
             staying = list(others.values_list("quote", flat=True))
             for sentence in (it for it in sentences if not any(it in q for q in meant)):
                 pieces = [sentence]
-                for quote in filter(None, staying):
+                for quote in filter(None, [*staying, *meant]):
                     pieces = [part for piece in pieces for part in piece.split(quote)]
-                pieces = list(filter(content_of, pieces)) or [sentence]
+                is_quoted = any(it in sentence for it in meant)
+                pieces = list(filter(content_of, pieces)) or [sentence] * (not is_quoted)
                 self.quotes[message_id] += pieces
                 self._pieces[message_id] += pieces
                 self.statements += map(Statement, pieces)
