@@ -126,9 +126,15 @@ def test_a_field_is_found_by_its_description_and_takes_only_its_own_words():
         Field("b", "text", "The company they work for"),
         Field("c", "text", "The city they live in"),
     ]
-    asked, text = "Who am I speaking with?", "Dana Whitfield, Brightside Dental"
-    filled = reader.fill(text, asked, fields, datetime.now(UTC))
-    assert {it.name: it.value for it in filled} == {"a": "Dana Whitfield", "b": "Brightside Dental"}
+
+    def filled(text):
+        found = reader.fill(text, "Who am I speaking with?", fields, datetime.now(UTC))
+        return {it.name: it.value for it in found}
+
+    both = {"a": "Dana Whitfield", "b": "Brightside Dental"}
+    assert filled("Dana Whitfield from Brightside Dental") == both
+    # With no word to say that it is a firm, the model may leave it out, but not take it for a town.
+    assert filled("Dana Whitfield, Brightside Dental") in (both, {"a": "Dana Whitfield"})
 
 
 @pytest.mark.parametrize(

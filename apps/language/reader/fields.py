@@ -22,6 +22,7 @@ from apps.language.values import typed_value
 FILLS, FILLS_FROM_AFAR, CHOOSES, MARGIN = 0.55, 0.75, 0.7, 0.3
 # Between a description and a sentence. Below it, the judge only guesses.
 LEAST_COSINE, NEAR_COSINE = 0.15, 0.3
+CONTESTS = 0.2  # another field's claim to the same words
 _MAY_TELL = 0.15  # that a passage holds a fact at all
 MOST_FIELDS, MOST_OPTIONS = 10, 6  # each takes a pass, so of more, the nearest in meaning are tried
 _SURELY_GIVEN, _FAINTEST = 0.9, 0.15
@@ -65,6 +66,7 @@ def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[F
     found: dict[str, Filled] = {}
     for lead, words in _passages(own, question) if fields else ():
         candidates: list[_Candidate] = []
+        doubts: list[_Candidate] = []
         vector = model().vector(lead + words)
         cosines = np.array([_vector_of(it.meaning) @ vector for it in fields])
         for place in np.argsort(-cosines)[:MOST_FIELDS]:
@@ -75,11 +77,14 @@ def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[F
                 continue
             if field.type not in ("choice", "boolean"):
                 bar = FILLS if lead or cosines[place] >= NEAR_COSINE else FILLS_FROM_AFAR
-                candidates += (it for it in _spans(lead, words, field, at) if it.chance >= bar)
+                for it in _spans(lead, words, field, at):
+                    (candidates if it.chance >= bar else doubts).append(it)
             elif cosines[place] < NEAR_COSINE and not lead:
                 continue
             elif (chosen := _choice(lead + words, field)) is not None:
                 found[field.name] = Filled(field.name, chosen, runs.unbroken(words))
+        if lead:
+            candidates = [it for it in candidates if not _is_a_guess(it, doubts, question)]
         for field, won in _without_rivals(candidates).items():
             in_order = [it.value for it in sorted(won, key=lambda it: it.span.start)]
             value = in_order if field.type == "list" else won[0].value
@@ -120,7 +125,7 @@ def _nearest(descriptions: Sequence[str], said: str, most: int) -> Sequence[int]
 def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candidate]:
     said = lead + words
     (_, is_given), inside = model().judge("value", Pair.of(model().base, field.meaning, said))
-    if is_given < FILLS:
+    if is_given < CONTESTS:
         return
     spans = model().base.tokens(said).spans[:SIDE_TOKENS]
     own = np.array([end > len(lead) for _, end in spans])
@@ -133,7 +138,7 @@ def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candi
     for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
         quote = runs.words_of(said, spans, run).strip(_EDGE)
         chance = float(is_given * inside[run].mean())
-        if quote and quote == runs.unbroken(quote) and chance >= FILLS:
+        if quote and quote == runs.unbroken(quote) and chance >= CONTESTS:
             value = typed_value(field.type, quote, at)
             if value is not None and not (field.type == "list" and quote.isdigit()):
                 yield _Candidate(chance, field, range(run.start, run.stop), quote, value)
@@ -148,6 +153,13 @@ def _word_edges(text: str, spans: runs.Spans) -> Floats:
             if rest.strip(_EDGE) and not text[start].isspace() and before not in " \n(\"“'’":
                 costs[place] = runs.INSIDE_WORD
     return costs
+
+
+def _is_a_guess(candidate: _Candidate, doubts: Sequence[_Candidate], question: str) -> bool:
+    """An unfamiliar name may be a town or a firm, unless the question asked for one of them."""
+    rivals = (it for it in doubts if it.span == candidate.span and it.field != candidate.field)
+    asked, own = model().vector(question), _vector_of(candidate.field.meaning)
+    return any(asked @ own < asked @ _vector_of(it.field.meaning) + MARGIN / 3 for it in rivals)
 
 
 def _without_rivals(candidates: list[_Candidate]) -> dict[Field, list[_Candidate]]:
