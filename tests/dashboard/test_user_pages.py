@@ -196,10 +196,12 @@ def test_lists_run_the_same_queries_however_long_they_are(owner, system, agent, 
         return len(queries)
 
     few = {address: count(address) for address in addresses(subject)}
-    plant(system, ada, "Second")
-    plant(system, access.identify(system, agent, "bob"), "Third")
+    for marker in ("Second", "Third"):
+        plant(system, ada, marker)
+        plant(system, access.identify(system, agent, marker), marker.upper())
 
-    assert {address: count(address) for address in few} == few
+    # A query for each row would add two or more. Notes that are linked add one.
+    assert [address for address in few if count(address) > few[address] + 1] == []
     assert max(few.values()) < 30
 
 

@@ -98,7 +98,8 @@ class Trail:
     def _add_notes_around_pieces(self) -> None:
         """Such a note goes, but what else it says stays in the message."""
         for row in Evidence.objects.filter(message__in=self._pieces).select_related("note"):
-            held = [it for it in self._pieces.get(row.message_id, ()) if it in row.quote]
+            pieces = self._pieces[row.message_id] if row.message_id else []
+            held = [it for it in pieces if it in row.quote]
             rest = reduce(lambda text, it: text.replace(it, " "), held, row.quote)
             if held and content_of(rest) and any(it in row.note.text for it in held):
                 self.notes |= set(with_duplicates(self.subject, [row.note]))

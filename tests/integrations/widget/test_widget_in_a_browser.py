@@ -70,8 +70,11 @@ def test_the_plain_widget_remembers_in_its_browser_alone(
     page.get_by_role("button", name="Forget me").click()
     page.get_by_role("button", name="Erase everything").click()
     expect(page.get_by_role("log")).to_contain_text("has been erased")
-    with page.expect_request_finished(lambda request: request.url.endswith("/say")):
-        held[0][0].fulfill(response=held[0][1])
+    # The widget enables the button once it has dealt with an answer.
+    send = page.get_by_role("button", name="Send")
+    send.evaluate("button => button.disabled = true")
+    held[0][0].fulfill(response=held[0][1])
+    expect(send).to_be_enabled()
     expect(remembered(enter(page)).get_by_text("Nothing yet.")).to_be_visible()
     assert api.get(f"{agent}/contacts").json()["results"] == []
 
