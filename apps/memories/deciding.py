@@ -9,20 +9,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
-from uuid import UUID
 
 from apps.language import reader
 from apps.language.negation import is_negated
 from apps.language.reader import Relation
 from apps.language.terms import terms
+from apps.memories import rivals
 from apps.memories.effects import Notes, apply
 from apps.memories.statements import ACTIVE, RETIRED, SUPERSEDED, Action, Change, Known, Statement
 
 Relate = Callable[..., Relation]
 
 HAS_ONE = ("name", "home", "work")  # topics on which a change may share no word with the old note
-_MOST_REPLACED = 2  # a statement that seems to replace more has only shown what it is about
-_AS_NEAR = 0.05  # in cosine
 _FRAGMENT_TERMS = 5
 _MISSPOKE = re.compile(r"^\*|\b(?:meant?|sorry|oops|typo)\b", re.I)
 _NUMBER = re.compile(r"\d+")
@@ -192,16 +190,7 @@ class _Decider:
             if note.last_said_at <= said.said_at
             if note.status == ACTIVE or self._ended_at(note) > said.said_at
         ]
-        guessed = [
-            note
-            for note, verdict in earlier
-            if verdict is Action.SUPERSEDE and note.status == ACTIVE
-            if note.id not in said.replaces and not (note.sense and note.sense.topic in HAS_ONE)
-        ]
-        unsure = _unsure(guessed, new)
-        for note, verdict in earlier:
-            if note.id in unsure:
-                verdict = Action.LINK
+        for note, verdict in _weighed(earlier, new, said):
             if verdict is Action.SUPERSEDE:
                 until = _handover(note, new, said.said_at)
                 yield Change(Action.SUPERSEDE, note.id, said, new.id, until=until)
@@ -274,7 +263,8 @@ class _Decider:
             if part.sense and new.sense
             if self._relate(part.sense, new.sense, adjacent=False) is Relation.REPLACES
         ]
-        replaced = [it for it in guessed if it.id not in _unsure(guessed, new)] or [
+        sure, _ = rivals.settled(new, guessed)
+        replaced = [it for it in guessed if it.id in sure] or [
             max(merge.parts, key=lambda part: len(words.intersection(terms(part.text))))
         ]
         return [
@@ -293,13 +283,31 @@ class _Decider:
         return max(until, heir.said_at) if heir else until
 
 
-def _unsure(guessed: list[Known], new: Known) -> set[UUID]:
-    """One change ends one fact, so of several notes only the nearest are taken to be meant."""
-    if len(guessed) < 2 or not new.sense:
-        return set()
-    near = {it.id: float(it.sense.vector @ new.sense.vector) for it in guessed if it.sense}
-    best = {it for it in near if near[it] >= max(near.values()) - _AS_NEAR}
-    return set(near) if len(best) > _MOST_REPLACED else set(near) - best
+def _weighed(
+    verdicts: list[tuple[Known, Action | None]], new: Known, said: Statement
+) -> Iterator[tuple[Known, Action | None]]:
+    """What the model only guessed of one note must hold up beside its guesses at the others."""
+    guesses = {
+        note.id: verdict
+        for note, verdict in verdicts
+        if note.status == ACTIVE and note.sense and note.id not in said.replaces
+        if verdict in (Action.LINK, Action.SUPERSEDE)
+    }
+    sure, linked = rivals.settled(
+        new,
+        [note for note, _ in verdicts if guesses.get(note.id) is Action.SUPERSEDE],
+        [note for note, _ in verdicts if guesses.get(note.id) is Action.LINK],
+    )
+    for note, verdict in verdicts:
+        if note.id not in guesses or note.id in sure or _has_one(note, new):
+            yield note, verdict
+        elif note.id in linked:
+            yield note, Action.LINK
+
+
+def _has_one(note: Known, new: Known) -> bool:
+    topics = {it.sense and it.sense.topic for it in (note, new)}
+    return len(topics) == 1 and topics <= set(HAS_ONE)
 
 
 def _leans_on(correction: str, slip: str) -> bool:

@@ -4,7 +4,7 @@ from apps.language.reader.clauses import Clause, Reading, in_play, question_in, 
 from apps.language.reader.fields import Field, Filled, fill
 from apps.language.reader.hints import hints
 from apps.language.reader.model import Unavailable, is_ready, state, warm_up
-from apps.language.reader.relations import Relation, relation
+from apps.language.reader.relations import Relation, bearing, relation
 from apps.language.reader.requests import Request
 from apps.language.reader.senses import Sense, sense
 from apps.language.reader.sensitivity import sensitive_topic, topics_by_sentence
@@ -19,6 +19,7 @@ __all__ = [
     "Request",
     "Sense",
     "Unavailable",
+    "bearing",
     "fill",
     "hints",
     "in_play",

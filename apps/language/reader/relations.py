@@ -20,7 +20,8 @@ JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.3, 0.7, 0.3  # by the judge alone
 NEVER = 2
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.35, 0.8
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
-CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER, SAME_WORDS = 0.3, 0.45, 0.5, 0.93
+FAINT_COSINE, CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER, SAME_WORDS = 0.2, 0.3, 0.45, 0.5, 0.93
+_JUDGES_SAY = 0.05
 _ONE_FACT = 90  # characters
 _MOSTLY = 0.4  # of their words are the same
 _RULES = ("style", "term")  # which no mere fact or event bears on
@@ -63,10 +64,17 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     is_alike = earlier.vector @ later.vector >= SAME_MATTER
     if is_alike and not is_reordered and _only_repeats(earlier.text, later.text, repeats):
         return Relation.SAME
-    is_news_of_it = later.changes and (cosine >= CLOSE_COSINE or chance >= MAY_REVISE)
+    is_near = cosine >= CLOSE_COSINE or (cosine >= FAINT_COSINE and replaces >= MAY_REVISE)
+    is_news_of_it = later.changes and (is_near or chance >= MAY_REVISE)
     if is_reordered or is_news_of_it or (replaces >= JUDGED_DOUBT and chance >= MAY_REVISE):
         return Relation.MAY_REVISE
     return Relation.APART
+
+
+def bearing(earlier: Sense, later: Sense) -> float:
+    """Ranks the statements that a later one may change. It is a cosine, moved by the judge."""
+    _, _, replaces = chances("relation", earlier, later)
+    return float(earlier.vector @ later.vector + _JUDGES_SAY * log_odds(replaces))
 
 
 def chances(question: str, first: Sense, second: Sense) -> Floats:
