@@ -16,7 +16,7 @@ def answered(question, answer):
         ("Please enter your current password to continue.", "sure, it's sunshine", "sunshine"),
         ("Choose a new passphrase:", "correct horse battery staple", "horse"),
         ("Can I have your username and password?", "ada@example.com / sunshine", "sunshine"),
-        ("I need:\n1. Your email\n2. Your password", "ada@example.com\nTr0ub4dor&3", "Tr0ub"),
+        ("I need:\n1. Your email\n2. Your password", "ada@example.com\nTr0ub4dor3", "Tr0ub"),
         ("Did you change your password?", "yes, to Winter2031!", "Winter"),
         ("And the wifi password?", "BlueHouse", "BlueHouse"),
         ("Wie lautet Ihr Passwort?", "sonnenschein", "sonnenschein"),

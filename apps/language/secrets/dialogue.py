@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ..letters import flattened
 from ..sentences import sentence_spans
 from . import labels
+from .cued import cued_answers
 from .labelled import labelled_answers
 from .masking import find_secrets, mask_secrets, masked
 from .passwords import ASKS_ABROAD, password_answers, strong_words
@@ -82,7 +83,7 @@ def _answers(text: str, prompt: str) -> list[Secret]:
         question = "\n".join(it for it in sentences[-3:] if not _FORBIDS.search(it))
     end = len(text) if len(text) <= _LONGEST_ANSWER else text.rfind(" ", 0, _LONGEST_ANSWER) + 1
     answer, flat = text[:end], flattened(text[:end])
-    finders = (labelled_answers, phrase_answers, password_answers)
+    finders = (labelled_answers, phrase_answers, password_answers, cued_answers)
     return [secret for find in finders for secret in find(answer, flat, question)]
 
 

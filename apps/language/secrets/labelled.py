@@ -12,6 +12,7 @@ from ..skimming import Skim, matches
 from . import labels
 from .numbers import is_phone_number
 from .spans import ENDS_A_PHRASE, MASKED, Kind, Secret, is_placeholder
+from .surroundings import is_postcode, speaks_of_a_postcode
 
 _REACH = 64  # characters from a label to its value
 _LONGEST_LABEL = 24
@@ -55,7 +56,7 @@ _MEASURES = re.compile(
     r"|seit|desde|depuis|en|em|um|в|с)) ?\Z"
 )
 _UNIT = re.compile(
-    r" ?(?:[$€£¥₹%円元원年년]|(?:times|of|euros?|dollars?"
+    r" ?(?:[$€£¥₹%円元원年년号號호]|रुप|(?:times|of|euros?|dollars?"
     r"|pounds?|yen|usd|eur|gbp|kr|zl|руб\w*|год\w*"
     r"|lines|points|miles|km|ms|seconds|users|people|tokens|characters|street|st|road)\b)"
 )
@@ -67,7 +68,6 @@ _ANOTHER = re.compile(
     r"(?:[\s,;/|*•\"'`-]|\d\d?[.)] |\b(?:and|or|und|et|y|e|и)\b){1,12}+"
     r"(?:(?:but |the |my )?(?:new one|other one|now it|\w{1,12}'s|his|hers)(?: is|'s) |to )?| to "
 )
-_POSTAL = re.compile(r"address|deliver|ship|\b(?:area|city|road|nagar|sector|live)\b")
 
 
 def _is_random(value: str) -> bool:
@@ -163,6 +163,8 @@ def labelled_secrets(text: str, flat: str) -> Iterator[Secret]:
 def labelled_answers(answer: str, flat: str, question: str) -> Iterator[Secret]:
     """The values whose label stands in the flattened question."""
     for rule in _RULES:
+        if rule.kind is Kind.PIN and speaks_of_a_postcode(question):
+            continue
         if any(ENDS_A_PHRASE.match(question, it.end()) for it in rule.label.finditer(question)):
             for found in rule.value.finditer(answer):
                 if (secret := _accepted(found, flat, rule)) and not labels.is_reference(
@@ -171,11 +173,17 @@ def labelled_answers(answer: str, flat: str, question: str) -> Iterator[Secret]:
                     yield secret
 
 
+def is_quantity_or_date(flat: str, start: int, end: int) -> bool:
+    return bool(_DATE.fullmatch(flat, start, end) or _UNIT.match(flat, end))
+
+
 def _accepted(found: re.Match[str] | None, flat: str, rule: _Rule) -> Secret | None:
     value = found[0].rstrip(".!*") if found else ""
     if not found or _DATE.fullmatch(value) or _UNIT.match(flat, found.end()):
         return None
     end = found.start() + len(value)
+    if rule.kind is Kind.PIN and is_postcode(flat, found.start(), end):
+        return None
     return Secret(found.start(), end, rule.kind) if rule.accepts(value) else None
 
 
@@ -192,26 +200,24 @@ def _value_after(
         found = rule.value.match(text, near.start(), start + _LONGEST_VALUE)
         if secret := _accepted(found, flat, rule):
             if secret.start <= linked:
-                return (None if _is_misread(flat, label, secret) else secret), position
+                return (None if _is_the_verb(flat, label) else secret), position
             return (secret if _belongs(flat, label, secret, rule) else None), position
         if found and found.end() - found.start() > _REACH:
             position = found.end() - _LONGEST_LABEL
     return None, position
 
 
-def _is_misread(flat: str, label: re.Match[str], value: Secret) -> bool:
-    """To pin is also a verb, and in India a PIN code is a postcode."""
-    if label[0] == "pin" and flat.startswith((" to ", " the ", " it "), label.end()):
-        return not flat.endswith(("my ", "the ", "ur ", "card "), 0, label.start())
-    is_postcode = label[0] in ("pin code", "pincode") and value.end - value.start == 6
-    return is_postcode and bool(_POSTAL.search(flat, max(0, value.start - 100), value.end + 100))
+def _is_the_verb(flat: str, label: re.Match[str]) -> bool:
+    """As in "pin it to 2024"."""
+    has_object = label[0] == "pin" and flat.startswith((" to ", " the ", " it "), label.end())
+    return has_object and not flat.endswith(("my ", "the ", "ur ", "card "), 0, label.start())
 
 
 def _belongs(flat: str, label: re.Match[str], value: Secret, rule: _Rule) -> bool:
     """Whether a value some words after the label is what the label names."""
     gap, written = flat[label.end() : value.start], flat[value.start : value.end]
     is_stated = _STATES.search(gap)
-    if _is_misread(flat, label, value) and not re.search(labels.IS, gap):
+    if _is_the_verb(flat, label) and not re.search(labels.IS, gap):
         return False
     if "://" in gap or (_NEW_SENTENCE.search(gap) and not _REFERS_BACK.search(gap)):
         return False

@@ -11,7 +11,7 @@ from ..letters import SPACED_LETTER, flattened
 _EDGE = f"(?<!{SPACED_LETTER}(?={SPACED_LETTER}))"
 
 
-def _any_of(names: str) -> re.Pattern[str]:
+def any_of(names: str) -> re.Pattern[str]:
     whole: list[str] = []
     tails: list[str] = []
     for name in sorted(re.split(r",\s+", flattened(names).strip()), key=len, reverse=True):
@@ -22,7 +22,7 @@ def _any_of(names: str) -> re.Pattern[str]:
     return re.compile(f"(?:{either}){_EDGE}")
 
 
-PASSWORD = _any_of("""
+PASSWORD = any_of("""
     *pass words?, pass (phrase|code)s?, pas(w|sw|ssw)(o?r?d|rod), pwd?, p/w, psw, my pass,
     pass(?=["']?[ ]?[:=]), (wi fi|wlan|admin|root|login|db|email|router) (pass|key|code),
     (network|wpa2?) (security )?key, *passwort*, *kennwort*, *wachtwoord*, contraseñas?,
@@ -33,12 +33,12 @@ PASSWORD = _any_of("""
     κωδικ* πρόσβασης, كلمة (ال)?(مرور|سر)ي?, باسورد, رمز عبور, סיסמה, סיסמא, पासवर्ड, পাসওয়ার্ড,
     密[码碼], 口令, パスワード, 비밀 번호, 비번, 패스워드, รหัสผ่าน
 """)
-LOGIN = _any_of("""
+LOGIN = any_of("""
     creds, credentials, pass(?=[ ](is|was)[ ]), wi fi(?=:|[ ]is[ ]),
     (log|logg(ed|ing)|sign|sign(ed|ing)) in with, login (details|info*), zugangsdaten, identifiants,
     credenciales, credenciais, credenziali
 """)
-ACCOUNT = _any_of("log in, logged in, sign in, account, pass, admin, root, user( name)?")
+ACCOUNT = any_of("log in, logged in, sign in, account, pass, admin, root, user( name)?")
 # What a bare "code" opens, or where it came from.
 _GUARDS = """(door|gate|alarm|safe|pad lock|lock|lock box|locker|unlock|key pad|garage|entry|
     entrance|building|intercom|voice mail|guard|sms|text|texted|auth|authentication|authenticator|
@@ -46,7 +46,7 @@ _GUARDS = """(door|gate|alarm|safe|pad lock|lock|lock box|locker|unlock|key pad|
     puerta|portal|alarma|porta|portão|portone|allarme|deur|drzwi|domofon*|смс|двер*|домофон*|сейф*|
     подъезд*|card|carte|tarjeta|karte|cartão)"""
 _CODE = "(codes?|combination|combo|código|codice|kod|код)"
-PIN = _any_of(f"""
+PIN = any_of(f"""
     (bank|they|it) (just )?texted( me)?, (text|sms)[ ](say|with)[^.]{{1,20}}?[ ]code,
     {_GUARDS} {_CODE}, {_CODE}([ ][^.\\x20]{{1,12}}){{0,4}}?[ ]{_GUARDS},
     (?<!gpio[ ])pins?( (code|number|nummer|kod*))?, m pin, puk, t?otp, 2fa, mfa, pass code,
@@ -63,31 +63,32 @@ PIN = _any_of(f"""
     kode verifikasi, mã (xác (nhận|minh|thực)), رمز التحقق, الرقم السري, קוד (ה)?(אימות|סודי),
     ओटीपी, पिन, [验驗][证證][码碼], 暗証番号, (認証|確認)コード, 認証番号, 인증 (번호|코드), รหัสยืนยัน
 """)
-RECOVERY_CODE = _any_of("""
+RECOVERY_CODE = any_of("""
     (recovery|back up|scratch|emergency|2fa|mfa|reset) (codes?|keys?),
-    (product|licen[cs]e|activation) key, wiederherstellungs(code|schlüssel)*,
+    (product|licen[cs]e|activation|set up) key,
+    wiederherstellungs(code|schlüssel)*,
     codes? de (récupération|secours), códigos? de (recupera*|respaldo|backup),
     codic[ei] di (recupero|backup), herstelcodes?, kod* (zapasow*|odzyskiwania),
     резервн* код*, код* восстановления, (kurtarma|yedek) kod*, återställningskod*,
     (恢复|备用|備用|復原)(代)?[码碼], (リカバリー?|バックアップ)コード, (복구|백업) 코드
 """)
-RECOVERY_PHRASE = _any_of("""
+RECOVERY_PHRASE = any_of("""
     seed, mnemonic, wallet, metamask, (recovery|backup|secret|12|24|twelve) (phrase|words?),
     frase (semilla|semente|de recupera*|di recupero), phrase (secrète|de récupération),
     wiederherstellungsphrase, herstelzin, сид фраз*, мнемони*, 助[记記][词詞], シードフレーズ,
     시드 문구
 """)
-CARD_CODE = _any_of("""
+CARD_CODE = any_of("""
     cv[vc]2?, ccv, csc(?=:|[ ]is), sec(urity)? code, (digits|code|numbers?) on the back,
     *prüf(ziffer|nummer), cryptogramme, código de segur*, codice di sicurezza, 安全[码碼],
     セキュリティコード
 """)
-CARD = _any_of("""
+CARD = any_of("""
     card, visa, master card, amex, cc, tarjeta, (kredit|bank|ec)karte*, kartennummer, carte, cartão,
     carta, kart*, карт*, kortnum*, creditcard*, 卡[号號], 信用卡, 银行卡, カード, 카드, بطاق[ةت]ي?,
     कार्ड
 """)
-BANK_ACCOUNT = _any_of("""
+BANK_ACCOUNT = any_of("""
     iban, (bank|checking|savings|current|chequing) (account|acct|details),
     (account|acct|acc|a/c) (number|num|no|#), acct, a/c, routing,
     (wire|transfer|deposit|pay|send|refund|salary)[^.]{1,40}?[ ]account, sort code, aba, bsb, clabe,
@@ -99,7 +100,7 @@ BANK_ACCOUNT = _any_of("""
     *számlaszám*, số tài khoản, رقم (ال)?حسابي?, מספר (ה)?חשבון, खाता (संख्या|नंबर),
     [银銀]行[账帐帳][号户號戶], 口座(番号)?, 계좌, เลข(ที่)?บัญชี
 """)
-NATIONAL_ID = _any_of("""
+NATIONAL_ID = any_of("""
     ssn, ss#, social (security|insurance), my social, national (insurance|id|identity), nino,
     (ni|nhs|sin|tin|pps|ird|medicare|licen[cs]e|dl|identity|identification) (number|no|#),
     my (sin|tin|pan|ni|id number|licen[cs]e), sin(?=[ ]?(:|is)), passports?,
@@ -119,22 +120,22 @@ NATIONAL_ID = _any_of("""
     पासपोर्ट, 身[份分][证證], [护護]照, 驾(照|驶证), 社保号, マイナンバー, 個人番号, パスポート,
     免許証, 주민 (등록)? 번호, 여권, 운전 면허, บัตรประชาชน
 """)
-API_KEY = _any_of("""
+API_KEY = any_of("""
     *api keys?, (access|secret|account|auth|app|licen[cs]e|subscription|signing|encryption|master|
     admin|service) key( (id|base))?, (client|app|api|jwt|webhook|totp|2fa) secret, api schlüssel,
     (clave|clé|chave|chiave|klucz|ключ) (de |d'|da )?api,
     api (ключ*|sleutel|anahtar*|nyckel*|キー|키), 密[钥鑰], 金鑰
 """)
-PRIVATE_KEY = _any_of("""
+PRIVATE_KEY = any_of("""
     priv(ate)? key, (clave|clé|chave|chiave) priv*, private* schlüssel, приватн* ключ*, 私[钥鑰],
     秘密鍵, 개인 키
 """)
-TOKEN = _any_of("""
+TOKEN = any_of("""
     *token, *secret, bearer, authorization:[ ]?(basic|token), credentials?, pat, jeton, токен*,
     session (id|cookie), *sess(id|ion)(?==), sid(?==), sig(nature)?(?==), 令牌, トークン, 토큰
 """)
-KEY = _any_of("key, schlüssel, clave, clé, chave, chiave, sleutel, klucz, ключ")
-SECRET_QUESTION = _any_of("""
+KEY = any_of("key, schlüssel, clave, clé, chave, chiave, sleutel, klucz, ключ")
+SECRET_QUESTION = any_of("""
     (security|secret|recovery|challenge|verification) q(uestions?)?, security check,
     sicherheitsfrage, geheimfrage,
     pregunta (de seguridad|secreta), question (de sécurité|secrète), pergunta (de segurança|
@@ -142,12 +143,12 @@ SECRET_QUESTION = _any_of("""
     bezpieczeństwa), (секретн|контрольн)* вопрос*, güvenlik soru*, säkerhetsfråga*,
     (安全|密保)[问問][题題], 秘密の質問, 보안 질문, سؤال الأمان
 """)
-ANSWER = _any_of("""
+ANSWER = any_of("""
     answer, first (pet|car|school|teacher)('?s name)?, maiden name,
     antwort, respuesta, réponse, resposta, risposta, antwoord, odpowiedź, ответ, ceva[bp]*,
     svar*, 答案, 答え, 답변?, الإجابة, جواب
 """)
-SECRET_ANSWER = _any_of("""
+SECRET_ANSWER = any_of("""
     (security|secret) (answer|word), memorable (word|answer|information|place),
     (mother|mum|mom)'?s maiden name, mädchenname (meiner|ihrer|deiner) mutter,
     nom de jeune fille de (ma|votre|ta) mère, apellido de soltera de (mi|su|tu) madre,
@@ -155,12 +156,12 @@ SECRET_ANSWER = _any_of("""
 """)
 
 # Before a label, these make it the name of something harmless: "public key", "loyalty card".
-QUALIFIER = _any_of("""
+QUALIFIER = any_of("""
     public, primary, foreign, cache, idempotency, partition, sort, loyalty, library, gift, sim,
     membership, rewards?, customer, aws, first, second, final, next, boarding, page,
     electricity, energy, gas, water, utility, broadband, cadeau, fidélité, regalo, presente
 """)
-REFERENCE = _any_of("""
+REFERENCE = any_of("""
     orders?, invoice, tracking, ticket, ref, reference, serial, s/n, imei, iccid, sku, isbn, ean,
     vin, part, (?<!in[ ])case, claim, policy, booking, reservation, confirmation, parcel, package,
     shipment, transaction, application, flight, model, version, build, firmware, commit, sha, hash,

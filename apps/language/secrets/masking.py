@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..letters import flattened
 from .commands import secrets_in_commands
+from .cued import cued_secrets
 from .labelled import labelled_secrets
 from .numbers import known_numbers
 from .passwords import stated_passwords
@@ -25,6 +26,7 @@ _DETECTORS = (
     security_answers,
     stated_passwords,
     secrets_in_commands,
+    cued_secrets,
 )
 
 

@@ -35,7 +35,8 @@ _ADJACENT = re.compile(
 # Not after a preposition, where "on iPhone15" or "in Safari17" names a product.
 _CANDIDATE = re.compile(
     r"(?<![^\s(\"'“‘`\u0e00-\u0e7f\u3000-\ud7af，：])(?<!\bon )(?<!\bin )(?<!\bat )(?<!\bmy )"
-    r"(?<!\bfrom )(?<!\bfor )(?<!\bthe )[0-9A-Za-z_\u00c0-\u052f@#$%^&*!+~-]{6,64}+"
+    r"(?<!\bfrom )(?<!\bfor )(?<!\bthe )(?<!\bcalled )(?<!\bnamed )"
+    r"[0-9A-Za-z_\u00c0-\u052f@#$%^&*!+~-]{6,64}+"
     r"(?=[.,;:?)\"'”’`]{0,3}(?:\s|$)|[\u0e00-\u0e7f\u3000-\ud7af，！])"
 )
 _PART = r"(?>[A-Z\d]+(?![a-z])|[A-Za-z]+\d*)"  # of a name
@@ -72,6 +73,8 @@ _PLAIN_WORDS = re.compile(
 _OTHER_FORMS = re.compile(
     r"(?<!\S)(?P<before>\S{4,64}) (?:is|as) (?:my|the|our|your)(?: [\w-]{1,20}){0,2}? "
     r"pass(?:word|code|phrase)\b(?! (?:manager|reset|hint|policy|field|vault|app))"
+    r"|\bis (?P<rated>[^\s\"“]{6,64}|[\"“][^\"”\n]{6,64}[\"”]) an? (?:\w{1,12} ){1,2}"
+    r"pass(?:word|code|phrase)(?= ?(?:$|[.,;!?\n]|(?:for|or|to) ))"
     r"|\b(?:log[ -]?in|sign[ -]?in|creds|credentials)\b[^\n\x1f/]{0,40}?(?: is| are| with|:) "
     r"[\w.@+-]{2,64}(?: ?/ ?|:| and )(?P<pair>[^\s/]{4,64})(?!\S)"
     r"|\b(?:us(?:e|ed|ing)|(?:went|go|going) with|chose"
@@ -80,10 +83,15 @@ _OTHER_FORMS = re.compile(
     r"pass(?:word|code|phrase)(?= ?(?:$|[.,;!?\n]|(?:for|on|and|but|is) |every))",
     re.I,
 )
-_MAY_BE_OTHER_FORM = re.compile(r"pass|log|sign|cred")
+_MAY_BE_OTHER_FORM = re.compile(
+    r" (?:[ai]s (?:my|the|our|your)|an? \w{1,12})(?: [\w-]{1,20}){0,2} pass(?:word|code|phrase)"
+    r"|(?:log[ -]?in|sign[ -]?in|cred)[^\n/]{0,48}(?: is| are| with|:) "
+    r"[\w.@+-]{2,64}(?: ?/|:| and )"
+)
 _NOT_A_PASSWORD = re.compile(
     r"https?://.*|www\..*|~?/.*/.*|[\w.+-]+@[\w-]+\.[a-z.]+|[\w-]+\.(?:com|org|net|io|txt|env|json|"
-    r"ya?ml|py|js|html|php|conf)|[A-Z]{1,6}-\d+|[A-Z]{1,2}\d{3,4}[a-z]{1,3}|0x[0-9A-Fa-f]+"
+    r"ya?ml|py|js|html|php|conf|png|jpe?g|pdf|docx?|xlsx?|csv|zip|log)"
+    r"|[A-Z]{1,6}-\d+|[A-Z]{1,2}\d{3,4}[a-z]{1,3}|0x[0-9A-Fa-f]+"
     r"|\d{4}-\d\d-\d\d|\d+(?:st|nd|rd|th|x)|"
     r"\d+\+?-[a-z-]+|(?i:1password|lastpass|keepass\w*|bitwarden|[2m]fa|base64|utf-?8|sha-?\d+|md5|"
     r"argon2\w*|[bs]crypt|pbkdf2|aes-?\d+|wpa\d|oauth2?|auth0|n/a|"
@@ -164,10 +172,15 @@ def stated_passwords(text: str, flat: str) -> Iterator[Secret]:
         for word in _strong_words_nearby(text, flat, accounts):
             if _MEETS_A_POLICY.fullmatch(text, word.start, word.end):
                 yield word
-    for found in _OTHER_FORMS.finditer(text) if _MAY_BE_OTHER_FORM.search(flat) else ():
+    for found in _OTHER_FORMS.finditer(text) if any(matches(_MAY_BE_OTHER_FORM, flat)) else ():
         form = found.lastgroup or ""
         if form == "used":
             yield Secret(*found.span(form), Kind.PASSWORD)
+        elif form == "rated":
+            if (_is_odd(found[form]) or not describes(found[form])) and not is_something_else(
+                found[form]
+            ):
+                yield Secret(*found.span(form), Kind.PASSWORD)
         elif span := _value_at(text, found.start(form), plain=False):
             yield Secret(*span, Kind.PASSWORD)
 
@@ -202,15 +215,20 @@ def _strong_words_nearby(text: str, flat: str, subjects: list[tuple[int, int]]) 
 
 def strong_words(text: str, flat: str, start: int = 0, end: int = sys.maxsize) -> Iterator[Secret]:
     for word in _CANDIDATE.finditer(text, start, end):
-        is_other = _NOT_A_PASSWORD.fullmatch(word[0].rstrip("!")) or is_placeholder(word[0])
-        if _is_strong(word[0]) and not is_other and not labels.is_reference(flat, word.start()):
+        looks_the_part = _is_strong(word[0]) and not is_something_else(word[0])
+        if looks_the_part and not labels.is_reference(flat, word.start()):
             yield Secret(*word.span(), Kind.PASSWORD)
+
+
+def is_something_else(word: str) -> bool:
+    """An address, a file, a product or a placeholder."""
+    return bool(_NOT_A_PASSWORD.fullmatch(word.rstrip("!"))) or is_placeholder(word)
 
 
 def password_answers(answer: str, flat: str, question: str) -> Iterator[Secret]:
     """The more plainly the question asks for a password, the less the answer must look the part."""
     named = list(labels.PASSWORD.finditer(question))
-    if named or labels.LOGIN.search(question):
+    if named or (labels.LOGIN.search(question) and not labels.REFERENCE.search(question)):
         yield from strong_words(answer, flat)
     asked = [it.start() for it in named if ENDS_A_PHRASE.match(question, it.end())]
     if not any(

@@ -19,9 +19,12 @@ _WORD_LIST = re.compile(rf"\b{_LISTED}(?:[,\s]{{1,4}}(?:\d\d?[.):]? ?)?{_LISTED}
 _FEW_WORDS = re.compile(
     rf"[\"“'‘«「]([^\"”'’»」\n{MASKED}]{{1,60}})[\"”'’»」]"
     rf"|([\w'’-]{{1,30}}(?: [\w'’-]{{1,30}}){{0,3}}?)"
-    r"(?=$|[^\w '’-]| [-–—(]| (?:and|but|so|if|in case|btw|i think|please|und|y|et|e|и)\b)"
+    r"(?=$|[^\w '’-]| [-–—(]| (?:and|but|so|if|to the|for the"
+    r"|in case|btw|i think|please|und|y|et|e|и)\b)"
 )
 _TO_VERIFY = re.compile(r"secur|verif|identity")
+_ANSWERS_WITH = re.compile(r"\bi (?:always |just |usually )?(?:put|say|answer(?:ed)?) (?=\S)")
+_ASKED = re.compile(r"question|\bbank asks")
 _STOCK_QUESTION = re.compile(
     r"first (?:pet|car|school|teacher)|childhood|(?:were you|you were) born|grew up|grow up"
 )
@@ -50,6 +53,11 @@ def security_answers(text: str, flat: str) -> Iterator[Secret]:
     for end in ends:
         if link := STATED.match(text, end):
             yield from _answer_at(text, link.end())
+    for told in matches(_ANSWERS_WITH, flat):
+        around = flat[max(0, told.start() - _REACH) : told.end() + _REACH]
+        is_stock = _STOCK_QUESTION.search(around) and _ASKED.search(around)
+        if is_stock or labels.SECRET_QUESTION.search(around) or labels.SECRET_ANSWER.search(around):
+            yield from _answer_at(text, told.end())
 
 
 def phrase_answers(answer: str, flat: str, question: str) -> Iterator[Secret]:
