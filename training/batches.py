@@ -1,6 +1,7 @@
 """Deals the examples into batches."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -14,6 +15,8 @@ from training.synonyms import Synonyms
 ASKED_AT_ONCE = {"changes": 11, "forgetting": 10, "fields": 8, "threads": 4}
 JOINED_SHARE, SWAPPED_SHARE = 0.3, 0.3
 JOINTS = (", ", ", ", ". ", " ")
+GREETINGS = ("Hello", "Hi", "Hey", "Hi there", "Good morning", "hey", "hiya", "Hello again")
+_NAMES_ITSELF = re.compile(r"(?:i['’]?m|i am|my name|this is)\b", re.I)
 _LONGEST_PART = 130
 
 
@@ -87,17 +90,29 @@ def _some_joined(talk: list[Example], chance: random.Random) -> list[Example]:
 def _introductions(examples: Sequence[Example], chance: random.Random) -> Iterator[Message]:
     """Several plain facts in a row, which the written examples show only as make-believe."""
     facts: dict[str, list[Message]] = {}
-    for example in (it for it in examples if it.folder == "changes"):
+    names = []
+    for example in (it for it in examples if it.messages[0].marks and not it.messages[0].asked):
         message, mark = example.messages[0], example.messages[0].marks[0]
         words = message.text[mark.start : mark.end].rstrip(".。")
-        if not message.asked and len(words) < _LONGEST_PART / 3:
-            sentence = f"{words[0].upper()}{words[1:]}."
-            whole = Message("", sentence, (replace(mark, start=0, end=len(sentence)),))
+        whole = Message("", words, (replace(mark, start=0, end=len(words)),))
+        if example.folder == "changes" and len(words) < _LONGEST_PART / 3:
             facts.setdefault(example.language, []).append(whole)
-    for same in facts.values():
+        if mark.label == "name" and example.language == "en" and _NAMES_ITSELF.match(words):
+            names.append(whole)
+    for language, same in facts.items():
         for _ in range(len(same) // 8):
-            told = chance.sample(same, chance.randint(2, 5))
+            told = map(_as_sentence, chance.sample(same, chance.randint(2, 5)))
             yield reduce(lambda first, second: _joined(first, second, chance), told)
+        for name in names if language == "en" else ():
+            said = _joined(name, chance.choice(same), chance, (" and ", ", "))
+            yield _joined(
+                Message("", chance.choice(GREETINGS), ()), said, chance, (", ", "! ", " ")
+            )
+
+
+def _as_sentence(fact: Message) -> Message:
+    text = f"{fact.text[0].upper()}{fact.text[1:]}."
+    return Message("", text, (replace(fact.marks[0], end=len(text)),))
 
 
 def _stands_anywhere(message: Message) -> bool:
@@ -105,7 +120,9 @@ def _stands_anywhere(message: Message) -> bool:
     return len(message.text) < _LONGEST_PART and not (message.asked or is_play)
 
 
-def _joined(first: Message, second: Message, chance: random.Random) -> Message:
-    lead = first.text + (chance.choice(JOINTS) if first.text[-1].isalnum() else " ")
+def _joined(
+    first: Message, second: Message, chance: random.Random, joints: Sequence[str] = JOINTS
+) -> Message:
+    lead = first.text + (chance.choice(joints) if first.text[-1].isalnum() else " ")
     moved = [replace(it, start=it.start + len(lead), end=it.end + len(lead)) for it in second.marks]
     return Message("", lead + second.text, (*first.marks, *moved))

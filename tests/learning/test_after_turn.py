@@ -348,6 +348,20 @@ def test_an_old_fact_is_replaced_or_linked_and_never_confirmed(learn, old, new):
     assert earlier.confirmations == 0
 
 
+def test_a_change_ends_the_one_fact_that_fits_it_best(learn):
+    others = ["My favourite gemstone is the opal.", "My favourite film is Alien."]
+    for fact in (*others, "My favourite colour is purple."):
+        learn(fact)
+
+    learn("over purple tbh, my fave colour is green these days")
+
+    untouched = Note.objects.filter(status="active", revised_by=None).exclude(
+        text__contains="green"
+    )
+    assert sorted(it.text for it in untouched) == sorted(others)
+    assert Note.objects.get(status="superseded").text == "My favourite colour is purple."
+
+
 def test_a_bare_correction_carries_its_slip_and_is_erased_with_it(learn, notes):
     learn("I live in Leeds", assistant("Leeds, lovely."), "Sorry, I meant Liverpool")
 

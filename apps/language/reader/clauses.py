@@ -35,7 +35,7 @@ _FORGET = re.compile(
     r"\b(?:forget|olvida|vergiss|oublie|esque[cç][ae]|dimentica|забудь)\b|忘[记掉]", re.I
 )
 _JOINING = re.compile(r"^(?:and|but|und|aber|et|mais|y|pero|и|но) (?=\w)")
-_LEAD_IN = 32  # characters
+_LEAD_IN, _GREETING = 32, 10  # characters
 _CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
 _PUNCTUATED = re.compile(r",.*[.!?]", re.DOTALL)
 _CAREFUL_ENGLISH = re.compile(r"\bI(?:['’][mv]| [a-z]{3})")
@@ -210,7 +210,8 @@ def _is_a_scrap(quote: str) -> bool:
 
 def _is_greeting(clause: Clause) -> bool:
     """A sentence like "Hello there." borrows the score of the fact beside it."""
-    is_brief = clause.wording.count(" ") < 2 and clause.wording.endswith((".", "!"))
+    is_whole = clause.wording.endswith((".", "!")) or len(clause.wording) < _GREETING
+    is_brief = clause.wording.count(" ") < 2 and is_whole
     if not is_brief or clause.changes:
         return False
     return _alone(clause.quote) < BELONGS
