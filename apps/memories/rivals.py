@@ -10,7 +10,7 @@ from apps.language import reader
 from apps.memories.statements import Known
 
 _CLEAR_LEAD, _OUT_OF_REACH = 0.04, 0.15  # in `reader.bearing`
-_TWINS = 0.65  # the cosine of two notes on one fact
+_TWINS = 0.7  # the cosine of two notes on one fact
 _MOST_LINKED = 2
 _CROWD = 3  # a statement that seems to replace as many, all about as well, has only shown its topic
 
@@ -25,9 +25,10 @@ def settled(
     bearing = {id_: reader.bearing(it, new.sense) for id_, it in senses.items()}
     ranked = sorted(senses, key=lambda it: -bearing[it])
     best = ranked[0]
-    twins = {it for it in ranked if senses[it].vector @ senses[best].vector >= _TWINS}
-    leads = {it: bearing[best] - bearing[it] for it in ranked if it not in twins}
-    close = [it for it, lead in leads.items() if lead < _OUT_OF_REACH]
+    leads = {it: bearing[best] - bearing[it] for it in ranked}
+    alike = (it for it in ranked if senses[it].vector @ senses[best].vector >= _TWINS)
+    twins = {it for it in alike if leads[it] < 2 * _OUT_OF_REACH}
+    close = [it for it in ranked if leads[it] < _OUT_OF_REACH and it not in twins]
     seemingly = {it.id for it in replaced}
     is_contested = any(leads[it] < _CLEAR_LEAD for it in seemingly.intersection(close))
     is_crowded = len(seemingly.intersection([best, *close])) >= _CROWD

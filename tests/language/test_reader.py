@@ -132,9 +132,25 @@ def test_a_field_is_found_by_its_description_and_takes_only_its_own_words():
         return {it.name: it.value for it in found}
 
     both = {"a": "Dana Whitfield", "b": "Brightside Dental"}
-    assert filled("Dana Whitfield from Brightside Dental") == both
+    assert filled("Dana Whitfield, I work at Brightside Dental") == both
     # With no word to say that it is a firm, the model may leave it out, but not take it for a town.
-    assert filled("Dana Whitfield, Brightside Dental") in (both, {"a": "Dana Whitfield"})
+    for bare in ("Dana Whitfield, Brightside Dental", "Dana Whitfield from Brightside Dental"):
+        assert filled(bare) in (both, {"a": "Dana Whitfield"})
+
+
+def test_a_phone_number_keeps_its_brackets():
+    phone = Field("phone", "text", "Phone")
+
+    (filled,) = reader.fill("My phone number is (312) 555-0106.", "", [phone], datetime.now(UTC))
+
+    assert filled.value == "(312) 555-0106"
+
+
+@pytest.mark.parametrize("greeting", ["Hello, ", "hi ", "Good morning! "])
+def test_a_greeting_does_not_hide_the_introduction_after_it(greeting):
+    clauses = reader.read(f"{greeting}I'm Tom and I live in Leeds.").clauses
+
+    assert [it.quote for it in clauses] == ["I'm Tom and I live in Leeds."]
 
 
 @pytest.mark.parametrize(

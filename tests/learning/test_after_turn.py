@@ -159,7 +159,7 @@ def test_sensitive_topics_need_the_agents_or_the_users_leave(learn, configure, n
         ("I have type 2 diabetes.", ["I have type 2 diabetes."]),
         ("I was diagnosed with epilepsy.", ["I was diagnosed with epilepsy."]),
         ("I have a question about diabetes.", []),
-        ("I have to read a chapter on cancer.", []),
+        ("I have no idea what causes cancer.", []),
         ("I have a cold today.", []),
     ],
 )

@@ -112,7 +112,7 @@ NOTES = (
     (22, MIRA, "Likes riding along the river on Sundays"),
     (20, OMAR, "Likes the matte green paint"),
     (12, MIRA, "Is waiting for a replacement charger"),
-    (7, MIRA, "Likes Sunday rides along the river"),
+    (7, MIRA, "Likes riding along the river on a Sunday"),
     (7, OMAR, "Does not like the matte green paint"),
 )
 DISPUTED = ("Likes the matte green paint", "Does not like the matte green paint")

@@ -18,7 +18,7 @@ from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 
 # How sure the model must be.
-LASTS, PLAYS = 0.4, 0.7
+LASTS, PLAYS = 0.35, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
 LASTS_IN_A_QUESTION, LASTS_AS_A_TAIL = 0.7, 0.5
 LASTS_ALONE = 0.6  # a name, or a clause of long talk, with nothing around it
@@ -37,6 +37,12 @@ _FORGET = re.compile(
 _JOINING = re.compile(r"^(?:and|but|und|aber|et|mais|y|pero|и|но) (?=\w)")
 _LEAD_IN, _GREETING = 32, 10  # characters
 _CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
+_HELLO = re.compile(
+    r"^(?:(?:hi|hey|hello|hiya|yo|good (?:morning|afternoon|evening)|thanks|ok|okay|so)"
+    r"(?: (?:there|again|all|team|everyone|guys|folks))?[,!. ]+){1,3}"
+    r"(?=(?:i|im|my|we|this is)\b)",
+    re.I,
+)
 _PUNCTUATED = re.compile(r",.*[.!?]", re.DOTALL)
 _CAREFUL_ENGLISH = re.compile(r"\bI(?:['’][mv]| [a-z]{3})")
 _SUBJECTLESS = re.compile(r"(?<![.!?\n])(?! ?(?:[a-z]+ )?(?:I|[Mm]y|[Ww]e|[Oo]ur)\b)")
@@ -62,7 +68,7 @@ class Reading:
 
 def read(text: str, asked: str = "") -> Reading:
     """`asked` is what the assistant said just before."""
-    own, question = own_words(text), question_in(asked)
+    own, question = without_hello(own_words(text)), question_in(asked)
     clauses: list[Clause] = []
     request, playing = None, False
     # People who write at length say much that only sounds like a fact, and recall has their words.
@@ -97,6 +103,11 @@ def in_play(earlier: Sequence[str]) -> bool:
         for window in model().windows(own, most=1):
             _, playing = _in_earnest(window, runs.cut_costs(own, window), playing)
     return playing
+
+
+def without_hello(text: str) -> str:
+    """After a greeting, the model often takes an introduction for a draft or for small talk."""
+    return _HELLO.sub("", text)
 
 
 def question_in(asked: str) -> str:
@@ -180,7 +191,7 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
         and window.flag("answers")[run].mean() > 0.5
     )
     wording = f"{question} {quote}" if answers else quote
-    sense = sense_in(window, run, wording)
+    sense = replace(sense_in(window, run, wording), in_passing=bar > LASTS_AS_A_TAIL)
     if sense.topic == "name" and not (answers or sense.changes) and _alone(quote) < LASTS_ALONE:
         return None
     is_among_other_words = len(text.strip()) > 2 * len(quote)

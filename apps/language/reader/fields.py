@@ -13,13 +13,13 @@ import numpy as np
 from apps.language.encoder import Floats
 from apps.language.quoting import own_words
 from apps.language.reader import labels, runs
-from apps.language.reader.clauses import MOST_WINDOWS, question_in
+from apps.language.reader.clauses import MOST_WINDOWS, question_in, without_hello
 from apps.language.reader.model import model
 from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, FILLS_FROM_AFAR, CHOOSES, MARGIN = 0.55, 0.75, 0.7, 0.3
+FILLS, FILLS_FROM_AFAR, CHOOSES, MARGIN = 0.65, 0.78, 0.7, 0.3
 # Between a description and a sentence. Below it, the judge only guesses.
 LEAST_COSINE, NEAR_COSINE = 0.15, 0.3
 CONTESTS = 0.2  # another field's claim to the same words
@@ -62,7 +62,7 @@ class _Candidate:
 
 
 def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[Filled]:
-    own, question = own_words(text), question_in(asked)
+    own, question = without_hello(own_words(text)), question_in(asked)
     found: dict[str, Filled] = {}
     for lead, words in _passages(own, question) if fields else ():
         candidates: list[_Candidate] = []
@@ -133,15 +133,24 @@ def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candi
     if lead and len(words.split()) > _BARE_WORDS:  # a second look, with no question to lean on
         alone = model().judge("value", Pair.of(model().base, field.meaning, words))[1]
         inside[own] = (inside[own] + np.resize(alone, own.sum())) / 2
-    if is_given >= _SURELY_GIVEN:  # then it is the likeliest words, even if they are unfamiliar
+    is_one_word = lead and words.isalnum() and words.isascii()
+    # Then it is the likeliest words, even if they are unfamiliar.
+    if is_given >= (FILLS_FROM_AFAR if is_one_word else _SURELY_GIVEN):
         inside /= max(inside.max(), _FAINTEST)
     for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
-        quote = runs.words_of(said, spans, run).strip(_EDGE)
+        quote = _with_its_brackets(runs.words_of(said, spans, run).strip(_EDGE), said)
         chance = float(is_given * inside[run].mean())
         if quote and quote == runs.unbroken(quote) and chance >= CONTESTS:
             value = typed_value(field.type, quote, at)
             if value is not None and not (field.type == "list" and quote.isdigit()):
                 yield _Candidate(chance, field, range(run.start, run.stop), quote, value)
+
+
+def _with_its_brackets(value: str, said: str) -> str:
+    """As in "(312) 555-0106"."""
+    unopened = value.count(")") - value.count("(")
+    whole = "(" * unopened + value + ")" * -unopened
+    return whole if whole in said else value
 
 
 def _word_edges(text: str, spans: runs.Spans) -> Floats:

@@ -11,12 +11,13 @@ from apps.language.negation import is_negated
 from apps.language.reader.labels import NARROW_TOPICS
 from apps.language.reader.model import model, sigmoid
 from apps.language.reader.pairs import Pair, numbers_in
+from apps.language.reader.runs import UNSPACED
 from apps.language.reader.senses import Sense
 from apps.language.terms import terms, words
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
-REPLACES, MAY_REVISE = 0.2, 0.1
-JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.3, 0.7, 0.3  # by the judge alone
+REPLACES, MAY_REVISE = 0.12, 0.05
+JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.3, 0.7, 0.2  # by the judge alone
 NEVER = 2
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.35, 0.8
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
@@ -57,8 +58,11 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     # "Tea to coffee" reverses "coffee to tea". Where order does not matter, nothing is lost.
     if (is_reordered and swapped == 2) or _denies(earlier, later):
         return Relation.REPLACES
-    if cosine >= SAME_WORDS and not later.changes and _only_drops_words(earlier.text, later.text):
-        return Relation.SAME
+    if cosine >= SAME_WORDS and not later.changes:
+        if _only_drops_words(earlier.text, later.text):
+            return Relation.SAME
+        if _only_drops_words(later.text, earlier.text) and replaces > repeats:
+            return Relation.MAY_REVISE  # it may only be the fuller wording
     if chance >= REPLACES and replaces >= _bar(earlier, later, cosine):
         return Relation.REPLACES
     is_alike = earlier.vector @ later.vector >= SAME_MATTER
@@ -85,7 +89,8 @@ def _bar(earlier: Sense, later: Sense, cosine: float) -> float:
     """How sure the judge must be of a replacement."""
     if cosine < CLOSE_COSINE and not _share_a_topic(earlier, later):
         return NEVER
-    is_long = len(earlier.text) > _ONE_FACT  # so it may hold more than the fact that changed
+    # A long note may hold more than the fact that changed, and long talk has many a false alarm.
+    is_long = len(earlier.text) > _ONE_FACT or later.in_passing
     if later.changes:
         return JUDGED_PLAIN if is_long else JUDGED_NEWS
     if is_long or "event" in (earlier.topic, later.topic):
@@ -121,13 +126,17 @@ def _share_a_topic(earlier: Sense, later: Sense) -> bool:
 
 def _only_drops_words(earlier: str, later: str) -> bool:
     """The judge takes any small difference between two like sentences for a new value."""
-    before = iter(terms(earlier))
-    return all(it in before for it in terms(later)) and _only_repeats(earlier, later, REPEATS)
+    before, after = (iter(it if UNSPACED.search(later) else terms(it)) for it in (earlier, later))
+    return all(it in before for it in after) and not _alters(earlier, later)
+
+
+def _alters(earlier: str, later: str) -> bool:
+    return is_negated(earlier) != is_negated(later) or bool(numbers_in(later) - numbers_in(earlier))
 
 
 def _only_repeats(earlier: str, later: str, chance: float) -> bool:
     """A repeat is not stored, so a wrong one would lose what was said."""
-    if is_negated(earlier) != is_negated(later) or numbers_in(later) - numbers_in(earlier):
+    if _alters(earlier, later):
         return False
     if not (new := set(terms(later)).difference(terms(earlier))):
         return chance >= REPEATS

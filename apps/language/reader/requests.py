@@ -15,7 +15,7 @@ from apps.language.reader.senses import Sense, sense_in
 Scope = Literal["facts", "last", "thread", "all"]
 
 # How sure the model must be.
-ASKS, ASKS_WITHOUT_A_WORD, ASKS_FOR_MUCH = 0.65, 0.9, 0.6
+ASKS, ASKS_WITHOUT_A_WORD, ASKS_FOR_MUCH = 0.55, 0.9, 0.6
 BELONGS, BELONGS_TO_LAST, SPARES = 0.25, 0.6, 0.3
 _TELLING_TOKENS = 4
 _NARROWEST_FIRST = list(labels.REQUESTS.values())

@@ -22,9 +22,10 @@ class Sense:
     topic: str
     changes: bool
     stored_vector: bytes = field(default=b"", compare=False, repr=False)
+    in_passing: bool = False  # it was one remark of a long message
 
     def __bytes__(self) -> bytes:
-        labelled = bytes([labels.TOPICS.index(self.topic), self.changes])
+        labelled = bytes([labels.TOPICS.index(self.topic), self.changes + 2 * self.in_passing])
         return model().tag + labelled + self.vector.astype("<f2").tobytes()
 
     @cached_property
@@ -45,8 +46,9 @@ def sense(text: str, stored: bytes | None = None) -> Sense:
     """`stored` spares running the model, unless other weights made it."""
     tag, text = model().tag, _as_they_would_say(text)
     if stored and (packed := bytes(stored)).startswith(tag):
-        topic, changes = packed[len(tag) : len(tag) + 2]
-        return Sense(text, labels.TOPICS[topic], bool(changes), packed[len(tag) + 2 :])
+        topic, flags = packed[len(tag) : len(tag) + 2]
+        vector = packed[len(tag) + 2 :]
+        return Sense(text, labels.TOPICS[topic], bool(flags & 1), vector, bool(flags & 2))
     window = next(model().windows(text[:_LONGEST]), None) or next(model().windows("."))
     return sense_in(window, slice(None), text)
 
