@@ -16,7 +16,8 @@ RELATIVE = {
     "Ich bin am Sonntag gelaufen; dimanche dernier; domenica scorsa; в воскресенье я бежал; "
     "corrí el domingo; 上周日; 先週の日曜日; geçen pazar; three days ago; 三天前; 3일 전에",
     "2023-05-26": "Flies the day after tomorrow; I am moving on Friday; pasado mañana; "
-    "übermorgen; got hired, starting Friday; nächsten Freitag; in two days; 后天",
+    "übermorgen; got hired, starting Friday; nächsten Freitag; in two days; 后天; "
+    "two days from today",
     "2023-05-03": "3 weeks ago; vor drei Wochen; hace tres semanas; il y a trois semaines; "
     "три недели назад; trzy tygodnie temu; üç hafta önce; 3週間前; há 3 semanas",
     "2023-06-14": "Lease ends in three weeks; dans 3 semaines; через три недели",
@@ -60,6 +61,7 @@ def test_yesterday_is_the_senders():
         "corro por la mañana",
         "我以前天天跑步",
         "due 01/02/2024",
+        "we fly a week from tomorrow",
     ],
 )
 def test_ordinary_words_are_no_date(text):

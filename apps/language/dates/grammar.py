@@ -107,7 +107,8 @@ def _telling_words() -> dict[str, set[tuple[str, str]]]:
             "calendar": english if is_english else words.full_months - english.keys(),
             "weekday": words.weekdays,
             "unit": words.units,
-            "frame": (frames | {"now", "back"} if is_english else frames) - words.units.keys(),
+            "frame": (frames | {"now", "back", "from"} if is_english else frames)
+            - words.units.keys(),
             "direction": words.directions,
             "step": _steps(words),
         }
@@ -187,7 +188,7 @@ def _grammar(language: str) -> Grammar:
     counts = counts | (wordings.ENGLISH_COUNTS | {"thirty": 30} if is_english else {})
     templates = _inflected(words)
     if is_english:
-        templates |= {f"# {unit}s? from now": (unit, 1) for unit in _UNITS}
+        templates |= {f"# {unit}s? from (?:now|today)": (unit, 1) for unit in _UNITS}
         templates |= {f"# {unit}s? back(?! to)": (unit, -1) for unit in _UNITS}
     count = rf"(\d{{1,3}}|{_either(counts)})"
     weekday, direction = _either(words.weekdays), f"(?P<direction>{_either(words.directions)})"

@@ -30,6 +30,7 @@ _HABIT = re.compile(
 )
 _DETERMINER = re.compile(r"\b(?:the|my|our|his|her|their|your|every|each|a|at) \Z")
 _BEGINS_A_NUMBER = re.compile(r"(?:\b(?:twen|thir|for|fif|six)ty|\bhalf|\band a half|\d,) ?\Z")
+_COUNTS_FROM = re.compile(r"\b(?:day|week|fortnight|month|year)s? (?:from|after|before) \Z")
 _GOES_ON = re.compile(r" (?:of|in a row)\b|,? \d{4}")
 _NAMES_THE_DAY = re.compile(
     r",? (?:the |den |dia )?\d\d?(?!\d|:| ?[ap]m)|,? (?:and|or|to|und|y) \w+(?:day|tag|es)\b"
@@ -89,7 +90,9 @@ def mentions(text: str, today: date) -> list[Mention]:
     found: list[Mention] = []
     for mention in sorted(_candidates(reading), key=lambda it: (it.start, -it.end)):
         if not found or mention.start >= found[-1].end:
-            found.append(mention)
+            lead = reading.flat[max(0, mention.start - _REACH) : mention.start]
+            is_a_start = mention.is_relative and _COUNTS_FROM.search(lead)
+            found.append(mention._replace(is_sure=False) if is_a_start else mention)
     return found
 
 
@@ -139,7 +142,7 @@ def _counted(text: _Text, found: re.Match[str], grammar: Grammar) -> Mention | N
     """As in "3 weeks ago". "Built it in three weeks" is a duration."""
     group = found.lastindex or 0
     unit, direction = grammar.counted_meanings[group - 1]
-    if direction > 0 and text.tense(found, grammar) in (None, -1) and "from now" not in found[0]:
+    if direction > 0 and text.tense(found, grammar) in (None, -1) and " from " not in found[0]:
         return None
     if found.start() == found.start(group) and _BEGINS_A_NUMBER.search(text.before(found)):
         return None  # the end of a longer number

@@ -40,7 +40,7 @@ _CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
 _HELLO = re.compile(
     r"^(?:(?:hi|hey|hello|hiya|yo|good (?:morning|afternoon|evening)|thanks|ok|okay|so)"
     r"(?: (?:there|again|all|team|everyone|guys|folks))?[,!. ]+){1,3}"
-    r"(?=(?:i|im|my|we|this is)\b)",
+    r"(?=(?:i|im|my|we|this is|please|forget)\b)",
     re.I,
 )
 _PUNCTUATED = re.compile(r",.*[.!?]", re.DOTALL)
