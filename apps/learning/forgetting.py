@@ -24,6 +24,7 @@ from apps.language.quoting import own_words
 from apps.language.reader import Reading, Relation, Request, Sense
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
+from apps.learning import remainders
 from apps.learning.builtin import BuiltinReader
 from apps.learning.passes import loading, turn_jobs
 from apps.learning.passes.outcome import Outcome
@@ -179,7 +180,13 @@ def meant(subject: Subject, thread: Thread, message: Message, request: Request) 
     for note_id, text, _ in notes:
         if (words := next(verdicts)) and not _add_as_words(targets, subject, note_id, text, words):
             targets.notes.append(note_id)
-    meant_items = [row.name for row, _ in held if next(verdicts)]
+    # What is to be kept may be found in the value alone, which leaves the description as "meant".
+    meant_items = [
+        row.name
+        for row, item in held
+        if (words := next(verdicts))
+        if request.scope == "facts" or any(readable(item) in it for it in words)
+    ]
     # Of a list, an item goes with its note or its words. The field goes if all of it is meant.
     targets.fields = [
         it.name for it in values if 0 < meant_items.count(it.name) == len(items(it.value))
@@ -231,10 +238,12 @@ def _erase_facts(caller: Caller, thread: Thread, message: Message, targets: Targ
     subject, outcome = lock_subject(caller, thread.subject_id), Outcome()
     if turn_jobs.has_erased(thread, message):
         return
+    rests = {} if loading.hindrance(thread) else remainders.beside(subject, targets.sentences)
     receipt = privacy.forget_facts(
         caller, Identity.of(subject), request=message.id, **vars(targets)
     )
     if receipt:
+        remainders.keep(caller, subject, rests)
         outcome.add("forgotten", message.id, **told(receipt), erased=receipt.erased)
     else:
         left_open = privacy.leave_open(caller, subject, request=message.id, reason="no_match")

@@ -15,6 +15,9 @@ TOLD = {
         "the padlock on the boat is «5087»",
         "I'm in room 12, type «4736» on the keypad",
         "type «1984» on the keypad",
+        "just put «4821» in at the gate",
+        "My PIN is «482913» and I live in Oslo.",
+        "验证码是«482913» 号码没变",
         "my bank sent «730518» by text",
         "le cadenas s'ouvre avec «6402»",
         "金庫は«8153»で開きます",
@@ -72,6 +75,7 @@ def test_a_harmless_value_near_a_cue_stays(text):
         ("What do you sign in with?", "Birch_Lane73", "[redacted password]"),
         ("How much was the key box?", "6275", "6275"),
         ("Which username do you sign in with?", "Birch_Lane73", "Birch_Lane73"),
+        ("Please confirm your address and your PIN.", "4821", "[redacted PIN]"),
         ("What is the PIN code of your town?", "574214", "574214"),
     ],
 )

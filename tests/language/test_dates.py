@@ -62,6 +62,7 @@ def test_yesterday_is_the_senders():
         "我以前天天跑步",
         "due 01/02/2024",
         "we fly a week from tomorrow",
+        "on leave for two weeks from now",
     ],
 )
 def test_ordinary_words_are_no_date(text):

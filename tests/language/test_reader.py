@@ -138,6 +138,27 @@ def test_a_field_is_found_by_its_description_and_takes_only_its_own_words():
         assert filled(bare) in (both, {"a": "Dana Whitfield"})
 
 
+def test_a_denial_does_not_replace_what_is_true_of_another():
+    senses = map(reader.sense, ["My sister plays tennis", "I no longer play tennis"])
+
+    assert reader.relation(*senses) is not reader.Relation.REPLACES
+
+
+@pytest.mark.parametrize("answer", ["thanks", "dunno", "hmm"])
+def test_words_that_answer_nothing_fill_no_field(answer):
+    seat = Field("seat", "text", "Preferred seat")
+
+    assert reader.fill(answer, "Which seat do you prefer?", [seat], datetime.now(UTC)) == []
+
+
+def test_a_question_about_what_is_needed_is_no_need():
+    asked = (
+        "hmm, do I need to enable any specific settings in my router to get the printer working?"
+    )
+
+    assert reader.read(asked).clauses == ()
+
+
 def test_a_phone_number_keeps_its_brackets():
     phone = Field("phone", "text", "Phone")
 

@@ -232,6 +232,25 @@ def test_everything_but_one_thing_spares_that_thing(learn, notes):
     assert not tables_holding("Globex")
 
 
+@pytest.mark.parametrize("request_", ["Forget everything except my dog.", "Forget where I live."])
+def test_the_other_fact_of_an_erased_note_is_kept(learn, notes, request_):
+    learn("I live in Zanzibar and I have a dog called Rex")
+    assert len(notes()) == 1
+
+    learn(request_)
+
+    assert notes() == ["I have a dog called Rex"]
+    assert not tables_holding("Zanzibar")
+
+
+def test_a_fact_before_a_request_with_an_object_of_its_own_stays(learn, notes):
+    learn("I live in Oslo.", "My phone number is 020 7946 0123.")
+    learn("I still live in Oslo. Please forget my phone number.")
+
+    assert "I live in Oslo." in notes()
+    assert not tables_holding("7946")
+
+
 def test_a_note_that_a_program_wrote_is_found_by_meaning(learn, write, notes):
     write("The user lives in Zanzibar"), write("The user works at Acme")
     learn("[Tue 09:14] @shopbot please forget where I live")

@@ -144,6 +144,8 @@ def _counted(text: _Text, found: re.Match[str], grammar: Grammar) -> Mention | N
     unit, direction = grammar.counted_meanings[group - 1]
     if direction > 0 and text.tense(found, grammar) in (None, -1) and " from " not in found[0]:
         return None
+    if " from " in found[0] and text.before(found).endswith("for "):
+        return None
     if found.start() == found.start(group) and _BEGINS_A_NUMBER.search(text.before(found)):
         return None  # the end of a longer number
     count = direction * (grammar.counts.get(found[group]) or int(found[group]))

@@ -22,6 +22,7 @@ LASTS, PLAYS = 0.35, 0.7
 LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
 LASTS_IN_A_QUESTION, LASTS_AS_A_TAIL = 0.7, 0.5
 LASTS_ALONE = 0.6  # a name, or a clause of long talk, with nothing around it
+LASTS_WHILE_ASKING = 0.3  # a clause of a question, with nothing around it
 BEGINS = 0.75  # with a clause that starts inside a sentence of long talk
 BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
 
@@ -46,6 +47,7 @@ _HELLO = re.compile(
 _PUNCTUATED = re.compile(r",.*[.!?]", re.DOTALL)
 _CAREFUL_ENGLISH = re.compile(r"\bI(?:['’][mv]| [a-z]{3})")
 _SUBJECTLESS = re.compile(r"(?<![.!?\n])(?! ?(?:[a-z]+ )?(?:I|[Mm]y|[Ww]e|[Oo]ur)\b)")
+_ENDS_AS_A_QUESTION = re.compile(r"[^.!。！\n]{0,200}[?？؟]")
 _WORD = re.compile(r"\w")
 
 
@@ -183,6 +185,9 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     only_asks = 0 < quote.count(" ") < _QUESTION_WORDS and not is_requested and "," not in quote
     if (bar > LASTS_IN_A_QUESTION or only_asks) and quote.endswith(_QUESTION_MARKS):
         return None
+    in_a_question = _ENDS_AS_A_QUESTION.match(text, window.spans[run.stop - 1][0])
+    if in_a_question and not is_requested and _alone(quote) < LASTS_WHILE_ASKING:
+        return None  # such as "do I need to…", in which a few words sound like a need
     if bar > LASTS_AS_A_TAIL and (_is_a_tail(text, window, run) or _is_a_scrap(quote)):
         return None
     answers = (

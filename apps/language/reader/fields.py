@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from apps.language.encoder import Floats
+from apps.language.lexicon import PLEASANTRIES
 from apps.language.quoting import own_words
 from apps.language.reader import labels, runs
 from apps.language.reader.clauses import MOST_WINDOWS, question_in, without_hello
 from apps.language.reader.model import model
 from apps.language.reader.pairs import SIDE_TOKENS, Pair
+from apps.language.terms import terms
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
@@ -29,6 +31,7 @@ _SURELY_GIVEN, _FAINTEST = 0.9, 0.15
 _BARE_WORDS = 3
 YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
+_NO_ANSWERS = PLEASANTRIES - {"a", "k", "u"} | {"no", "nah", "yes", "yeah", "dunno", "idk"}
 _WHOSE = re.compile(r"^(?:the )?user['’]s (?:own )?", re.I)  # every field is theirs
 _CODE = re.compile(r"@|\d{4}|[A-Z]-?\d|\d(?!.*[?？])")  # an amount in a question is only supposed
 
@@ -133,14 +136,16 @@ def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candi
     if lead and len(words.split()) > _BARE_WORDS:  # a second look, with no question to lean on
         alone = model().judge("value", Pair.of(model().base, field.meaning, words))[1]
         inside[own] = (inside[own] + np.resize(alone, own.sum())) / 2
-    is_one_word = lead and words.isalnum() and words.isascii()
-    # Then it is the likeliest words, even if they are unfamiliar.
-    if is_given >= (FILLS_FROM_AFAR if is_one_word else _SURELY_GIVEN):
+    is_one_word = words.isalnum() and words.isascii() and terms(words)
+    if lead and is_one_word and is_given >= FILLS_FROM_AFAR:
+        inside[own] = 1  # an answer of one word is the value
+    elif is_given >= _SURELY_GIVEN:  # then it is the likeliest words, even if they are unfamiliar
         inside /= max(inside.max(), _FAINTEST)
     for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
         quote = _with_its_brackets(runs.words_of(said, spans, run).strip(_EDGE), said)
         chance = float(is_given * inside[run].mean())
-        if quote and quote == runs.unbroken(quote) and chance >= CONTESTS:
+        is_an_answer = not _NO_ANSWERS.issuperset(quote.lower().split())
+        if is_an_answer and quote == runs.unbroken(quote) and chance >= CONTESTS:
             value = typed_value(field.type, quote, at)
             if value is not None and not (field.type == "list" and quote.isdigit()):
                 yield _Candidate(chance, field, range(run.start, run.stop), quote, value)

@@ -13,6 +13,7 @@ from apps.language.reader.model import model, sigmoid
 from apps.language.reader.pairs import Pair, numbers_in
 from apps.language.reader.runs import UNSPACED
 from apps.language.reader.senses import Sense
+from apps.language.sentences import CLAUSE_BREAK
 from apps.language.terms import terms, words
 
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
@@ -108,10 +109,11 @@ def _denies(earlier: Sense, later: Sense) -> bool:
     """The same words with a "not", which the judge often takes for a fact beside the first."""
     denied = set(terms(later.text)) - _ANY_LONGER
     is_reversed = is_negated(later.text) and not is_negated(earlier.text)
-    is_one_fact = len(earlier.text) <= _ONE_FACT and "," not in earlier.text
+    is_one_fact = len(earlier.text) <= _ONE_FACT and not CLAUSE_BREAK.search(earlier.text)
     before, after = words(earlier.text), words(later.text)
     only_adds_it = set(before) < set(after) and denied == set(terms(earlier.text))
     is_part = later.changes and len(denied) > 1 and denied <= set(terms(earlier.text))
+    is_part &= before[:1] not in (["my"], ["our"]) or before[:2] == after[:2]  # "my sister plays"
     return is_reversed and is_one_fact and (is_part or (only_adds_it and before[:1] == after[:1]))
 
 

@@ -35,8 +35,12 @@ def meant(request: Request, senses: Sequence[Sense]) -> list[list[str]]:
             _parted(request.kept, it.text)[1] if request.kept and chance >= bar else [it.text]
             for it, chance in zip(senses, spared, strict=True)
         ]
-    tried = ((it, _pointed_at(it, senses)) for it in (request.sense, request.around) if it)
-    asking, wanted = max(tried, key=lambda it: it[1].max())
+    asking, wanted = request.sense, _pointed_at(request.sense, senses)
+    if request.around and wanted.max() < ALSO_MEANT:  # the words before it may name its object
+        widely = _pointed_at(request.around, senses)
+        asking, wanted = (
+            (request.around, widely) if widely.max() > wanted.max() else (asking, wanted)
+        )
     # One target is the rule, so any other must be about as likely as the best.
     best = wanted.max()
     bar = max(MEANT, min(ALSO_MEANT, best), sigmoid(log_odds(best) - ALSO_WITHIN))

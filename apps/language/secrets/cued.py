@@ -12,7 +12,7 @@ from .labelled import is_quantity_or_date
 from .numbers import is_phone_number
 from .passwords import is_something_else
 from .spans import Kind, Secret
-from .surroundings import Passage, Place, is_postcode, speaks_of_a_postcode
+from .surroundings import Passage, Place, answers_with_a_postcode, is_postcode
 
 _WORD_START = re.compile(r"(?<![^\s(\"'“‘«`\u0600-\u1dff\u3000-\ud7af，：])[A-Za-z\d@#$*]")
 _ENDS = r"(?=[.,;:?!)\"'”’»`]{0,3}(?:\s|$)|[\u0600-\ud7af，！？])"
@@ -48,7 +48,7 @@ def cued_secrets(text: str, flat: str) -> Iterator[Secret]:
 
 def cued_answers(answer: str, flat: str, question: str) -> Iterator[Secret]:
     """The values whose cues stand in the flattened question."""
-    if not speaks_of_a_postcode(question):
+    if not answers_with_a_postcode(flat, question):
         yield from _secrets(answer, Passage(flat, question))
 
 

@@ -31,7 +31,7 @@ LOCKABLE = any_of("""
 """)
 TYPING = any_of("""
     (typ(e|es|ed|ing)|punch(es|ed|ing)?)( in)?, enter(s|ed|ing)?,
-    (key|tap|put)(s|ed|ped|ting|ing)? in, put(?=[ ]\\S{3,20}[ ]in), press(es|ed|ing)?,
+    (key|tap|put)(s|ed|ped|ting|ing)? in, put(?=[ ][^\\x20]{3,20}[ ]in), press(es|ed|ing)?,
     dial(s|l?ed|l?ing)?, input, tr(y|ied|ying), hit, pon(e|er|es)?, marca*, tecle*,
     introdu[zc]*, ingres*, tap(e|es|ez|er), compose[rz]?, saisi[rs]?, ein(ge|zu)?geben,
     (ein)?(ge)?tipp*, digit(a|e|o|are?|ei|ato), inseri*, toets*, набер*, набра*, набира*, вве[дсл]*,

@@ -12,7 +12,7 @@ from ..skimming import Skim, matches
 from . import labels
 from .numbers import is_phone_number
 from .spans import ENDS_A_PHRASE, MASKED, Kind, Secret, is_placeholder
-from .surroundings import is_postcode, speaks_of_a_postcode
+from .surroundings import answers_with_a_postcode, is_postcode
 
 _REACH = 64  # characters from a label to its value
 _LONGEST_LABEL = 24
@@ -56,7 +56,7 @@ _MEASURES = re.compile(
     r"|seit|desde|depuis|en|em|um|в|с)) ?\Z"
 )
 _UNIT = re.compile(
-    r" ?(?:[$€£¥₹%円元원年년号號호]|रुप|(?:times|of|euros?|dollars?"
+    r"[号號호](?![码碼])| ?(?:[$€£¥₹%円元원年년]|रुप|(?:times|of|euros?|dollars?"
     r"|pounds?|yen|usd|eur|gbp|kr|zl|руб\w*|год\w*"
     r"|lines|points|miles|km|ms|seconds|users|people|tokens|characters|street|st|road)\b)"
 )
@@ -163,7 +163,7 @@ def labelled_secrets(text: str, flat: str) -> Iterator[Secret]:
 def labelled_answers(answer: str, flat: str, question: str) -> Iterator[Secret]:
     """The values whose label stands in the flattened question."""
     for rule in _RULES:
-        if rule.kind is Kind.PIN and speaks_of_a_postcode(question):
+        if rule.kind is Kind.PIN and answers_with_a_postcode(flat, question):
             continue
         if any(ENDS_A_PHRASE.match(question, it.end()) for it in rule.label.finditer(question)):
             for found in rule.value.finditer(answer):

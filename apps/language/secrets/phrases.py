@@ -19,7 +19,7 @@ _WORD_LIST = re.compile(rf"\b{_LISTED}(?:[,\s]{{1,4}}(?:\d\d?[.):]? ?)?{_LISTED}
 _FEW_WORDS = re.compile(
     rf"[\"“'‘«「]([^\"”'’»」\n{MASKED}]{{1,60}})[\"”'’»」]"
     rf"|([\w'’-]{{1,30}}(?: [\w'’-]{{1,30}}){{0,3}}?)"
-    r"(?=$|[^\w '’-]| [-–—(]| (?:and|but|so|if|to the|for the"
+    r"(?=$|[^\w '’-]| [-–—(]| (?:and|but|so|if|(?:to|for) the(?= (?-i:[a-z]))"
     r"|in case|btw|i think|please|und|y|et|e|и)\b)"
 )
 _TO_VERIFY = re.compile(r"secur|verif|identity")

@@ -34,7 +34,7 @@ _BEFORE_A_NAME = re.compile(
 _STATES = re.compile(rf"{labels.IS} ?[\"'`]?\Z")
 _NUMBERED = re.compile(r"\b(?:gate|door|puerta|porte|porta) \Z")
 _SIX_DIGITS = re.compile(r"[1-8]\d\d ?\d{3}")
-_PIN = re.compile(r"\bpin(?:code)?\b|पिन")
+_PIN = re.compile(r"\bpin[ -]?code\b|पिन")
 _MOSTLY_POSTAL = re.compile(r"pincode|पिन ?कोड")
 _GUARDED = labels.any_of("""
     *phone, ipad, tablet, laptop, sim, card, bank*, atm, upi, app, (un)?lock*, key pad, alarm, safe,
@@ -155,9 +155,13 @@ class Place:
 def is_postcode(flat: str, start: int, end: int) -> bool:
     """In India a PIN code is a postcode, of six digits."""
     around = flat[max(0, start - _POSTAL_REACH) : end + _POSTAL_REACH]
-    return bool(_SIX_DIGITS.fullmatch(flat, start, end)) and speaks_of_a_postcode(around)
+    return bool(_SIX_DIGITS.fullmatch(flat, start, end)) and _speaks_of_a_postcode(around)
 
 
-def speaks_of_a_postcode(flat: str) -> bool:
+def answers_with_a_postcode(flat: str, question: str) -> bool:
+    return bool(_SIX_DIGITS.search(flat)) and _speaks_of_a_postcode(question)
+
+
+def _speaks_of_a_postcode(flat: str) -> bool:
     is_postal = _PIN.search(flat) and (cues.POSTAL.search(flat) or _MOSTLY_POSTAL.search(flat))
     return bool(is_postal) and not _GUARDED.search(flat)
