@@ -33,6 +33,7 @@ def keep(caller: Caller, subject: Subject, rests: Mapping[UUID, Sequence[Stateme
         said
         for note_id in rests.keys() - standing
         for said in rests[note_id]
+        if said.source_id
         if subject.messages.filter(id=said.source_id, content__contains=said.quote).exists()
     ]
     if spared:
