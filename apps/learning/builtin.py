@@ -33,6 +33,7 @@ _TIMES_ASKED = 3  # make a standing preference
 _TELLING_TERMS = 4  # with fewer, "that worked" or "wrong answer" does not stand alone
 _LONGEST_PART = 220  # characters of a lesson that come from one message
 _ASIDE = re.compile(r"[^,;:.!?，。；！？\n()]+")
+_FROM = re.compile(r"\bfrom (?:an? |the |my )?\Z")
 _END = 1500  # characters
 _OPENINGS_KEPT = 20_000
 _known_openings: dict[bytes, bool] = {}
@@ -183,10 +184,14 @@ def _values_by_quote(
 
 
 def _has_ended(value: Any, reading: Reading) -> bool:
-    """After "I no longer work at Acme", Acme is not the employer."""
+    """After "I no longer work at Acme" or "went from Acme to Globex", Acme is not the employer."""
     changes = (clause.quote for clause in reading.clauses if clause.changes)
     parts = [it for quote in changes for it in _ASIDE.findall(quote) if str(value) in it]
-    return bool(parts) and all(is_negated(it.rpartition(str(value))[0]) for it in parts)
+    sides = [it.rpartition(str(value))[::2] for it in parts]
+    return bool(sides) and all(
+        is_negated(before) or (_FROM.search(before) and after.startswith(" to "))
+        for before, after in sides
+    )
 
 
 def _habits(turns: Sequence[Turn], elsewhere: Sequence[str]) -> Iterator[_Lesson]:

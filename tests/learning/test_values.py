@@ -96,3 +96,13 @@ def test_it_follows_an_edit_of_its_note(api, learn, values, text, left):
     learn("I live in Oslo.")
     api.patch(f"{A}/notes/{Note.objects.get().id}", text=text)
     assert values() == left
+
+
+def test_what_was_switched_from_leaves_a_list(learn, api, agent):
+    devices = {"name": "devices", "type": "list", "description": "Devices they own"}
+    api.put("/agents/helper/schema", fields=[devices])
+    learn("I have a Pixel 8.")
+    learn("I switched from the Pixel 8 to an iPhone 16.")
+
+    profile = api.get("/agents/helper/profile", user="ada").json()
+    assert profile["values"] == {"devices": ["iPhone 16"]}

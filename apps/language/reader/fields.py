@@ -32,6 +32,7 @@ _BARE_WORDS = 3
 YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
 _NO_ANSWERS = PLEASANTRIES - {"a", "k", "u"} | {"no", "nah", "yes", "yeah", "dunno", "idk"}
+_ARTICLE = re.compile(r"^(?:an?|the) ")  # or one thing would be two items
 _WHOSE = re.compile(r"^(?:the )?user['’]s (?:own )?", re.I)  # every field is theirs
 _CODE = re.compile(r"@|\d{4}|[A-Z]-?\d|\d(?!.*[?？])")  # an amount in a question is only supposed
 
@@ -144,6 +145,7 @@ def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candi
     for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
         quote = _with_its_brackets(runs.words_of(said, spans, run).strip(_EDGE), said)
         chance = float(is_given * inside[run].mean())
+        quote = _ARTICLE.sub("", quote) if field.type == "list" else quote
         is_an_answer = not _NO_ANSWERS.issuperset(quote.lower().split())
         if is_an_answer and quote == runs.unbroken(quote) and chance >= CONTESTS:
             value = typed_value(field.type, quote, at)
