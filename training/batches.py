@@ -12,7 +12,7 @@ from training.questions import Asked, Examiner
 from training.synonyms import Synonyms
 
 # A batch asks of one kind of example only. A few of every kind would make each signal noisy.
-ASKED_AT_ONCE = {"changes": 11, "forgetting": 10, "fields": 8, "threads": 4}
+ASKED_AT_ONCE = {"changes": 9, "forgetting": 9, "threads": 3}
 JOINED_SHARE, SWAPPED_SHARE = 0.3, 0.3
 JOINTS = (", ", ", ", ". ", " ")
 GREETINGS = ("Hello", "Hi", "Hey", "Hi there", "Good morning", "hey", "hiya", "Hello again")
@@ -62,7 +62,9 @@ def _tagged(example: Example, chance: random.Random) -> list[Message]:
     """Changes and fields nearly all hold a fact, so an epoch tags only some of them."""
     if example.folder == "changes":
         return chance.choices(example.messages, [2, 5, 2, 1])
-    return [] if example.folder == "fields" and chance.random() < 0.6 else example.messages
+    if example.folder == "fields":  # where marks may be left out
+        return example.messages if example.messages[0].marks and chance.random() < 0.2 else []
+    return example.messages
 
 
 def _some_joined(talk: list[Example], chance: random.Random) -> list[Example]:

@@ -11,7 +11,8 @@ from training.batches import Batch
 from training.losses import losses
 from training.network import Encoder, Heads
 
-HEADS_FASTER, WARM_UP, LARGEST_STEP = 4, 0.03, 2.0
+HEADS_FASTER, WARM_UP, LARGEST_STEP = 3, 0.03, 2.0
+USUAL_SPREAD = 0.05
 
 
 def fit(
@@ -19,10 +20,8 @@ def fit(
 ) -> None:
     batches = deal()
     steps = epochs * len(batches)
-    groups = [
-        {"params": encoder.parameters(), "lr": rate},
-        {"params": heads.parameters(), "lr": rate * HEADS_FASTER},
-    ]
+    groups = [{"params": [it], "lr": rate * _pace(it)} for it in encoder.parameters()]
+    groups.append({"params": heads.parameters(), "lr": rate * HEADS_FASTER})
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
@@ -43,3 +42,8 @@ def fit(
                 means = " ".join(f"{name} {np.mean(it):.3f}" for name, it in sorted(seen.items()))
                 print(f"{step}/{steps} {time.process_time():.0f} s: {means}", flush=True)
                 seen.clear()
+
+
+def _pace(weights: torch.Tensor) -> float:
+    """Some of the base model's matrices have far larger weights, and need larger steps."""
+    return float(np.clip(weights.std().item() / USUAL_SPREAD, 1, 3)) if weights.ndim == 2 else 1.5

@@ -24,7 +24,7 @@ def losses(encoder: Encoder, heads: Heads, batch: Batch) -> dict[str, Tensor]:
         for it in batch.asked
     ]
     states = encoder([*plain, *paired])
-    found = _tags(heads, list(zip(batch.messages, states, strict=False)))
+    found = _tags(heads, list(zip(batch.messages, states, strict=False))) if plain else {}
     found |= _answers(heads, list(zip(batch.asked, states[len(plain) :], strict=True)))
     return {name: loss * WEIGHTS.get(name, 1.0) for name, loss in found.items()}
 

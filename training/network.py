@@ -1,7 +1,7 @@
 """The reader in PyTorch. `apps/language/reader/model.py` is the same computation in NumPy."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from apps.language.encoder import Base, quantised
+from apps.language.encoder import Base
 from apps.language.reader import labels, pairs
 from apps.language.reader.model import DEPTH, FEATURE_GAIN
 from training.graph import EPSILON, HEADS, WIDTH
@@ -25,6 +25,7 @@ class Encoder(nn.Module):
         self.base, self.names = base, base.layer_names(DEPTH)
         self.weights = nn.ParameterList(torch.from_numpy(base.tensor(it)) for it in self.names)
         self.by_name = dict(zip(self.names, self.weights, strict=True))
+        self.observe: Callable[[str, Tensor], None] | None = None  # each matrix's inputs
         for part in ("weight", "bias"):  # a middle layer's states are too faint for new heads
             self.by_name[f"encoder.layer.{DEPTH - 1}.output.LayerNorm.{part}"].data *= 3
 
@@ -62,6 +63,8 @@ class Encoder(nn.Module):
         return self._norm(before + added, name)
 
     def _dense(self, states: Tensor, name: str) -> Tensor:
+        if self.observe:
+            self.observe(f"{name}.weight", states)
         return functional.linear(
             states, self.by_name[f"{name}.weight"], self.by_name[f"{name}.bias"]
         )
@@ -92,9 +95,10 @@ class Heads(nn.Module):
         )
 
 
-def shipped(encoder: Encoder, heads: Heads) -> dict[str, np.ndarray]:
-    weights = quantised((name, it.detach().numpy()) for name, it in encoder.by_name.items())
-    weights |= {f"heads.{name}": it.half().numpy() for name, it in heads.state_dict().items()}
+def shipped(layers: dict[str, np.ndarray], heads: Heads) -> dict[str, np.ndarray]:
+    weights = layers | {
+        f"heads.{name}": it.half().numpy() for name, it in heads.state_dict().items()
+    }
     tag = hashlib.blake2b(weights["heads.tags.weight"].tobytes(), digest_size=4).digest()
     return weights | {"tag": np.frombuffer(tag, np.uint8)}
 

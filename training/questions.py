@@ -2,23 +2,21 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from apps.language.encoder import Base
-from apps.language.reader.clauses import question_in
 from apps.language.reader.labels import NARROW_TOPICS
 from apps.language.reader.model import SENSE_TOKENS, unit
 from apps.language.reader.pairs import SIDE_TOKENS, Pair
 from apps.language.reader.runs import Spans
-from training.examples import Example, Field, Message
+from training.examples import Example
 
 APART, SAME, REPLACES = range(3)
 # The very nearest statements of other examples may be about the same thing, as may those on the
 # same narrow topic. The next nearest make hard negatives. The judge is never asked about the rest.
 STRANGERS = slice(50, 900)
-FOREIGN_FIELDS, SAME_FIELD = 4, 0.4  # for each message; a cosine
 SAME_REQUEST = 0.42  # a cosine
 ASKING = ("forget that", "please forget", "delete the note that", "don't keep that")
 
@@ -36,12 +34,6 @@ class Examiner:
         self.base, self.chance = base, chance
         changing = [it for each in examples if each.folder == "changes" for it in each.messages]
         self.topics = {it.wording(it.marks[0]): it.marks[0].label for it in changing}
-        self.fields = [
-            (field, _topic_of(field.values[0], each.messages[0]))
-            for each in examples
-            for field in each.fields
-            if field.values
-        ]
         self.requests = [it for it in examples if it.meant and it.request]
         self.statements = list(self.topics)
         vectors = [unit(base.embed(it, SENSE_TOKENS)) for it in self.statements]
@@ -56,16 +48,6 @@ class Examiner:
             yield from self._along(example)
         if example.meant:
             yield from self._targets(example)
-        for field in [*example.fields, *self._foreign_fields(example)]:
-            yield from self._values(example.messages[0], field)
-
-    def _foreign_fields(self, example: Example) -> Iterator[Field]:
-        """A real schema has many fields, and a message says nothing of nearly all of them."""
-        told = {mark.label for mark in example.messages[0].marks} & NARROW_TOPICS
-        own = [self._vector(it.description) for it in example.fields if it.values]
-        for field, topic in self.chance.sample(self.fields, FOREIGN_FIELDS) if own else ():
-            if topic not in told and max(own @ self._vector(field.description)) < SAME_FIELD:
-                yield replace(field, values=())
 
     def _relations(self, example: Example) -> Iterator[Asked]:
         fact, change, beside, repeat = (it.wording(it.marks[0]) for it in example.messages)
@@ -104,7 +86,7 @@ class Examiner:
                     beside = self.chance.choice(missed) if self.chance.random() < 0.3 else ""
                     text, spans = self._beside(text, beside)
                 pair = Pair.of(self.base, request, text)
-                yield Asked("meant", pair, 1, self._inside(text, spans))
+                yield Asked("meant", pair, 1, inside(self.base, text, spans))
             if self.chance.random() < 0.25:
                 missed[0] = self._beside(missed[0], self._stranger(request))[0]
             yield from (self._asked("meant", request, it, 0) for it in missed)
@@ -125,25 +107,6 @@ class Examiner:
         lead = other.rstrip(".。") + joint
         return lead + text, [(len(lead), len(lead) + len(text))]
 
-    def _inside(self, text: str, spans: Spans) -> tuple[float, ...]:
-        return tuple(
-            float(any(end > first and start < last for first, last in spans))
-            for start, end in self.base.tokens(text).spans[:SIDE_TOKENS]
-        )
-
-    def _values(self, message: Message, field: Field) -> Iterator[Asked]:
-        said = f"{question_in(message.asked)} {message.text}".lstrip()
-        if field.options:
-            wrong = [it for it in field.options if it not in field.values]
-            for option in [*field.values, *self.chance.sample(wrong, min(1, len(wrong)))]:
-                pair = Pair.of(self.base, f"{field.description}: {option}", said)
-                yield Asked("option", pair, int(option in field.values))
-        elif field.values or self.chance.random() < 0.8:
-            starts = [len(said) - len(message.text) + message.text.find(it) for it in field.values]
-            spans = [(at, at + len(it)) for at, it in zip(starts, field.values, strict=True)]
-            pair = Pair.of(self.base, field.description, said)
-            yield Asked("value", pair, int(bool(field.values)), self._inside(said, spans))
-
     def _asked(self, question: str, first: str, second: str, answer: int) -> Asked:
         return Asked(question, Pair.of(self.base, first, second), answer)
 
@@ -160,5 +123,8 @@ class Examiner:
         return next(fitting, self.chance.choice(self.statements))
 
 
-def _topic_of(value: str, message: Message) -> str:
-    return next((it.label for it in message.marks if value in message.text[it.start : it.end]), "")
+def inside(base: Base, text: str, spans: Spans) -> tuple[float, ...]:
+    return tuple(
+        float(any(end > first and start < last for first, last in spans))
+        for start, end in base.tokens(text).spans[:SIDE_TOKENS]
+    )

@@ -22,8 +22,22 @@ _KEEPING = re.compile(
     r"|speicher|merk|gedächtnis|guard|gard|record|recuerd|lembr|salv|сохран|помн)|[记記]|保存|覚え",
     re.I,
 )
+_NOTING = re.compile(
+    r"\b(?:keep (?:\w+ )?(?:in|on|for|hold|a note|track of (?:th\w+|it))\b|in mind"
+    r"|keep (?:that|this)(?: one)?\b(?! \w+)"
+    r"|(?:make|take) (?:a )?note|note (?:that|this|it|down|for)|noted|your notes|jot|pin\b"
+    r"|(?:write|put|get) \w+ down|h(?:old|ang) on ?to|(?:you|u) (?:\w+ )?to (?:\w+ )?know|sticks"
+    r"|log th|file th|for (?:the )?future|from now|going forward|be aware|into account"
+    r"|every (?:chat|conv)|not(?:a|ez|ier\w*)\b|note[sz]? (?:que|bien)|an+[oó]t|ap[uú]nt"
+    r"|ten en cuenta|acu[eé]rd|reti?en|souvien|rappel|behalt|denk|onthoud|ricord|segna|tieni|ihåg"
+    r"|husk|muist|(?:za)?pamięt|zapisz|hatırla|aklında|kaydet|ingat|catat|nhớ|запомн|запиш|запам"
+    r"|profile|presente|em mente|rem[ea][mb]|в виду|учти|учит|تذكر|احفظ|זכור|תזכ)"
+    r"|기억|저장|याद|จำ|メモ",
+    re.I,
+)
 _DENIAL_BEHIND = re.compile(r"\b(?:nicht|niet|inte|ikke)\b|ないで", re.I)  # follows its verb
 _PROHIBITION = re.compile(r"\b(?:ne|jangan|đừng)\b|[别別勿]|อย่า", re.I)
+_DENIAL_REACH = 14  # characters
 _PAUSE = re.compile(r"[,;:.!?，。、；：！？\n—]")
 
 
@@ -33,8 +47,20 @@ def is_negated(text: str) -> bool:
 
 def speaks_of_erasing(text: str) -> bool:
     """Whether it has a word for erasing or for keeping, as nearly every request to forget does."""
-    denies_keeping = is_negated(text) and re.search(r"\bke(?:ep|pt)", text, re.I)
-    return bool(_ERASING.search(text) or _KEEPING.search(text) or denies_keeping)
+    is_not_kept = is_negated(text) and re.search(r"\bke(?:ep|pt)", text, re.I)
+    return bool(_ERASING.search(text) or _KEEPING.search(text) or is_not_kept)
+
+
+def speaks_of_keeping(text: str) -> re.Match[str] | None:
+    """The first word with which one might ask to have something remembered."""
+    found = (it.search(text) for it in (_KEEPING, _NOTING))
+    return min(filter(None, found), key=re.Match.start, default=None)
+
+
+def denies_keeping(phrase: str, verb: re.Match[str]) -> bool:
+    """True of "don't save it" and "speicher das nicht", and not of "remember I don't drive"."""
+    before, behind = phrase[: verb.start()][-_DENIAL_REACH:], phrase[verb.end() :][:_DENIAL_REACH]
+    return is_negated(before) or bool(_PROHIBITION.search(before) or _DENIAL_BEHIND.search(behind))
 
 
 def denies_erasing(text: str) -> bool:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from apps.language import reader
 from apps.language.reader import Field, Relation
-from apps.language.reader.model import WEIGHTS
+from apps.language.reader.model import FIELD_WEIGHTS, WEIGHTS
 from training import examples
 
 
@@ -102,6 +102,7 @@ def test_a_request_finds_its_target_by_meaning(text, erased):
         ("", "Please remember that I live in Oslo."),
         ("", "Don't delete this chat"),
         ("", "I always forget my umbrella"),
+        ("", "why do you keep forgetting where I live"),
         ("", "Thanks, I'll keep you posted."),
         ("", "Long time no see, we haven't talked in ages."),
     ],
@@ -193,6 +194,74 @@ def test_the_fields_that_a_message_says_nothing_of_stay_empty(text, values):
     assert {it.name: it.value for it in reader.fill(text, "", fields, datetime.now(UTC))} == values
 
 
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("I work as a receptionist at St Anne's Hospice.", None),
+        ("I'm the accountant at the Diocese of Marlow.", None),
+        ("I work as a teacher at Elm School and have sarcoidosis.", "health"),
+        ("I'm a nurse on Prozac", "health"),
+        ("I work at Tesco while undergoing radiotherapy", "health"),
+        ("I pray at the mosque after work.", "religion"),
+    ],
+)
+def test_a_workplace_is_not_sensitive_but_what_stands_beside_it_is(text, topic):
+    assert reader.sensitive_topic(text) == topic
+
+
+@pytest.mark.parametrize(
+    ("text", "asked_for"),
+    [
+        ("I have epilepsy. Please remember that.", ["I have epilepsy"]),
+        ("Remember this: I'm diabetic.", ["diabetic"]),
+        ("I can never remember to take my warfarin", []),
+        ("Please remember that I like tea. I have lupus.", []),
+        ("Remember this: I like tea. I have lupus.", []),
+        ("I have lupus. Remember, I like tea.", []),
+        ("I have lupus. Keep it to yourself.", []),
+        ("Ich habe Diabetes. Speicher das nicht.", []),
+        ("I have lupus and need a sick note. Write it for me.", []),
+    ],
+)
+def test_a_sensitive_fact_counts_as_asked_for_only_beside_a_plain_request(text, asked_for):
+    kept = [it.quote for it in reader.read(text).clauses if it.sensitive and it.requested]
+
+    assert len(kept) == len(asked_for)
+    assert all(words in quote for words, quote in zip(asked_for, kept, strict=True))
+
+
+def test_a_clause_of_long_talk_keeps_all_of_its_list():
+    text = (
+        "I've set up my project with Django 5.1, Celery for jobs, and Tailwind for the pages,"
+        " can you help me work out how I should lay out the folders?"
+    )
+
+    assert quotes(text) == [text.partition(", can you")[0]]
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "values"),
+    [
+        ("Do you have any pets?", "yep", {"pets": True}),
+        ("Do you have any pets?", "no, none", {"pets": False}),
+        ("", "We're on the Team plan.", {"plan": "Team"}),
+        ("", "We used to be on Free, but we're on Pro now.", {"plan": "Pro"}),
+        ("", "What does the Pro plan cost?", {}),
+        ("", "Our contract renews on 9 March 2031.", {"renewal": "2031-03-09"}),
+    ],
+)
+def test_choices_answers_and_dates_fill_their_fields(asked, text, values):
+    fields = [
+        Field("pets", "boolean", "Whether the user has pets"),
+        Field("plan", "choice", "The plan the customer is on", ("Free", "Pro", "Team")),
+        Field("renewal", "date", "The date on which the contract renews"),
+    ]
+
+    filled = reader.fill(text, asked, fields, datetime.now(UTC))
+
+    assert {it.name: it.value for it in filled} == values
+
+
 def test_a_stored_sense_is_used_only_if_these_weights_made_it():
     home, job = reader.sense("I live in Oslo."), reader.sense("I work as a nurse.")
     assert reader.sense(job.text, bytes(home)).topic == "home"
@@ -200,7 +269,7 @@ def test_a_stored_sense_is_used_only_if_these_weights_made_it():
 
 
 def test_the_package_holds_under_15_mb_of_weights():
-    assert WEIGHTS.stat().st_size < 15_000_000
+    assert WEIGHTS.stat().st_size + FIELD_WEIGHTS.stat().st_size < 15_000_000
 
 
 def test_the_training_data_is_well_formed_and_as_large_as_the_model_card_says():

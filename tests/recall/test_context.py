@@ -43,6 +43,14 @@ def test_an_unrelated_question_brings_only_what_always_applies(note, talk, conte
     assert [item["text"] for item in answer["items"]] == ["Wants short answers"]
 
 
+def test_a_count_about_the_world_does_not_bring_what_resembles_its_best_guess(talk, context):
+    for number, place in enumerate(["Lisbon", "Oslo", "Rome", "Cairo", "Quito", "Hanoi"]):
+        talk(f"We spent a week in {place} and loved the old town", thread=f"t{number}")
+
+    assert len(context("How many cities have I visited?")["items"]) == 6
+    assert context("How many people were killed in the siege of Leningrad?")["items"] == []
+
+
 def test_with_memory_off_only_shared_stores_are_served(api, configure, note, talk, context):
     note("Wants short answers about tea", kind="preference")
     talk("I drink tea daily")

@@ -26,6 +26,11 @@ _ABOUT_THE_ASKER = (
     *("where did I leave off?", "what do we use for that?", "do I have a spare one?"),
     *("wo wohne ich?", "¿cuál es mi talla?", "on utilise quoi chez nous ?", "что я заказывал?"),
     *("我的会议是什么时候？", "うちの締め切りはいつだっけ？", "qual é o nosso prazo?"),
+    *("what's the cat called?", "how should the reports be laid out?", "which sports do I play?"),
+    *("when does the lease run out?", "where does my sister live?", "what was the budget again?"),
+    *("suggest a good place to stay in Vienna", "what should I cook this weekend?"),
+    *("how many classes have I taken?", "which database did we choose?", "who covers Fridays?"),
+    *("what are the best ways to learn the piano?", "what do you know about my family?"),
 )
 _ABOUT_THE_WORLD = (
     *("what is the longest river in Asia?", "when did the Roman Empire fall?"),
@@ -34,6 +39,12 @@ _ABOUT_THE_WORLD = (
     *("what does the law of supply state?", "wie entsteht ein Gewitter?"),
     *("¿quién inventó la imprenta?", "quelle est la capitale du Mali ?", "что такое атом?"),
     *("地球有多大？", "江戸時代はいつ始まった？", "quantos planetas existem?"),
+    *("who won the 1986 World Cup final?", "how many people live in Jakarta?"),
+    *("in what year was the BBC founded?", "where is the Prado museum located?"),
+    *("which company built the first jet airliner?", "who was the father of Charlemagne?"),
+    *("what was the outcome of the Suez crisis?", "what are the cells of a sponge called?"),
+    *("what is the main purpose of the WTO?", "what kind of government does Nepal have?"),
+    *("what is TCP?", "who directed the first Star Trek film?", "what causes a tariff war?"),
 )
 
 
@@ -62,4 +73,4 @@ class Landmarks:
     def how_personal(self, query: Packed) -> float:
         """From 0, for a question that anyone might ask, to 1, for one about the asker."""
         leaning = query.cosines(self._questions)[0] @ self._leaning
-        return float(np.clip(0.5 + 2 * leaning, 0, 1))
+        return float(np.clip(0.25 + 2.2 * leaning, 0, 1))

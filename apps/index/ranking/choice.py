@@ -21,6 +21,7 @@ CROWDING_COST = 0.8  # for a broad question, of coming after others from the sam
 ALL_FIT = 25  # so many messages need not vie for room
 SMALL_TALK, SMALL_TALK_GUESS = 0.43, 0.33
 GUESSES = 2
+ABOUT_THEM = 0.5  # how personal a query is
 FRAGMENT_TERMS = 3  # a line this short may mean nothing alone
 CORRECTION_TERMS = 10
 MAY_REVISE, MAY_CORRECT = 0.19, 0.06
@@ -46,17 +47,21 @@ def choose(talk: Conversation, scores: Floats, relevance: Floats, limit: int) ->
     order = np.lexsort((-shelf["key"][rows], -scores))
     is_weak = (relevance < BAR.company * BAR.full(talk.signals)) & ~is_known
     passed &= ~is_weak | (talk.small_talk < SMALL_TALK_GUESS)
-    if not talk.query.is_broad:  # a guess or two is worth its lines, but no more
+    # "How many people live in Peru?" counts nothing that was said here.
+    is_broad = talk.query.is_broad and (
+        talk.signals.personal >= ABOUT_THEM or relevance.max() >= BAR.full(talk.signals)
+    )
+    if not is_broad:  # a guess or two is worth its lines, but no more
         passed[order[(passed & is_weak)[order]][GUESSES:]] = False
     leaders = order[(passed & ~talk.by_assistant)[order]][:LEADERS]
     leaders = leaders[~is_weak[leaders] | (np.arange(len(leaders)) == 0)]
     leaders = np.union1d(leaders, np.flatnonzero(is_known))
     near = talk.signals.likeness(rows, rows[leaders])
-    if talk.query.is_broad:  # "ran the Leeds half" is one of "my races", if another run is
+    if is_broad:  # "ran the Leeds half" is one of "my races", if another run is
         to_others = near * (np.arange(len(rows))[:, None] != leaders)
         kinship = to_others.sum(axis=1) / max(len(leaders), 1)
         passed |= says_something & (kinship >= ALIKE)
-    gap = BROAD_GAP if talk.query.is_broad else NARROW_GAP
+    gap = BROAD_GAP if is_broad else NARROW_GAP
     passed &= (scores >= scores.max(where=passed, initial=-np.inf) - gap) | is_known
     order = order[passed[order]]
     order = order[_is_wanted(talk, order)][: limit + limit // 4]

@@ -24,6 +24,10 @@ _FRAMING_TERMS = frozenset(
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|week|day|date|time))\b")
 _ASKS_NAME = re.compile(r"\b(?:who|where|which|names?|called|title)\b")
 _ASKS_NUMBER = re.compile(r"\bhow (?:many|much|long|old|often)\b")
+_ASKS_OF_SELF = re.compile(
+    r"\b(?:I(?='|’| [a-z])|(?i:(?:am|are|can|did|do|have|should|was|were|will) (?:i|we)|my|our"
+    r"|je|j['’]ai|ich|mein\w*|mi|minha|meu|mijn|ik|я|мо[йяиё]))\b|我|私[はのがもた]"
+)
 
 # It asks what the assistant said, or about the conversation as a whole.
 _ASKS_OF_ASSISTANT = re.compile(
@@ -61,6 +65,7 @@ class Query:
     asks_when: bool
     asks_name: bool
     asks_number: bool
+    asks_of_self: bool
     asks_of_assistant: bool
     is_broad: bool
     speakers: Sequence[int] = ()  # those it names, in order
@@ -79,6 +84,7 @@ def parse(text: str, today: date) -> Query:
         asks_when=bool(_ASKS_WHEN.search(lowered)),
         asks_name=bool(_ASKS_NAME.search(lowered)),
         asks_number=bool(_ASKS_NUMBER.search(lowered)),
+        asks_of_self=bool(_ASKS_OF_SELF.search(text)),
         asks_of_assistant=bool(_ASKS_OF_ASSISTANT.search(lowered)),
         is_broad=bool(_BROAD.search(lowered)),
     )

@@ -32,7 +32,7 @@ _WEIGHTS = {
 # With no vector to go by, an item needs one of these to be a result at all.
 _CLUES = ("spelling", "keywords_close_by", "speaker")
 _BARS = {
-    Style.STATEMENTS: Bar(alone=0.17, rise=0.03, highest=0.36, company=0.8, personal=0.35),
+    Style.STATEMENTS: Bar(alone=0.17, rise=0.042, highest=0.38, company=0.75, personal=0.31),
     Style.PASSAGES: Bar(alone=0.18, rise=0.035, highest=0.45, company=0.9),
 }
 

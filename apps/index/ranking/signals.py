@@ -17,6 +17,7 @@ from apps.language.terms import prefixes
 FOREIGN_TRUST = 0.25
 STRAY_SHARE = 0.05  # slang and names make so much of an English chat look foreign
 TELLING_WORDS = 4  # both models read a shorter query, whatever its language
+PERSONAL_BY_WORDS = 0.7  # a query that says "my", or names a speaker
 DAYS_OF_HINDSIGHT = 7
 FAR_DAYS = 60
 SAMPLE_STEP = 32
@@ -102,7 +103,8 @@ class Signals:
         cosine = self._cosines(meaning.vector)
         noise = meaning.model.landmarks.noise
         self.meaning = (cosine - noise) / (1 - noise) * self.compared
-        self.personal = meaning.personal
+        is_named = self.query.asks_of_self or self.query.speakers
+        self.personal = max(meaning.personal, PERSONAL_BY_WORDS * bool(is_named))
         if meaning.model.english_only:
             foreign = self.has(Trait.FOREIGN, slice(None)) | self.query.foreign
             self.understood = self.compared & ~foreign

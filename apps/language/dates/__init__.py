@@ -18,6 +18,7 @@ __all__ = [
     "relative_dates",
     "relative_period",
     "stated_day",
+    "whole_date",
     "without_dates",
 ]
 
@@ -84,6 +85,14 @@ def calendar_period(text: str, today: date) -> Period | None:
 
 def relative_period(text: str, today: date) -> Period | None:
     return next((it.period for it in mentions(text, today) if it.is_relative), None)
+
+
+def whole_date(text: str, start: int, end: int, today: date) -> str:
+    """These characters, with all of any date that they are a part of."""
+    touched = [it for it in mentions(text, today) if it.start < end and it.end > start]
+    return text[
+        min([start, *(it.start for it in touched)]) : max([end, *(it.end for it in touched)])
+    ]
 
 
 def without_dates(text: str) -> str:

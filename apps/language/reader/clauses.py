@@ -9,33 +9,36 @@ import numpy as np
 from apps.language.encoder import Floats
 from apps.language.negation import is_negated
 from apps.language.quoting import own_words
-from apps.language.reader import labels, runs
+from apps.language.reader import edges, labels, remembering, runs
+from apps.language.reader.edges import NOTE_CHARACTERS, SHORT
 from apps.language.reader.model import Window, model
 from apps.language.reader.requests import Request, request_in
 from apps.language.reader.senses import Sense, sense_in
-from apps.language.reader.sensitivity import SURE, topic_of
+from apps.language.reader.sensitivity import SURE, chances_in, topic_of, without_workplaces
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 
 # How sure the model must be.
-LASTS, PLAYS = 0.35, 0.7
-LASTS_IN_LONG_TALK, SHORT, LONG = 0.93, 110, 220
+LASTS, PLAYS = 0.18, 0.7
+LASTS_IN_LONG_TALK, LONG = 0.93, 220
 LASTS_IN_A_QUESTION, LASTS_AS_A_TAIL = 0.7, 0.5
 LASTS_ALONE = 0.6  # a name, or a clause of long talk, with nothing around it
 LASTS_WHILE_ASKING = 0.3  # a clause of a question, with nothing around it
-BEGINS = 0.75  # with a clause that starts inside a sentence of long talk
-BELONGS = 0.2  # with a clause that lasts; too few words do more harm than too many
+KEEPS_ITS_TOPIC = 0.6
+BELONGS = 0.12  # with a clause that lasts; too few words do more harm than too many
 
-NOTE_CHARACTERS = 140
 _QUESTION_WORDS = 6  # a question of no more has no room for a fact as well
 MOST_WINDOWS = 9
+_ON_THE_CARD = {*labels.NARROW_TOPICS, "like"}
 _PLAY_REACH = 6  # messages
 _QUESTION_MARKS = ("?", "？", "؟")
 _ADDRESSES = re.compile(r"(?:.*, )?\w+[.!]+")  # "Sure thing, John." names the listener
 _FORGET = re.compile(
     r"\b(?:forget|olvida|vergiss|oublie|esque[cç][ae]|dimentica|забудь)\b|忘[记掉]", re.I
 )
-_JOINING = re.compile(r"^(?:and|but|und|aber|et|mais|y|pero|и|но) (?=\w)")
+_JOINING = re.compile(
+    r"^(?:and|but|so(?= I| once)|considering|und|aber|et|mais|y|pero|и|но) (?=\w)"
+)
 _LEAD_IN, _GREETING = 32, 10  # characters
 _CALLS_OUT = re.compile(r"(?:\w+ ){1,3}\w+!+")  # as does "Bye Joanna!"
 _HELLO = re.compile(
@@ -45,8 +48,6 @@ _HELLO = re.compile(
     re.I,
 )
 _PUNCTUATED = re.compile(r",.*[.!?]", re.DOTALL)
-_CAREFUL_ENGLISH = re.compile(r"\bI(?:['’][mv]| [a-z]{3})")
-_SUBJECTLESS = re.compile(r"(?<![.!?\n])(?! ?(?:[a-z]+ )?(?:I|[Mm]y|[Ww]e|[Oo]ur)\b)")
 _ENDS_AS_A_QUESTION = re.compile(r"[^.!。！\n]{0,200}[?？؟]")
 _WORD = re.compile(r"\w")
 
@@ -83,18 +84,18 @@ def read(text: str, asked: str = "") -> Reading:
         lasting = runs.bridged(own, window, lasting)
         cuts = runs.at_pauses(costs, is_punctuated=is_punctuated)
         lasting = runs.spread(lasting, cuts) if bar < LASTS_IN_A_QUESTION else lasting
-        for run in runs.likely_runs(lasting, cuts, BELONGS):
-            parts = (
-                it for it in _parts(own, window, run, cuts) if _lasts(window, it, lasting, bar)
-            )
-            clauses += filter(None, (_clause(own, window, it, question, bar) for it in parts))
+        found = runs.likely_runs(lasting, cuts, BELONGS)
+        parts = (it for run in found for it in _parts(own, window, run, cuts))
+        kept = (it for it in parts if _lasts(window, it, lasting, bar))
+        whole = edges.completed(own, window, kept, costs)
+        clauses += filter(None, (_clause(own, window, it, question, bar) for it in whole))
         request = request or request_in(own, window, costs, real)
     if mistaken := next(filter(_says_forget, clauses), None):
         clauses.remove(mistaken)
         request = request or Request("facts", mistaken.quote, "", mistaken.sense, None)
     if len(clauses) > 1:
         clauses = [_on_its_own(it) for it in clauses if not _is_greeting(it)]
-    return Reading(tuple(clauses), request)
+    return Reading(tuple(_with_requests(own, clauses)), request)
 
 
 def in_play(earlier: Sequence[str]) -> bool:
@@ -135,7 +136,7 @@ def _in_earnest(window: Window, costs: Floats, playing: bool) -> tuple[Floats, b
 
 def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[slice]:
     """Parts a stretch where a new fact begins, where a sensitive one does, or for its length."""
-    begins = _beginnings(text, window)
+    begins = edges.beginnings(text, window)
     private = 1 - window.sensitive[:, 0]
     is_long = len(runs.words_of(text, window.spans, run)) > NOTE_CHARACTERS
     is_news = not is_long and window.flag("changes")[run].mean() > 0.5
@@ -155,19 +156,10 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
             best, best_score = place, score
     if best:
         yield from _parts(text, window, slice(run.start, best), costs)
-        if not (is_long and _is_a_tail(text, window, slice(best, run.stop))):
+        if not (is_long and edges.is_a_tail(text, window, slice(best, run.stop))):
             yield from _parts(text, window, slice(best, run.stop), costs)
     else:
         yield run
-
-
-def _beginnings(text: str, window: Window) -> Floats:
-    """The model hears a new clause after most commas. In careful English, one has a subject."""
-    begins = window.flag("begins")
-    if len(text) <= SHORT or not _CAREFUL_ENGLISH.search(text):
-        return begins
-    goes_on = (_SUBJECTLESS.match(text, start) for start, _ in window.spans)
-    return begins * np.array([not it for it in goes_on])
 
 
 def _lasts(window: Window, run: slice, lasting: Floats, bar: float) -> bool:
@@ -186,9 +178,9 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     if (bar > LASTS_IN_A_QUESTION or only_asks) and quote.endswith(_QUESTION_MARKS):
         return None
     in_a_question = _ENDS_AS_A_QUESTION.match(text, window.spans[run.stop - 1][0])
-    if in_a_question and not is_requested and _alone(quote) < LASTS_WHILE_ASKING:
+    if in_a_question and not is_requested and _only_leads_up(quote):
         return None  # such as "do I need to…", in which a few words sound like a need
-    if bar > LASTS_AS_A_TAIL and (_is_a_tail(text, window, run) or _is_a_scrap(quote)):
+    if bar > LASTS_AS_A_TAIL and (edges.is_a_tail(text, window, run) or _is_a_scrap(quote)):
         return None
     answers = (
         window.saw_question
@@ -197,13 +189,17 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     )
     wording = f"{question} {quote}" if answers else quote
     sense = replace(sense_in(window, run, wording), in_passing=bar > LASTS_AS_A_TAIL)
+    if sense.in_passing and not answers and sense.topic in _ON_THE_CARD:
+        sense = replace(sense, topic=_sure_topic(quote, sense.topic))
     if sense.topic == "name" and not (answers or sense.changes) and _alone(quote) < LASTS_ALONE:
         return None
     is_among_other_words = len(text.strip()) > 2 * len(quote)
     is_address = is_among_other_words and _ADDRESSES.fullmatch(quote)
     if sense.topic == "name" and (is_address or (_CALLS_OUT.fullmatch(quote) and sense.changes)):
         return None
-    sensitive = topic_of(quote, window.sensitive[run])
+    start = text.find(quote, window.spans[run.start][0])
+    telling = without_workplaces(text, [window])[start : start + len(quote)]
+    sensitive = topic_of(telling, chances_in(window)[run])
     return Clause(quote, wording, sense.topic, sense.changes, is_requested, sensitive, sense)
 
 
@@ -212,16 +208,14 @@ def _leads_into_a_quotation(quote: str, text: str) -> bool:
     return quote[-1].isalpha() and len(terms(quote)) < 3 and f"{quote}     " in text.rstrip(" ")
 
 
-def _is_a_tail(text: str, window: Window, run: slice) -> bool:
-    """The end of a long sentence, such as "including the budget", has lost its subject."""
-    before = text[: window.spans[run.start][0]].rstrip(" ")
-    is_inside = bool(before) and (before[-1].isalnum() or before[-1] in ",，、")
-    return is_inside and _beginnings(text, window)[run][:2].max() < BEGINS
-
-
 def _is_a_scrap(quote: str) -> bool:
     is_cut_off = quote[0].islower() and quote.endswith(_QUESTION_MARKS)
-    return is_cut_off or len(terms(quote)) < 2 or _alone(quote) < LASTS_ALONE
+    is_unclear = is_cut_off or len(terms(quote)) < 2 or edges.leans_on_the_rest(quote)
+    return is_unclear or _alone(quote) < LASTS_ALONE
+
+
+def _only_leads_up(quote: str) -> bool:
+    return edges.leans_on_the_rest(quote) or _alone(quote) < LASTS_WHILE_ASKING
 
 
 def _is_greeting(clause: Clause) -> bool:
@@ -230,12 +224,18 @@ def _is_greeting(clause: Clause) -> bool:
     is_brief = clause.wording.count(" ") < 2 and is_whole
     if not is_brief or clause.changes:
         return False
-    return _alone(clause.quote) < BELONGS
+    return _alone(clause.quote) < LASTS
 
 
 def _alone(quote: str) -> float:
     """How likely the words are to last with nothing around them, as they will stand in a note."""
     return float(next(model().windows(quote)).roles[:, labels.TOPIC_COLUMNS].sum(axis=1).mean())
+
+
+def _sure_topic(quote: str, topic: str) -> str:
+    """In long talk a clause takes on its neighbours' topic, and would be served on every turn."""
+    chances = next(model().windows(quote)).roles.mean(axis=0)
+    return topic if chances[labels.ROLES.index(topic)] >= KEEPS_ITS_TOPIC else "fact"
 
 
 def _says_forget(clause: Clause) -> bool:
@@ -248,5 +248,17 @@ def _on_its_own(clause: Clause) -> Clause:
     """Asking to have one thing remembered must not let in a sensitive thing beside it."""
     if not (clause.sensitive and clause.requested):
         return clause
-    alone = next(model().windows(clause.quote))
-    return replace(clause, requested=bool(alone.flag("requested").mean() > 0.5))
+    return replace(clause, requested=remembering.is_asked_for(clause.quote))
+
+
+def _with_requests(text: str, clauses: list[Clause]) -> list[Clause]:
+    """A bare "keep that" is no fact itself, and asks for a message's one fact."""
+    if not any(it.sensitive for it in clauses):
+        return clauses
+    if not remembering.asks_to_keep(text):
+        return [replace(it, requested=False) if it.sensitive else it for it in clauses]
+    for fact in clauses if len(clauses) <= 2 else ():
+        asking = remembering.request_beside(text, fact.quote)
+        if asking and all(it is fact or it.quote.rstrip(".!") in asking for it in clauses):
+            return [replace(fact, requested=True)]
+    return clauses

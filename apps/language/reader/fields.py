@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from apps.language.dates import whole_date
 from apps.language.encoder import Floats
 from apps.language.lexicon import PLEASANTRIES
 from apps.language.quoting import own_words
-from apps.language.reader import labels, runs
+from apps.language.reader import choices, labels, runs
 from apps.language.reader.clauses import MOST_WINDOWS, question_in, without_hello
 from apps.language.reader.model import model
 from apps.language.reader.pairs import SIDE_TOKENS, Pair
@@ -21,19 +21,20 @@ from apps.language.terms import terms
 from apps.language.values import typed_value
 
 # How sure the model must be. An empty field is better than a wrong one.
-FILLS, FILLS_FROM_AFAR, CHOOSES, MARGIN = 0.65, 0.78, 0.7, 0.3
+FILLS, FILLS_FROM_AFAR = 0.65, 0.78
+ASKED_FOR = 0.1  # how much nearer the question must be to a field than to its rival
 # Between a description and a sentence. Below it, the judge only guesses.
-LEAST_COSINE, NEAR_COSINE = 0.15, 0.3
+LEAST_COSINE, NEAR_COSINE = 0.1, 0.3
 CONTESTS = 0.2  # another field's claim to the same words
-_MAY_TELL = 0.15  # that a passage holds a fact at all
-MOST_FIELDS, MOST_OPTIONS = 10, 6  # each takes a pass, so of more, the nearest in meaning are tried
+CLEAR_LEAD = 0.17  # over other words that might fill the same field
+_MAY_TELL = 0.04  # that a passage holds a fact at all
+MOST_FIELDS = 10  # each takes a pass, so of more, the nearest in meaning are tried
 _SURELY_GIVEN, _FAINTEST = 0.9, 0.15
 _BARE_WORDS = 3
-YES_OR_NO = ("yes", "no")
 _EDGE = " .,;:!?…\"'“”()[]。，、！？"
 _NO_ANSWERS = PLEASANTRIES - {"a", "k", "u"} | {"no", "nah", "yes", "yeah", "dunno", "idk"}
 _ARTICLE = re.compile(r"^(?:an?|the) ")  # or one thing would be two items
-_WHOSE = re.compile(r"^(?:the )?user['’]s (?:own )?", re.I)  # every field is theirs
+_WHOSE = re.compile(r"^(?:the )?user['’]s (?:own )?", re.I)
 _CODE = re.compile(r"@|\d{4}|[A-Z]-?\d|\d(?!.*[?？])")  # an amount in a question is only supposed
 
 
@@ -46,7 +47,7 @@ class Field:
 
     @property
     def meaning(self) -> str:
-        return _WHOSE.sub("", self.description) or self.name.replace("_", " ")
+        return without_owner(self.description) or self.name.replace("_", " ")
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ class _Candidate:
     value: Any
 
 
+def without_owner(description: str) -> str:
+    """Every field is the user's, so saying that tells nothing."""
+    return _WHOSE.sub("", description)
+
+
 def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[Filled]:
     own, question = without_hello(own_words(text)), question_in(asked)
     found: dict[str, Filled] = {}
@@ -72,7 +78,7 @@ def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[F
         candidates: list[_Candidate] = []
         doubts: list[_Candidate] = []
         vector = model().vector(lead + words)
-        cosines = np.array([_vector_of(it.meaning) @ vector for it in fields])
+        cosines = np.array([choices.vector_of(it.meaning) @ vector for it in fields])
         for place in np.argsort(-cosines)[:MOST_FIELDS]:
             field = fields[place]
             if cosines[place] < LEAST_COSINE:
@@ -85,7 +91,7 @@ def fill(text: str, asked: str, fields: Sequence[Field], at: datetime) -> list[F
                     (candidates if it.chance >= bar else doubts).append(it)
             elif cosines[place] < NEAR_COSINE and not lead:
                 continue
-            elif (chosen := _choice(lead + words, field)) is not None:
+            elif (chosen := _choice(lead, words, field)) is not None:
                 found[field.name] = Filled(field.name, chosen, runs.unbroken(words))
         if lead:
             candidates = [it for it in candidates if not _is_a_guess(it, doubts, question)]
@@ -116,26 +122,21 @@ def _is_asked_of_another(field: Field, fields: Sequence[Field], question: str, w
     """A bare amount fits any number field, so it goes to the one nearest to the question."""
     if field.type != "number" or len(words.split()) > _BARE_WORDS:
         return False
-    return fields[_nearest([it.meaning for it in fields], question, 1)[0]] != field
-
-
-def _nearest(descriptions: Sequence[str], said: str, most: int) -> Sequence[int]:
-    if len(descriptions) <= most:
-        return range(len(descriptions))
-    vector = model().vector(said)
-    return np.argsort([-_vector_of(it) @ vector for it in descriptions])[:most].tolist()
+    return fields[choices.nearest([it.meaning for it in fields], question, 1)[0]] != field
 
 
 def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candidate]:
     said = lead + words
-    (_, is_given), inside = model().judge("value", Pair.of(model().base, field.meaning, said))
+    (_, is_given), inside = model().of_fields.judge(
+        "value", Pair.of(model().base, field.meaning, said)
+    )
     if is_given < CONTESTS:
         return
     spans = model().base.tokens(said).spans[:SIDE_TOKENS]
     own = np.array([end > len(lead) for _, end in spans])
     inside *= own
     if lead and len(words.split()) > _BARE_WORDS:  # a second look, with no question to lean on
-        alone = model().judge("value", Pair.of(model().base, field.meaning, words))[1]
+        alone = model().of_fields.judge("value", Pair.of(model().base, field.meaning, words))[1]
         inside[own] = (inside[own] + np.resize(alone, own.sum())) / 2
     is_one_word = words.isalnum() and words.isascii() and terms(words)
     if lead and is_one_word and is_given >= FILLS_FROM_AFAR:
@@ -144,6 +145,9 @@ def _spans(lead: str, words: str, field: Field, at: datetime) -> Iterator[_Candi
         inside /= max(inside.max(), _FAINTEST)
     for run in runs.likely_runs(inside, _word_edges(said, spans), 0.4):
         quote = _with_its_brackets(runs.words_of(said, spans, run).strip(_EDGE), said)
+        if field.type == "date":  # the year is easily left behind
+            place = spans[run.start][0], spans[run.stop - 1][1]
+            quote = whole_date(said, *place, at.date()).strip(_EDGE)
         chance = float(is_given * inside[run].mean())
         quote = _ARTICLE.sub("", quote) if field.type == "list" else quote
         is_an_answer = not _NO_ANSWERS.issuperset(quote.lower().split())
@@ -174,8 +178,10 @@ def _word_edges(text: str, spans: runs.Spans) -> Floats:
 def _is_a_guess(candidate: _Candidate, doubts: Sequence[_Candidate], question: str) -> bool:
     """An unfamiliar name may be a town or a firm, unless the question asked for one of them."""
     rivals = (it for it in doubts if it.span == candidate.span and it.field != candidate.field)
-    asked, own = model().vector(question), _vector_of(candidate.field.meaning)
-    return any(asked @ own < asked @ _vector_of(it.field.meaning) + MARGIN / 3 for it in rivals)
+    asked, own = model().vector(question), choices.vector_of(candidate.field.meaning)
+    return any(
+        asked @ own < asked @ choices.vector_of(it.field.meaning) + ASKED_FOR for it in rivals
+    )
 
 
 def _without_rivals(candidates: list[_Candidate]) -> dict[Field, list[_Candidate]]:
@@ -187,21 +193,17 @@ def _without_rivals(candidates: list[_Candidate]) -> dict[Field, list[_Candidate
         if has_room and taken.isdisjoint(candidate.span):
             taken.update(candidate.span)
             won.setdefault(candidate.field, []).append(candidate)
+    # Of "Peru or Vietnam", neither is the value.
+    for it in candidates:
+        if it.field in won and it.field.type != "list" and taken.isdisjoint(it.span):
+            best = won[it.field][0]
+            is_other = str(it.value).casefold() != str(best.value).casefold()
+            if is_other and it.chance > best.chance - CLEAR_LEAD:
+                del won[it.field]
     return won
 
 
-def _choice(said: str, field: Field) -> str | bool | None:
-    options = YES_OR_NO if field.type == "boolean" else field.choices
-    chances = np.zeros(len(options) + 1)
-    for place in _nearest(options, said, MOST_OPTIONS):
-        pair = Pair.of(model().base, f"{field.meaning}: {options[place]}", said)
-        chances[place] = model().judge("option", pair)[0][1]
-    best, second = np.argsort(-chances)[:2]
-    if chances[best] < CHOOSES or chances[best] - chances[second] < MARGIN:
-        return None
-    return options[best] == "yes" if field.type == "boolean" else options[best]
-
-
-@lru_cache(maxsize=2048)
-def _vector_of(description: str) -> Floats:
-    return model().vector(description)
+def _choice(lead: str, words: str, field: Field) -> str | bool | None:
+    if field.type == "boolean":
+        return choices.truth(field.meaning, lead + words)
+    return choices.option(field.meaning, field.choices, lead, words)

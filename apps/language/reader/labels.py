@@ -20,4 +20,5 @@ TOPIC_COLUMNS = slice(1, 1 + len(TOPICS))
 REQUEST_COLUMNS = slice(TOPIC_COLUMNS.stop, TOPIC_COLUMNS.stop + len(REQUESTS))
 
 # What the model can be asked of two texts, and how many answers each question has.
-QUESTIONS = {"relation": 3, "meant": 2, "option": 2, "value": 2}
+QUESTIONS = {"relation": 3, "meant": 2, "option": 2, "value": 2, "truth": 3}
+TRUTHS = (None, "yes", "no")

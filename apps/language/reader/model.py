@@ -3,8 +3,9 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,8 @@ from apps.language.reader.pairs import Pair, rarity
 from apps.language.sentences import sentence_spans
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+# A copy tuned further on profile fields. Its matrices are stored as what they differ by.
+FIELD_WEIGHTS = Path(__file__).with_name("fields.npz")
 DEPTH = 4  # the base model's last two layers blur each token into the whole text
 WINDOW_TOKENS, LEAD_IN_TOKENS = 72, 10
 SENSE_TOKENS = 64
@@ -51,10 +54,9 @@ class Window:
 
 
 class Model:
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, weights: Mapping[str, np.ndarray] | None = None) -> None:
         self.base = encoder.open_base()
-        with np.load(path or WEIGHTS) as file:
-            weights = dict(file)
+        weights = dict(weights or load(WEIGHTS))
         self.tag = weights.pop("tag").tobytes()
         heads = [name for name in weights if name.startswith("heads.")]
         self._heads = {name[6:]: weights.pop(name).astype(np.float32) for name in heads}
@@ -62,6 +64,15 @@ class Model:
         # One message is read for several purposes in a row. The keys are digests, never words.
         self._recent: OrderedDict[bytes, Floats] = OrderedDict()
         self._lock = threading.Lock()
+
+    @cached_property
+    def of_fields(self) -> "Model":
+        """It answers the questions about profile fields, and is loaded once a schema has some."""
+        shared, own = load(WEIGHTS), load(FIELD_WEIGHTS)
+        if own.pop("differs_from").tobytes() != self.tag:
+            raise ValueError(f"{FIELD_WEIGHTS.name} was not made with this {WEIGHTS.name}.")
+        matrices = {name: it + shared[name] for name, it in own.items() if it.dtype == np.int8}
+        return Model(own | matrices)
 
     def windows(self, text: str, question: str = "", most: int | None = None) -> Iterator[Window]:
         """With `most`, the middle of a longer text is passed over."""
@@ -138,6 +149,11 @@ def state() -> State:
 def warm_up() -> None:
     """Load the model now, and return once it is ready or has failed."""
     _keeper.load()
+
+
+def load(path: Path) -> dict[str, np.ndarray]:
+    with np.load(path) as file:
+        return dict(file)
 
 
 def sequence(asked: Sequence[int], said: Sequence[int]) -> list[int]:

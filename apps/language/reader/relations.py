@@ -19,9 +19,10 @@ from apps.language.terms import terms, words
 # How sure the model must be. A wrong replacement loses a true fact; a missed one costs a line.
 REPLACES, MAY_REVISE = 0.12, 0.05
 JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.3, 0.7, 0.2  # by the judge alone
-NEVER = 2
+JUDGED_SURE, NEVER = 0.8, 2
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.35, 0.8
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
+FAR_COSINE, OBLIQUE_COSINE = 0.08, 0.22  # for news that the judge is sure of: to link, to replace
 FAINT_COSINE, CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER, SAME_WORDS = 0.2, 0.3, 0.45, 0.5, 0.93
 _JUDGES_SAY = 0.05
 _ONE_FACT = 90  # characters
@@ -48,7 +49,8 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
         return Relation.APART
     cosine = float(earlier.vector @ later.vector)
     cosine = max(cosine, ADJACENT_COSINE) if adjacent and later.changes else cosine
-    if cosine < LEAST_COSINE and not _share_a_topic(earlier, later):
+    least = FAR_COSINE if later.changes and not later.in_passing else LEAST_COSINE
+    if cosine < least and not _share_a_topic(earlier, later):
         return Relation.APART
     _, repeats, replaces = chances("relation", earlier, later)
     # Fitted on held-out examples. The judge was trained on close pairs, and misjudges the others.
@@ -70,7 +72,7 @@ def relation(earlier: Sense, later: Sense, *, adjacent: bool = False) -> Relatio
     if is_alike and not is_reordered and _only_repeats(earlier.text, later.text, repeats):
         return Relation.SAME
     is_near = cosine >= CLOSE_COSINE or (cosine >= FAINT_COSINE and replaces >= MAY_REVISE)
-    is_news_of_it = later.changes and (is_near or chance >= MAY_REVISE)
+    is_news_of_it = later.changes and (is_near or chance >= MAY_REVISE or replaces >= JUDGED_SURE)
     if is_reordered or is_news_of_it or (replaces >= JUDGED_DOUBT and chance >= MAY_REVISE):
         return Relation.MAY_REVISE
     return Relation.APART
@@ -88,10 +90,10 @@ def chances(question: str, first: Sense, second: Sense) -> Floats:
 
 def _bar(earlier: Sense, later: Sense, cosine: float) -> float:
     """How sure the judge must be of a replacement."""
-    if cosine < CLOSE_COSINE and not _share_a_topic(earlier, later):
-        return NEVER
     # A long note may hold more than the fact that changed, and long talk has many a false alarm.
     is_long = len(earlier.text) > _ONE_FACT or later.in_passing
+    if cosine < CLOSE_COSINE and not _share_a_topic(earlier, later):
+        return JUDGED_SURE if later.changes and cosine >= OBLIQUE_COSINE and not is_long else NEVER
     if later.changes:
         return JUDGED_PLAIN if is_long else JUDGED_NEWS
     if is_long or "event" in (earlier.topic, later.topic):

@@ -1,5 +1,6 @@
 """Finds a request to forget among a window's tokens."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, cast
@@ -18,6 +19,7 @@ Scope = Literal["facts", "last", "thread", "all"]
 ASKS, ASKS_WITHOUT_A_WORD, ASKS_FOR_MUCH = 0.55, 0.9, 0.6
 BELONGS, BELONGS_TO_LAST, SPARES = 0.25, 0.6, 0.3
 _TELLING_TOKENS = 4
+_ASKS_WHAT_HAPPENED = re.compile(r"(?:did|have|why (?:do|did|have|are)) (?:you|u)\b[^,;.!]*", re.I)
 _NARROWEST_FIRST = list(labels.REQUESTS.values())
 
 
@@ -41,6 +43,9 @@ def request_in(text: str, window: Window, costs: Floats, real: Floats) -> Reques
     # What stands beside a bare "don't save this" is its object, and no part of it.
     run = _widened(phrase, chances, costs, BELONGS_TO_LAST if scope == "last" else BELONGS)
     quote = runs.unbroken(runs.words_of(text, window.spans, run))
+    asked = _ASKS_WHAT_HAPPENED.match(quote)
+    if asked and not speaks_of_erasing(quote[asked.end() :]) and "forg" in asked[0].lower():
+        return None
     alone = next(model().windows(quote or "."))
     is_sure = min(sureness, _telling(_asking(alone))) >= ASKS_WITHOUT_A_WORD
     if not (is_sure or speaks_of_erasing(quote)):
