@@ -20,7 +20,7 @@ from apps.language.terms import terms
 
 # How sure the model must be.
 LASTS, PLAYS = 0.18, 0.7
-LASTS_IN_LONG_TALK, LONG = 0.93, 220
+LASTS_IN_LONG_TALK, LONG = (0.35, 0.93), 220
 LASTS_IN_A_QUESTION, LASTS_AS_A_TAIL = 0.7, 0.5
 LASTS_ALONE = 0.6  # a name, or a clause of long talk, with nothing around it
 LASTS_WHILE_ASKING = 0.3  # a clause of a question, with nothing around it
@@ -49,6 +49,9 @@ _HELLO = re.compile(
 )
 _PUNCTUATED = re.compile(r",.*[.!?]", re.DOTALL)
 _ENDS_AS_A_QUESTION = re.compile(r"[^.!。！\n]{0,200}[?？؟]")
+_ASKS_THE_LISTENER = re.compile(
+    r"(?:Any|Got|Seen|(?:Do|Did|Have|Are) you)\b(?:(?!\b(?:I|my|we|our)\b).)*"
+)
 _WORD = re.compile(r"\w")
 
 
@@ -75,7 +78,8 @@ def read(text: str, asked: str = "") -> Reading:
     clauses: list[Clause] = []
     request, playing = None, False
     # People who write at length say much that only sounds like a fact, and recall has their words.
-    bar = float(np.interp(len(own.strip()), (SHORT, LONG), (LASTS, LASTS_IN_LONG_TALK)))
+    length = len(own.strip())
+    bar = LASTS if length <= SHORT else float(np.interp(length, (SHORT, LONG), LASTS_IN_LONG_TALK))
     is_punctuated = len(own) > SHORT and bool(_PUNCTUATED.search(own))
     for window in model().windows(own, question, MOST_WINDOWS):
         costs = runs.cut_costs(own, window)
@@ -175,6 +179,7 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
     if not _WORD.search(quote) or _leads_into_a_quotation(quote, text):
         return None
     only_asks = 0 < quote.count(" ") < _QUESTION_WORDS and not is_requested and "," not in quote
+    only_asks |= bool(_ASKS_THE_LISTENER.fullmatch(quote))
     if (bar > LASTS_IN_A_QUESTION or only_asks) and quote.endswith(_QUESTION_MARKS):
         return None
     in_a_question = _ENDS_AS_A_QUESTION.match(text, window.spans[run.stop - 1][0])
@@ -186,6 +191,7 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
         window.saw_question
         and question.endswith(_QUESTION_MARKS)
         and window.flag("answers")[run].mean() > 0.5
+        and not edges.stands_alone(quote)
     )
     wording = f"{question} {quote}" if answers else quote
     sense = replace(sense_in(window, run, wording), in_passing=bar > LASTS_AS_A_TAIL)

@@ -9,6 +9,7 @@ from apps.language.encoder import Floats
 from apps.language.reader import labels, runs
 from apps.language.reader.model import Window
 from apps.language.reader.sensitivity import topic_of
+from apps.language.terms import terms
 
 SHORT, NOTE_CHARACTERS = 110, 140
 BEGINS = 0.75  # how sure the model must be of a clause that starts inside a sentence
@@ -24,6 +25,8 @@ _DEPENDS = re.compile(
     r"(?:I\b|we\b|\w+ing\b)(?:(?! (?:I|we)\b)[^,.!])*",
     re.I,
 )
+_OWN_SENTENCE = re.compile(r"(?:I|We|My)\b(?:(?!\b(?:it|them|that|this|there|one)\b).)*")
+_TELLING_TERMS = 4
 _POINTS_BACK = re.compile(
     r"(?:It|They|That)(?:['’]| is| was| are)"
     r"|(?:I|We)(?:['’]ve)? (?:\w+ly )?\w+ (?:it|them)\b(?! when| if| \w+ (?:to|when)\b)"
@@ -50,6 +53,11 @@ def is_a_tail(text: str, window: Window, run: slice) -> bool:
 def leans_on_the_rest(quote: str) -> bool:
     """ "Since I left" and "I made it yesterday" mean little without the words around them."""
     return bool(_DEPENDS.fullmatch(quote) or _POINTS_BACK.match(quote))
+
+
+def stands_alone(quote: str) -> bool:
+    """A full sentence about oneself needs no question before it."""
+    return bool(_OWN_SENTENCE.fullmatch(quote)) and len(terms(quote)) >= _TELLING_TERMS
 
 
 def completed(text: str, window: Window, parts: Iterable[slice], costs: Floats) -> Iterator[slice]:
