@@ -111,6 +111,12 @@ def test_a_look_alike_is_no_request(asked, text):
     assert reader.read(text, asked).request is None
 
 
+def test_a_fear_of_being_forgotten_never_erases_everything():
+    request = reader.read("I'm scared you will forget everything I have told you.").request
+
+    assert request is None or request.scope == "facts"
+
+
 def test_asking_to_forget_is_never_taken_for_asking_to_remember():
     forget, remember = (
         reader.read(f"Please {it} that I work at Brindlex.") for it in ("forget", "don't forget")

@@ -14,7 +14,7 @@ from apps.language.reader.edges import NOTE_CHARACTERS, SHORT
 from apps.language.reader.model import Window, model
 from apps.language.reader.requests import Request, request_in
 from apps.language.reader.senses import Sense, sense_in
-from apps.language.reader.sensitivity import SURE, chances_in, topic_of, without_workplaces
+from apps.language.reader.sensitivity import topic_of, without_workplaces
 from apps.language.sentences import sentence_spans
 from apps.language.terms import terms
 
@@ -24,7 +24,7 @@ LASTS_IN_LONG_TALK, LONG = (0.35, 0.93), 220
 LASTS_IN_A_QUESTION, LASTS_AS_A_TAIL = 0.7, 0.5
 LASTS_ALONE = 0.6  # a name, or a clause of long talk, with nothing around it
 LASTS_WHILE_ASKING = 0.3  # a clause of a question, with nothing around it
-KEEPS_ITS_TOPIC = 0.6
+KEEPS_ITS_TOPIC, MAY_BE_PRIVATE = 0.6, 0.45
 BELONGS = 0.12  # with a clause that lasts; too few words do more harm than too many
 
 _QUESTION_WORDS = 6  # a question of no more has no room for a fact as well
@@ -149,7 +149,9 @@ def _parts(text: str, window: Window, run: slice, costs: Floats) -> Iterator[sli
         if costs[place] > runs.AT_WORD:
             continue
         before, after = private[run.start : place].mean(), private[place : run.stop].mean()
-        score = 2 * abs(before - after) * (max(before, after) > SURE > 2 * min(before, after))
+        score = (
+            2 * abs(before - after) * (max(before, after) > MAY_BE_PRIVATE > 2 * min(before, after))
+        )
         # A note that is cut in two may lose its subject, so it takes a pause and a sure sign.
         score += begins[place] - (1 if costs[place] > runs.AT_PAUSE else 0.3 + 0.3 * costs[place])
         score -= 0.5 * is_news  # whose halves, "sold it" and "I cycle now", explain each other
@@ -205,7 +207,7 @@ def _clause(text: str, window: Window, run: slice, question: str, bar: float) ->
         return None
     start = text.find(quote, window.spans[run.start][0])
     telling = without_workplaces(text, [window])[start : start + len(quote)]
-    sensitive = topic_of(telling, chances_in(window)[run])
+    sensitive = topic_of(telling, window.sensitive[run])
     return Clause(quote, wording, sense.topic, sense.changes, is_requested, sensitive, sense)
 
 

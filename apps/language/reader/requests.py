@@ -20,6 +20,9 @@ ASKS, ASKS_WITHOUT_A_WORD, ASKS_FOR_MUCH = 0.55, 0.9, 0.6
 BELONGS, BELONGS_TO_LAST, SPARES = 0.25, 0.6, 0.3
 _TELLING_TOKENS = 4
 _ASKS_WHAT_HAPPENED = re.compile(r"(?:did|have|why (?:do|did|have|are)) (?:you|u)\b[^,;.!]*", re.I)
+_FORETELLS = re.compile(
+    r"\b(?:(?:you|u)(?:['’]ll| will| might| may)|makes? (?:you|u)) forget", re.I
+)
 _NARROWEST_FIRST = list(labels.REQUESTS.values())
 
 
@@ -52,6 +55,7 @@ def request_in(text: str, window: Window, costs: Floats, real: Floats) -> Reques
         return None  # one small-talk line in some hundreds looks like a request to the model
     if scope in ("thread", "all"):  # so much must be asked for in the request's own words
         scope = min(scope, _scope(alone.roles), key=_NARROWEST_FIRST.index)
+        scope = "facts" if _FORETELLS.search(quote) and "?" not in quote else scope
     sparing = window.roles[:, labels.ROLES.index("keep")]
     spared = next(runs.likely_runs(sparing, np.minimum(costs, 2.0), SPARES), None)
     keep = runs.words_of(text, window.spans, spared) if spared else ""

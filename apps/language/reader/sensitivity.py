@@ -19,7 +19,7 @@ from apps.language.reader.model import Unavailable, Window, model
 from apps.language.sensitive import topic_by_words
 from apps.language.sentences import sentence_spans
 
-SURE, ONLY_A_JOB = 0.45, 0.5
+SURE, ONLY_A_JOB = 0.7, 0.5
 MOST_WINDOWS = 24
 _TELLING_TOKENS = 4
 # A name or a kind of place only: the model may read on past the job, over a condition it never saw.
@@ -42,19 +42,12 @@ def topics_by_sentence(text: str, *, opening_only: bool = False) -> list[str]:
     with suppress(Unavailable):
         windows += model().windows(text, most=1 if opening_only else MOST_WINDOWS)
     ends = np.array([end for window in windows for _, end in window.spans], int)
-    chances = np.vstack([np.empty((0, len(labels.SENSITIVE))), *map(chances_in, windows)])
+    chances = np.vstack([np.empty((0, len(labels.SENSITIVE))), *(it.sensitive for it in windows)])
     text = without_workplaces(text, windows)
     return [
         topic_of(text[start:end], chances[slice(*ends.searchsorted([start, end], "right"))])
         for start, end in sentence_spans(text)
     ]
-
-
-def chances_in(window: Window) -> Floats:
-    """An allergy is ordinary but sounds medical, so what reads as a need takes surer signs."""
-    damped = window.sensitive * (1 - window.roles[:, [labels.ROLES.index("need")]] / 3)
-    damped[:, 0] = 1 - damped[:, 1:].sum(axis=1)
-    return damped
 
 
 def topic_of(words: str, chances: Floats) -> str:

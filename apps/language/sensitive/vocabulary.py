@@ -35,6 +35,7 @@ TERMS = {
         irritable_bowel acid_reflux hormone_therapy fertility_treatment c_section
         a1c hba1c ehlers_danlos guillain_barre raynaud sjogren meniere huntington_s_disease strep
         tuberculosis having_a_baby my_shrink see_a_shrink my_period endometrial fibroid stent
+        gamblers_anonymous overeaters_anonymous cocaine_anonymous al_anon
         embarazada embarazo ansiedad enfermedad sida vih asma grávida gravidez depressão doença
         enceinte grossesse maladie asthme schwanger schwangerschaft krankheit depressionen
         angststörung bluthochdruck brustkrebs incinta gravidanza malattia cancro depressione
