@@ -22,7 +22,8 @@ JUDGED_NEWS, JUDGED_PLAIN, JUDGED_DOUBT = 0.3, 0.7, 0.2  # by the judge alone
 JUDGED_SURE, NEVER = 0.8, 2
 REPEATS, REPEATS_IN_OTHER_WORDS = 0.35, 0.8
 LEAST_COSINE = 0.15  # below it, two statements are not worth reading together
-FAR_COSINE, OBLIQUE_COSINE = 0.08, 0.22  # for news that the judge is sure of: to link, to replace
+FAR_COSINE = 0.08  # the same, if the later one is worded as a change
+NEARNESS, JUDGED_BY_NEARNESS, SHARED_WORD = (0.3, 0.4, 0.5), (0.97, 0.7, 0.15), 0.1
 FAINT_COSINE, CLOSE_COSINE, ADJACENT_COSINE, SAME_MATTER, SAME_WORDS = 0.2, 0.3, 0.45, 0.5, 0.93
 _JUDGES_SAY = 0.05
 _ONE_FACT = 90  # characters
@@ -92,10 +93,15 @@ def _bar(earlier: Sense, later: Sense, cosine: float) -> float:
     """How sure the judge must be of a replacement."""
     # A long note may hold more than the fact that changed, and long talk has many a false alarm.
     is_long = len(earlier.text) > _ONE_FACT or later.in_passing
+    if later.changes and not is_long:
+        # With no word in common, some other note of the user's often lies as near by chance.
+        nearness = cosine + SHARED_WORD * bool({*terms(earlier.text)} & {*terms(later.text)})
+        bar = float(np.interp(nearness, NEARNESS, JUDGED_BY_NEARNESS, left=NEVER))
+        return min(bar, JUDGED_NEWS) if _share_a_topic(earlier, later) else bar
     if cosine < CLOSE_COSINE and not _share_a_topic(earlier, later):
-        return JUDGED_SURE if later.changes and cosine >= OBLIQUE_COSINE and not is_long else NEVER
+        return NEVER
     if later.changes:
-        return JUDGED_PLAIN if is_long else JUDGED_NEWS
+        return JUDGED_PLAIN
     if is_long or "event" in (earlier.topic, later.topic):
         return NEVER
     if _share_a_topic(earlier, later):
