@@ -236,6 +236,15 @@ def test_a_sensitive_fact_counts_as_asked_for_only_beside_a_plain_request(text, 
     assert all(words in quote for words, quote in zip(asked_for, kept, strict=True))
 
 
+def test_an_introduction_in_long_talk_keeps_a_topic_of_the_card():
+    text = (
+        "I'm Petra Lindqvist, a furniture designer based in Malmo, and I need some help with"
+        " working out how to price my pieces for shops abroad, so where do you think I should start?"
+    )
+
+    assert reader.read(text).clauses[0].topic in ("name", "work", "home")
+
+
 def test_a_clause_of_long_talk_keeps_all_of_its_list():
     text = (
         "I've set up my project with Django 5.1, Celery for jobs, and Tailwind for the pages,"

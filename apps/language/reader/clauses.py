@@ -30,6 +30,7 @@ BELONGS = 0.12  # with a clause that lasts; too few words do more harm than too 
 _QUESTION_WORDS = 6  # a question of no more has no room for a fact as well
 MOST_WINDOWS = 9
 _ON_THE_CARD = {*labels.NARROW_TOPICS, "like"}
+_WHO_THEY_ARE = ("name", "home", "work")
 _PLAY_REACH = 6  # messages
 _QUESTION_MARKS = ("?", "？", "؟")
 _ADDRESSES = re.compile(r"(?:.*, )?\w+[.!]+")  # "Sure thing, John." names the listener
@@ -243,7 +244,9 @@ def _alone(quote: str) -> float:
 def _sure_topic(quote: str, topic: str) -> str:
     """In long talk a clause takes on its neighbours' topic, and would be served on every turn."""
     chances = next(model().windows(quote)).roles.mean(axis=0)
-    return topic if chances[labels.ROLES.index(topic)] >= KEEPS_ITS_TOPIC else "fact"
+    alike = _WHO_THEY_ARE if topic in _WHO_THEY_ARE else (topic,)  # an introduction has them all
+    chance = sum(chances[labels.ROLES.index(it)] for it in alike)
+    return topic if chance >= KEEPS_ITS_TOPIC else "fact"
 
 
 def _says_forget(clause: Clause) -> bool:
