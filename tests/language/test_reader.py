@@ -239,7 +239,7 @@ def test_a_sensitive_fact_counts_as_asked_for_only_beside_a_plain_request(text, 
 def test_an_introduction_in_long_talk_keeps_a_topic_of_the_card():
     text = (
         "I'm Petra Lindqvist, a furniture designer based in Malmo, and I need some help with"
-        " working out how to price my pieces for shops abroad, so where do you think I should start?"
+        " working out how to price my pieces for shops abroad, so where do you think I might start?"
     )
 
     assert reader.read(text).clauses[0].topic in ("name", "work", "home")
